@@ -32,13 +32,19 @@ impl DeviceCode {
             (Some((built, "a")), Some(gpu)) => built == gpu,
             (Some((built, "")), Some(gpu)) if self.is_ptx => built <= gpu,
             (Some((built, _)), Some(gpu)) => built <= gpu && built / 10 == gpu / 10,
-            // `gfx11-generic` serves a whole generation, whose names have two more digits.
-            (None, None) => {
-                let name = target.architecture().to_string();
-                let generation = self.arch.split('-').next().unwrap_or_default();
-                name == self.arch || name[..name.len() - 2] == *generation
-            }
+            (None, None) => self.runs_on_amd(&target.architecture().to_string()),
             _ => false,
+        }
+    }
+
+    fn runs_on_amd(&self, gpu: &str) -> bool {
+        match self.arch.strip_suffix("-generic") {
+            None => self.arch == gpu,
+            // This one is for Vega alone, of which no target is modelled.
+            Some("gfx9") => false,
+            Some("gfx9-4") => matches!(gpu, "gfx942" | "gfx950"),
+            // `gfx11-generic` serves a whole generation, whose names have two more digits.
+            Some(generation) => gpu[..gpu.len() - 2] == *generation,
         }
     }
 
@@ -71,20 +77,12 @@ impl Build<'_> {
         target: Target,
         is_flagged: impl Fn(Option<&DeviceCode>) -> bool,
     ) -> Vec<&[DeviceCode]> {
-        let best = |module: &[DeviceCode]| {
-            is_flagged(
-                module
-                    .iter()
-                    .filter(|code| code.runs_on(target))
-                    .max_by_key(|code| code.preference()),
-            )
+        let is_selected = |module: &&[DeviceCode]| {
+            let usable = module.iter().filter(|code| code.runs_on(target));
+            module.iter().any(|code| code.vendor() == target.vendor())
+                && is_flagged(usable.max_by_key(|code| code.preference()))
         };
-        let modules = self.modules.iter().map(Vec::as_slice);
-        modules
-            .filter(|module| {
-                module.iter().any(|code| code.vendor() == target.vendor()) && best(module)
-            })
-            .collect()
+        self.modules.iter().map(Vec::as_slice).filter(is_selected).collect()
     }
 
     /// Says what `modules` hold, and how to add the target.
@@ -115,8 +113,10 @@ mod tests {
 
     #[test]
     fn code_runs_where_the_driver_would_load_it() {
-        let gpus =
-            ["sm_75", "sm_80", "sm_89", "h100", "sm_100", "sm_103", "sm_120", "gfx942", "gfx1100"];
+        let gpus = [
+            "sm_75", "sm_80", "sm_89", "h100", "sm_100", "sm_103", "sm_120", "gfx90a", "gfx942",
+            "gfx1100",
+        ];
         let served = |arch: &str, is_ptx| {
             let code = DeviceCode { arch: arch.to_owned(), is_ptx };
             gpus.into_iter()
@@ -130,5 +130,7 @@ mod tests {
         assert_eq!(served("sm_100f", true), "sm_100 sm_103");
         assert_eq!(served("gfx942", false), "gfx942");
         assert_eq!(served("gfx11-generic", false), "gfx1100");
+        assert_eq!(served("gfx9-4-generic", false), "gfx942");
+        assert_eq!(served("gfx9-generic", false), "");
     }
 }

@@ -3,7 +3,7 @@
 /// One architecture of a build, and the forms of code that it gets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BuildTarget {
-    /// `sm_90a` or `gfx942`; `compute_90` is given as `sm_90`.
+    /// `sm_90a`, `gfx942` or `gfx11-generic`; `compute_90` is given as `sm_90`.
     pub arch: String,
     pub machine_code: bool,
     pub ptx: bool,
@@ -53,7 +53,7 @@ impl Targets {
     }
 
     fn add_list(&mut self, list: &str) {
-        for name in list.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+        for name in list.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)) {
             let (arch, is_ptx) = match name.split_once('_') {
                 Some(("sm" | "lto", number)) => (format!("sm_{number}"), false),
                 Some(("compute", number)) => (format!("sm_{number}"), true),

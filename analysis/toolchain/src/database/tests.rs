@@ -65,13 +65,15 @@ fn targets_keep_their_forms() {
     assert_eq!(targets("nvcc -arch=compute_80 -code=sm_80,sm_86"), "sm_80+code sm_86+code");
     assert_eq!(
         targets(
-            r#"nvcc -gencode arch=compute_80,code=sm_80 -gencode=arch=compute_89,code=\"sm_89,compute_89\"
+            r#"nvcc -gencode arch=compute_80,code=sm_80
+               -gencode=arch=compute_89,code=\"sm_89,compute_89\"
                "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]""#
         ),
         "sm_80+code sm_89+code+ptx sm_90a+code+ptx"
     );
     assert_eq!(targets("nvcc -arch=all-major -gencode arch=compute_80,code=sm_80"), "");
     assert_eq!(targets("hipcc --offload-arch=gfx90a:xnack-,gfx942"), "gfx90a+code gfx942+code");
+    assert_eq!(targets("hipcc --offload-arch=gfx9-4-generic:xnack-"), "gfx9-4-generic+code");
 }
 
 #[test]
