@@ -28,7 +28,8 @@ fn main() -> std::io::Result<ExitCode> {
         }
     }
     println!(
-        "{files} files, {kernels} kernels, {unknown} unknown instructions, {feeding} feed an address or a branch"
+        "{files} files, {kernels} kernels, {unknown} unknown instructions, {feeding} feed \
+         an address or a branch"
     );
     Ok(ExitCode::from(u8::from(feeding > 0)))
 }

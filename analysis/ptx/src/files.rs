@@ -44,15 +44,30 @@ pub fn is_toolkit_file(path: &str) -> bool {
     is_library && TOOLKIT_PATHS.iter().any(|piece| path.contains(piece))
 }
 
-/// Removes `.` and `..`.
-pub(crate) fn normalise(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+/// Removes `.` and `..` from a path without asking the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
     for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            other => normal.push(other),
+        match (component, result.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => {
+                result.pop();
+            }
+            _ => result.push(component),
         }
     }
-    normal
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_removed() {
+        for (path, expected) in [("/a/./b/../c", "/a/c"), ("/../a", "/a"), ("../../a/..", "../..")]
+        {
+            assert_eq!(normalize(Path::new(path)), Path::new(expected));
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! Kernels: what lowering a module gives its callers.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gpulint_ir::{Lowered, Name, SiteId, Span};
 
-use crate::files::{is_toolkit_file, normalise, unescape};
+use crate::files::{is_toolkit_file, normalize, unescape};
 use crate::sites::{Files, Sites};
 use crate::unit::Unit;
 use crate::{Module, UnknownInstruction};
@@ -32,13 +32,9 @@ pub struct Kernel {
     pub symbol: Name,
     /// Without namespaces or template arguments.
     pub name: Name,
-    pub qualified_name: Name,
-    pub template_arguments: Vec<Name>,
     /// Where it is defined.
     pub span: Option<Span>,
     pub lowered: Lowered,
-    /// The bytes of the `.shared` variables that it uses. ptxas may drop some of them.
-    pub static_shared: u64,
     /// Its instructions, function by function in the order of the text.
     pub lines: Vec<SourceLine>,
     pub unknown: Vec<UnknownInstruction>,
@@ -52,47 +48,22 @@ pub struct SourceLine {
     pub text: Range<u32>,
 }
 
-impl Kernel {
-    /// The lines of the PTX text that a source line gave rise to, with all that was inlined into it.
-    pub fn text_lines(&self, file: &Path, line: u32) -> impl Iterator<Item = u32> {
-        let is_there = move |span: &Span| span.start.line == line && *span.file == *file;
-        self.lines
-            .iter()
-            .filter(move |run| self.lowered.map.stack(&[run.site]).any(is_there))
-            .flat_map(|run| run.text.clone())
-    }
-}
-
 impl Module<'_> {
     /// Every kernel, in the order of the file.
     pub fn lower(&self, options: &Options) -> Vec<Kernel> {
-        self.lower_where(options, |_| true)
+        let files = self.visible_files(options);
+        let lower =
+            |entry| Unit::new(self, Sites::new(&files, options.own_path)).lower_kernel(entry);
+        self.entries.iter().map(lower).collect()
     }
 
-    /// The kernels whose mangled names `is_wanted` accepts.
-    pub fn lower_where(&self, options: &Options, is_wanted: impl Fn(&str) -> bool) -> Vec<Kernel> {
-        let files: Files =
-            self.visible_files(options).map(|(number, path)| (number, path.into())).collect();
-        self.entries
-            .iter()
-            .filter(|entry| is_wanted(entry.symbol))
-            .map(|entry| Unit::new(self, Sites::new(&files, options.own_path)).lower_kernel(entry))
-            .collect()
-    }
-
-    /// The source files that spans may name, sorted.
-    pub fn files(&self, options: &Options) -> Vec<PathBuf> {
-        let mut paths: Vec<PathBuf> = self.visible_files(options).map(|(_, path)| path).collect();
-        paths.sort();
-        paths.dedup();
-        paths
-    }
-
-    fn visible_files(&self, options: &Options) -> impl Iterator<Item = (u32, PathBuf)> {
-        self.files.iter().filter_map(|(&number, spelled)| {
+    fn visible_files(&self, options: &Options) -> Files {
+        let visible = self.files.iter().filter_map(|(&number, spelled)| {
             let spelled = unescape(spelled);
-            let path = normalise(&options.base.join(&spelled));
-            (!is_toolkit_file(&spelled) && !(options.is_hidden)(&path)).then_some((number, path))
-        })
+            let path = normalize(&options.base.join(&spelled));
+            let is_hidden = is_toolkit_file(&spelled) || (options.is_hidden)(&path);
+            (!is_hidden).then(|| (number, path.into()))
+        });
+        visible.collect()
     }
 }

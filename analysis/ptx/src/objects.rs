@@ -41,16 +41,6 @@ pub(crate) fn add(program: &mut Program, variable: &Variable, site: SiteId) -> O
     program.add_object(object)
 }
 
-/// The bytes that `objects` take when each follows the last at its alignment.
-pub(crate) fn packed_size<'a>(objects: impl Iterator<Item = &'a Object>) -> u64 {
-    objects.fold(0, |end: u64, object| match object.size {
-        Some(size) => {
-            end.checked_next_multiple_of(object.align.into()).unwrap_or(end).saturating_add(size)
-        }
-        None => end,
-    })
-}
-
 /// Compilers declare arrays as bytes, and only the alignment tells of their elements.
 fn element(variable: &Variable) -> Scalar {
     let divides = variable.size.is_none_or(|size| size.is_multiple_of(variable.align.into()));

@@ -7,7 +7,7 @@
 
 use gpulint_ir::{BinaryOp, Field, Function, Op, Operand, Register, Type};
 
-use crate::lower::Findings;
+use crate::lower::Observations;
 use crate::slice::{addresses, backward_slice};
 
 /// Enough for a pointer to pass through the back edges of nested loops.
@@ -22,9 +22,9 @@ enum Grade {
     Certain,
 }
 
-pub(crate) fn infer(function: &mut Function, findings: &Findings) {
-    let grades = grades(function, &findings.converted_addresses);
-    let is_pointer = bases(function, &grades, &findings.converted_addresses);
+pub(crate) fn infer(function: &mut Function, observations: &Observations) {
+    let grades = grades(function, &observations.converted_addresses);
+    let is_pointer = bases(function, &grades, &observations.converted_addresses);
     for (index, parameter) in function.parameters.iter_mut().enumerate() {
         if is_pointer[index] && parameter.ty == Type::I64 {
             parameter.ty = Type::Pointer;
@@ -40,7 +40,7 @@ pub(crate) fn infer(function: &mut Function, findings: &Findings) {
             to.iter().for_each(|register| function.registers[register.index()].ty = Type::Pointer);
         }
     }
-    for read in &findings.field_reads {
+    for read in &observations.field_reads {
         let ty = if read.ty == Type::I64 && is_pointer[read.to.index()] {
             Type::Pointer
         } else {

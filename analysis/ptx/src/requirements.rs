@@ -26,13 +26,8 @@ fn opcode_since(instruction: &Instruction) -> Option<u32> {
         }
         "atom" | "red" if has_any(&["v2", "v4", "v8", "b128"]) => 90,
         "st" | "red" | "fence" if instruction.has("async") => 90,
-        "mma" if instruction.has("f64") => {
-            if instruction.has("m8n8k4") {
-                80
-            } else {
-                90
-            }
-        }
+        "mma" if instruction.has("f64") && instruction.has("m8n8k4") => 80,
+        "mma" if instruction.has("f64") => 90,
         "mma" if has_any(&["m8n8k16", "m8n8k32", "m8n8k128", "m16n8k8"]) => 75,
         "mma" if !instruction.has("m8n8k4") => 80,
         "wmma" if instruction.has("f64") => 80,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gpulint_ir::{
-    Function, FunctionBuilder, FunctionId, Lowered, ObjectId, Operand, Program, SiteId, Space, Type,
+    Function, FunctionBuilder, FunctionId, Lowered, ObjectId, Operand, Program, SiteId, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::lower::{Body, signature};
 use crate::parse::{Module, Routine, Statement, Variable, statements};
 use crate::sites::Sites;
 use crate::unknown::{self, UnknownInstruction};
-use crate::{Demangled, Kernel, demangle, objects, pointers};
+use crate::{Kernel, demangle, objects, pointers};
 
 #[derive(Debug)]
 pub(crate) struct Unit<'a> {
@@ -37,15 +37,10 @@ impl<'a> Unit<'a> {
         }
         self.program.entries.push(id);
         self.program.attributes = entry.attributes.clone();
-        let Demangled { name, qualified_name, template_arguments, .. } = demangle(entry.symbol);
-        let shared = self.program.objects.iter().filter(|object| object.space == Space::Shared);
         Kernel {
             symbol: entry.symbol.into(),
-            name,
-            qualified_name,
-            template_arguments,
+            name: demangle(entry.symbol).name,
             span: self.sites.map.span(self.program.function(id).site).cloned(),
-            static_shared: objects::packed_size(shared),
             lowered: Lowered { program: Arc::new(self.program), map: self.sites.map },
             lines: self.sites.lines,
             unknown: self.unknown,
@@ -97,10 +92,10 @@ impl<'a> Unit<'a> {
         let mut builder = FunctionBuilder::new(demangled.qualified_name, site, parameters);
         let mut body = Body::new(&mut builder, Some(self));
         body.lower_routine(routine, &statements, first_location.is_some());
-        let findings = body.findings;
+        let observations = body.observations;
         let mut function = builder.finish();
-        pointers::infer(&mut function, &findings);
-        self.unknown.extend(unknown::classify(&function, findings.unknown));
+        pointers::infer(&mut function, &observations);
+        self.unknown.extend(unknown::classify(&function, observations.unknown));
         function
     }
 }

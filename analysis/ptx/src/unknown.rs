@@ -1,6 +1,6 @@
 //! The instructions that were not understood, and whether that matters.
 
-use gpulint_ir::{Function, Name, Op, Operand, Register, SiteId, Terminator};
+use gpulint_ir::{Function, Name, Op, Operand, Register, Terminator};
 
 use crate::slice::{addresses, backward_slice};
 
@@ -10,7 +10,6 @@ pub struct UnknownInstruction {
     pub opcode: Name,
     /// The line of the PTX text.
     pub line: u32,
-    pub site: SiteId,
     /// Whether a result reaches an address or a branch of its function through registers.
     pub feeds_address_or_branch: bool,
 }

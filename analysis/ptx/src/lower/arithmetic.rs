@@ -29,11 +29,8 @@ impl<'a> Body<'a, '_> {
         let value = match instruction.opcode {
             opcode @ ("abs" | "neg") => {
                 let [value] = self.sources(instruction, [scalar])?;
-                self.unary(
-                    if opcode == "abs" { UnaryOp::Abs } else { UnaryOp::Negate },
-                    scalar,
-                    value,
-                )
+                let op = if opcode == "abs" { UnaryOp::Abs } else { UnaryOp::Negate };
+                self.unary(op, scalar, value)
             }
             "mad" | "madc" | "mad24" => {
                 let [left, right, addend] = self.sources(instruction, [scalar, scalar, result])?;
@@ -73,12 +70,8 @@ impl<'a> Body<'a, '_> {
     ) -> Option<Operand> {
         let is_24_bits = instruction.opcode.ends_with("24");
         if !is_24_bits && !instruction.has("wide") {
-            return Some(self.binary(
-                if instruction.has("hi") { MulHigh } else { Mul },
-                scalar,
-                left,
-                right,
-            ));
+            let op = if instruction.has("hi") { MulHigh } else { Mul };
+            return Some(self.binary(op, scalar, left, right));
         }
         let wide = scalar.doubled()?;
         let [left, right] = [left, right].map(|factor| {

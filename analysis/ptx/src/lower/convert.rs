@@ -119,7 +119,7 @@ impl<'a> Body<'a, '_> {
         let scalar = instruction.scalar()?;
         let [address] = self.sources(instruction, [scalar])?;
         if let Operand::Register(register) = address {
-            self.findings.converted_addresses.push(register);
+            self.observations.converted_addresses.push(register);
         }
         self.finish(instruction, scalar, address)
     }

@@ -35,8 +35,10 @@ impl<'a> Body<'a, '_> {
         while let Expression::Binary(_, sides) = base {
             base = &sides[0];
         }
-        let binding = base.name().and_then(|name| self.lookup(name));
-        let is_narrow = matches!(binding, Some(Binding::Register(base)) if self.builder.function.type_of(base) == Type::I32);
+        let is_narrow = match base.name().and_then(|name| self.lookup(name)) {
+            Some(Binding::Register(base)) => self.builder.function.type_of(base) == Type::I32,
+            _ => false,
+        };
         self.read(parts.first()?, Scalar::unsigned(if is_narrow { Type::I32 } else { Type::I64 }))
     }
 
@@ -98,7 +100,12 @@ impl<'a> Body<'a, '_> {
                 && let Some(Binding::Value(Operand::Register(parameter))) = self.lookup(name)
                 && let Ok(offset) = start.saturating_add(offset).try_into()
             {
-                self.findings.field_reads.push(FieldRead { parameter, offset, ty: scalar.ty, to });
+                self.observations.field_reads.push(FieldRead {
+                    parameter,
+                    offset,
+                    ty: scalar.ty,
+                    to,
+                });
             }
         }
         Some(())
@@ -161,13 +168,13 @@ impl<'a> Body<'a, '_> {
             _ => None,
         })?;
         let scalar = instruction.scalar()?;
-        let first = usize::from(instruction.opcode == "atom");
-        let values = instruction
-            .operands
-            .get(first + 1 + usize::from(op == AtomicOp::CompareAndSwap))?
-            .parts();
+        // The operands are `atom`'s result, the address, what `cas` compares with, and the value.
+        let address_at = usize::from(instruction.opcode == "atom");
+        let value_at = address_at + 1 + usize::from(op == AtomicOp::CompareAndSwap);
+        let values = instruction.operands.get(value_at)?.parts();
         let value = self.read(values.first()?, scalar)?;
-        let mut access = self.access(instruction, &instruction.operands[first], values.len())?;
+        let mut access =
+            self.access(instruction, &instruction.operands[address_at], values.len())?;
         // Packed floats are added as floats, which no compiler aggregates.
         if instruction.has_any(&["f16x2", "bf16x2"]) {
             access.ty = Type::F32;

@@ -32,7 +32,7 @@ use crate::{UnknownInstruction, requirements};
 
 /// What the lowering of a function learns for the passes after it.
 #[derive(Debug, Default)]
-pub(crate) struct Findings {
+pub(crate) struct Observations {
     /// The registers that `cvta` converts, which are surely addresses.
     pub converted_addresses: Vec<Register>,
     pub field_reads: Vec<FieldRead>,
@@ -68,7 +68,7 @@ pub(crate) struct Body<'a, 'b> {
     /// Whether sites come from `.loc`, or are the lines of the PTX.
     has_locations: bool,
     notes: FxHashSet<(SiteId, Note)>,
-    pub findings: Findings,
+    pub observations: Observations,
 }
 
 impl<'a, 'b> Body<'a, 'b> {
@@ -84,7 +84,7 @@ impl<'a, 'b> Body<'a, 'b> {
             result: None,
             has_locations: false,
             notes: FxHashSet::default(),
-            findings: Findings::default(),
+            observations: Observations::default(),
         }
     }
 
@@ -250,9 +250,9 @@ impl<'a, 'b> Body<'a, 'b> {
             "" => "PTX that is malformed or cut short".into(),
             _ => format!("the PTX instruction `{opcode}`").into(),
         };
-        let (opcode, site) = (opcode.into(), self.builder.site);
-        let instruction = UnknownInstruction { opcode, line, site, feeds_address_or_branch: false };
-        self.findings.unknown.push((instruction, to.clone()));
+        let instruction =
+            UnknownInstruction { opcode: opcode.into(), line, feeds_address_or_branch: false };
+        self.observations.unknown.push((instruction, to.clone()));
         self.builder.emit(Op::Unsupported { to, inputs, reason });
     }
 

@@ -22,12 +22,17 @@ end: ld.const.b32 %r3, [table];
 }
 .file 1 "caf\303\251.cu""#;
 
-const OPCODES: &str = "add addc mul mad mul24 sad bfe bfi bfind shf szext lop3 prmt setp set selp slct mov cvt cvta \
-    ld st atom red cp.async ldmatrix stmatrix wmma.load.a shfl vote match elect bar mbarrier wgmma bra brx call ret";
-const MODIFIERS: &str = "pred b8 s8 u16 s32 b32 u64 s64 b128 f16 f32 f64 f16x2 wide hi cc sat lt and param shared \
+const OPCODES: &str = "\
+    add addc mul mad mul24 sad bfe bfi bfind shf szext lop3 prmt setp set selp slct mov cvt cvta \
+    ld st atom red cp.async ldmatrix stmatrix wmma.load.a shfl vote match elect bar mbarrier \
+    wgmma bra brx call ret";
+const MODIFIERS: &str = "\
+    pred b8 s8 u16 s32 b32 u64 s64 b128 f16 f32 f64 f16x2 wide hi cc sat lt and param shared \
     sync up add cas x4 m16n16k16 red try_wait";
-const OPERANDS: &str = "%r1 %rd1 %p1 !%p1 %h1 %f1 %0 %1 _ 0 -1 0x7fffffffffffffff 1.5 tile k k_param_0 %tid.x %p1|%p2 \
-    {} {%r1,%r2} {%h1,%h2,%h3} [] () (%r1) [%rd1+8] [tile] [k_param_1+-9223372036854775807] ] { }";
+const OPERANDS: &str = "\
+    %r1 %rd1 %p1 !%p1 %h1 %f1 %0 %1 _ 0 -1 0x7fffffffffffffff 1.5 tile k k_param_0 %tid.x \
+    %p1|%p2 {} {%r1,%r2} {%h1,%h2,%h3} [] () (%r1) [%rd1+8] [tile] \
+    [k_param_1+-9223372036854775807] ] { }";
 
 fn words(
     text: &'static str,

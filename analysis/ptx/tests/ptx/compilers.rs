@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use gpulint_ir::{Op, Operand, Space, Type};
-use gpulint_ptx::{Kernel, Module, Options};
+use gpulint_ptx::{Kernel, Module, Options, demangle};
 
-use crate::{entry, ops, repository, run};
+use crate::{entry, kernels, ops, repository, run, text_lines};
 
 const SAMPLE: &str = "analysis/ptx/tests/ptx/sample.cu";
 
@@ -37,9 +37,9 @@ fn check(text: &str) {
 }
 
 fn check_template(kernel: &Kernel, text: &str) {
-    assert_eq!(&*kernel.qualified_name, "demo::gather");
-    assert_eq!(kernel.template_arguments, ["float".into(), "64".into()]);
-    assert_eq!(kernel.static_shared, 256);
+    let name = demangle(&kernel.symbol);
+    assert_eq!(&*name.qualified_name, "demo::gather");
+    assert_eq!(name.template_arguments, ["float".into(), "64".into()]);
     assert_eq!(kernel.span.as_ref().unwrap().start.line, line_marked("// call") - 2);
     assert_eq!(parameter_types(kernel), [Type::Pointer, Type::Pointer, Type::I64]);
     let fields = &entry(kernel).parameters[0].aggregate.as_ref().unwrap().fields;
@@ -49,6 +49,7 @@ fn check_template(kernel: &Kernel, text: &str) {
     let program = &kernel.lowered.program;
     let object = |name: &str| program.objects.iter().find(|object| &*object.name == name).unwrap();
     assert_eq!((object("tile").space, object("order").space), (Space::Shared, Space::Constant));
+    assert_eq!(object("tile").size, Some(256));
     let table = ops(program.function(object("order").initializer.unwrap()));
     let stored: Vec<Operand> = table
         .filter_map(|op| if let Op::Store { values, .. } = op { Some(values[0]) } else { None })
@@ -57,7 +58,7 @@ fn check_template(kernel: &Kernel, text: &str) {
 
     let lines: Vec<&str> = text.lines().collect();
     let file = repository(SAMPLE);
-    let listing = kernel.text_lines(&file, line_marked("// fetch"));
+    let listing = text_lines(kernel, &file, line_marked("// fetch")).into_iter();
     assert_eq!(listing.filter(|&line| lines[line as usize - 1].contains("ld.global")).count(), 1);
 }
 
@@ -72,16 +73,13 @@ fn check_calls(kernel: &Kernel) {
 }
 
 fn check_inline_chain(text: &str) {
-    let kernels =
-        Module::parse(text).lower_where(&Options::default(), |symbol| symbol.contains("gather"));
+    let kernel = kernels(text).into_iter().find(|kernel| &*kernel.name == "gather").unwrap();
     let is_global_load =
         |op: &Op| matches!(op, Op::Load { access, .. } if access.space == Some(Space::Global));
-    let load = entry(&kernels[0])
-        .instructions()
-        .find(|instruction| is_global_load(&instruction.op))
-        .unwrap();
+    let load =
+        entry(&kernel).instructions().find(|instruction| is_global_load(&instruction.op)).unwrap();
     let lines: Vec<u32> =
-        kernels[0].lowered.map.stack(&[load.site]).map(|span| span.start.line).collect();
+        kernel.lowered.map.stack(&[load.site]).map(|span| span.start.line).collect();
     assert_eq!(lines, [line_marked("// fetch"), line_marked("// call")]);
 }
 

@@ -74,14 +74,15 @@ fn each_statement_has_its_own_labels() {
     let function = lowered("{ .reg .pred p; again%=: setp.eq.s32 p, %1, 0; @!p bra again%=; }");
     let blocks = function.blocks.iter().enumerate();
     let loops = blocks.filter(|&(index, block)| {
-        matches!(block.terminator, Terminator::Branch { otherwise, .. } if otherwise.index() == index)
+        matches!(block.terminator, Terminator::Branch { otherwise: to, .. } if to.index() == index)
     });
     assert_eq!(loops.count(), 2);
 }
 
 #[test]
 fn malformed_text_makes_the_outputs_unknown() {
-    assert!(matches!(last_op("add.s32 %0, ?;"), Op::Unsupported { to, .. } if to == [Register(0)]));
+    let sum = last_op("add.s32 %0, ?;");
+    assert!(matches!(sum, Op::Unsupported { to, .. } if to == [Register(0)]));
 }
 
 #[test]
@@ -90,7 +91,6 @@ fn amd_assembly_keeps_its_data_flow() {
         matches!(last_op("v_cvt_f16_f32 %0, %1"), Op::Compute { to, .. } if to == [Register(0)])
     );
     assert_eq!(last_op("s_waitcnt lgkmcnt(0)\n s_barrier"), Op::Sync(Sync::Block));
-    assert!(
-        matches!(last_op("ds_read_b32 %0, %1"), Op::Unsupported { reason, .. } if reason.contains("ds_read_b32"))
-    );
+    let read = last_op("ds_read_b32 %0, %1");
+    assert!(matches!(read, Op::Unsupported { reason, .. } if reason.contains("ds_read_b32")));
 }

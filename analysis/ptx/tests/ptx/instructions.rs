@@ -35,9 +35,8 @@ fn a_vector_load_is_one_request() {
         (4, Type::F32, 16, Some(Space::Global))
     );
     let wide = last_op("{ .reg .b128 q; st.relaxed.gpu.b128 [%rd1], q; }");
-    assert!(
-        matches!(wide, Op::Store { values, access } if values.len() == 2 && access.is_volatile && access.space.is_none())
-    );
+    let Op::Store { values, access } = wide else { panic!("no store") };
+    assert_eq!((values.len(), access.is_volatile, access.space), (2, true, None));
 }
 
 #[test]
@@ -83,14 +82,16 @@ fn matrix_instructions_are_costed() {
 fn hopper_and_blackwell_units_are_reported_and_may_synchronise() {
     let cases = [
         (
-            "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%rd1, {%r2, %r3}], [%r4];",
+            "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes \
+             [%r1], [%rd1, {%r2, %r3}], [%r4];",
             Feature::BulkCopy,
             true,
         ),
         ("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%r1], 128;", Feature::MemoryBarrier, true),
         ("mbarrier.try_wait.parity.shared::cta.b64 %p1, [%r1], %r2;", Feature::MemoryBarrier, true),
         (
-            "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 {%f1, %f2, %f3, %f4}, %rd1, %rd2, %p1, 1, 1;",
+            "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 \
+             {%f1, %f2, %f3, %f4}, %rd1, %rd2, %p1, 1, 1;",
             Feature::Fp8,
             false,
         ),

@@ -11,7 +11,7 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gpulint_ir::{Function, Op};
+use gpulint_ir::{Function, Op, Span};
 use gpulint_ptx::{Kernel, Module, Options};
 
 /// The registers and memory that the bodies in these tests may use.
@@ -38,6 +38,15 @@ fn entry(kernel: &Kernel) -> &Function {
 
 fn ops(function: &Function) -> impl Iterator<Item = &Op> {
     function.instructions().map(|instruction| &instruction.op)
+}
+
+/// The lines of the PTX text that a source line gave rise to, with all that was inlined into it.
+fn text_lines(kernel: &Kernel, file: &Path, line: u32) -> Vec<u32> {
+    let is_there = |span: &Span| span.start.line == line && *span.file == *file;
+    let runs = kernel.lines.iter();
+    runs.filter(|run| kernel.lowered.map.stack(&[run.site]).any(is_there))
+        .flat_map(|run| run.text.clone())
+        .collect()
 }
 
 fn repository(path: &str) -> PathBuf {

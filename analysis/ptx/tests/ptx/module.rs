@@ -1,11 +1,11 @@
 //! The top level of a module: names, attributes, files and places.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gpulint_ir::{KernelAttributes, Op, Type};
 use gpulint_ptx::{Module, Options, demangle};
 
-use crate::{entry, entry_text, kernels};
+use crate::{entry, entry_text, kernels, text_lines};
 
 #[test]
 fn symbols_demangle_to_names_and_template_arguments() {
@@ -51,15 +51,21 @@ fn files_are_normalised_and_libraries_are_hidden() {
         .file 2 "/opt/cuda/bin/..//include/cuda_fp16.hpp"
         .file 3 "/env/site-packages/triton/language/standard.py"
         .file 4 "include/cuda_utils.h"
-        .file 5 "vendor/library.h""#,
+        .file 5 "vendor/library.h"
+        .entry k() {
+            .loc 1 1 1
+            .loc 2 1 1
+            .loc 3 1 1
+            .loc 4 1 1
+            .loc 5 1 1
+        }"#,
     );
     let is_hidden = |path: &Path| path.starts_with("/project/vendor");
-    let files = module.files(&Options {
-        base: Path::new("/project"),
-        is_hidden: &is_hidden,
-        own_path: None,
-    });
-    assert_eq!(files, ["/project/café.cu", "/project/include/cuda_utils.h"].map(PathBuf::from));
+    let options = Options { base: Path::new("/project"), is_hidden: &is_hidden, own_path: None };
+    let map = module.lower(&options).remove(0).lowered.map;
+    let files: Vec<&Path> =
+        map.sites.iter().filter_map(|site| Some(&*site.span.as_ref()?.file)).collect();
+    assert_eq!(files, ["/project/café.cu", "/project/include/cuda_utils.h"].map(Path::new));
 }
 
 #[test]
@@ -77,7 +83,7 @@ fn an_inline_chain_follows_the_latest_call_and_skips_hidden_files() {
     let site = entry(&kernel).instructions().last().unwrap().site;
     let lines: Vec<u32> = kernel.lowered.map.stack(&[site]).map(|span| span.start.line).collect();
     assert_eq!(lines, [3, 20]);
-    let listed = |line| kernel.text_lines(Path::new("/k.cu"), line).collect::<Vec<_>>();
+    let listed = |line| text_lines(&kernel, Path::new("/k.cu"), line);
     assert_eq!([listed(3), listed(20), listed(10)], [vec![9], vec![9], vec![]]);
 }
 
@@ -123,7 +129,7 @@ fn tritons_style_is_read() {
     let module = Module::parse(text);
     assert_eq!((module.target, &module.problems[..]), (Some("sm_100a"), &[][..]));
     let kernel = &module.lower(&Options::default())[0];
-    assert_eq!((&kernel.unknown[..], kernel.static_shared), (&[][..], 0));
+    assert_eq!(kernel.unknown, []);
     assert!(kernel.lowered.program.objects[0].is_dynamic);
     assert_eq!(
         (&*entry(kernel).parameters[0].name, entry(kernel).parameters[0].ty),

@@ -31,7 +31,8 @@ fn results(body: &str) -> Vec<u32> {
             .reg .b32 x; ld.param.b32 x, [in]; add.s32 x, x, x; st.param.b32 [out], x; ret;
         }}
         .entry k(.param .u64 out) {{
-            .reg .b32 %a, %b, %n, %m, %d, %t, %id; .reg .b64 %w, %x; .reg .b16 %h, %k; .reg .pred %p, %q;
+            .reg .b32 %a, %b, %n, %m, %d, %t, %id; .reg .b64 %w, %x;
+            .reg .b16 %h, %k; .reg .pred %p, %q;
             mov.u32 %id, %tid.x;
             mul.lo.u32 %a, %id, 0x9e3779b9;
             mul.lo.u32 %b, %id, 0x85ebca6b; xor.b32 %b, %b, 0xfffffff1;
@@ -142,7 +143,8 @@ fn bit_fields() {
         })
     });
     check(
-        "cvt.u64.u32 %w, %a; cvt.u64.u32 %x, %b; bfi.b64 %w, %w, %x, 32, 32; shr.u64 %w, %w, 16; cvt.u32.u64 %d, %w;",
+        "cvt.u64.u32 %w, %a; cvt.u64.u32 %x, %b; bfi.b64 %w, %w, %x, 32, 32;
+         shr.u64 %w, %w, 16; cvt.u32.u64 %d, %w;",
         |x| (joined(x.b, x.a) >> 16) as u32,
     );
 }
@@ -193,7 +195,8 @@ fn comparisons() {
     check("set.hs.u32.u32 %d, %a, %b;", |x| if x.a >= x.b { !0 } else { 0 });
     check("slct.b32.s32 %d, %n, %m, %a;", |x| if signed(x.a) >= 0 { x.n } else { x.m });
     check(
-        "setp.gt.u32 %p, %n, 20; setp.lt.and.u32 %p|%q, %a, %b, !%p; selp.b32 %t, 1, 0, %p; selp.b32 %d, 2, %t, %q;",
+        "setp.gt.u32 %p, %n, 20; setp.lt.and.u32 %p|%q, %a, %b, !%p; selp.b32 %t, 1, 0, %p;
+         selp.b32 %d, 2, %t, %q;",
         |x| {
             if x.n > 20 {
                 0
@@ -205,7 +208,8 @@ fn comparisons() {
         },
     );
     check(
-        "mov.pred %q, -1; setp.eq.b32 %p, %n, 13; xor.pred %p, %p, %q; not.pred %p, %p; selp.b32 %d, 1, 0, %p;",
+        "mov.pred %q, -1; setp.eq.b32 %p, %n, 13; xor.pred %p, %p, %q; not.pred %p, %p;
+         selp.b32 %d, 1, 0, %p;",
         |x| (x.n == 13).into(),
     );
 }
@@ -238,7 +242,8 @@ fn exchanges_between_lanes() {
     );
     check("setp.lt.u32 %p, %n, 20; vote.sync.uni.pred %p, %p, -1; selp.b32 %d, 1, 2, %p;", |_| 2);
     check(
-        "mov.b32 %d, 9; setp.lt.u32 %q, %id, 8; @%q bra done; elect.sync %t|%p, 0xffffff00; selp.b32 %d, %t, 0, %p; done:",
+        "mov.b32 %d, 9; setp.lt.u32 %q, %id, 8; @%q bra done; elect.sync %t|%p, 0xffffff00;
+         selp.b32 %d, %t, 0, %p; done:",
         |x| match x.id {
             ..8 => 9,
             8 => 8,
@@ -253,14 +258,17 @@ fn control_flow() {
         if x.n > 20 { 1 } else { 2 }
     });
     check(
-        "and.b32 %t, %id, 3; mov.b32 %d, 0; again: add.s32 %d, %d, 5; sub.s32 %t, %t, 1; setp.ge.s32 %p, %t, 0; @%p bra again;",
+        "and.b32 %t, %id, 3; mov.b32 %d, 0; again: add.s32 %d, %d, 5; sub.s32 %t, %t, 1;
+         setp.ge.s32 %p, %t, 0; @%p bra again;",
         |x| (x.id % 4 + 1) * 5,
     );
-    let switch = "rem.u32 %t, %id, 3; mov.b32 %d, 0; cases: .branchtargets one, two, done; brx.idx %t, cases;
+    let switch = "rem.u32 %t, %id, 3; mov.b32 %d, 0;
+        cases: .branchtargets one, two, done; brx.idx %t, cases;
         one: add.s32 %d, %d, 1; two: add.s32 %d, %d, 10; done:";
     check(switch, |x| [11, 10, 0][x.id as usize % 3]);
     check(
-        "{ .param .b32 a; .param .b32 r; st.param.b32 [a], %n; call (r), twice, (a); ld.param.b32 %d, [r]; }",
+        "{ .param .b32 a; .param .b32 r; st.param.b32 [a], %n; call (r), twice, (a);
+         ld.param.b32 %d, [r]; }",
         |x| x.n * 2,
     );
     check("mov.b32 %d, 1; { .reg .b32 %d; mov.b32 %d, 2; }", |_| 1);
@@ -273,7 +281,8 @@ fn memory_that_holds_values() {
         |x| [7, 257, !0, 0][x.id as usize % 4],
     );
     check(
-        ".local .align 8 .b8 depot[8]; mov.u64 %w, depot; st.local.v2.b32 [%w], {%a, %b}; ld.local.u32 %d, [%w+4];",
+        ".local .align 8 .b8 depot[8]; mov.u64 %w, depot; st.local.v2.b32 [%w], {%a, %b};
+         ld.local.u32 %d, [%w+4];",
         |x| x.b,
     );
 }
