@@ -201,14 +201,9 @@ pub struct UnknownTarget {
 impl UnknownTarget {
     fn nearest(&self) -> Option<Target> {
         let name = simplified(&self.name);
-        Target::architectures()
-            .chain(Target::cards())
-            .map(|target| {
-                (strsim::damerau_levenshtein(&name, &simplified(&target.to_string())), target)
-            })
-            .filter(|&(distance, _)| distance == 1)
-            .map(|(_, target)| target)
-            .next()
+        Target::architectures().chain(Target::cards()).find(|target| {
+            strsim::damerau_levenshtein(&name, &simplified(&target.to_string())) == 1
+        })
     }
 }
 

@@ -13,10 +13,14 @@ pub enum ToolError {
     /// The tool rejected its input. `log` is all that it printed.
     #[error("{summary}")]
     Failed { summary: String, log: String },
-    #[error("{tool} was stopped after {} s; GPULINT_TIME_LIMIT sets the seconds allowed", limit.as_secs())]
+    #[error(
+        "{tool} was stopped after {} s; GPULINT_TIME_LIMIT sets the seconds allowed",
+        limit.as_secs()
+    )]
     TimedOut { tool: String, limit: Duration },
     #[error(
-        "the time for compiling ran out; the next run goes on from the cache, and `--compile auto` waits for every file"
+        "the time for compiling ran out; the next run goes on from the cache, and \
+         `--compile auto` waits for every file"
     )]
     PastDeadline,
     #[error("cancelled")]
@@ -103,7 +107,8 @@ mod tests {
             summary(
                 "k.cu:1:10: fatal error: cublas_v2.h: No such file or directory\n 1 | #include"
             ),
-            "nvcc cannot find `cublas_v2.h`; add its folder with -I, or run `pip install nvidia-cublas`"
+            "nvcc cannot find `cublas_v2.h`; add its folder with -I, or run \
+             `pip install nvidia-cublas`"
         );
         assert_eq!(
             summary("k.cu(1): warning #177-D: unused\nk.cu(2): error: expected a \";\"\n  int x\n"),

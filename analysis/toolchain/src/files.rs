@@ -1,22 +1,9 @@
 //! Paths, and bounded reading of files that a project names.
 
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-/// Removes `.` and `..` from a path without asking the file system.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match (component, result.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => {
-                result.pop();
-            }
-            _ => result.push(component),
-        }
-    }
-    result
-}
+use crate::normalize;
 
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
@@ -61,17 +48,4 @@ pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
 /// The last component of a path, or nothing if that is not UTF-8.
 pub(crate) fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dots_are_removed() {
-        for (path, expected) in [("/a/./b/../c", "/a/c"), ("/../a", "/a"), ("../../a/..", "../..")]
-        {
-            assert_eq!(normalize(Path::new(path)), Path::new(expected));
-        }
-    }
 }

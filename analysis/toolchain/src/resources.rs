@@ -20,8 +20,6 @@ pub struct KernelResources {
     /// From `__launch_bounds__`.
     pub max_threads: Option<u32>,
     pub required_block: Option<[u32; 3]>,
-    /// Wavefronts for each SIMD, as AMD's compiler counts them for the largest workgroup.
-    pub stated_occupancy: Option<u32>,
 }
 
 /// Adds the spill sizes that only `ptxas -v` gives.
@@ -49,30 +47,20 @@ fn amount(line: &str, unit: &str) -> u32 {
     before.and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
-/// The kernels of AMD assembly, from its metadata and from the comments that give the occupancy.
+/// The kernels of AMD assembly, from its metadata.
 pub(crate) fn from_amd_assembly(assembly: &str) -> Vec<KernelResources> {
-    let (code, metadata) = assembly.split_once("amdhsa.kernels:").unwrap_or_default();
+    let (_, metadata) = assembly.split_once("amdhsa.kernels:").unwrap_or_default();
     // The fields of a kernel stand at this depth of the YAML; those of its arguments are deeper.
-    let mut kernels: Vec<_> = (metadata.split("\n  - .").skip(1))
-        .map(|entry| {
-            let field = |name: &str| {
-                let mut fields = entry.split("\n    .");
-                fields.find_map(|field| {
-                    Some(field.strip_prefix(name)?.strip_prefix(':')?.lines().next()?.trim())
-                })
-            };
-            let symbol = field("name").unwrap_or_default().trim_matches('\'');
-            from_amd_metadata(symbol, |name| field(name)?.parse().ok())
-        })
-        .collect();
-    for description in code.split(".amdhsa_kernel ").skip(1) {
-        let symbol = description.lines().next().unwrap_or_default().trim();
-        if let Some(kernel) = kernels.iter_mut().find(|kernel| kernel.symbol == symbol) {
-            let stated = description.lines().find_map(|line| line.strip_prefix("; Occupancy: "));
-            kernel.stated_occupancy = stated.and_then(|number| number.trim().parse().ok());
-        }
-    }
-    kernels
+    let kernels = metadata.split("\n  - .").skip(1).map(|entry| {
+        let field = |name: &str| {
+            entry.split("\n    .").find_map(|field| {
+                Some(field.strip_prefix(name)?.strip_prefix(':')?.lines().next()?.trim())
+            })
+        };
+        let symbol = field("name").unwrap_or_default().trim_matches('\'');
+        from_amd_metadata(symbol, |name| field(name)?.parse().ok())
+    });
+    kernels.collect()
 }
 
 /// One kernel of the metadata that AMD's assembly and code objects share.

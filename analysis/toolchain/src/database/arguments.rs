@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::targets::Targets;
 use super::{CompileCommand, Entry};
-use crate::files::{self, name_of, normalize};
-use crate::{Flags, Language, Macro, Switch};
+use crate::files::{self, name_of};
+use crate::{Flags, Language, Macro, Switch, normalize};
 
 /// Options files may name each other, or themselves.
 const MOST_OPTIONS_FILES: usize = 32;

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::files::{self, absolute, name_of, normalize};
-use crate::{Flags, Language};
+use crate::files::{self, absolute, name_of};
+use crate::{Flags, Language, normalize};
 pub use targets::BuildTarget;
 
 const FILE_NAME: &str = "compile_commands.json";
@@ -53,10 +53,10 @@ struct Entry {
 impl Entry {
     /// A cheap test that spares parsing the commands of host files.
     fn may_be_device_code(&self) -> bool {
-        let words = self.command.iter().chain(self.arguments.iter().flatten());
+        let mut words = self.command.iter().chain(self.arguments.iter().flatten());
         let marks = ["nvcc", "hipcc", "-x", "--offload-arch", "--cuda-gpu-arch"];
         arguments::language_of_extension(&self.file).is_some()
-            || words.into_iter().any(|word| marks.iter().any(|mark| word.contains(mark)))
+            || words.any(|word| marks.iter().any(|mark| word.contains(mark)))
     }
 }
 

@@ -14,9 +14,10 @@ const CUDA_HEADERS: &str = "gpulint-cuda";
 /// The names that error-checking and timing helpers use. They live in headers, which are not scanned.
 const COMMON_NAMES: &str = "cudaError_t cudaSuccess cudaGetErrorString cudaGetErrorName \
     cudaGetLastError cudaPeekAtLastError cudaDeviceSynchronize cudaMalloc cudaFree cudaMemset \
-    cudaMemcpy cudaMemcpyAsync cudaMemcpyHostToDevice cudaMemcpyDeviceToHost cudaMemcpyDeviceToDevice \
-    cudaStream_t cudaStreamSynchronize cudaEvent_t cudaEventCreate cudaEventDestroy cudaEventRecord \
-    cudaEventSynchronize cudaEventElapsedTime cudaGetDevice cudaSetDevice cudaGetDeviceProperties";
+    cudaMemcpy cudaMemcpyAsync cudaMemcpyHostToDevice cudaMemcpyDeviceToHost \
+    cudaMemcpyDeviceToDevice cudaStream_t cudaStreamSynchronize cudaEvent_t cudaEventCreate \
+    cudaEventDestroy cudaEventRecord cudaEventSynchronize cudaEventElapsedTime cudaGetDevice \
+    cudaSetDevice cudaGetDeviceProperties";
 
 /// HIP's cross-lane functions take no mask, or one of 64 bits.
 const RUNTIME: &str = "\
@@ -35,7 +36,8 @@ const RUNTIME: &str = "\
 
 pub(super) fn arguments(request: &Request, rocm: &Path) -> Vec<OsString> {
     let fixed = "-x hip --offload-device-only -S -O3 -gline-tables-only -w -fno-crash-diagnostics \
-                 -Xclang -sys-header-deps -Xclang -MT -Xclang output -Xclang -dependency-file -Xclang";
+                 -Xclang -sys-header-deps -Xclang -MT -Xclang output \
+                 -Xclang -dependency-file -Xclang";
     let mut words: Vec<String> = fixed.split(' ').map(str::to_owned).collect();
     words.push(input::DEPENDENCIES.to_owned());
     words.push(format!("--offload-arch={}", request.target.architecture()));

@@ -156,23 +156,16 @@ impl Toolchain {
         stop: &Cancellation,
     ) -> Result<Compiled, ToolError> {
         let ptxas = self.cuda_tool("ptxas")?.path;
-        let [cubin, log, version] = self.cached(
-            (identity(&ptxas), ptx, target.architecture()),
-            |_| true,
-            |workspace| {
-                workspace.write(nvcc::PTX, ptx)?;
-                let output = relocating_if_needed(false, |is_relocatable| {
-                    self.run(
-                        &ptxas,
-                        &nvcc::ptxas_arguments(target, is_relocatable),
-                        workspace,
-                        stop,
-                    )
-                })?;
-                let version = self.run(&ptxas, &["--version"], workspace, stop)?.stdout;
-                Ok([workspace.read(nvcc::CUBIN)?, output.stderr.into(), version.into()])
-            },
-        )?;
+        let produce = |workspace: &Workspace| {
+            workspace.write(nvcc::PTX, ptx)?;
+            let output = relocating_if_needed(false, |is_relocatable| {
+                self.run(&ptxas, &nvcc::ptxas_arguments(target, is_relocatable), workspace, stop)
+            })?;
+            let version = self.run(&ptxas, &["--version"], workspace, stop)?.stdout;
+            Ok([workspace.read(nvcc::CUBIN)?, output.stderr.into(), version.into()])
+        };
+        let key = (identity(&ptxas), ptx, target.architecture());
+        let [cubin, log, version] = self.cached(key, |_| true, produce)?;
         let compiler = named("ptxas", nvcc::version(&into_text(version)));
         from_cubin(compiler, ptx.to_owned(), cubin, &into_text(log))
     }
@@ -185,17 +178,12 @@ impl Toolchain {
         stop: &Cancellation,
     ) -> Result<Listing, ToolError> {
         let dump = |program: &Path, options: &[&str]| {
-            let [text] = self.cached(
-                (identity(program), options, code),
-                |_| true,
-                |workspace| {
-                    workspace.write("input.bin", code)?;
-                    Ok([self
-                        .run(program, &[options, &["input.bin"]].concat(), workspace, stop)?
-                        .stdout
-                        .into()])
-                },
-            )?;
+            let produce = |workspace: &Workspace| {
+                workspace.write("input.bin", code)?;
+                let arguments = [options, &["input.bin"]].concat();
+                Ok([self.run(program, &arguments, workspace, stop)?.stdout.into()])
+            };
+            let [text] = self.cached((identity(program), options, code), |_| true, produce)?;
             Ok::<_, ToolError>(into_text(text))
         };
         if binary::is_amd_code_object(code) {
@@ -248,12 +236,8 @@ impl Toolchain {
             input::write(request, &nvcc::preprocessor_options(), workspace)?;
             let is_asked = request.flags.switches.contains(&Switch::RelocatableDeviceCode);
             let output = relocating_if_needed(is_asked, |is_relocatable| {
-                self.run(
-                    &program,
-                    &nvcc::arguments(request, &host, is_relocatable),
-                    workspace,
-                    stop,
-                )
+                let arguments = nvcc::arguments(request, &host, is_relocatable);
+                self.run(&program, &arguments, workspace, stop)
             })?;
             Ok([workspace.read(nvcc::PTX)?, workspace.read(nvcc::CUBIN)?, output.stderr.into()])
         })?;

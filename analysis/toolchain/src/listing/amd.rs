@@ -123,10 +123,12 @@ fn kind(text: &str) -> InstructionKind {
         "flat" => None,
         _ => return InstructionKind::Other,
     };
-    let direction = match () {
-        () if has("_load") || has("_read") => Direction::Load,
-        () if has("_store") || has("_write") => Direction::Store,
-        () => Direction::Atomic,
+    let direction = if has("_load") || has("_read") {
+        Direction::Load
+    } else if has("_store") || has("_write") {
+        Direction::Store
+    } else {
+        Direction::Atomic
     };
     let width_of = |part| match part {
         "byte" | "ubyte" | "sbyte" | "b8" | "u8" | "i8" => Some(1),

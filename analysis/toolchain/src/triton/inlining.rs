@@ -15,15 +15,10 @@ pub(super) fn with_callers(ptx: &str) -> String {
         let outermost = comment.rsplit_once("@[")?.1.trim_matches([' ', ']', '\r']);
         let (name, position) = outermost.split_once(':')?;
         let (_, file) = files.iter().find(|(known, _)| *known == name)?;
-        (directive.trim_start().starts_with(".loc") && !directive.contains("inlined_at")).then(
-            || {
-                format!(
-                    "{}, inlined_at {file} {}",
-                    directive.trim_end(),
-                    position.replace(':', " ")
-                )
-            },
-        )
+        let (directive, position) = (directive.trim_end(), position.replace(':', " "));
+        let lacks_caller =
+            directive.trim_start().starts_with(".loc") && !directive.contains("inlined_at");
+        lacks_caller.then(|| format!("{directive}, inlined_at {file} {position}"))
     };
     ptx.lines().map(|line| completed(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
 }

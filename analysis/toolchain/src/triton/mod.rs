@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use serde::Deserialize;
 
 use crate::files::{self, children, name_of};
-use crate::{Compiled, Environment, read_resources, resources};
+use crate::{Compiled, Environment, normalize, read_resources, resources};
 pub use origin::Origin;
 
 /// The extensions of the assembly for NVIDIA and for AMD.
@@ -52,11 +52,9 @@ impl TritonEntry {
     /// The entries of a Triton cache or a TorchInductor cache, or the one that `folder` is.
     pub fn find(folder: &Path) -> impl Iterator<Item = Self> {
         // TorchInductor has a Triton cache for each device.
-        let caches = std::iter::once(folder.to_owned()).chain(
-            [folder.join("triton"), folder.to_owned()].into_iter().flat_map(|folder| {
-                children(&folder).into_iter().filter(|path| name_of(path).parse::<u8>().is_ok())
-            }),
-        );
+        let devices = [children(&folder.join("triton")), children(folder)].concat();
+        let devices = devices.into_iter().filter(|path| name_of(path).parse::<u8>().is_ok());
+        let caches = std::iter::once(folder.to_owned()).chain(devices);
         let is_hash =
             |path: &PathBuf| name_of(path).len() >= SHORTEST_HASH && !name_of(path).contains('.');
         let own = Some(folder.to_owned()).filter(is_hash);
@@ -71,10 +69,8 @@ impl TritonEntry {
         let triton =
             environment.path("TRITON_CACHE_DIR").or_else(|| Some(home?.join(".triton/cache")));
         let inductor = environment.path("TORCHINDUCTOR_CACHE_DIR").or_else(|| {
-            Some(
-                std::env::temp_dir()
-                    .join(format!("torchinductor_{}", environment.value("USER")?.display())),
-            )
+            let user = environment.value("USER")?.display();
+            Some(std::env::temp_dir().join(format!("torchinductor_{user}")))
         });
         triton.into_iter().chain(inductor).collect()
     }
@@ -115,7 +111,7 @@ impl TritonEntry {
             self.0.ancestors().skip(1).take(LEVELS).map(move |folder| folder.join(&end))
         });
         let own = Some(recorded.to_owned()).filter(|path| path.is_absolute());
-        own.into_iter().chain(moved).find(|path| path.is_file()).map(|path| files::normalize(&path))
+        own.into_iter().chain(moved).find(|path| path.is_file()).map(|path| normalize(&path))
     }
 
     /// The error names the file and the cause.

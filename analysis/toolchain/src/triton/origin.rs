@@ -121,29 +121,29 @@ impl Origin {
 
     /// Whether each statement of the function still agrees with what was compiled from it.
     pub fn fits(&self, text: &str) -> bool {
-        let agrees = |(lines, statement): (RangeInclusive<u32>, String)| {
-            let facts: Vec<_> = self.lines.range(lines).map(|(_, facts)| facts).collect();
-            let has =
-                |operation: &str| facts.iter().any(|facts| facts.operations.contains(operation));
-            let is_constant = |factor: &str| {
-                facts.iter().any(|facts| {
-                    facts.constants.iter().any(|value| value.trim_start_matches('-') == factor)
-                })
-            };
-            facts
-                .iter()
-                .flat_map(|facts| &facts.variables)
-                .all(|name| words(&statement).any(|word| name.split('.').next() == Some(word)))
-                && SPELLINGS.iter().all(|(operation, words)| {
-                    !has(operation) || words.iter().any(|word| statement.contains(word))
-                })
-                && (has("arith.mulf")
-                    || facts.is_empty()
-                    || literal_factors(&statement).all(is_constant))
-        };
+        let agrees = |(lines, statement): (_, String)| self.agrees(lines, &statement);
         self.is_defined_in(text)
             && text.lines().count() >= *self.lines().end() as usize
             && statements(text, self.lines()).into_iter().skip(1).all(agrees)
+    }
+
+    /// Whether a statement has the variables, operations and factors that its lines compiled to.
+    fn agrees(&self, lines: RangeInclusive<u32>, statement: &str) -> bool {
+        let facts: Vec<_> = self.lines.range(lines).map(|(_, facts)| facts).collect();
+        let has = |operation: &str| facts.iter().any(|facts| facts.operations.contains(operation));
+        let is_constant = |factor: &str| {
+            let mut constants = facts.iter().flat_map(|facts| &facts.constants);
+            constants.any(|value| value.trim_start_matches('-') == factor)
+        };
+        let mut variables = facts.iter().flat_map(|facts| &facts.variables);
+        let names_variables =
+            variables.all(|name| words(statement).any(|word| name.split('.').next() == Some(word)));
+        let spells_operations = SPELLINGS.iter().all(|(operation, words)| {
+            !has(operation) || words.iter().any(|word| statement.contains(word))
+        });
+        let keeps_factors =
+            has("arith.mulf") || facts.is_empty() || literal_factors(statement).all(is_constant);
+        names_variables && spells_operations && keeps_factors
     }
 }
 

@@ -17,10 +17,8 @@ fn remarks(log: &str) -> BTreeMap<String, BTreeMap<String, u32>> {
         let value = rest.split(' ').next().unwrap();
         match value.parse() {
             Ok(number) => {
-                _ = kernels
-                    .entry(symbol.to_owned())
-                    .or_default()
-                    .insert(label.trim().to_owned(), number)
+                let figures = kernels.entry(symbol.to_owned()).or_default();
+                figures.insert(label.trim().to_owned(), number);
             }
             Err(_) if label == "Function Name" => symbol = value,
             Err(_) => {}
@@ -36,8 +34,8 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
     for name in ["gfx90a", "gfx942", "gfx1100"] {
         let compiled = compile(&toolchain, &path, &text, &Flags::default(), name).unwrap();
         let arguments = format!(
-            "--offload-arch={name} --offload-device-only --rocm-path={} -O3 -gline-tables-only -S -o /dev/null \
-             -Rpass-analysis=kernel-resource-usage resources.hip",
+            "--offload-arch={name} --offload-device-only --rocm-path={} -O3 -gline-tables-only \
+             -S -o /dev/null -Rpass-analysis=kernel-resource-usage resources.hip",
             tool("rocm").display()
         );
         let remarks =
@@ -54,7 +52,7 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
                 scalar_registers: kernel.scalar_registers,
             };
             let mut waves = target.occupancy(&demand).warps_per_simd();
-            if Some(waves) != kernel.stated_occupancy {
+            if waves != stated("Occupancy [waves/SIMD]") {
                 // Clang fills a SIMD with single wavefronts, where we count whole workgroups.
                 let single = Resources { threads: target.lanes(), shared_bytes: 0, ..demand };
                 waves = target.occupancy(&single).warps_per_simd();

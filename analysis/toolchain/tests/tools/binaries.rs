@@ -57,7 +57,8 @@ fn every_container_of_nvcc_is_read() {
     run(
         folder,
         nvcc13,
-        "-c -DNAME=a -Xcompiler -fPIC -Xfatbin -compress-all -gencode arch=compute_90a,code=[sm_90a,compute_90a] k.cu -o a.o",
+        "-c -DNAME=a -Xcompiler -fPIC -Xfatbin -compress-all \
+         -gencode arch=compute_90a,code=[sm_90a,compute_90a] k.cu -o a.o",
     );
     run(folder, nvcc12, "-c -DNAME=b -Xcompiler -fPIC -arch=sm_70 k.cu -o b.o");
     run(folder, "ar", "rc both.a a.o b.o");

@@ -136,7 +136,8 @@ fn a_database_from_cmake_gives_the_flags_that_compile() {
     fs::write(project.join("CMakeLists.txt"), lists).unwrap();
     let arguments = format!(
         "-B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_COMPILER={} \
-         -DCMAKE_CUDA_FLAGS=-L{} -DCMAKE_CUDA_COMPILER_FORCED=ON -DCMAKE_CUDA_COMPILE_FEATURES=cuda_std_20",
+         -DCMAKE_CUDA_FLAGS=-L{} -DCMAKE_CUDA_COMPILER_FORCED=ON \
+         -DCMAKE_CUDA_COMPILE_FEATURES=cuda_std_20",
         tool("cuda13/bin/nvcc").display(),
         tool("cuda13/lib").display(),
     );
