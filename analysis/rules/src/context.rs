@@ -140,10 +140,7 @@ impl<'a> KernelContext<'a> {
         };
         let mut notes =
             vec![format!("assumes {}s of {threads} threads, {source}", self.words().block)];
-        if self.instance.is_assumed {
-            let name = self.instance.display_name();
-            notes.push(format!("assumes `{name}`: no instance was found"));
-        }
+        notes.extend(self.instance.assumption());
         if !unknowns.is_empty() {
             let names = phrase::names(unknowns);
             notes.push(format!("assumes typical values for {names}, known only at run time"));

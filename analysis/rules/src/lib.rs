@@ -3,7 +3,15 @@
 //! A rule is one file. It asks the evaluator's facts a question, and knows nothing of parsing,
 //! files or processes. It is silent where the fact that it needs is unknown. It may propose fixes,
 //! which the engine tries on a copy before anyone sees them.
+//!
+//! - `memory`, `execution`, `correctness`, `host` and `project` hold the rules. `registry` lists
+//!   them, and `documentation` makes their pages.
+//! - `context` is what a rule is given: the types of `kernel`, `resources` and `compiled`, the
+//!   user's `text`, and `thresholds`.
+//! - `finding` and `fix` are what it gives back. `phrase` words the one, and `fixes` builds the
+//!   other.
 
+mod compiled;
 mod context;
 mod correctness;
 mod documentation;
@@ -17,17 +25,20 @@ mod memory;
 pub mod phrase;
 mod project;
 mod registry;
+mod resources;
 mod text;
 mod thresholds;
 
+pub use compiled::{Compiled, Listing, ListingLine};
 pub use context::{Code, HostContext, KernelContext, Sources};
 pub use documentation::Example;
 pub use finding::{Finding, Findings, Label, Severity};
 pub use fix::{Edit, Fix, Safety};
 pub use fixes::scan;
-pub use kernel::*;
+pub use kernel::{Analysis, BlockSource, Instance, Kernel, LaunchSite};
 pub use project::{Build, DeviceCode};
 pub(crate) use registry::rule;
 pub use registry::{Category, Rule};
+pub use resources::{Evidence, Resources, Spills};
 pub use text::SourceText;
 pub use thresholds::{Budget, Thresholds};

@@ -1,6 +1,6 @@
 use gpulint_ir::SiteId;
 
-use crate::scan::{self, Region};
+use crate::fixes::scan::{self, Region};
 use crate::{Code, Edit, Findings, Fix, KernelContext, Safety, rule};
 
 rule! {
@@ -49,11 +49,9 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             true => ("writes memory", "keep values of that memory in registers across it"),
             false => ("orders memory", "move loads and stores across it"),
         };
+        let message = format!("inline `{}` {effect}, but has no \"memory\" clobber", found.opcode);
         findings
-            .at(
-                &found.place,
-                format!("inline `{}` {effect}, but has no \"memory\" clobber", found.opcode),
-            )
+            .at(&found.place, message)
             .note(format!("the compiler may {risk}"))
             .help("add `\"memory\"` to the statement's clobbers")
             .fixes(fix(&kernel.code, site));
@@ -66,18 +64,15 @@ fn fix(code: &Code<'_>, site: SiteId) -> Option<Fix> {
     let region = Region::new(code.sources, code.spelling(site)?)?;
     let inside = scan::bracketed(&region.code, region.code.find('(')?, '(')?;
     let sections = scan::split(&region.code, inside.clone(), b':').len();
-    let text = match SECTIONS.checked_sub(sections)? {
+    let separator = match SECTIONS.checked_sub(sections)? {
         0 => {
-            // Literals are blanked in the region.
-            let clobbers = region.code[..inside.end].rfind(':')?..inside.end;
-            if code.snippet(&region.span(clobbers))?.contains('"') {
-                ",".to_owned()
-            } else {
-                String::new()
-            }
+            // The region has its literals blanked, so other clobbers show only in the source.
+            let clobbers = region.span(region.code[..inside.end].rfind(':')?..inside.end);
+            if code.snippet(&clobbers)?.contains('"') { ",".to_owned() } else { String::new() }
         }
         missing => format!(" {}", ":".repeat(missing)),
     };
-    let edit = Edit::before(&region.span(inside.end..inside.end), format!("{text} \"memory\""));
+    let end = region.span(inside.end..inside.end);
+    let edit = Edit::before(&end, format!("{separator} \"memory\""));
     Some(Fix::new("clobber", Safety::Safe, "Add the `\"memory\"` clobber".to_owned(), vec![edit]))
 }

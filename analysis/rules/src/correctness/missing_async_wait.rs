@@ -48,11 +48,16 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let element = witness::element(kernel, early.object, early.offset);
         let [copier, reader] =
             [&early.copy, &early.read].map(|touch| witness::thread(kernel, touch.thread));
+        let message = format!("read of {variable} does not wait for the asynchronous copy into it");
+        let copy = kernel.code.span(&early.copy.place);
         let finding = findings
-            .at(&early.read.place, format!("read of {variable} does not wait for the asynchronous copy into it"))
+            .at(&early.read.place, message)
             .label(format!("{reader} {} {element}", witness::verb(&early.read)))
-            .related(kernel.code.span(&early.copy.place), format!("{copier} starts to copy it here"))
-            .help("commit the copy, wait for its group, and then synchronise the threads that read it");
+            .related(copy, format!("{copier} starts to copy it here"))
+            .help(
+                "commit the copy, wait for its group, and then synchronise the threads that \
+                 read it",
+            );
         if let Some(wait) = &early.wait {
             let reason = match wait.shortfall {
                 Shortfall::NotCommitted => {

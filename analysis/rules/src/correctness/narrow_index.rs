@@ -30,21 +30,11 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    for product in kernel
-        .facts
-        .patterns
-        .narrow_offsets
-        .iter()
-        .filter(|product| kernel.code.is_source(&product.place))
-    {
+    let products = &kernel.facts.patterns.narrow_offsets;
+    for product in products.iter().filter(|product| kernel.code.is_source(&product.place)) {
+        let bits = if product.is_signed { 31 } else { 32 };
         findings
-            .at(
-                &product.place,
-                format!(
-                    "this 32-bit offset wraps past 2^{} elements",
-                    if product.is_signed { 31 } else { 32 }
-                ),
-            )
+            .at(&product.place, format!("this 32-bit offset wraps past 2^{bits} elements"))
             .label(format!("grows with {}", phrase::names(&product.factors)))
             .related(kernel.code.span(&product.widened), "it offsets a global pointer here")
             .help("cast one factor to a 64-bit type before multiplying, and keep the index in one")

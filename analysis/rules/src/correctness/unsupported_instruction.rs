@@ -65,11 +65,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let finding = findings
             .at(place, format!("`{what}` {needs}, but a target is {target}"))
             .help(format!("put it under `#if {guard}` with a fallback, or drop that target"));
-        if kernel.instance.is_assumed {
-            let name = kernel.instance.display_name();
-            finding
-                .at_most(Severity::Warning)
-                .note(format!("assumes `{name}`: no instance was found"));
+        if let Some(assumption) = kernel.instance.assumption() {
+            finding.at_most(Severity::Warning).note(assumption);
         }
     }
 }

@@ -1,4 +1,4 @@
-use gpulint_warp::MaskMismatch;
+use gpulint_warp::{Absence, MaskMismatch};
 
 use super::witness;
 use crate::{Findings, KernelContext, phrase, rule};
@@ -44,8 +44,6 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    let (warp, size) = (kernel.words().warp, kernel.target.lanes());
-    let spelled = |mask: u64| format!("{mask:#0digits$x}", digits = 2 + size as usize / 4);
     // Which threads share a warp depends on the length of a row.
     if !kernel.block_from.is_stated() && kernel.launch.block[1..] != [1, 1] {
         return;
@@ -53,42 +51,55 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for mismatch in &kernel.facts.hazards.mask_mismatches {
         match mismatch {
             MaskMismatch::NamesAbsentLane { mask, absence } => {
-                let finding = match absence.split {
-                    Some(split) => findings
-                        .at(&absence.place, format!("mask {} names lanes that do not make this call", spelled(*mask)))
-                        .label(format!(
-                            "called by {} of {warp} {}, and not by {}",
-                            phrase::lanes(split.lanes & mask),
-                            split.present / size,
-                            phrase::lanes(mask & !split.lanes),
-                        ))
-                        .help(format!(
-                            "let every lane make the call, or name only those that do: {} here",
-                            spelled(split.lanes & mask)
-                        )),
-                    None => findings
-                        .at(&absence.place, format!("full mask under a condition that can differ within a {warp}"))
-                        .label("only some lanes may get here")
-                        .help("let every lane make the call, or take the mask from `__ballot_sync` before the branch"),
-                };
-                witness::explain_absence(finding, kernel, absence);
+                report_absent_lanes(kernel, findings, *mask, absence);
             }
             // A smaller block than the guess may have no such lane.
             MaskMismatch::LeavesOutCaller { thread: 1.., .. } if !kernel.has_sure_block() => {}
             MaskMismatch::LeavesOutCaller { mask, place, thread, premise } => {
+                let (mask, caller) = (spelled(kernel, *mask), witness::thread(kernel, *thread));
+                let lane = thread % kernel.target.lanes();
                 let finding = findings
-                    .at(
-                        place,
-                        format!("mask {} leaves out a lane that makes this call", spelled(*mask)),
-                    )
-                    .label(format!(
-                        "called by {}, which is lane {}",
-                        witness::thread(kernel, *thread),
-                        thread % size
-                    ))
+                    .at(place, format!("mask {mask} leaves out a lane that makes this call"))
+                    .label(format!("called by {caller}, which is lane {lane}"))
                     .help("name every lane that calls, or keep the others from calling");
                 witness::qualify(finding, kernel, premise.as_ref());
             }
         }
     }
+}
+
+fn report_absent_lanes(
+    kernel: &KernelContext<'_>,
+    findings: &mut Findings<'_>,
+    mask: u64,
+    absence: &Absence,
+) {
+    let warp = kernel.words().warp;
+    let (message, label, remedy) = match absence.split {
+        Some(split) => (
+            format!("mask {} names lanes that do not make this call", spelled(kernel, mask)),
+            format!(
+                "called by {} of {warp} {}, and not by {}",
+                phrase::lanes(mask & split.lanes),
+                split.present / kernel.target.lanes(),
+                phrase::lanes(mask & !split.lanes),
+            ),
+            format!("name only those that do: {} here", spelled(kernel, mask & split.lanes)),
+        ),
+        None => (
+            format!("full mask under a condition that can differ within a {warp}"),
+            "only some lanes may get here".to_owned(),
+            "take the mask from `__ballot_sync` before the branch".to_owned(),
+        ),
+    };
+    let finding = findings
+        .at(&absence.place, message)
+        .label(label)
+        .help(format!("let every lane make the call, or {remedy}"));
+    witness::explain_absence(finding, kernel, absence);
+}
+
+/// `0x0000ffff`, with a digit for every four lanes of the target.
+fn spelled(kernel: &KernelContext<'_>, mask: u64) -> String {
+    format!("0x{mask:0digits$x}", digits = kernel.target.lanes() as usize / 4)
 }

@@ -38,13 +38,8 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    for promotion in kernel
-        .facts
-        .patterns
-        .promotions
-        .iter()
-        .filter(|promotion| is_compiled_as_fp64(kernel, promotion))
-    {
+    let promotions = &kernel.facts.patterns.promotions;
+    for promotion in promotions.iter().filter(|promotion| is_compiled_as_fp64(kernel, promotion)) {
         let literals: Vec<(SiteId, String)> = promotion
             .literals
             .iter()
@@ -56,33 +51,14 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         else {
             continue;
         };
-        let edits = literals
-            .iter()
-            .map(|(site, text)| edit(&kernel.code, *site, text))
-            .collect::<Option<Vec<Edit>>>();
-        let fix = edits.map(|mut edits| {
-            edits.sort();
-            edits.dedup();
-            let fix = Fix::new(
-                "float-literals",
-                Safety::Unsafe,
-                "Use `float` literals".to_owned(),
-                edits,
-            );
-            Fix { must_spare_others: true, ..fix }
-        });
+        let message = format!("`{first}` is a `double`, so this is computed in double precision");
+        let operations = phrase::count(promotion.operations, "operation");
         findings
-            .at(
-                &promotion.place,
-                format!("`{first}` is a `double`, so this is computed in double precision"),
-            )
-            .label(format!(
-                "{} in FP64, and conversions",
-                phrase::count(promotion.operations, "operation")
-            ))
+            .at(&promotion.place, message)
+            .label(format!("{operations} in FP64, and conversions"))
             .note("the data is single precision, and the result is rounded to it again")
             .help(format!("write `{}`", as_float(first)))
-            .fixes(fix)
+            .fixes(fix(&kernel.code, &literals))
             .cost(promotion.operations.into());
     }
 }
@@ -120,6 +96,13 @@ fn as_float(text: &str) -> String {
     }
 }
 
-fn edit(code: &Code<'_>, site: SiteId, text: &str) -> Option<Edit> {
-    Some(Edit::replace(code.spelling(site)?, as_float(text)))
+fn fix(code: &Code<'_>, literals: &[(SiteId, String)]) -> Option<Fix> {
+    let mut edits = Vec::new();
+    for (site, text) in literals {
+        edits.push(Edit::replace(code.spelling(*site)?, as_float(text)));
+    }
+    edits.sort();
+    edits.dedup();
+    let fix = Fix::new("float-literals", Safety::Unsafe, "Use `float` literals".to_owned(), edits);
+    Some(Fix { must_spare_others: true, ..fix })
 }

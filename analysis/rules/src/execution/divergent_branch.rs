@@ -97,11 +97,13 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 )
             }
         };
+        let [one_way, other_way] = [first.lanes, second.lanes].map(phrase::lanes);
         let finding = findings
             .at(&branch.place, message)
-            .label(format!("{} go one way, {} the other", phrase::lanes(first.lanes), phrase::lanes(second.lanes)))
+            .label(format!("{one_way} go one way, {other_way} the other"))
             .note(format!(
-                "{} of executions split, with about {:.0} instructions on one side and {:.0} on the other",
+                "{} of executions split, with about {:.0} instructions on one side and {:.0} on \
+                 the other",
                 phrase::percent(share),
                 first.instructions,
                 second.instructions,
@@ -121,7 +123,7 @@ fn rows(kernel: &KernelContext<'_>, lanes: u64) -> impl Iterator<Item = u64> {
     let width = kernel.launch.block[0];
     let size = kernel.target.lanes();
     let width = if width > 1 && size.is_multiple_of(width) { width } else { size };
-    (0..size / width).map(move |row| lanes >> (row * width) & u64::MAX >> (64 - width))
+    (0..size / width).map(move |row| (lanes >> (row * width)) & (u64::MAX >> (64 - width)))
 }
 
 fn leads_each_row(kernel: &KernelContext<'_>, arm: &Arm) -> bool {

@@ -152,12 +152,10 @@ fn next_step(kernel: &KernelContext<'_>, step: &NextStep) -> String {
 
 /// The smallest block that doubles the occupancy, if one does.
 fn larger_block(kernel: &KernelContext<'_>, now: &Occupancy) -> Option<String> {
-    let (threads, occupancy) =
-        kernel.target.occupancy_by_block_size(&kernel.demand()).into_iter().find(
-            |(threads, then)| {
-                threads.is_power_of_two() && then.warps_per_sm >= 2 * now.warps_per_sm
-            },
-        )?;
+    let sizes = kernel.target.occupancy_by_block_size(&kernel.demand());
+    let (threads, occupancy) = sizes.into_iter().find(|(threads, then)| {
+        threads.is_power_of_two() && then.warps_per_sm >= 2 * now.warps_per_sm
+    })?;
     let (block, percent) = (kernel.words().block, phrase::percent(occupancy.fraction()));
     Some(format!("{block}s of {threads} threads with the same resources give {percent}"))
 }

@@ -52,10 +52,12 @@ const FURTHER_LINES: usize = 3;
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let bytes = kernel.resources.spilled_bytes();
-    let (Some(compiled), Some(spills), 1..) = (&kernel.compiled, kernel.resources.spills, bytes)
-    else {
+    let (Some(compiled), Some(spills)) = (&kernel.compiled, kernel.resources.spills) else {
         return;
     };
+    if bytes == 0 {
+        return;
+    }
     let words = kernel.words();
     let mut lines: Vec<_> = compiled.spills.iter().collect();
     lines.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
@@ -97,7 +99,7 @@ fn advice(kernel: &KernelContext<'_>) -> String {
         kernel.target.register_budget(threads, attributes.min_blocks.unwrap_or(1))
     });
     // The compiler keeps a few registers of a budget for itself.
-    let binds = |limit: u32| used + 8 > limit;
+    let binds = |limit: u32| used.saturating_add(8) > limit;
     if kernel.is_triton() {
         "use smaller blocks or more `num_warps`, so that each thread holds fewer elements"
             .to_owned()
@@ -109,7 +111,8 @@ fn advice(kernel: &KernelContext<'_>) -> String {
         format!("`__launch_bounds__` allows only {limit} registers: loosen it, or {fewer}")
     } else {
         format!(
-            "give the real block size and 1 block in `__launch_bounds__`, which lifts the limit, or {fewer}"
+            "give the real block size and 1 block in `__launch_bounds__`, which lifts the limit, \
+             or {fewer}"
         )
     }
 }

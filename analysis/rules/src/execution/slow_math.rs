@@ -32,15 +32,27 @@ rule! {
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for slow in &kernel.facts.patterns.slow_math {
-        match slow {
+        let (place, message, label, help) = match slow {
             SlowMath::Power { place, function, exponent } => {
-                let help = if exponent.fract() == 0.0 { "multiply instead" } else { "use `sqrtf` or `rsqrtf`" };
-                findings.at(place, format!("`{function}` is called with the constant exponent {exponent}")).label("dozens of instructions").help(help)
+                let is_whole = exponent.fract() == 0.0;
+                (
+                    place,
+                    format!("`{function}` is called with the constant exponent {exponent}"),
+                    "dozens of instructions",
+                    if is_whole { "multiply instead" } else { "use `sqrtf` or `rsqrtf`" },
+                )
             }
-            SlowMath::Division { place, is_remainder } => findings
-                .at(place, format!("integer `{}` by a run-time value on every trip of a loop", if *is_remainder { '%' } else { '/' }))
-                .label("about twenty instructions")
-                .help("make the divisor a constant, or divide before the loop and step the quotient and remainder"),
+            SlowMath::Division { place, is_remainder } => {
+                let operator = if *is_remainder { '%' } else { '/' };
+                (
+                    place,
+                    format!("integer `{operator}` by a run-time value on every trip of a loop"),
+                    "about twenty instructions",
+                    "make the divisor a constant, or divide before the loop and step the quotient \
+                     and remainder",
+                )
+            }
         };
+        findings.at(place, message).label(label).help(help);
     }
 }

@@ -36,15 +36,13 @@ rule! {
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let (Some(blocks), Some(card)) = (kernel.launch.blocks(), kernel.target.card()) else { return };
     let loops = &kernel.facts.loops;
-    // Nested loops show in how often an access runs, which is real only if all trip counts are.
-    let nested = kernel
-        .facts
-        .accesses
-        .iter()
-        .map(|access| access.requests as u64)
-        .filter(|_| loops.iter().all(|each| each.trips.is_some()));
     let Some(longest) = loops.iter().max_by_key(|each| each.trips) else { return };
-    let trips = nested.chain(longest.trips).max().unwrap_or(0);
+    let mut trips = longest.trips.unwrap_or(0);
+    // Nested loops show in how often an access runs, which is real only if all trip counts are.
+    if loops.iter().all(|each| each.trips.is_some()) {
+        let requests = kernel.facts.accesses.iter().map(|access| access.requests as u64);
+        trips = requests.fold(trips, u64::max);
+    }
     if blocks.saturating_mul(2) >= card.multiprocessors.into()
         || trips < kernel.thresholds.small_grid_trips
         || !kernel.is_stated()
@@ -55,15 +53,14 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for site in kernel.sites.iter().filter(|site| site.grid == kernel.launch.grid) {
         let span =
             site.configuration.first().and_then(|grid| grid.span.as_ref()).unwrap_or(&site.span);
-        let grid = phrase::count(blocks, words.block);
+        let message = format!(
+            "`{name}` runs {} on the {} multiprocessors of the {}",
+            phrase::count(blocks, words.block),
+            card.multiprocessors,
+            card.title
+        );
         findings
-            .at_span(
-                span,
-                format!(
-                    "`{name}` runs {grid} on the {} multiprocessors of the {}",
-                    card.multiprocessors, card.title
-                ),
-            )
+            .at_span(span, message)
             .label("most of the GPU idles")
             .related(kernel.code.span(&longest.place), format!("each thread loops {trips} times"))
             .help(format!("share the loop's trips among more {}s", words.block))

@@ -1,6 +1,6 @@
 //! Inserts a barrier ahead of the statement that holds an access or a branch.
 
-use gpulint_ir::{Position, SiteId, Span};
+use gpulint_ir::{SiteId, Span};
 
 use super::scan::{self, Region};
 use crate::{Edit, Fix, KernelContext, Safety};
@@ -22,23 +22,16 @@ pub(crate) fn fixes(
     let fix = |span: &Span| {
         let edit = insertion(context, span, barrier)?;
         // Other callers of a helper, and other launches, may not bring every thread here.
-        let definition = &context.kernel().definition;
-        let is_safe =
-            context.is_stated() && span.file == definition.file && definition.contains(span.start);
+        let is_safe = context.is_stated() && context.kernel().holds(span);
+        let safety = if is_safe { Safety::Safe } else { Safety::Unsafe };
         let title = format!("Insert `{barrier}` before line {}", edit.span.start.line);
-        Some(Fix::new(
-            "barrier",
-            if is_safe { Safety::Safe } else { Safety::Unsafe },
-            title,
-            vec![edit],
-        ))
+        Some(Fix::new("barrier", safety, title, vec![edit]))
     };
     spans.filter_map(fix).collect()
 }
 
 fn insertion(context: &KernelContext<'_>, span: &Span, barrier: &str) -> Option<Edit> {
-    let before = Span { start: Position { line: 1, column: 1 }, ..span.clone() };
-    let region = Region::new(context.code.sources, &before)?;
+    let region = Region::through(context.code.sources, span)?;
     let start = statement_start(&region.code, region.range(span)?.start)?;
     let line =
         &region.code[region.code[..start].rfind(['\n', '\r']).map_or(0, |end| end + 1)..start];
@@ -79,14 +72,12 @@ fn statement_start(code: &str, offset: usize) -> Option<usize> {
                     .ends_with(|last| scan::is_word_character(last) || "=,(>]".contains(last))
                     || ["else", "do", "const"].iter().any(|word| head.ends_with(word));
                 let is_initializer = level.is_initializer && !head.ends_with(')') || !is_block;
-                outer.push(std::mem::replace(
-                    &mut level,
-                    Level { is_initializer, ..Level::default() },
-                ));
+                let inner = Level { is_initializer, ..Level::default() };
+                outer.push(std::mem::replace(&mut level, inner));
             }
             b'}' => {
-                ends =
-                    !std::mem::replace(&mut level, outer.pop().unwrap_or_default()).is_initializer
+                ends = !level.is_initializer;
+                level = outer.pop().unwrap_or_default();
             }
             b';' => ends = true,
             _ => {}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gpulint_ir::{Position, SiteId, Span};
+use gpulint_ir::SiteId;
 
 use super::scan::{self, Region};
 use crate::{Code, Edit, Fix, Safety};
@@ -14,8 +14,7 @@ const MOST_STEPS: usize = 4;
 /// the text leads back to the division along `axis`.
 pub(crate) fn fix(code: &Code<'_>, site: SiteId, axis: u8) -> Option<Fix> {
     let span = code.spelling(site)?;
-    let before = Span { start: Position { line: 1, column: 1 }, ..span.clone() };
-    let region = Region::new(code.sources, &before)?;
+    let region = Region::through(code.sources, span)?;
     let steps = std::iter::successors(region.range(span), |expression| {
         source_of(&region.code, expression.clone(), axis.into())
     });
@@ -23,12 +22,8 @@ pub(crate) fn fix(code: &Code<'_>, site: SiteId, axis: u8) -> Option<Fix> {
         .take(MOST_STEPS)
         .find_map(|range| Some((range.clone(), rounded(&region.code[range])?)))?;
     let title = format!("Round the grid up: `{text}`");
-    Some(Fix::new(
-        "round-up",
-        Safety::Unsafe,
-        title,
-        vec![Edit::replace(&region.span(range), text)],
-    ))
+    let edit = Edit::replace(&region.span(range), text);
+    Some(Fix::new("round-up", Safety::Unsafe, title, vec![edit]))
 }
 
 /// The size along `axis` in a `dim3(...)`, or what a variable was last given.

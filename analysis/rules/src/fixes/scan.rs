@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::Span;
+use gpulint_ir::{Position, Span};
 
 use crate::{SourceText, Sources};
 
@@ -22,6 +22,11 @@ impl Region {
         let range = text.range(span);
         let code = blank_comments(&text.text()[range.clone()]);
         Some(Self { file: span.file.clone(), text, start: range.start, code })
+    }
+
+    /// From the start of a span's file to the span's end.
+    pub(crate) fn through(sources: &dyn Sources, span: &Span) -> Option<Self> {
+        Self::new(sources, &Span { start: Position { line: 1, column: 1 }, ..span.clone() })
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -84,9 +89,13 @@ pub fn is_word(text: &str) -> bool {
         && text.chars().all(|character| is_word_character(character) || character == '.')
 }
 
+/// Whether one pair of parentheses holds all of the text.
+pub(crate) fn is_enclosed(text: &str) -> bool {
+    text.starts_with('(') && closing(text, 0) == Some(text.len() - 1)
+}
+
 pub fn parenthesized(text: &str) -> String {
-    let is_enclosed = text.starts_with('(') && closing(text, 0) == Some(text.len() - 1);
-    if is_word(text) || is_enclosed { text.to_owned() } else { format!("({text})") }
+    if is_word(text) || is_enclosed(text) { text.to_owned() } else { format!("({text})") }
 }
 
 /// Each place where `word` stands as a whole identifier.

@@ -82,8 +82,9 @@ impl Array<'_> {
 
     fn fits(&self, extra_bytes: u64) -> bool {
         let (context, demand) = (self.context, self.context.demand());
-        let grown = Resources { shared_bytes: demand.shared_bytes + extra_bytes, ..demand };
-        let static_bytes = context.resources.static_shared.unwrap_or(0) + extra_bytes;
+        let shared_bytes = demand.shared_bytes.saturating_add(extra_bytes);
+        let grown = Resources { shared_bytes, ..demand };
+        let static_bytes = context.resources.static_shared.unwrap_or(0).saturating_add(extra_bytes);
         static_bytes <= context.target.limits().shared_per_block
             && context.target.occupancy(&grown).blocks_per_sm >= context.occupancy().blocks_per_sm
     }
@@ -193,14 +194,11 @@ impl Array<'_> {
         };
         let fix = self.uses.as_ref().map(|uses| {
             let edits = uses.subscripts.iter().map(|subscripts| {
-                let (row, column) = (
-                    &subscripts[subscripts.len().saturating_sub(2)],
-                    &subscripts[subscripts.len() - 1],
-                );
-                Edit::replace(
-                    &uses.region.span(column.clone()),
-                    spell(uses.text(row), uses.text(column)),
-                )
+                // The one subscript of a flat array serves as both.
+                let row = &subscripts[subscripts.len().saturating_sub(2)];
+                let column = &subscripts[subscripts.len() - 1];
+                let swizzled = spell(uses.text(row), uses.text(column));
+                Edit::replace(&uses.region.span(column.clone()), swizzled)
             });
             let title = format!("Swizzle the indices as `{pattern}`");
             Fix::new("swizzle", Safety::DisplayOnly, title, edits.collect())
@@ -214,7 +212,8 @@ impl Array<'_> {
 
 impl Swizzle {
     fn apply(self, index: i64) -> i64 {
-        index ^ (index >> self.from & ((1 << self.bits) - 1)) << self.to
+        let key = (index >> self.from) & ((1 << self.bits) - 1);
+        index ^ (key << self.to)
     }
 
     /// The C++ for `column`, swizzled with the bits of `row`.

@@ -88,16 +88,15 @@ impl Uses {
             .filter_map(|(value, factor)| Some((value.try_into().ok()?, self.text(&factor))))
             .collect();
         constants.sort_unstable_by(|a, b| b.cmp(a));
-        constants.into_iter().filter(|&(elements, _)| elements > 1).find_map(
-            |(elements, spelled)| {
-                let factors = self.subscripts.iter().map(|each| self.factor(&each[0], spelled));
-                Some(Pitch { elements, factors: factors.collect::<Option<_>>()? })
-            },
-        )
+        constants.retain(|&(elements, _)| elements > 1);
+        constants.into_iter().find_map(|(elements, spelled)| {
+            let factors = self.subscripts.iter().map(|each| self.factor(&each[0], spelled));
+            Some(Pitch { elements, factors: factors.collect::<Option<_>>()? })
+        })
     }
 
     /// Where `spelled` is a factor of a term of the sum at `range`, if it is so exactly once.
-    pub fn factor(&self, range: &Range<usize>, spelled: &str) -> Option<Range<usize>> {
+    fn factor(&self, range: &Range<usize>, spelled: &str) -> Option<Range<usize>> {
         let code = &self.region.code;
         let is_sum =
             b"^&|<>?".iter().all(|&other| scan::split(code, range.clone(), other).len() == 1);
@@ -114,9 +113,11 @@ impl Uses {
 /// From a declarator to the end of the block that holds it.
 pub(super) fn scope(context: &KernelContext<'_>, declarator: &Span) -> Option<Region> {
     let text = context.code.sources.text(&declarator.file)?;
-    let definition = &context.kernel().definition;
-    let is_in_kernel = definition.file == declarator.file && definition.contains(declarator.start);
-    let end = if is_in_kernel { definition.end } else { text.position(text.text().len()) };
+    let kernel = context.kernel();
+    let end = match kernel.holds(declarator) {
+        true => kernel.definition.end,
+        false => text.position(text.text().len()),
+    };
     let mut region = Region::new(context.code.sources, &Span { end, ..declarator.clone() })?;
     if let Some(length) = scan::closing(&format!("{{{}", region.code), 0) {
         region.code.truncate(length - 1);

@@ -78,7 +78,9 @@ fn turn_block(context: &KernelContext<'_>, launch: &LaunchSite) -> Option<Edit> 
         axes.chars().map(|axis| format!("{text}.{axis}")).collect()
     } else {
         let inside = scan::bracketed(&text, text.starts_with("dim3").then_some(4)?, '(')?;
-        (inside.end + 1 == text.len()).then_some(())?;
+        if inside.end + 1 != text.len() {
+            return None;
+        }
         scan::split(&text, inside, b',').into_iter().map(|side| text[side].to_owned()).collect()
     };
     let [x, y, rest @ ..] = sides.as_slice() else { return None };

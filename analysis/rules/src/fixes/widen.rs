@@ -13,18 +13,13 @@ pub(crate) fn fix(code: &Code<'_>, product: &Product) -> Option<Fix> {
         .first()
         .filter(|first| factors.len() > 1 && !first.is_empty() && !region.code.contains("*="))?;
     let text = &region.code[first.clone()];
-    let is_enclosed = text.starts_with('(') && scan::closing(text, 0) == Some(text.len() - 1);
     let ty = if product.is_signed { "long long" } else { "size_t" };
-    let cast = if is_enclosed {
+    let cast = if scan::is_enclosed(text) {
         format!("static_cast<{ty}>{text}")
     } else {
         format!("static_cast<{ty}>({text})")
     };
     let title = format!("Multiply in 64 bits: `{cast}`");
-    Some(Fix::new(
-        "widen",
-        Safety::Safe,
-        title,
-        vec![Edit::replace(&region.span(first.clone()), cast)],
-    ))
+    let edit = Edit::replace(&region.span(first.clone()), cast);
+    Some(Fix::new("widen", Safety::Safe, title, vec![edit]))
 }

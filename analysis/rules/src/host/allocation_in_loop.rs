@@ -43,20 +43,14 @@ rule! {
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for each in host.repeating_loops() {
         let Some([allocation, release]) = &each.allocation else { continue };
+        let (allocate, free) = (&allocation.name, &release.name);
+        let message =
+            format!("`{allocate}` is called on every trip of a loop that launches kernels");
         findings
-            .at(
-                &allocation.place,
-                format!(
-                    "`{}` is called on every trip of a loop that launches kernels",
-                    allocation.name
-                ),
-            )
+            .at(&allocation.place, message)
             .label("allocated again each time")
             .related(host.code.span(&each.place), "in this loop")
-            .related(
-                host.code.span(&release.place),
-                format!("`{}` waits for the whole GPU", release.name),
-            )
+            .related(host.code.span(&release.place), format!("`{free}` waits for the whole GPU"))
             .help("allocate once, before the loop, or use stream-ordered allocation")
             .cost(each.trips.unwrap_or(0) as f64);
     }

@@ -1,4 +1,5 @@
-use gpulint_warp::{Guard, LaunchFacts};
+use gpulint_ir::SiteId;
+use gpulint_warp::{Guard, LaunchFacts, Quotient};
 
 use crate::fixes::round_up;
 use crate::{Analysis, Findings, HostContext, rule};
@@ -46,24 +47,27 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for (launch, analysis) in host.launches() {
         let Some(analysis) = analysis else { continue };
         for guard in &analysis.facts.patterns.guards {
-            let matches = |quotient: &&gpulint_warp::Quotient| {
+            let matches = |quotient: &&Quotient| {
                 (quotient.axis, quotient.items_per_thread, Some(&quotient.argument))
                     == (guard.axis, guard.items_per_thread, guard.argument.as_ref())
             };
             let name = &analysis.instance.kernel.name;
+            let fix = |site: Option<&SiteId>| round_up::fix(&host.code, *site?, guard.axis);
             let finding = if let Some(quotient) = launch.quotients.iter().find(matches) {
+                let message = format!(
+                    "the grid of `{name}` is rounded down, so the last elements get no thread"
+                );
                 findings
-                    .at(&quotient.place, format!("the grid of `{name}` is rounded down, so the last elements get no thread"))
+                    .at(&quotient.place, message)
                     .label("drops the remainder")
                     .related(host.code.span(&launch.place), "launched here")
-                    .fixes(quotient.place.last().and_then(|&site| round_up::fix(&host.code, site, guard.axis)))
+                    .fixes(fix(quotient.place.last()))
             } else if let Some((covered, limit)) = shortfall(host, launch, analysis, guard) {
-                let grid = launch.configuration_sites.first();
                 host.at_launch(findings, launch, |name| {
                     format!("the grid of `{name}` covers {covered} of its {limit} elements")
                 })
                 .label("rounded down")
-                .fixes(grid.and_then(|&site| round_up::fix(&host.code, site, guard.axis)))
+                .fixes(fix(launch.configuration_sites.first()))
             } else {
                 continue;
             };

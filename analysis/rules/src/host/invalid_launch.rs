@@ -2,6 +2,7 @@ use gpulint_hardware::Target;
 use gpulint_ir::Span;
 use gpulint_warp::{LaunchFacts, OptIn};
 
+use super::AXES;
 use crate::{Analysis, Evidence, Findings, HostContext, phrase, rule};
 
 rule! {
@@ -33,8 +34,6 @@ rule! {
     is_default: true,
     checks: [Host(check)],
 }
-
-const AXES: [char; 3] = ['x', 'y', 'z'];
 
 /// The parts of `<<<grid, block, bytes>>>`.
 #[derive(Clone, Copy)]
@@ -86,13 +85,11 @@ fn shape(host: &HostContext<'_>, launch: &LaunchFacts) -> Option<Violation> {
     let most = limits.threads_per_block;
     if let Some(threads) = threads(launch).filter(|&threads| threads > most.into()) {
         let blocks = launch.grid.iter().try_fold(1u32, |blocks, &size| blocks.checked_mul(size?));
-        let help = match blocks
-            .filter(|&blocks| blocks <= most && blocks > 1 && blocks.is_multiple_of(32))
-        {
-            Some(_) => {
-                format!("the grid and the {} look swapped: the grid comes first", words.block)
-            }
-            None => format!("use smaller {}s, and more of them", words.block),
+        let looks_swapped =
+            blocks.is_some_and(|blocks| (2..=most).contains(&blocks) && blocks.is_multiple_of(32));
+        let help = match looks_swapped {
+            true => format!("the grid and the {} look swapped: the grid comes first", words.block),
+            false => format!("use smaller {}s, and more of them", words.block),
         };
         let fact = format!("its {} has {threads} threads, and {target} allows {most}", words.block);
         return Some(Violation { part: Part::Block, fact, help });
@@ -157,7 +154,8 @@ fn resources(launch: &LaunchFacts, analysis: &Analysis) -> Option<Violation> {
         .register_budget(threads as u32, 1)
         .filter(|&most| registers > most && analysis.resources.evidence == Evidence::Compiled)?;
     let fact = format!(
-        "the kernel uses {registers} registers, and {threads} threads may have {most} each on {target}"
+        "the kernel uses {registers} registers, and {threads} threads may have {most} each on \
+         {target}"
     );
     Some(Violation {
         part: Part::Block,
@@ -178,7 +176,8 @@ fn shared_memory(
     );
     let needs = format!("it needs {} of {}", phrase::bytes(total), host.words().shared_memory);
     let ask = format!(
-        "call `cudaFuncSetAttribute` with `cudaFuncAttributeMaxDynamicSharedMemorySize` and {dynamic} first"
+        "call `cudaFuncSetAttribute` with `cudaFuncAttributeMaxDynamicSharedMemorySize` and \
+         {dynamic} first"
     );
     // Where nothing names a target, the code is for whichever GPU it fits.
     let is_for_another_gpu = || {

@@ -38,14 +38,10 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         if trips >= thresholds.launch_bound_loop_trips
             && blocks <= thresholds.launch_bound_loop_blocks
         {
+            let grid = phrase::count(blocks, host.words().block);
+            let message = format!("this loop launches kernels of at most {grid}, {trips} times");
             findings
-                .at(
-                    &each.place,
-                    format!(
-                        "this loop launches kernels of at most {}, {trips} times",
-                        phrase::count(blocks, host.words().block)
-                    ),
-                )
+                .at(&each.place, message)
                 .label("launching may take longer than running")
                 .related(host.code.span(&each.launch), "launched here")
                 .help("move the loop into the kernel, or capture it in a graph")

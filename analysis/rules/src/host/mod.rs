@@ -15,6 +15,8 @@ use crate::{Category, Rule};
 
 const CATEGORY: Category = Category::Host;
 
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
 #[rustfmt::skip]
 pub(crate) static RULES: &[&Rule] = &[
     &allocation_in_loop::RULE,

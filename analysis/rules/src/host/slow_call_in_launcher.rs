@@ -44,13 +44,11 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         } else {
             "let the caller pass a workspace, or use stream-ordered allocation"
         };
+        let (launcher, call) = (&slow.stream.function, &slow.call.name);
         findings
             .at(
                 &slow.call.place,
-                format!(
-                    "`{}` calls `{}` every time that it launches",
-                    slow.stream.function, slow.call.name
-                ),
+                format!("`{launcher}` calls `{call}` every time that it launches"),
             )
             .label("far slower than a launch")
             .related(

@@ -47,14 +47,11 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         } else {
             "wait once, after the loop"
         };
+        let call = &wait.name;
+        let message =
+            format!("`{call}` makes the host wait on every trip of a loop that launches kernels");
         findings
-            .at(
-                &wait.place,
-                format!(
-                    "`{}` makes the host wait on every trip of a loop that launches kernels",
-                    wait.name
-                ),
-            )
+            .at(&wait.place, message)
             .label("the GPU idles until the next launch")
             .related(host.code.span(&each.place), "in this loop")
             .related(host.code.span(&each.launch), "which launches here")

@@ -1,5 +1,6 @@
 use gpulint_warp::Dimension;
 
+use super::AXES;
 use crate::{Findings, HostContext, rule};
 
 rule! {
@@ -52,7 +53,7 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         let Some((variable, axis, most, help)) = launch.unchecked.first().map(over_limit) else {
             continue;
         };
-        let axis = ['x', 'y', 'z'][usize::from(axis)];
+        let axis = AXES[usize::from(axis)];
         host.at_launch(findings, launch, |name| {
             format!("`{variable}.{axis}` of `{name}` comes from an unchecked size")
         })

@@ -64,6 +64,11 @@ fn name(kernel: &KernelContext<'_>, access: &AccessFacts) -> Option<String> {
     name.filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
+/// Whether neighbouring threads use neighbouring elements.
+pub(super) fn is_contiguous(access: &AccessFacts) -> bool {
+    access.stride == Some(Stride::Bytes(access.width.into()))
+}
+
 impl Costly<'_> {
     /// `load`, `store`, `update` or `atomic`.
     pub fn noun(&self) -> &'static str {

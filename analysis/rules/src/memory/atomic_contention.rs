@@ -1,3 +1,4 @@
+use gpulint_hardware::Words;
 use gpulint_ir::AtomicOp;
 use gpulint_warp::Contention;
 
@@ -37,7 +38,8 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    let words = kernel.words();
+    let Words { warp, block, .. } = kernel.words();
+    let (target, lanes) = (kernel.target, kernel.target.lanes());
     for atomic in
         kernel.facts.patterns.contention.iter().filter(|atomic| !is_combined(kernel, atomic))
     {
@@ -46,25 +48,19 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             _ if atomic.is_float => "floating-point atomic",
             _ => "integer atomic",
         };
+        let message =
+            format!("every thread of a {block} updates one address with this {operation}");
         findings
-            .at(
-                &atomic.place,
-                format!(
-                    "every thread of a {} updates one address with this {operation}",
-                    words.block
-                ),
-            )
-            .label(format!("{} updates in a row for each {}", kernel.target.lanes(), words.warp))
+            .at(&atomic.place, message)
+            .label(format!("{lanes} updates in a row for each {warp}"))
             .note(format!(
-                "the compiler does not combine this operation within a {} on {}",
-                words.warp, kernel.target
+                "the compiler does not combine this operation within a {warp} on {target}"
             ))
             .notes(kernel.assumptions(&[]))
             .help(format!(
-                "reduce in the {} first, with shuffles, and let one lane make the update",
-                words.warp
+                "reduce in the {warp} first, with shuffles, and let one lane make the update"
             ))
-            .cost(f64::from(kernel.target.lanes() - 1));
+            .cost(f64::from(lanes - 1));
     }
 }
 

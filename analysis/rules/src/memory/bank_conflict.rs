@@ -1,4 +1,5 @@
 use gpulint_ir::{Object, ObjectId, Space};
+use gpulint_warp::Operation;
 use rustc_hash::FxHashMap;
 
 use super::access::{Costly, costly};
@@ -73,7 +74,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .help("change the index or the layout so that neighbouring lanes use different banks")
             .cost(costly.excess());
         if kernel.is_triton() {
-            finding.at_most(Severity::Hint).help("Triton chose this layout: another block shape or `num_warps` may give a better one");
+            finding.at_most(Severity::Hint).help(
+                "Triton chose this layout: another block shape or `num_warps` may give a better \
+                 one",
+            );
             continue;
         }
         let Some(id) = access.object else { continue };
@@ -91,7 +95,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 /// The most lanes that are served together and use different words of one bank, if there are two.
 fn fullest_bank(kernel: &KernelContext<'_>, costly: &Costly<'_>) -> Option<u64> {
     let (access, offsets) = (costly.access, &costly.sample.offsets);
-    let is_load = access.operation == gpulint_warp::Operation::Load;
+    let is_load = access.operation == Operation::Load;
     let (groups, banks) = kernel.target.shared_groups(access.width, is_load);
     let word = |lane: usize| Some(offsets.get(lane).copied()??.div_euclid(4));
     // One lane for each distinct word of a bank, among the lanes that are served together.

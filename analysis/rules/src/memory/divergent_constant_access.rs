@@ -1,3 +1,4 @@
+use gpulint_hardware::Vendor;
 use gpulint_ir::Space;
 
 use super::access::costly;
@@ -32,9 +33,9 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    let words = kernel.words();
+    let warp = kernel.words().warp;
     // AMD's GPUs read such an address through the vector cache, like any other.
-    if kernel.target.compute_capability().is_none() {
+    if kernel.target.vendor() == Vendor::Amd {
         return;
     }
     for costly in costly(kernel, Space::Constant, kernel.thresholds.divergent_constant_addresses) {
@@ -42,11 +43,16 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let declaration = access
             .object
             .and_then(|object| kernel.code.map.span(kernel.code.program.object(object).site));
+        let subject = costly.subject("constant memory");
+        let message = format!("{subject} reads {addresses} different addresses in each {warp}");
         findings
-            .at(&access.place, format!("{} reads {addresses} different addresses in each {}", costly.subject("constant memory"), words.warp))
+            .at(&access.place, message)
             .label("the index differs between lanes")
             .related(declaration, "declared `__constant__` here")
-            .note(format!("the constant cache serves one address at a time, so this takes {addresses} reads instead of 1"))
+            .note(format!(
+                "the constant cache serves one address at a time, so this takes {addresses} reads \
+                 instead of 1"
+            ))
             .notes(kernel.assumptions(&access.assumes))
             .help("keep the table in shared memory, or in global memory and read it with `__ldg`")
             .cost(costly.excess());

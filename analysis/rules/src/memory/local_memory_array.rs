@@ -1,7 +1,7 @@
 use gpulint_ir::{Object, ObjectId, Space, Span};
 use gpulint_warp::LocalArray;
 
-use crate::fixes::unroll;
+use crate::fixes::{scan, unroll};
 use crate::{Findings, KernelContext, phrase, rule};
 
 rule! {
@@ -72,13 +72,12 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         if !fits || object.name.is_empty() || kernel.code.spelling(object.site).is_none() {
             continue;
         }
-        let is_local = match &compiled.local_accesses {
-            Some(lines) => first_use(kernel, id, lines).map(Some),
-            None => {
-                estimate(kernel, id).filter(|array| is_surely_local(kernel, array)).map(|_| None)
-            }
+        let line = compiled.local_accesses.as_ref().and_then(|lines| first_use(kernel, id, lines));
+        let is_local = match compiled.local_accesses {
+            Some(_) => line.is_some(),
+            None => estimate(kernel, id).is_some_and(|array| is_surely_local(kernel, array)),
         };
-        if let Some(line) = is_local {
+        if is_local {
             report(kernel, findings, id, line);
             is_explained = true;
         }
@@ -92,11 +91,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         findings
             .at_span(span, format!("`{name}` keeps a per-thread array in {memory}"))
             .label(format!("this line uses {memory}"))
-            .note(format!(
-                "{} gives each thread a stack of {}",
-                compiled.compiler,
-                phrase::bytes(stack)
-            ))
+            .note(evidence(kernel))
             .help(advice(kernel, None));
     }
 }
@@ -135,7 +130,7 @@ fn first_use<'a>(
 fn is_subscripted(kernel: &KernelContext<'_>, object: &Object, line: &Span) -> bool {
     let source = kernel.code.sources.text(&line.file);
     let text = source.as_ref().and_then(|source| source.line(line.start.line)).unwrap_or_default();
-    let starts_word = |at: usize| !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    let starts_word = |at: usize| !text[..at].ends_with(scan::is_word_character);
     // These may keep a table of their own on the stack.
     let calls_library = ["sin", "cos", "tan"]
         .iter()
@@ -166,10 +161,18 @@ fn report(
         Some(index) => finding.related(Some(index), "this index is known only at run time"),
         None => finding.related(line, "it is used here"),
     };
-    finding.note(match kernel.compiled.as_ref().zip(kernel.resources.stack) {
-        Some((compiled, stack)) => format!("{} gives each thread a stack of {}", compiled.compiler, phrase::bytes(stack)),
-        None => "registers cannot be indexed at run time; this is an estimate, which a compiler would settle".to_owned(),
-    });
+    finding.note(evidence(kernel));
+}
+
+fn evidence(kernel: &KernelContext<'_>) -> String {
+    match kernel.compiled.as_ref().zip(kernel.resources.stack) {
+        Some((compiled, stack)) => {
+            format!("{} gives each thread a stack of {}", compiled.compiler, phrase::bytes(stack))
+        }
+        None => "registers cannot be indexed at run time; this is an estimate, which a compiler \
+                 would settle"
+            .to_owned(),
+    }
 }
 
 fn advice(kernel: &KernelContext<'_>, array: Option<&LocalArray>) -> String {

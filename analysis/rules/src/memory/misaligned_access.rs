@@ -1,7 +1,6 @@
 use gpulint_ir::Space;
-use gpulint_warp::Stride;
 
-use super::access::costly;
+use super::access::{costly, is_contiguous};
 use crate::{Findings, KernelContext, phrase, rule};
 
 rule! {
@@ -39,24 +38,16 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let (words, sector) = (kernel.words(), i64::from(kernel.target.sector_bytes()));
     for costly in costly(kernel, Space::Global, LEAST_RATIO) {
         let (access, sample) = (costly.access, costly.sample);
-        let is_contiguous = access.stride == Some(Stride::Bytes(access.width.into()));
         let start =
             sample.offsets.iter().flatten().min().map_or(0, |first| first.rem_euclid(sector));
-        if !is_contiguous || start == 0 || sample.cost > 2 * sample.ideal {
+        if !is_contiguous(access) || start == 0 || sample.cost > 2 * sample.ideal {
             continue;
         }
-        let (cost, ideal) = (
-            phrase::count(phrase::figure(costly.mean.cost), words.sector),
-            phrase::figure(costly.mean.ideal),
-        );
+        let subject = costly.subject("global memory");
+        let cost = phrase::count(phrase::figure(costly.mean.cost), words.sector);
+        let ideal = phrase::figure(costly.mean.ideal);
         findings
-            .at(
-                &access.place,
-                format!(
-                    "{} is misaligned: {cost} instead of {ideal}",
-                    costly.subject("global memory")
-                ),
-            )
+            .at(&access.place, format!("{subject} is misaligned: {cost} instead of {ideal}"))
             .label(format!("starts {} into a {}", phrase::count(start, "byte"), words.sector))
             .notes(kernel.assumptions(&access.assumes))
             .help(format!("pad each row to a multiple of {sector} bytes, or shift the start"))

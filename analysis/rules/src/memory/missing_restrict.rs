@@ -53,11 +53,15 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         kernel.facts.patterns.reloads.iter().filter(|reload| kernel.code.is_source(&reload.place))
     {
         let (loaded, stored) = (&reload.loaded, &reload.stored);
+        let message = format!("`{loaded}` is read again because `{stored}` may overlap it");
         findings
-            .at(&reload.place, format!("`{loaded}` is read again because `{stored}` may overlap it"))
+            .at(&reload.place, message)
             .label("this value was already loaded")
             .related(kernel.code.span(&reload.store), "this store may have changed it")
-            .help(format!("declare `{loaded}` as `const` and both as `__restrict__`, or keep the value in a variable"))
+            .help(format!(
+                "declare `{loaded}` as `const` and both as `__restrict__`, or keep the value in a \
+                 variable"
+            ))
             .fixes([true, false].into_iter().filter_map(|adds_const| fix(kernel, adds_const)))
             .cost(1.0);
     }
@@ -88,7 +92,9 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
             .iter()
             .filter_map(|parameter| Some((&parameter.name, make_const(kernel, parameter)?)))
             .unzip();
-        names.first().filter(|_| !kernel.kernel().is_launched_elsewhere)?;
+        if names.is_empty() || kernel.kernel().is_launched_elsewhere {
+            return None;
+        }
         title += &format!(", and {} `const`", phrase::names(names));
         edits.extend(added);
     }

@@ -1,6 +1,7 @@
 use gpulint_ir::Space;
-use gpulint_warp::{Operation, Stride};
+use gpulint_warp::Operation;
 
+use super::access::is_contiguous;
 use crate::{Findings, KernelContext, phrase, rule};
 
 rule! {
@@ -41,10 +42,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     }
     for access in kernel.accesses_in(Space::Global) {
         let width = access.width;
-        if width > 2
-            || access.operation == Operation::Atomic
-            || access.stride != Some(Stride::Bytes(width.into()))
-        {
+        if width > 2 || access.operation == Operation::Atomic || !is_contiguous(access) {
             continue;
         }
         let (words, request) = (kernel.words(), width * kernel.target.lanes());

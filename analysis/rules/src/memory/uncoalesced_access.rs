@@ -1,7 +1,7 @@
 use gpulint_ir::{Name, Space};
 use gpulint_warp::{AccessFacts, Stride};
 
-use super::access::{Costly, costly};
+use super::access::{Costly, costly, is_contiguous};
 use crate::fixes::swap_axes;
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 
@@ -110,10 +110,6 @@ fn factor_that_may_be_one(access: &AccessFacts) -> Option<&Name> {
 fn may_be_contiguous(access: &AccessFacts) -> bool {
     let is_unexplained = access.stride.is_none() && !access.assumes.is_empty();
     is_unexplained || factor_that_may_be_one(access).is_some()
-}
-
-fn is_contiguous(access: &AccessFacts) -> bool {
-    access.stride == Some(Stride::Bytes(access.width.into()))
 }
 
 fn advice(kernel: &KernelContext<'_>, costly: &Costly<'_>) -> String {
