@@ -32,7 +32,7 @@ impl Grade {
         }
     }
 
-    /// Splitting is never poor in itself: that depends on the work in the arms, which a rule judges.
+    /// Splitting is never poor in itself: that depends on the arms' work, which a rule judges.
     pub fn of_divergence(share: Option<f64>) -> Self {
         match share {
             None => Self::Unknown,
@@ -141,12 +141,16 @@ pub fn access_remarks(access: &AccessReport) -> String {
         Stride::Symbolic { elements, .. } => format!("stride {elements}"),
     });
     let assumed = assumptions(&access.assumes).filter(|_| access.cost.is_ok());
-    stride.into_iter().chain(assumed).collect::<Vec<_>>().join("; ")
+    clauses([stride, assumed])
 }
 
 pub fn branch_remarks(branch: &BranchReport) -> String {
     let predicated = branch.is_predicated.then(|| "predicated, so nothing jumps".to_owned());
-    predicated.into_iter().chain(assumptions(&branch.assumes)).collect::<Vec<_>>().join("; ")
+    clauses([predicated, assumptions(&branch.assumes)])
+}
+
+fn clauses(parts: [Option<String>; 2]) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 fn assumptions(names: &[Name]) -> Option<String> {
@@ -234,14 +238,14 @@ pub fn local_memory(kernel: &KernelReport) -> Option<String> {
     let resources = &kernel.resources;
     let stack = resources.stack.filter(|&stack| stack > 0);
     let spills = resources.spills.filter(|_| resources.spilled_bytes() > 0);
-    let spills =
-        spills.map(|it| format!("spills store {} and load {}", bytes(it.stores), bytes(it.loads)));
-    let parts: Vec<_> =
-        stack.map(|n| format!("{} of stack", bytes(n))).into_iter().chain(spills).collect();
-    (!parts.is_empty()).then(|| parts.join("; "))
+    let text = clauses([
+        stack.map(|stack| format!("{} of stack", bytes(stack))),
+        spills.map(|it| format!("spills store {} and load {}", bytes(it.stores), bytes(it.loads))),
+    ]);
+    (!text.is_empty()).then_some(text)
 }
 
-/// `4 blocks and 32 of 64 warps per SM`.
+/// `4 blocks, 32 of 64 warps per SM`.
 pub fn residents(target: Target, occupancy: &Occupancy) -> String {
     let words = target.words();
     match occupancy.blocks_per_sm {
@@ -274,7 +278,7 @@ pub fn next_step(target: Target, step: &NextStep) -> String {
     format!("{} with at most {bounds}", percent(step.occupancy.fraction()))
 }
 
-/// Labelled rows with a cell for each target of one instance. Rows with nothing to say are left out.
+/// Labelled rows with a cell for each target of one instance. Empty rows are left out.
 pub fn resource_rows(group: &[&KernelReport]) -> Vec<(&'static str, Vec<String>)> {
     let cells = |cell: fn(&KernelReport) -> String| group.iter().copied().map(cell).collect();
     let occupancy = |kernel: &KernelReport| {
@@ -299,11 +303,15 @@ pub fn resource_rows(group: &[&KernelReport]) -> Vec<(&'static str, Vec<String>)
     rows
 }
 
+/// The measurement, or else the prediction.
+pub fn known_cost(access: &AccessReport) -> Option<MeanCost> {
+    access.measured.or(access.cost.ok())
+}
+
 /// The costliest access of a kernel in one space, against its ideal.
 pub fn worst_cost(kernel: &KernelReport, space: Space) -> Option<MeanCost> {
     let accesses = kernel.accesses.iter().filter(|access| access.space == space);
-    let costs = accesses.filter_map(|access| access.measured.or(access.cost.ok()));
-    costs.max_by(|first, second| first.ratio().total_cmp(&second.ratio()))
+    accesses.filter_map(known_cost).max_by(|first, second| first.ratio().total_cmp(&second.ratio()))
 }
 
 pub fn image_kind(kind: ImageKind) -> &'static str {

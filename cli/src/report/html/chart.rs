@@ -43,6 +43,7 @@ impl Chart {
         let points = points.join(" ");
         let [first, last] =
             [self.line.first(), self.line.last()].map(|end| end.map_or(LEFT, |it| x(it.0)));
+        let area = format!("{first},{BOTTOM} {points} {last},{BOTTOM}");
         let (mark_x, mark_y) = (x(self.mark.0), y(self.mark.1));
         html! {
             figure.chart {
@@ -52,8 +53,10 @@ impl Chart {
                         line.grid x1=(LEFT) x2=(RIGHT) y1=(y(*value)) y2=(y(*value)) {}
                         text.end x=(LEFT - 5.0) y=(y(*value) + 3.0) { (label) }
                     }
-                    @for (value, label) in &self.x.ticks { text x=(x(*value)) y=(HEIGHT - 6.0) { (label) } }
-                    polygon.area points={ (first) "," (BOTTOM) " " (points) " " (last) "," (BOTTOM) } {}
+                    @for (value, label) in &self.x.ticks {
+                        text x=(x(*value)) y=(HEIGHT - 6.0) { (label) }
+                    }
+                    polygon.area points=(area) {}
                     polyline.curve points=(points) {}
                     line.guide x1=(mark_x) x2=(mark_x) y1=(mark_y) y2=(BOTTOM) {}
                     circle.mark cx=(mark_x) cy=(mark_y) r="4" {}

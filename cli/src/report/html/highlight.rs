@@ -80,7 +80,10 @@ mod tests {
         let mut highlighter = Highlighter::default();
         assert_eq!(
             highlighter.line("if (é<2) /* <b>").into_string(),
-            r#"<span class="keyword">if</span> (é&lt;<span class="literal">2</span>) <span class="comment">/* &lt;b&gt;</span>"#
+            concat!(
+                r#"<span class="keyword">if</span> (é&lt;<span class="literal">2</span>) "#,
+                r#"<span class="comment">/* &lt;b&gt;</span>"#,
+            )
         );
         assert_eq!(highlighter.line("*/ x").into_string(), r#"<span class="comment">*/</span> x"#);
     }

@@ -4,13 +4,15 @@ use gpulint_engine::phrase::{percent, shape};
 use gpulint_engine::{Feature, KernelReport};
 use maud::{Markup, html};
 
-use super::{Page, listing, occupancy, roofline, source};
+use super::{Page, listing, occupancy, prose, roofline, source};
 use crate::report::phrases;
 
 pub(super) fn render(kernel: &KernelReport, page: Page) -> Markup {
     html! {
         @for gap in &kernel.incomplete {
-            p.notice { "Not analysed: " (super::prose(&gap.reason)) " at " (page.sources.place(&gap.span)) }
+            p.notice {
+                "Not analysed: " (prose(&gap.reason)) " at " (page.sources.place(&gap.span))
+            }
         }
         (tiles(kernel))
         (features(kernel))
@@ -43,14 +45,20 @@ fn tiles(kernel: &KernelReport) -> Markup {
             (tile("occupancy", &percent(occupancy.fraction()), html! {
                 p { (phrases::residents(target, &occupancy)) }
                 @if !limiters.is_empty() { p { "limited by " (limiters) } }
-                @if let Some(step) = kernel.next_step() { p { (phrases::next_step(target, &step)) } }
+                @if let Some(step) = kernel.next_step() {
+                    p { (phrases::next_step(target, &step)) }
+                }
             }))
             (tile(&format!("{}s", words.register), &phrases::register_count(kernel), html! {
                 p { (phrases::register_details(kernel)) }
                 @if let Some(local) = phrases::local_memory(kernel) { p.alarm { (local) } }
             }))
-            (tile(words.shared_memory, &phrases::shared_memory(kernel), html! { p { "for each " (words.block) } }))
-            (tile(words.block, &shape(kernel.block), html! { p { (phrases::block_origin(kernel)) } }))
+            (tile(words.shared_memory, &phrases::shared_memory(kernel), html! {
+                p { "for each " (words.block) }
+            }))
+            (tile(words.block, &shape(kernel.block), html! {
+                p { (phrases::block_origin(kernel)) }
+            }))
         }
     }
 }

@@ -17,7 +17,9 @@ pub fn access(access: &AccessReport, sample: &Sample, target: Target) -> Markup 
     let (picture, legend) = match access.space {
         Space::Shared => (
             banks(&passes(access, sample, target)),
-            "Each row is one pass and each column one bank; a cell names the lane that it serves, with + if others share the word.".to_owned(),
+            "Each row is one pass and each column one bank; a cell names the lane that it serves, \
+             with + if others share the word."
+                .to_owned(),
         ),
         Space::Constant => (
             sectors(sample, access.width, access.width),
@@ -33,7 +35,10 @@ pub fn access(access: &AccessReport, sample: &Sample, target: Target) -> Markup 
         ),
     };
     html! {
-        figure.lanes { (picture) figcaption { "One request of " (words.warp) " " (sample.warp) ". " (legend) } }
+        figure.lanes {
+            (picture)
+            figcaption { "One request of " (words.warp) " " (sample.warp) ". " (legend) }
+        }
     }
 }
 
@@ -60,17 +65,30 @@ pub fn branch(split: &Split, target: Target) -> Markup {
 }
 
 fn picture(height: f64, contents: Markup) -> Markup {
-    html! { svg viewBox={ "0 0 " (WIDTH) " " (height) } role="img" aria-label="Lane map" { (contents) } }
+    html! {
+        svg viewBox={ "0 0 " (WIDTH) " " (height) } role="img" aria-label="Lane map" { (contents) }
+    }
 }
 
 fn lane_row(classes: &[&str]) -> Markup {
     let step = WIDTH / classes.len().max(1) as f64;
     html! {
         @for (lane, class) in classes.iter().enumerate() {
-            rect.(class) x=(pixels(lane as f64 * step)) width=(pixels(step - 1.0)) height=(LANE_HEIGHT) rx="2" {}
-            text.(class) x=(pixels((lane as f64 + 0.5) * step - 0.5)) y="11" { (lane) }
+            (cell(class, lane, step, 0.0, LANE_HEIGHT))
+            text.(class) x=(middle(lane, step)) y="11" { (lane) }
         }
     }
+}
+
+/// A box in a row of columns that are `step` apart, with a gap to the next.
+fn cell(class: &str, column: usize, step: f64, top: f64, height: f64) -> Markup {
+    let (left, width) = (pixels(column as f64 * step), pixels(step - 1.0));
+    html! { rect.(class) x=(left) y=(top) width=(width) height=(height) rx="2" {} }
+}
+
+/// Where the label of such a box goes.
+fn middle(column: usize, step: f64) -> f64 {
+    pixels((column as f64 + 0.5) * step - 0.5)
 }
 
 fn pixels(value: f64) -> f64 {
@@ -100,15 +118,19 @@ fn sectors(sample: &Sample, width: u32, sector_bytes: u32) -> Markup {
     let contents = html! {
         (lane_row(&classes))
         @for &sector in &sectors {
-            rect.sector x=(pixels(left_of(sector))) y=(TOP) width=(pixels(sector_width)) height=(LANE_HEIGHT) {}
+            rect.sector x=(pixels(left_of(sector))) y=(TOP)
+                width=(pixels(sector_width)) height=(LANE_HEIGHT) {}
         }
         @for (lane, offset) in active_lanes(sample) { @for sector in touched(offset) {
             @let start = offset.saturating_sub(sector.saturating_mul(size));
             @let (from, to) = (start.max(0) as f64, (start + width).min(size) as f64);
             @let (lane_x, left) = (pixels((lane as f64 + 0.5) * lane_step), left_of(sector));
             @let bytes_x = pixels(left + (from + to) / 2.0 * byte_width);
-            path.wire d={ "M" (lane_x) " " (LANE_HEIGHT) "C" (lane_x) " 40 " (bytes_x) " 38 " (bytes_x) " " (TOP) } {}
-            rect.on x=(pixels(left + from * byte_width)) y=(TOP) width=(pixels((to - from) * byte_width)) height=(LANE_HEIGHT) {
+            @let wire = format!("M{lane_x} {LANE_HEIGHT}C{lane_x} 40 {bytes_x} 38 {bytes_x} {TOP}");
+            path.wire d=(wire) {}
+            rect.on x=(pixels(left + from * byte_width)) y=(TOP)
+                width=(pixels((to - from) * byte_width)) height=(LANE_HEIGHT)
+            {
                 title { "lane " (lane) ": byte " (offset) }
             }
         } }
@@ -159,18 +181,21 @@ fn banks(passes: &Passes) -> Markup {
     let banks = passes.first().map_or(1, Vec::len);
     let step = WIDTH / banks as f64;
     let row = if passes.len() > 8 { 10.0 } else { LANE_HEIGHT };
-    let middle = |bank: usize| pixels((bank as f64 + 0.5) * step - 0.5);
     let contents = html! {
         @for bank in 0..banks {
-            text x=(middle(bank)) y="9" { (bank) }
-            rect.off x=(pixels(bank as f64 * step)) y=(TOP) width=(pixels(step - 1.0)) height=(row * passes.len() as f64 - 1.0) rx="2" {}
+            text x=(middle(bank, step)) y="9" { (bank) }
+            (cell("off", bank, step, TOP, row * passes.len() as f64 - 1.0))
         }
         @for (index, pass) in passes.iter().enumerate() {
             @let top = TOP + row * index as f64;
-            @for (bank, lanes) in pass.iter().enumerate() { @if let [first, others @ ..] = lanes.as_slice() {
-                rect.on x=(pixels(bank as f64 * step)) y=(top) width=(pixels(step - 1.0)) height=(row - 1.0) rx="2" {}
-                text.on x=(middle(bank)) y=(top + row / 2.0 + 2.5) { (first) @if !others.is_empty() { "+" } }
-            } }
+            @for (bank, lanes) in pass.iter().enumerate() {
+                @if let [first, others @ ..] = lanes.as_slice() {
+                    (cell("on", bank, step, top, row - 1.0))
+                    text.on x=(middle(bank, step)) y=(top + row / 2.0 + 2.5) {
+                        (first) @if !others.is_empty() { "+" }
+                    }
+                }
+            }
         }
     };
     picture(TOP + row * passes.len() as f64, contents)

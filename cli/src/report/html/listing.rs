@@ -2,7 +2,7 @@
 
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::phrase::{count, place};
-use gpulint_engine::{KernelReport, ListingLine};
+use gpulint_engine::{KernelReport, ListingLine, Span};
 use maud::{Markup, html};
 
 use crate::output::printable;
@@ -11,6 +11,7 @@ use crate::wording::one_line;
 
 /// Unrolled kernels can have tens of thousands, which would be most of the page.
 const MOST_LINES: usize = 3000;
+const WIDEST_CODE: usize = 100;
 
 pub fn render(kernel: &KernelReport, sources: &Sources) -> Markup {
     let machine = match kernel.target.vendor() {
@@ -35,13 +36,21 @@ fn instructions(lines: &[ListingLine], kernel: &KernelReport, sources: &Sources)
     let shown = &lines[..lines.len().min(MOST_LINES)];
     html! {
         @for run in shown.chunk_by(|first, second| line_of(first) == line_of(second)) {
-            @if let Some(span) = origin(&run[0]) {
-                @let text = sources.text(&span.file);
-                @let code = text.as_ref().and_then(|text| text.line(span.start.line)).unwrap_or_default();
-                span.comment { (printable(&format!("{}  {}", place(span), one_line(code, 100)))) } "\n"
+            @if let Some(span) = origin(&run[0]) { span.comment { (quote(span, sources)) } "\n" }
+            @for line in run {
+                @if !line.text.ends_with(':') { "    " }
+                (printable(&line.text)) "\n"
             }
-            @for line in run { @if !line.text.ends_with(':') { "    " } (printable(&line.text)) "\n" }
         }
-        @if shown.len() < lines.len() { span.comment { "and " (count(lines.len() - shown.len(), "more line")) } }
+        @if shown.len() < lines.len() {
+            span.comment { "and " (count(lines.len() - shown.len(), "more line")) }
+        }
     }
+}
+
+/// A span's place, and the line that it starts on.
+fn quote(span: &Span, sources: &Sources) -> String {
+    let text = sources.text(&span.file);
+    let code = text.as_ref().and_then(|text| text.line(span.start.line)).unwrap_or_default();
+    printable(&format!("{}  {}", place(span), one_line(code, WIDEST_CODE))).into_owned()
 }

@@ -14,7 +14,7 @@ mod roofline;
 mod source;
 
 use gpulint_engine::phrase::{count, figure, list, percent};
-use gpulint_engine::{Finding, KernelReport, Outcome, Severity, Space, Span};
+use gpulint_engine::{Finding, KernelReport, MeanCost, Outcome, Severity, Space, Span};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::phrases::{self, Grade};
@@ -22,6 +22,8 @@ use super::{across_targets, full_name};
 use crate::output::printable;
 use crate::sources::Sources;
 use crate::wording::one_line;
+
+const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 /// How many instances of one template are shown in full. The overview lists them all.
 const INSTANCES_IN_FULL: usize = 4;
@@ -57,7 +59,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content=(SECURITY_POLICY);
                 title { (subject) " · gpulint" }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
@@ -73,7 +75,10 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
                         }
                     }
                     @if !other_findings.is_empty() {
-                        section.card { h2 { "Host code and project" } (findings(&other_findings, sources)) }
+                        section.card {
+                            h2 { "Host code and project" }
+                            (findings(&other_findings, sources))
+                        }
                     }
                     @for definition in &definitions { (section(definition, page)) }
                     footer { "gpulint " (env!("CARGO_PKG_VERSION")) }
@@ -144,12 +149,14 @@ fn introduction(outcome: &Outcome, sources: &Sources) -> Markup {
             " with the block from a launch, " (coverage.compiled) " compiled."
             @for severity in [Severity::Error, Severity::Warning, Severity::Hint] {
                 @if total(severity) > 0 {
-                    " " span.chip.(severity.as_str()) { (count(total(severity), severity.as_str())) }
+                    @let name = severity.as_str();
+                    " " span.chip.(name) { (count(total(severity), name)) }
                 }
             }
         }
         p.muted {
-            "Figures are predictions, unless they are marked as measured. A ~ marks an estimate or an assumption. "
+            "Figures are predictions, unless they are marked as measured. "
+            "A ~ marks an estimate or an assumption. "
             (phrases::modelled_targets(&outcome.targets).unwrap_or_default())
         }
         @for error in &outcome.errors { p.notice.error { (sources.describe(error)) } }
@@ -165,7 +172,7 @@ fn introduction(outcome: &Outcome, sources: &Sources) -> Markup {
 fn overview(definitions: &[Definition]) -> Markup {
     let worst = |kernel, space| {
         let cost = phrases::worst_cost(kernel, space);
-        html! { @if let Some(cost) = cost { (chip(Grade::of_cost(Some(cost)), &(figure(cost.ratio()) + "×"))) } }
+        html! { @if let Some(cost) = cost { (chip(Grade::of_cost(Some(cost)), &times(cost))) } }
     };
     html! {
         section.card.scrolls {
@@ -173,8 +180,11 @@ fn overview(definitions: &[Definition]) -> Markup {
                 thead { tr {
                     th { "Kernel" } th { "Target" } th.number { "Block" } th.number { "Registers" }
                     th.number { "Shared" } th { "Occupancy" }
-                    th.number title="The costliest global access, against its ideal" { "Worst global" }
-                    th.number title="The costliest shared access, against its ideal" { "Worst shared" }
+                    @for space in ["global", "shared"] {
+                        th.number title={ "The costliest " (space) " access, against its ideal" } {
+                            "Worst " (space)
+                        }
+                    }
                 } }
                 tbody { @for definition in definitions { @for kernel in definition.reports {
                     @let occupancy = percent(kernel.occupancy().fraction());
@@ -183,7 +193,9 @@ fn overview(definitions: &[Definition]) -> Markup {
                             a href={ "#" (definition.anchor) } title=(full_name(kernel)) {
                                 code { (one_line(&kernel.display_name(), 56)) }
                             }
-                            @if !kernel.incomplete.is_empty() { " " (chip(Grade::Unknown, "in part")) }
+                            @if !kernel.incomplete.is_empty() {
+                                " " (chip(Grade::Unknown, "in part"))
+                            }
                         }
                         td { (kernel.target) }
                         td.number { (phrases::block_shape(kernel)) }
@@ -231,7 +243,8 @@ fn section(definition: &Definition, page: Page) -> Markup {
             }
             @if instances.len() > shown.len() {
                 p.muted {
-                    "The table at the top lists " (count(instances.len() - shown.len(), "more instance"))
+                    "The table at the top lists "
+                    (count(instances.len() - shown.len(), "more instance"))
                     "; " code { "--kernel" } " picks one."
                 }
             }
@@ -265,6 +278,11 @@ fn prose(text: &str) -> Markup {
             @if index % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
+}
+
+/// A cost as a multiple of its ideal.
+fn times(cost: MeanCost) -> String {
+    figure(cost.ratio()) + "×"
 }
 
 fn chip(grade: Grade, text: &str) -> Markup {

@@ -24,11 +24,14 @@ pub fn charts(kernel: &KernelReport) -> Markup {
         };
         chart.render()
     };
+    let by_block_size = target.occupancy_by_block_size(&demand);
+    let by_registers = target.occupancy_by_registers(&demand);
+    let by_shared_memory = target.occupancy_by_shared_kilobytes(&demand);
     let kilobytes = demand.shared_bytes as f64 / 1024.0;
     html! {
-        (chart(format!("{} size", words.block), target.occupancy_by_block_size(&demand), demand.threads.into()))
-        (chart(format!("{}s", words.register), target.occupancy_by_registers(&demand), demand.registers.into()))
-        (chart(format!("KB of {}", words.shared_memory), target.occupancy_by_shared_kilobytes(&demand), kilobytes))
+        (chart(format!("{} size", words.block), by_block_size, demand.threads.into()))
+        (chart(format!("{}s", words.register), by_registers, demand.registers.into()))
+        (chart(format!("KB of {}", words.shared_memory), by_shared_memory, kilobytes))
     }
 }
 

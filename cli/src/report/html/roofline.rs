@@ -15,7 +15,9 @@ pub fn chart(kernel: &KernelReport) -> Markup {
     let roofline = match Roofline::of(kernel) {
         Ok(roofline) => roofline,
         Err(reason) => {
-            return html! { figure.chart { h4 { "Roofline" } p.empty { "Not drawn: " (reason) "." } } };
+            return html! {
+                figure.chart { h4 { "Roofline" } p.empty { "Not drawn: " (reason) "." } }
+            };
         }
     };
     let peak = (f64::from(roofline.card.fp32_gigaflops) / 1000.0).log10();

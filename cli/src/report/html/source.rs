@@ -5,13 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gpulint_engine::phrase::{count, figure};
-use gpulint_engine::{AccessReport, BranchReport, KernelReport, LineCount, MeanCost, Span};
+use gpulint_engine::phrase::count;
+use gpulint_engine::{AccessReport, BranchReport, KernelReport, LineCount, MeanCost, Span, Target};
 use maud::{Markup, html};
 
 use super::highlight::Highlighter;
-use super::{Page, chip, lanes};
+use super::{Page, chip, lanes, times};
 use crate::report::phrases::{self, Grade};
+use crate::sources::Sources;
 use crate::wording::one_line;
 
 /// Of a longer kernel, only the lines around those with figures are shown.
@@ -19,6 +20,7 @@ const MOST_LINES: u32 = 600;
 /// A line can call helpers that make hundreds of accesses. The costliest are shown.
 const ACCESSES_FOR_EACH_LINE: usize = 8;
 const LANE_MAPS_FOR_EACH_LINE: usize = 3;
+const WIDEST_CODE: usize = 80;
 
 #[derive(Default)]
 struct Figures<'a> {
@@ -36,7 +38,7 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
     let mut highlighter = Highlighter::default();
     // The costliest line starts open, which also shows that lines can be opened.
     let worst =
-        figures.iter().rev().filter_map(|(line, it)| Some((line, severity(it.accesses.first()?))));
+        figures.iter().rev().filter_map(|(line, it)| Some((line, ratio(it.accesses.first()?))));
     let opened = worst.filter(|&(_, ratio)| ratio >= 2.0).max_by(|a, b| a.1.total_cmp(&b.1));
     html! {
         div.source {
@@ -46,21 +48,32 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
                 span.figures { "cost against the ideal" }
             }
             @for line in shown_lines(kernel, &figures, text.is_some()) {
+                @let code = text.as_ref().and_then(|text| text.line(line)).unwrap_or_default();
                 @let cells = html! {
-                    span.live.peak[live.get(&line) == Some(&peak)] { @if let Some(values) = live.get(&line) {
-                        i style={ "width:" (u64::from(*values) * 100 / u64::from(peak.max(1))) "%" } {} (values)
-                    } }
+                    (live_gauge(live.get(&line).copied(), peak))
                     span.number { (line) }
-                    code { (highlighter.line(text.as_ref().and_then(|text| text.line(line)).unwrap_or_default())) }
+                    code { (highlighter.line(code)) }
                 };
                 @if let Some(figures) = figures.get(&line) {
                     details open[opened.is_some_and(|(opened, _)| *opened == line)] {
                         summary.row { (cells) span.figures { (figures.chips()) } }
-                        div.inside { (figures.details(kernel, page)) }
+                        div.inside { (figures.details(kernel.target, page)) }
                     }
                 } @else {
                     div.row { (cells) }
                 }
+            }
+        }
+    }
+}
+
+/// The number of live values, on a bar that the kernel's peak fills.
+fn live_gauge(values: Option<u32>, peak: u32) -> Markup {
+    html! {
+        span.live.peak[values == Some(peak)] {
+            @if let Some(values) = values {
+                @let percent = u64::from(values) * 100 / u64::from(peak.max(1));
+                i style={ "width:" (percent) "%" } {} (values)
             }
         }
     }
@@ -71,15 +84,15 @@ fn own_lines(kernel: &KernelReport, counts: &[LineCount]) -> impl Iterator<Item 
     own.map(|count| (count.line, count.count))
 }
 
-/// The measured ratio to the ideal, or else the predicted one; 0 where neither is known.
-fn severity(access: &AccessReport) -> f64 {
-    access.measured.or(access.cost.ok()).map_or(0.0, MeanCost::ratio)
+/// The cost against the ideal; 0 where it is not known.
+fn ratio(access: &AccessReport) -> f64 {
+    phrases::known_cost(access).map_or(0.0, MeanCost::ratio)
 }
 
 fn figures_by_line(kernel: &KernelReport) -> BTreeMap<u32, Figures<'_>> {
     let mut lines: BTreeMap<u32, Figures> = BTreeMap::new();
     let mut accesses: Vec<_> = kernel.accesses.iter().collect();
-    accesses.sort_by(|first, second| severity(second).total_cmp(&severity(first)));
+    accesses.sort_by(|first, second| ratio(second).total_cmp(&ratio(first)));
     for access in accesses {
         lines.entry(access.kernel_line()).or_default().accesses.push(access);
     }
@@ -122,67 +135,92 @@ impl Figures<'_> {
             self.accesses.iter().filter(|access| kinds.insert((access.space, access.operation)));
         let splits =
             self.branches.iter().filter_map(|it| it.measured.or(it.divergent)).reduce(f64::max);
-        let ratio = |cost: MeanCost| figure(cost.ratio()) + "×";
         html! {
-            @for access in worst {
-                @let predicted = access.cost.map_or("?".to_owned(), ratio);
-                @let measured = access.measured.map(|cost| format!(", measured {}", ratio(cost)));
-                (chip(
-                    Grade::of_cost(access.measured.or(access.cost.ok())),
-                    &format!("{} {predicted}{}", phrases::access_kind(access), measured.unwrap_or_default()),
-                ))
+            @for access in worst { (access_chip(access)) }
+            @if splits.is_some() {
+                (chip(Grade::of_divergence(splits), &phrases::divergence(splits)))
             }
-            @if splits.is_some() { (chip(Grade::of_divergence(splits), &phrases::divergence(splits))) }
             @if self.spills > 0 { (chip(Grade::Poor, &count(self.spills, "spill"))) }
         }
     }
 
-    fn details(&self, kernel: &KernelReport, page: Page) -> Markup {
-        let (target, sources) = (kernel.target, page.sources);
-        let site = |span: &Span, callers: &[Span], kind: &str| {
-            html! {
-                code { (Highlighter::default().line(&one_line(&sources.code(span), 80))) } " "
-                small { (kind) @if !callers.is_empty() { ", at " (sources.place(span)) } }
-            }
-        };
-        let verdict = |predicted: String, measured: Option<String>, remarks: String| {
-            html! {
-                p {
-                    "Predicted: " b { (predicted) }
-                    @if let Some(measured) = measured { span.measured { "Measured: " b { (measured) } } }
-                    @if !remarks.is_empty() { " " small { (remarks) } }
-                }
-            }
-        };
+    fn details(&self, target: Target, page: Page) -> Markup {
+        let left_out = self.accesses.len().saturating_sub(ACCESSES_FOR_EACH_LINE);
         html! {
-            @for (index, access) in self.accesses.iter().enumerate().take(ACCESSES_FOR_EACH_LINE) { div.site {
-                @let kind = format!("{}, {} B for each lane", phrases::access_kind(access), access.width);
-                p { (site(&access.span, &access.callers, &kind)) }
-                (verdict(
-                    phrases::predicted_cost(access, target),
-                    access.measured.map(|cost| phrases::cost(cost, access.space, target)),
-                    phrases::access_remarks(access),
-                ))
-                @let is_drawn = index < LANE_MAPS_FOR_EACH_LINE && (page.maps_ideal_accesses || severity(access) > 1.0);
-                @if let Some(sample) = access.sample.as_ref().filter(|_| is_drawn) {
-                    (lanes::access(access, sample, target))
-                }
-            } }
-            @if self.accesses.len() > ACCESSES_FOR_EACH_LINE {
-                p.muted { "And " (self.accesses.len() - ACCESSES_FOR_EACH_LINE) " more, none of them costlier." }
+            @for (index, access) in self.accesses.iter().enumerate().take(ACCESSES_FOR_EACH_LINE) {
+                @let deserves_map = page.maps_ideal_accesses || ratio(access) > 1.0;
+                @let has_map = deserves_map && index < LANE_MAPS_FOR_EACH_LINE;
+                (access_details(access, has_map, target, page.sources))
             }
-            @for branch in self.branches.iter().take(LANE_MAPS_FOR_EACH_LINE) { div.site {
-                p { (site(&branch.span, &branch.callers, phrases::branch_kind(branch))) }
-                (verdict(
-                    phrases::divergence(branch.divergent),
-                    branch.measured.map(|share| phrases::divergence(Some(share))),
-                    phrases::branch_remarks(branch),
-                ))
-                @if let Some(split) = &branch.sample { (lanes::branch(split, target)) }
-            } }
+            @if left_out > 0 { p.muted { "And " (left_out) " more, none of them costlier." } }
+            @for branch in self.branches.iter().take(LANE_MAPS_FOR_EACH_LINE) {
+                (branch_details(branch, target, page.sources))
+            }
             @if self.spills > 0 {
-                p { (count(self.spills, "instruction")) " here move spilled registers to or from " (target.words().local_memory) "." }
+                p {
+                    (count(self.spills, "instruction")) " here move spilled registers to or from "
+                    (target.words().local_memory) "."
+                }
             }
+        }
+    }
+}
+
+fn access_chip(access: &AccessReport) -> Markup {
+    let predicted = access.cost.map_or("?".to_owned(), times);
+    let mut text = format!("{} {predicted}", phrases::access_kind(access));
+    text.extend(access.measured.map(|cost| format!(", measured {}", times(cost))));
+    chip(Grade::of_cost(phrases::known_cost(access)), &text)
+}
+
+fn access_details(
+    access: &AccessReport,
+    has_map: bool,
+    target: Target,
+    sources: &Sources,
+) -> Markup {
+    let kind = format!("{}, {} B for each lane", phrases::access_kind(access), access.width);
+    let predicted = phrases::predicted_cost(access, target);
+    let measured = access.measured.map(|cost| phrases::cost(cost, access.space, target));
+    html! {
+        div.site {
+            (site(&access.span, &access.callers, &kind, sources))
+            (verdict(predicted, measured, phrases::access_remarks(access)))
+            @if let Some(sample) = access.sample.as_ref().filter(|_| has_map) {
+                (lanes::access(access, sample, target))
+            }
+        }
+    }
+}
+
+fn branch_details(branch: &BranchReport, target: Target, sources: &Sources) -> Markup {
+    let predicted = phrases::divergence(branch.divergent);
+    let measured = branch.measured.map(|share| phrases::divergence(Some(share)));
+    html! {
+        div.site {
+            (site(&branch.span, &branch.callers, phrases::branch_kind(branch), sources))
+            (verdict(predicted, measured, phrases::branch_remarks(branch)))
+            @if let Some(split) = &branch.sample { (lanes::branch(split, target)) }
+        }
+    }
+}
+
+/// The code of an access or a branch, with its place if that is in a helper.
+fn site(span: &Span, callers: &[Span], kind: &str, sources: &Sources) -> Markup {
+    html! {
+        p {
+            code { (Highlighter::default().line(&one_line(&sources.code(span), WIDEST_CODE))) } " "
+            small { (kind) @if !callers.is_empty() { ", at " (sources.place(span)) } }
+        }
+    }
+}
+
+fn verdict(predicted: String, measured: Option<String>, remarks: String) -> Markup {
+    html! {
+        p {
+            "Predicted: " b { (predicted) }
+            @if let Some(measured) = measured { span.measured { "Measured: " b { (measured) } } }
+            @if !remarks.is_empty() { " " small { (remarks) } }
         }
     }
 }
