@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, field};
+use crate::harness::{Project, Run, field};
 use crate::kernels::{CONFLICT, STRIDED};
 
 /// The same text in the forms that every kind of input must be read in.
@@ -38,7 +38,9 @@ fn assert_same_findings(project: &Project, name: &str, forms: Vec<(&str, Vec<u8>
 #[test]
 fn source() {
     // Columns count characters, so the finding's are the same in every encoding.
-    let text = CONFLICT.replace("    out[at]", "/*é*/out[at]");
+    let kernel = CONFLICT.replace("    out[at]", "/*é*/out[at]").replace("[32]", "[SIZE]");
+    // A directive and a comment last until the line ends, however that is written.
+    let text = format!("#define SIZE 32\n// A tile.\n{kernel}");
     let project = Project::new().with_file("k.cu", &text);
     assert_eq!(project.check("")[0]["column"], 16);
     let mut forms = forms(&text);
@@ -58,6 +60,15 @@ fn source_in_gbk_or_with_tabs() {
         ("tabs", CONFLICT.replace("    ", "\t\t\t\t").into()),
     ];
     assert_same_findings(&project, "k.cu", forms, "");
+}
+
+#[test]
+fn a_patch_applies_to_source_with_a_byte_order_mark_and_crlf() {
+    let text = format!("\u{feff}{}", CONFLICT.replace('\n', "\r\n"));
+    let project = Project::new().with_file("k.cu", &text);
+    project.run("check --compile never --diff --unsafe-fixes --output fix.patch").ending(1);
+    Run::of(project.command("git").args(["apply", "fix.patch"])).ending(0);
+    assert_eq!(project.read("k.cu"), text.replace("[32][32]", "[32][33]"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `check --fix` and `check --diff`. The engine chooses and verifies the fixes; this applies them.
 
+use std::path::Path;
+
 use anyhow::Result;
 use gpulint_engine::phrase::count;
 use gpulint_engine::{Detail, FileChange, Safety};
@@ -42,7 +44,9 @@ pub fn print_diff(session: &Session, safety: Safety, options: &Analysis) -> Resu
     let patch = fixed.changes.iter().map(|FileChange { path, before, after }| {
         let name = sources.name(path);
         let [old, new] = ["a", "b"].map(|side| format!("{side}/{}", name.trim_start_matches('/')));
-        TextDiff::from_lines(&**before, after).unified_diff().header(&old, &new).to_string()
+        let mark = byte_order_mark(path);
+        let (before, after) = (format!("{mark}{before}"), format!("{mark}{after}"));
+        TextDiff::from_lines(&before, &after).unified_diff().header(&old, &new).to_string()
     });
     Document::Exact(patch.collect()).deliver(options.output.as_deref())?;
     if !options.quiet {
@@ -61,4 +65,14 @@ pub fn print_diff(session: &Session, safety: Safety, options: &Analysis) -> Resu
         ));
     }
     Ok(status.max(if fixed.changes.is_empty() { Status::Clean } else { Status::Findings }))
+}
+
+/// Decoding drops it, but a patch does not apply without it.
+fn byte_order_mark(file: &Path) -> &'static str {
+    const MARK: &str = "\u{feff}";
+    if std::fs::read(file).is_ok_and(|bytes| bytes.starts_with(MARK.as_bytes())) {
+        MARK
+    } else {
+        ""
+    }
 }
