@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-
 use gpulint_engine::{
     CompileMode, ConfigChoice, Detail, Host, Inputs, Outcome, Overrides, Progress, Target, decode,
 };
@@ -93,7 +92,7 @@ impl<'a> Session<'a> {
         }
         if let Some(revision) = &options.changed_since {
             let changes = changes::Changes::since(revision, &paths[0])?;
-            // What an input reads is known only from analysing it, which is quick without a compiler.
+            // Only analysing an input shows what it reads, and that is quick without a compiler.
             let compile = Some(CompileMode::Never);
             session.host.set_overrides(Overrides { compile, ..overrides.clone() });
             let inputs = session.analyse(Detail::Findings)?.inputs;

@@ -3,23 +3,7 @@
 use std::fs;
 
 use crate::harness::{Project, field};
-use crate::kernels::{CLEAN, CONFLICT, STRIDED};
-
-/// With `SUMS` at 96, it needs more than the 64 registers that its launch bounds allow.
-const MOMENTS: &str = "\
-__global__ void __launch_bounds__(1024, 1) moments(const float *in, float *out, int steps) {
-    int at = blockIdx.x * 1024 + threadIdx.x;
-    float sums[SUMS] = {};
-    for (int step = 0; step < steps; ++step) {
-        float value = in[step * 65536 + at], power = 1.0f;
-#pragma unroll
-        for (int k = 0; k < SUMS; ++k) sums[k] += power *= value;
-    }
-#pragma unroll
-    for (int k = 0; k < SUMS; ++k) out[k * 65536 + at] = sums[k];
-}
-void run_moments(const float *in, float *out, int steps) { moments<<<256, 1024>>>(in, out, steps); }
-";
+use crate::kernels::{CLEAN, CONFLICT, SPILLING, STRIDED};
 
 fn adopted(source: &str) -> Project {
     let project = Project::new().with_file("k.cu", source);
@@ -29,7 +13,8 @@ fn adopted(source: &str) -> Project {
 
 #[test]
 fn moved_code_stays_green_and_only_new_faults_fail() {
-    let moments = |sums| MOMENTS.replace("SUMS", sums);
+    let moments =
+        |sums| SPILLING.replace("[96]", &format!("[{sums}]")).replace("< 96", &format!("< {sums}"));
     let project = Project::new().with_toolkit("cuda13");
     let check = "check --compile always --arch sm_90";
     project.write("k.cu", [CONFLICT, STRIDED, CLEAN, &moments("8")].concat());
@@ -133,6 +118,14 @@ fn a_broken_baseline_names_its_fault() {
         run.ending(2).remarking("baseline.json").remarking(cause);
     }
     project.run("check --baseline absent.json").ending(2).remarking("--write-baseline makes one");
+}
+
+#[test]
+fn writing_one_can_be_quiet() {
+    let project = Project::new().with_file("k.cu", CONFLICT);
+    let write = "check --compile never --write-baseline baseline.json";
+    project.run(write).ending(0).remarking("recorded 1 finding and 1 kernel");
+    assert_eq!(project.run(&format!("{write} --quiet")).ending(0).stderr, "");
 }
 
 #[test]

@@ -41,5 +41,7 @@ __global__ void __launch_bounds__(1024, 1) moments(const float *samples, float *
 #pragma unroll
     for (int k = 0; k < 96; ++k) out[k * 1024 + threadIdx.x] = sums[k];
 }
-void run_moments(const float *samples, float *out, int steps) { moments<<<4096, 1024>>>(samples, out, steps); }
+void run_moments(const float *samples, float *out, int steps) {
+    moments<<<4096, 1024>>>(samples, out, steps);
+}
 ";

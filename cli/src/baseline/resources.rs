@@ -3,6 +3,7 @@
 //! Figures are compared only for one target and one compiler, since two compilers differ by more
 //! than most changes to the code do.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
@@ -53,8 +54,10 @@ impl KernelEntry {
         }
     }
 
-    fn evidence(&self) -> &str {
-        self.compiler.as_deref().unwrap_or("the source alone")
+    /// What must be the same for two entries to be compared, in words.
+    fn conditions(&self) -> String {
+        let evidence = self.compiler.as_deref().unwrap_or("the source alone");
+        format!("for {} with {evidence}", self.target)
     }
 }
 
@@ -84,10 +87,8 @@ pub fn add_regressions(
         let candidates = in_its_file(namesakes, &now, root);
         let Some(before) = counterpart(&candidates, &now) else {
             not_compared.extend(candidates.first().map(|other| {
-                format!(
-                    "resources were not compared for {} with {}: the baseline has them for {} with {}",
-                    now.target, now.evidence(), other.target, other.evidence(),
-                )
+                let (ours, theirs) = (now.conditions(), other.conditions());
+                format!("resources were not compared {ours}: the baseline has them {theirs}")
             }));
             continue;
         };
@@ -124,12 +125,12 @@ fn in_its_file<'a>(
 /// Overloads and launches can give a kernel several entries. An unchanged one settles the matter;
 /// otherwise the worst stands, of those with the same block if there are any.
 fn counterpart<'a>(candidates: &[&'a KernelEntry], now: &KernelEntry) -> Option<&'a KernelEntry> {
-    let candidates = candidates.iter().copied();
-    candidates.filter(|old| old.target == now.target && old.compiler == now.compiler).min_by_key(
-        |old| {
-            (*old != now, old.block != now.block, old.warps_per_sm, std::cmp::Reverse(old.spills))
-        },
-    )
+    let is_comparable =
+        |old: &&KernelEntry| old.target == now.target && old.compiler == now.compiler;
+    let comparable = candidates.iter().copied().filter(is_comparable);
+    comparable.min_by_key(|old| {
+        (*old != now, old.block != now.block, old.warps_per_sm, Reverse(old.spills))
+    })
 }
 
 fn regression(

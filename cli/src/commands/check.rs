@@ -7,10 +7,11 @@ use gpulint_engine::phrase::count;
 use gpulint_engine::{Detail, Outcome, Overrides, Safety, Severity};
 
 use super::fix;
+use super::summary::Summary;
 use crate::Status;
 use crate::arguments::{Check, FindingsFormat};
 use crate::baseline::Baseline;
-use crate::findings::{self, Summary};
+use crate::findings;
 use crate::output::{self, Document};
 use crate::session::{Session, absolute};
 
@@ -39,7 +40,7 @@ pub fn run(options: &Check) -> Result<Status> {
     let mut outcome =
         session.analyse(if needs_kernels { Detail::Reports } else { Detail::Findings })?;
     if let Some(file) = &options.write_baseline {
-        return write_baseline(&session, &outcome, file);
+        return write_baseline(&session, &outcome, file, options.analysis.quiet);
     }
     let sources = session.sources();
     let accepted = baseline.map(|baseline| baseline.apply(&mut outcome, &sources)).transpose()?;
@@ -63,14 +64,21 @@ pub fn run(options: &Check) -> Result<Status> {
     Ok(status.max(if fails { Status::Findings } else { Status::Clean }))
 }
 
-fn write_baseline(session: &Session, outcome: &Outcome, file: &Path) -> Result<Status> {
+fn write_baseline(
+    session: &Session,
+    outcome: &Outcome,
+    file: &Path,
+    is_quiet: bool,
+) -> Result<Status> {
     ensure!(
         session.print_problems(outcome) == Status::Clean,
         "{} was not written, because it would lack the inputs that failed",
         file.display()
     );
     let (findings, kernels) = Baseline::write(&absolute(file)?, outcome, &session.sources())?;
-    let (findings, kernels) = (count(findings, "finding"), count(kernels, "kernel"));
-    output::note(format_args!("recorded {findings} and {kernels} in {}", file.display()));
+    if !is_quiet {
+        let (findings, kernels) = (count(findings, "finding"), count(kernels, "kernel"));
+        output::note(format_args!("recorded {findings} and {kernels} in {}", file.display()));
+    }
     Ok(Status::Clean)
 }

@@ -9,8 +9,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::phrase::{count, list};
-use gpulint_engine::{CompileMode, Host, Overrides, Settings, Snapshot, Target};
-use gpulint_toolchain::{CompileDatabase, ToolError};
+use gpulint_engine::{CompileMode, Host, Settings, Snapshot, Target};
+use gpulint_toolchain::{CompileDatabase, ToolError, Toolchain};
 
 use crate::Status;
 use crate::arguments::Doctor;
@@ -57,7 +57,10 @@ pub fn run(options: &Doctor) -> Result<Status> {
     let settings = examine_project(&path, &snapshot, &mut project)?;
     examine_database(&path, &settings, &mut project);
     let mut tools = Checklist::default();
-    examine_tools(&overrides, &settings, &mut tools);
+    let toolchain = gpulint_engine::toolchain(&overrides);
+    examine_tools(&toolchain, &mut tools);
+    try_compilers(&toolchain, &settings, &mut tools);
+    examine_cache(&toolchain, &mut tools);
 
     let text = format!(
         "gpulint {}\n\n{}\n{}\n{} (source analysis needs none)\n{}",
@@ -118,8 +121,7 @@ fn examine_database(path: &Path, settings: &Settings, items: &mut Checklist) {
     }
 }
 
-fn examine_tools(overrides: &Overrides, settings: &Settings, items: &mut Checklist) {
-    let toolchain = gpulint_engine::toolchain(overrides);
+fn examine_tools(toolchain: &Toolchain, items: &mut Checklist) {
     for tool in toolchain.statuses() {
         match tool.found {
             Ok((program, version)) => {
@@ -133,7 +135,10 @@ fn examine_tools(overrides: &Overrides, settings: &Settings, items: &mut Checkli
             Err(error) => items.add(State::Broken, tool.name, error),
         }
     }
+}
 
+/// Compiles for the project's targets, or else for one of each vendor.
+fn try_compilers(toolchain: &Toolchain, settings: &Settings, items: &mut Checklist) {
     let defaults = [Vendor::Nvidia, Vendor::Amd].map(|vendor| {
         let mut candidates = [Target::default()].into_iter().chain(Target::architectures());
         candidates.find(|target| target.vendor() == vendor)
@@ -142,32 +147,36 @@ fn examine_tools(overrides: &Overrides, settings: &Settings, items: &mut Checkli
         [] => defaults.into_iter().flatten().collect(),
         targets => targets.to_vec(),
     };
-    for target in targets {
-        let is_wanted = match settings.compile {
+    let is_wanted = |target: &Target| {
+        let has_compiler = || toolchain.check_compiler(target.vendor()).is_ok();
+        let is_needed = target.vendor() == Vendor::Nvidia || !settings.targets.is_empty();
+        match settings.compile {
             CompileMode::Never => false,
-            _ if toolchain.check_compiler(target.vendor()).is_ok() => true,
-            CompileMode::Always => {
-                target.vendor() == Vendor::Nvidia || !settings.targets.is_empty()
-            }
-            CompileMode::Auto => false,
-        };
-        match is_wanted.then(|| toolchain.try_compiling(target)) {
-            Some(Ok(())) => items.add(State::Found, "compiling", format!("works for {target}")),
-            Some(Err(error)) => items.add(State::Broken, "compiling", format!("{target}: {error}")),
-            None => {}
+            CompileMode::Auto => has_compiler(),
+            CompileMode::Always => is_needed || has_compiler(),
+        }
+    };
+    for target in targets.into_iter().filter(is_wanted) {
+        match toolchain.try_compiling(target) {
+            Ok(()) => items.add(State::Found, "compiling", format!("works for {target}")),
+            Err(error) => items.add(State::Broken, "compiling", format!("{target}: {error}")),
         }
     }
+}
 
-    match &toolchain.options().cache {
-        Some(cache) => match (cache.check_writable(), cache.folder.display(), cache.usage()) {
-            (Ok(()), folder, (_, bytes)) => {
-                items.add(State::Found, "cache", format!("{folder}, {} MiB used", bytes >> 20));
-            }
-            (Err(error), folder, _) => {
-                items.add(State::Absent, "cache", format!("cannot write to {folder}: {error}"));
-                items.advise("GPULINT_CACHE_DIR names another folder");
-            }
-        },
-        None => items.add(State::Absent, "cache", "every run compiles anew"),
+fn examine_cache(toolchain: &Toolchain, items: &mut Checklist) {
+    let Some(cache) = &toolchain.options().cache else {
+        return items.add(State::Absent, "cache", "every run compiles anew");
+    };
+    let folder = cache.folder.display();
+    match cache.check_writable() {
+        Ok(()) => {
+            let (_, bytes) = cache.usage();
+            items.add(State::Found, "cache", format!("{folder}, {} MiB used", bytes >> 20));
+        }
+        Err(error) => {
+            items.add(State::Absent, "cache", format!("cannot write to {folder}: {error}"));
+            items.advise("GPULINT_CACHE_DIR names another folder");
+        }
     }
 }

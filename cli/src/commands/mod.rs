@@ -1,4 +1,4 @@
-//! One module for each command that has more to do than print.
+//! One module for each command that has more to do than print, and the summary that two share.
 
 mod check;
 mod doctor;
@@ -6,6 +6,7 @@ mod explain;
 mod fix;
 mod occupancy;
 mod report;
+mod summary;
 
 use anyhow::Result;
 use clap::CommandFactory;

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use gpulint_engine::Detail;
 use gpulint_engine::phrase::list;
 
+use super::summary::coverage;
 use crate::Status;
 use crate::arguments::{Report, ReportFormat};
-use crate::findings::coverage;
 use crate::output::Document;
 use crate::report;
 use crate::session::Session;

@@ -5,7 +5,6 @@ mod excerpt;
 mod identity;
 mod json;
 mod sarif;
-mod summary;
 mod text;
 
 use anyhow::Result;
@@ -13,7 +12,6 @@ use gpulint_engine::{Finding, Outcome};
 
 pub use self::identity::Identity;
 pub use self::json::Run;
-pub use self::summary::{Summary, coverage};
 use crate::arguments::{Check, FindingsFormat};
 use crate::output::Document;
 use crate::sources::Sources;

@@ -22,16 +22,18 @@ pub fn log(outcome: &Outcome, sources: &Sources) -> Value {
         .zip(fingerprints(&outcome.findings, sources))
         .map(|(finding, fingerprint)| result(finding, &fingerprint, sources))
         .collect();
-    let notification = |level: &str, problem: &Problem| json!({ "level": level, "message": message(&sources.describe(problem)) });
+    let notification = |level: &str, problem: &Problem| {
+        let message = message(&sources.describe(problem));
+        json!({ "level": level, "message": message })
+    };
     let errors = outcome.errors.iter().map(|problem| notification("error", problem));
     let notes = outcome.notes.iter().map(|problem| notification("note", problem));
+    let driver = json!({ "name": "gpulint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {
-                "driver": { "name": "gpulint", "version": env!("CARGO_PKG_VERSION"), "rules": rules },
-            },
+            "tool": { "driver": driver },
             "invocations": [{
                 "executionSuccessful": outcome.errors.is_empty(),
                 "toolExecutionNotifications": errors.chain(notes).collect::<Vec<_>>(),

@@ -39,9 +39,7 @@ impl Summary<'_> {
         if let Some(Accepted { hidden, gone }) = self.accepted {
             text += &format!("The baseline accepts {}", count(hidden, "finding"));
             if gone > 0 {
-                text += &format!(
-                    ", and lists {gone} that no longer occur; --write-baseline drops them"
-                );
+                text += &format!(", and lists {gone} that went away, which --write-baseline drops");
             }
             text += ".\n";
         }
