@@ -19,12 +19,13 @@ pub(crate) fn of(view: &View) -> Status {
         .map(|(reason, kernels)| format!("Not analysed in {}: {reason}", count(kernels, "kernel")));
     let errors = outcome.errors.iter().map(ToString::to_string);
     let notes = outcome.notes.iter().map(|note| note.message.clone());
-    let notes = std::iter::once(summary).chain(errors).chain(gaps).chain(notes).take(MOST_NOTES);
+    let mut notes = distinct(std::iter::once(summary).chain(errors).chain(gaps).chain(notes));
+    notes.truncate(MOST_NOTES);
     Status {
         uri: view.document.uri.clone(),
         targets: outcome.targets.iter().map(ToString::to_string).collect(),
         kernels: coverage.kernels,
-        notes: distinct(notes),
+        notes,
         complete: outcome.errors.is_empty() && coverage.whole == coverage.kernels,
     }
 }

@@ -88,10 +88,27 @@ fn an_editor_that_pulls_is_told_when_to_pull_again() {
 }
 
 #[test]
+fn a_repeated_note_does_not_crowd_others_out_of_the_status() {
+    let project = Project::new().with_file("a.cu", "");
+    let mut source = String::new();
+    for number in 0..9 {
+        project.write(&format!("h{number}.h"), "#include \"absent.h\"\n");
+        source += &format!("#include \"h{number}.h\"\n");
+    }
+    project.write("last.h", "#include \"other.h\"\n");
+    let options = json!({ "compile": "never", "statusNotifications": true });
+    let mut client = Client::start_with(&project, json!({}), options);
+    client.open("a.cu", &format!("{source}#include \"last.h\"\n{FLIP}"));
+    let notes = client.wait_for("gpulint/status")["notes"].to_string();
+    assert_contains(&notes, &["absent.h", "other.h"]);
+}
+
+#[test]
 fn a_finding_in_a_header_shows_at_the_call_that_leads_there() {
     let header = "__device__ float column(const float *p, int i) { return p[i * 1024]; }\n";
     let source = "#include \"column.cuh\"\n\
-        __global__ void gather(float *out, const float *in) { out[threadIdx.x] = column(in, threadIdx.x); }\n";
+        __global__ void gather(float *out, const float *in) { \
+        out[threadIdx.x] = column(in, threadIdx.x); }\n";
     let project = Project::new().with_file("column.cuh", header).with_file("a.cu", source);
     let mut client = Client::start(&project);
     let diagnostics = client.open("a.cu", source);
