@@ -31,14 +31,6 @@ pub(crate) enum Hints {
     Off,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Compile {
-    Auto,
-    Always,
-    Never,
-}
-
 /// The settings as the editor sent them.
 #[derive(Debug, Default)]
 pub(crate) struct Layers {
@@ -59,10 +51,11 @@ impl Layers {
         let is_trusted = self.initial["trusted"] != false;
         let compile = match reader.read("compile") {
             _ if !is_trusted => Some(CompileMode::Never),
-            Some(Compile::Never) => Some(CompileMode::Never),
+            Some(CompileMode::Never) => Some(CompileMode::Never),
             // A file that is half typed does not compile, which must not be an error here.
-            Some(Compile::Always) => Some(CompileMode::Auto),
-            Some(Compile::Auto) | None => None,
+            Some(CompileMode::Always) => Some(CompileMode::Auto),
+            // VS Code sends `auto` as its default, which must not override `gpulint.toml`.
+            Some(CompileMode::Auto) | None => None,
         };
         let profiles = reader.path("profile").map(|path| in_folders(&path, folders));
         let overrides = Overrides {

@@ -132,8 +132,8 @@ mod tests {
 
     #[test]
     fn reading_skips_noise_and_stops_at_a_truncated_body() {
-        let mut input =
-            &b"noise\r\n\r\ncontent-length: 2\r\nContent-Type: x\r\n\r\n{}Content-Length: 9\r\n\r\n{"[..];
+        let mut input: &[u8] = b"noise\r\n\r\ncontent-length: 2\r\nContent-Type: x\r\n\r\n{}\
+            Content-Length: 9\r\n\r\n{";
         assert_eq!(read_body(&mut input), Some(b"{}".to_vec()));
         assert_eq!(read_body(&mut input), None);
     }

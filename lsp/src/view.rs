@@ -37,7 +37,7 @@ impl View {
         self.is_here(span) && if is_point { span.start.line == at.line } else { span.contains(at) }
     }
 
-    /// Where something shows in this document: at its own span, or else at the call that leads there.
+    /// Where something shows in this document: at its own span, or at the call that leads there.
     pub fn anchor<'a>(&self, span: &'a Span, callers: &'a [Span]) -> Option<&'a Span> {
         std::iter::once(span).chain(callers).find(|span| self.is_here(span))
     }
@@ -56,7 +56,7 @@ impl View {
         })
     }
 
-    pub fn uri(&self, path: &Path) -> Option<Url> {
+    fn uri(&self, path: &Path) -> Option<Url> {
         match self.open.get(path) {
             Some((uri, _)) => Some(uri.clone()),
             None => Url::from_file_path(path).ok(),

@@ -1,5 +1,6 @@
 //! The compiled code of a line, and below it that of the whole kernel, among its source lines.
 
+use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, ListingLine, Span, phrase};
 use tower_lsp::lsp_types::Position;
 
@@ -44,7 +45,10 @@ pub(crate) fn at(view: &View, position: Position) -> Cancellable<Assembly> {
 }
 
 fn sections(kernel: &KernelReport) -> Vec<(&'static str, &[ListingLine])> {
-    let machine = if kernel.target.compute_capability().is_some() { "SASS" } else { "ISA" };
+    let machine = match kernel.target.vendor() {
+        Vendor::Nvidia => "SASS",
+        Vendor::Amd => "ISA",
+    };
     let sections = [("PTX", &*kernel.listing.ptx), (machine, &*kernel.listing.machine)];
     sections.into_iter().filter(|(_, code)| !code.is_empty()).collect()
 }

@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, Target};
 use tower_lsp::lsp_types::{
     CodeLens, Command, Range, TextDocumentIdentifier, TextDocumentPositionParams,
 };
 
-use crate::present::{distinct, kernel, percent};
+use crate::present::{distinct, kernel};
 use crate::protocol::{SHOW_ASSEMBLY, SHOW_KERNEL};
 use crate::view::View;
 
 pub(crate) fn all(view: &View) -> Cancellable<Vec<CodeLens>> {
+    if !view.display.lenses {
+        return Ok(Vec::new());
+    }
     let mut definitions = BTreeMap::<_, BTreeMap<Target, Vec<_>>>::new();
-    for kernel in
-        view.outcome.kernels.iter().filter(|it| view.display.lenses && view.is_here(&it.span))
-    {
+    for kernel in view.outcome.kernels.iter().filter(|it| view.is_here(&it.span)) {
         let targets = definitions.entry((&kernel.definition, &kernel.span)).or_default();
         targets.entry(kernel.target).or_default().push(kernel);
     }
@@ -40,8 +42,10 @@ pub(crate) fn all(view: &View) -> Cancellable<Vec<CodeLens>> {
             lenses.push(lens(title, SHOW_KERNEL));
         }
         if let Some(compiled) = targets.values().flatten().find(|it| !kernel::is_estimate(it)) {
-            let title =
-                if compiled.target.compute_capability().is_some() { "PTX and SASS" } else { "ISA" };
+            let title = match compiled.target.vendor() {
+                Vendor::Nvidia => "PTX and SASS",
+                Vendor::Amd => "ISA",
+            };
             lenses.push(lens(title.into(), SHOW_ASSEMBLY));
         }
     }
@@ -53,12 +57,9 @@ fn figures(instances: &[&KernelReport]) -> String {
     let most = |amount: fn(&KernelReport) -> u64| {
         instances.iter().copied().max_by_key(|it| amount(it)).filter(|it| amount(it) > 0)
     };
-    let shares = || instances.iter().map(|kernel| kernel.occupancy().fraction());
-    let shares =
-        distinct([shares().fold(1.0, f64::min), shares().fold(0.0, f64::max)].map(percent));
     let names = distinct(instances.iter().map(|kernel| &kernel.template_arguments)).len();
     let parts = [
-        Some(format!("{} occupancy", shares.join("–"))),
+        Some(format!("{} occupancy", kernel::occupancy_range(instances))),
         most(|it| it.resources.registers.into())
             .map(|it| format!("{} {}s", kernel::registers(it), it.target.words().register)),
         most(|it| it.resources.known_shared()).map(|it| {

@@ -13,6 +13,15 @@ use crate::document::Document;
 /// Bigger files are generated, and would take seconds to parse after every edit.
 const LARGEST_TEXT: usize = 2 << 20;
 
+/// The query's name for each kind of item, its icon, and the text beside it.
+const KINDS: [(&str, SymbolKind, &str); 5] = [
+    ("kernel", SymbolKind::FUNCTION, "kernel"),
+    ("device", SymbolKind::FUNCTION, "device function"),
+    ("shared", SymbolKind::ARRAY, "shared memory"),
+    ("constant", SymbolKind::CONSTANT, "constant memory"),
+    ("launch", SymbolKind::EVENT, "launch"),
+];
+
 static OUTLINE: LazyLock<Query> = LazyLock::new(|| {
     Query::new(&tree_sitter_cuda::LANGUAGE.into(), include_str!("../../../queries/outline.scm"))
         .expect("the outline query should fit the grammar")
@@ -45,15 +54,8 @@ pub(crate) fn symbols(document: &Document, abilities: Abilities) -> Option<Docum
     while let Some(found) = matches.next() {
         let capture =
             |name| found.nodes_for_capture_index(OUTLINE.capture_index_for_name(name)?).next();
-        let kinds = [
-            ("kernel", SymbolKind::FUNCTION, "kernel"),
-            ("device", SymbolKind::FUNCTION, "device function"),
-            ("shared", SymbolKind::ARRAY, "shared memory"),
-            ("constant", SymbolKind::CONSTANT, "constant memory"),
-            ("launch", SymbolKind::EVENT, "launch"),
-        ];
         let item =
-            kinds.into_iter().find_map(|(name, kind, detail)| Some((capture(name)?, kind, detail)));
+            KINDS.into_iter().find_map(|(name, kind, detail)| Some((capture(name)?, kind, detail)));
         let (Some((item, kind, detail)), Some(name)) = (item, capture("name").map(declared_name))
         else {
             continue;

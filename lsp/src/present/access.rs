@@ -1,5 +1,6 @@
 //! A memory access and its cost, in words.
 
+use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{AccessReport, MeanCost, Operation, Space, Stride, Target, Undecided};
 
 use super::{capitalised, count, figure, names};
@@ -76,7 +77,7 @@ pub(crate) fn notes(access: &AccessReport, target: Target) -> Vec<String> {
         access.stride.as_ref().map(|stride| describe_stride(stride, access.width)),
         (is_predicted && !access.assumes.is_empty())
             .then(|| format!("Assumes typical values for {}.", names(&access.assumes))),
-        (is_predicted && target.compute_capability().is_none())
+        (is_predicted && target.vendor() == Vendor::Amd)
             .then(|| format!("Costs on `{target}` are modelled, not measured.")),
     ];
     notes.into_iter().flatten().collect()

@@ -33,6 +33,13 @@ pub(crate) fn occupancy(kernel: &KernelReport) -> String {
     percent(kernel.occupancy().fraction())
 }
 
+/// `38%–100%`, or one figure where the kernels agree.
+pub(crate) fn occupancy_range(kernels: &[&KernelReport]) -> String {
+    let shares = || kernels.iter().map(|kernel| kernel.occupancy().fraction());
+    let (lowest, highest) = (shares().fold(1.0, f64::min), shares().fold(0.0, f64::max));
+    distinct([lowest, highest].map(percent)).join("–")
+}
+
 /// `48 of 64 warps`.
 pub(crate) fn warps(kernel: &KernelReport) -> String {
     let occupancy = kernel.occupancy();
@@ -46,8 +53,7 @@ pub(crate) fn warps(kernel: &KernelReport) -> String {
 /// `None` at full occupancy, which nothing limits.
 pub(crate) fn limiters(kernel: &KernelReport) -> Option<String> {
     let occupancy = kernel.occupancy();
-    let names: Vec<_> =
-        occupancy.limiters.iter().map(|limiter| limiter.describe(kernel.target)).collect();
+    let names = occupancy.limiters.iter().map(|limiter| limiter.describe(kernel.target));
     (occupancy.warps_per_sm < occupancy.max_warps_per_sm).then(|| list(names))
 }
 
@@ -91,8 +97,8 @@ pub(crate) fn next_step(kernel: &KernelReport) -> Option<String> {
                 format!("{} of {} ({saving} less)", bytes(then), words.shared_memory)
             }),
         ];
-        let bounds: Vec<_> = bounds.into_iter().flatten().collect();
-        return Some(format!("{} would give {}", list(bounds), percent(step.occupancy.fraction())));
+        let bounds = list(bounds.into_iter().flatten());
+        return Some(format!("{bounds} would give {}", percent(step.occupancy.fraction())));
     }
     let now = kernel.occupancy().warps_per_sm;
     let (threads, better) = (kernel.occupancy_by_block_size().into_iter())

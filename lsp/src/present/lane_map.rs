@@ -12,6 +12,8 @@ use crate::protocol::{LaneMap, Slot};
 const BANK_BYTES: i64 = 4;
 /// No instruction moves more for one lane.
 const WIDEST_ACCESS: u32 = 32;
+/// What `ldmatrix` moves for each lane's address.
+const MATRIX_ROW_BYTES: u32 = 16;
 const LANES_IN_A_ROW: usize = 16;
 
 pub(crate) fn of(access: &AccessReport, target: Target) -> Option<LaneMap> {
@@ -21,7 +23,7 @@ pub(crate) fn of(access: &AccessReport, target: Target) -> Option<LaneMap> {
     match (access.space, access.form) {
         (Space::Local, _) | (_, AccessForm::Fragment) => None,
         (Space::Global, _) => Some(sectors(sample, width, target)),
-        (Space::Shared, AccessForm::Matrix) => Some(banks(sample, 16, false, target)),
+        (Space::Shared, AccessForm::Matrix) => Some(banks(sample, MATRIX_ROW_BYTES, false, target)),
         (Space::Shared, _) => {
             Some(banks(sample, width, access.operation == Operation::Load, target))
         }
@@ -136,11 +138,8 @@ pub(crate) fn draw(map: &LaneMap) -> Vec<String> {
     }
     let bars: String =
         map.slots.iter().map(|slot| BARS[(slot.fill * 8.0).ceil().min(8.0) as usize]).collect();
-    lines.push(format!(
-        "{:width$}{bars}",
-        format!("{}s", map.unit.replace("ss", "sse")),
-        width = margin + 2
-    ));
+    let plural = format!("{}{}", map.unit, if map.unit.ends_with('s') { "es" } else { "s" });
+    lines.push(format!("{plural:width$}{bars}", width = margin + 2));
     lines
 }
 

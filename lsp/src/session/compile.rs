@@ -1,7 +1,7 @@
 //! The background compile: one at a time, after typing has stopped, and ended by the next edit.
 //!
-//! The engine says whether there is anything to compile, and keeps the evidence of kernels that have
-//! not changed. Its arrival is one more change, after which the documents are checked again.
+//! The engine says whether there is anything to compile, and keeps the evidence of kernels that
+//! have not changed. Its arrival is one more change, after which the documents are checked again.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;

@@ -5,7 +5,7 @@ use gpulint_engine::{KernelReport, Position, Span};
 
 use super::MOST_ROWS;
 use crate::present::markdown::Markdown;
-use crate::present::{capitalised, distinct, kernel, percent};
+use crate::present::{distinct, kernel, percent};
 use crate::view::View;
 
 const BLOCK_SIZES: [u32; 8] = [32, 64, 128, 256, 384, 512, 768, 1024];
@@ -80,13 +80,9 @@ fn write_heading(view: &View, kernels: &[&KernelReport], page: &mut Markdown) {
         names if names.len() == 1 => names,
         _ => distinct(kernels.iter().map(|kernel| kernel.name.to_string())),
     };
-    let lowest = kernels.iter().map(|kernel| kernel.occupancy().fraction()).fold(1.0, f64::min);
-    let highest = kernels.iter().map(|kernel| kernel.occupancy().fraction()).fold(0.0, f64::max);
-    let mut rest = format!(" · {} occupancy", distinct([lowest, highest].map(percent)).join("–"));
-    if kernels
-        .iter()
-        .all(|kernel| (kernel.block, kernel.block_from) == (first.block, first.block_from))
-    {
+    let mut rest = format!(" · {} occupancy", kernel::occupancy_range(kernels));
+    let launch = |kernel: &KernelReport| (kernel.block, kernel.block_from);
+    if kernels.iter().all(|kernel| launch(kernel) == launch(first)) {
         let (block, origin) = (kernel::block(first), kernel::block_origin(view, first));
         rest += &format!(" with {block} threads, {origin}");
     } else if kernels.iter().any(|kernel| !kernel.block_from.is_stated()) {
@@ -146,9 +142,5 @@ fn register_origin(view: &View, kernels: &[&KernelReport]) -> String {
     let hungriest = kernels.iter().max_by_key(|kernel| kernel.resources.registers);
     let peak = hungriest.and_then(|kernel| kernel.register_peak.as_ref());
     let peak = peak.map(|span| format!("; most are live at {}", view.describe(span)));
-    capitalised(&format!(
-        "registers are {}{}.",
-        distinct(origins).join(" or "),
-        peak.unwrap_or_default()
-    ))
+    format!("Registers are {}{}.", distinct(origins).join(" or "), peak.unwrap_or_default())
 }

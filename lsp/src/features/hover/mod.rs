@@ -48,7 +48,7 @@ pub(crate) fn kernel_page(view: &View, position: lsp_types::Position) -> Option<
 /// An access or a branch, as one kernel instance has it.
 type Found<'a, T> = (&'a KernelReport, &'a T);
 
-/// The items at the smallest span under the cursor, which is their own or a call that leads to them.
+/// The items at the smallest span under the cursor: their own or a call that leads to them.
 fn innermost<'a, T>(
     view: &'a View,
     at: Position,
@@ -81,10 +81,9 @@ fn write_variants<T>(
         let kernels: Vec<_> = found.iter().map(|&(kernel, _)| kernel).collect();
         let rows = present::kernel::labels(&kernels).into_iter().zip(values);
         let rows = present::distinct(rows.map(|(label, value)| vec![label, value]));
-        let header = vec![String::new(), heading.into()];
-        page.table(
-            &std::iter::once(header).chain(rows.into_iter().take(MOST_ROWS)).collect::<Vec<_>>(),
-        );
+        let mut table = vec![vec![String::new(), heading.into()]];
+        table.extend(rows.into_iter().take(MOST_ROWS));
+        page.table(&table);
     }
 }
 
