@@ -1,37 +1,48 @@
-"""Compare what the source analysis says of real kernels with what nvcc's output says."""
+"""Compare what the source analysis says of kernels with what nvcc's output says.
+
+`scripts/ecosystem --against-nvcc` measures real packages with this. The tests run it on the corpus:
+
+    agreement.py GPULINT FILE...    prints the Agreement as JSON
+"""
 
 import json
 import os
-import statistics
 import subprocess
+import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from packages import CANDLE, GGML, TOOLS, Package
-
 TOLERANCE = 1.15
-LARGEST_FILE = 12_000
-"""Bytes. Some larger files take nvcc minutes."""
-SECONDS_ALLOWED = 45
-FLAGS = ["--arch", "sm_90", "-I", str(TOOLS / "cublas/targets/x86_64-linux/include")]
+"""The factor by which sampling other loop trips and blocks can change a cost."""
 
 Json = dict[str, Any]
 
 
-def report(gpulint: Path, source: Path, mode: str) -> dict[str, Json]:
-    """Each instance and block shape of one file; none if it does not compile in time."""
-    command = [str(gpulint), "report", "--format", "json", "--compile", mode, *FLAGS, source.name]
-    environment = os.environ | {"CUDA_HOME": str(TOOLS / "cuda13")}
-    run = subprocess.run(
-        ["timeout", str(SECONDS_ALLOWED), *command],
-        cwd=source.parent,
-        env=environment,
-        capture_output=True,
-        check=False,
-    )
-    kernels = json.loads(run.stdout)["kernels"] if run.returncode == 0 else []
-    return {str([k["name"], k["line"], k["template_arguments"], k["block"]]): k for k in kernels}
+@dataclass
+class Agreement:
+    files: int = 0
+    register_errors: list[float] = field(default_factory=list)
+    """The relative error of the estimate, for each instance."""
+    lines: int = 0
+    """The lines that have a cost from both."""
+    differences: list[str] = field(default_factory=list)
+    """Those of them on which the two disagree."""
+    failures: list[str] = field(default_factory=list)
+    """Why files were left out."""
+
+    def add(self, estimated: Json, compiled: Json) -> None:
+        registers = compiled["registers"]
+        self.register_errors.append(abs(estimated["registers"] - registers) / registers)
+        from_source, from_ptx = ratios(estimated, "source"), ratios(compiled, "compiled")
+        for line in sorted(from_source.keys() & from_ptx.keys()):
+            source, ptx = from_source[line], from_ptx[line]
+            self.lines += 1
+            if max(source, ptx) > TOLERANCE * min(source, ptx):
+                figures = f"{source:.2f} from source, {ptx:.2f} from PTX"
+                self.differences.append(f"{compiled['name']} {line}: {figures}")
 
 
 def ratios(kernel: Json, evidence: str) -> dict[str, float]:
@@ -45,32 +56,40 @@ def ratios(kernel: Json, evidence: str) -> dict[str, float]:
     return worst
 
 
-def pairs(gpulint: Path, source: Path) -> list[tuple[Json, Json]]:
-    compiled = report(gpulint, source, "always")
-    estimated = report(gpulint, source, "never") if compiled else {}
+def report(command: Sequence[str], source: Path, mode: str) -> dict[str, Json]:
+    """Each instance and block shape of one file."""
+    options = ["--format", "json", "--arch", "sm_90", "--compile", mode, source.name]
+    run = subprocess.run(
+        [*command, *options], cwd=source.parent, capture_output=True, text=True, check=True
+    )
+    kernels = json.loads(run.stdout)["kernels"]
+    return {str([k["name"], k["line"], k["template_arguments"], k["block"]]): k for k in kernels}
+
+
+def pairs(command: Sequence[str], source: Path) -> list[tuple[Json, Json]]:
+    """The estimated and the compiled report of each instance that has both."""
+    compiled, estimated = report(command, source, "always"), report(command, source, "never")
     both = ((estimated[key], kernel) for key, kernel in compiled.items() if key in estimated)
     return [pair for pair in both if pair[1]["evidence"] == "compiled"]
 
 
-def compare(gpulint: Path, package: Package) -> None:
-    sources = sorted((package.root() / package.linted).glob("*.cu"))
-    sources = [source for source in sources if source.stat().st_size <= LARGEST_FILE]
+def compare(command: Sequence[str], sources: Sequence[Path]) -> Agreement:
+    """`command` starts `gpulint report`, with any options that the sources need."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        files = [each for each in pool.map(lambda source: pairs(gpulint, source), sources) if each]
-    errors, lines, agreeing = [], 0, 0
-    for estimated, compiled in (pair for each in files for pair in each):
-        errors.append(abs(estimated["registers"] - compiled["registers"]) / compiled["registers"])
-        source, ptx = ratios(estimated, "source"), ratios(compiled, "compiled")
-        for key in source.keys() & ptx.keys():
-            lines += 1
-            agreeing += max(source[key], ptx[key]) <= TOLERANCE * min(source[key], ptx[key])
-    print(f"{package.name} {package.version}: {len(files)} files, {len(errors)} instances")
-    print(f"  source and PTX agree on {agreeing} of {lines} lines ({agreeing / lines:.1%})")
-    print(f"  median error of the register estimate {statistics.median(errors):.1%}")
+        jobs = [pool.submit(pairs, command, source) for source in sources]
+    agreement = Agreement()
+    for job in jobs:
+        try:
+            instances = job.result()
+        except subprocess.CalledProcessError as error:
+            agreement.failures.append(f"{error}\n{error.stderr}")
+            continue
+        agreement.files += bool(instances)
+        for estimated, compiled in instances:
+            agreement.add(estimated, compiled)
+    return agreement
 
 
-def compare_all(gpulint: Path, names: list[str]) -> None:
-    subprocess.run([TOOLS.parent / "scripts/install-tools", "cuda13", "peers"], check=True)
-    for package in (GGML, CANDLE):
-        if package.name in names:
-            compare(gpulint, package)
+if __name__ == "__main__":
+    gpulint, *files = sys.argv[1:]
+    print(json.dumps(asdict(compare([gpulint, "report"], [Path(file) for file in files]))))

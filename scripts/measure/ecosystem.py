@@ -5,18 +5,22 @@ The findings of each package are left in target/ecosystem/, to be read or compar
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 
-from agreement import compare_all
-from packages import PACKAGES, REPOSITORY, Package
+from agreement import compare
+from packages import CANDLE, GGML, PACKAGES, REPOSITORY, TOOLS, Package
 
 RECORD = REPOSITORY / "corpus/ecosystem.json"
 FINDINGS = REPOSITORY / "target/ecosystem"
 SECONDS_ALLOWED = 1800
+LARGEST_COMPILED_FILE = 12_000
+"""Bytes. Some larger files take nvcc minutes."""
+SECONDS_TO_COMPILE = 45
 
 Counts = dict[str, int]
 
@@ -52,6 +56,19 @@ def show(counts: Counts, recorded: Counts) -> None:
         print(f"  {name:40}{now:6}{share}{change}")
 
 
+def compare_with_nvcc(gpulint: Path, package: Package) -> None:
+    sources = sorted((package.root() / package.linted).glob("*.cu"))
+    sources = [source for source in sources if source.stat().st_size <= LARGEST_COMPILED_FILE]
+    command = ["timeout", str(SECONDS_TO_COMPILE), str(gpulint), "report"]
+    command += ["--nvcc", str(TOOLS / "cuda13")]
+    command += ["-I", str(TOOLS / "cublas/targets/x86_64-linux/include")]
+    found = compare(command, sources)
+    errors, agreeing = found.register_errors, found.lines - len(found.differences)
+    print(f"{package.name} {package.version}: {found.files} files, {len(errors)} instances")
+    print(f"  source and PTX agree on {agreeing} of {found.lines} lines")
+    print(f"  median error of the register estimate {statistics.median(errors):.1%}")
+
+
 def main() -> None:
     names = [package.name for package in PACKAGES]
     parser = argparse.ArgumentParser(prog="scripts/ecosystem", description=__doc__)
@@ -64,16 +81,20 @@ def main() -> None:
         help="compare the source analysis with the compiled one instead",
     )
     arguments = parser.parse_args()
+    gpulint = arguments.gpulint.resolve()
+    chosen = [package for package in PACKAGES if package.name in (arguments.only or names)]
     if arguments.against_nvcc:
-        compare_all(arguments.gpulint.resolve(), arguments.only or names)
+        subprocess.run([REPOSITORY / "scripts/install-tools", "cuda13", "peers"], check=True)
+        for package in chosen:
+            if package in (GGML, CANDLE):
+                compare_with_nvcc(gpulint, package)
         return
 
     before: dict[str, Counts] = json.loads(RECORD.read_text())
     after = dict(before)
-    for package in PACKAGES:
-        if package.name in (arguments.only or names):
-            after[package.name] = lint(arguments.gpulint.resolve(), package)
-            show(after[package.name], before.get(package.name, {}))
+    for package in chosen:
+        after[package.name] = lint(gpulint, package)
+        show(after[package.name], before.get(package.name, {}))
     if arguments.record:
         RECORD.write_text(json.dumps(after, indent=2) + "\n")
     elif after != before:
