@@ -94,6 +94,15 @@ fn a_closed_pipe_keeps_the_status_and_says_nothing() {
 }
 
 #[test]
+fn a_closed_stderr_costs_no_result() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let project = project();
+    let mut command = project.gpulint("check --compile never --format concise . missing.cu");
+    Run::of(command.stderr(writer)).ending(2).printing("warning[bank-conflict]");
+}
+
+#[test]
 fn a_full_disk_is_an_error() {
     let project = project();
     let full = Stdio::from(File::create("/dev/full").unwrap());

@@ -15,7 +15,7 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A path under `.tools/`, such as `cuda13` or `venv/bin/pre-commit`. A missing tool fails the test.
+/// A path under `.tools/`, such as `cuda13` or `venv/bin/pre-commit`. A missing one fails the test.
 pub fn tool(path: &str) -> PathBuf {
     let tool = repository(".tools").join(path);
     assert!(tool.exists(), "{} is missing: run scripts/install-tools", tool.display());
@@ -67,6 +67,10 @@ impl Project {
         self.scratch.path().join("project")
     }
 
+    pub fn cache_home(&self) -> PathBuf {
+        self.scratch.path().join("cache")
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         let path = self.root().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -80,7 +84,7 @@ impl Project {
     /// A command that runs in this project, where only the chosen toolkit is announced.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(self.root()).env("XDG_CACHE_HOME", self.scratch.path().join("cache"));
+        command.current_dir(self.root()).env("XDG_CACHE_HOME", self.cache_home());
         let toolkits = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "VIRTUAL_ENV"];
         for variable in toolkits.into_iter().chain(["GPULINT_CACHE_DIR", "CLICOLOR_FORCE"]) {
             command.env_remove(variable);
@@ -100,6 +104,13 @@ impl Project {
         let mut command = self.command(GPULINT);
         command.args(shlex::split(arguments).unwrap());
         command
+    }
+
+    /// The same, after shell commands that set limits. The shell expands the arguments.
+    pub fn gpulint_under(&self, limits: &str, arguments: &str) -> Command {
+        let mut shell = self.command("sh");
+        shell.args(["-c", &format!(r#"{limits} && exec "$0" {arguments}"#), GPULINT]);
+        shell
     }
 
     /// The `diagnostics` of `check --format json`.

@@ -1,21 +1,21 @@
 //! Input far beyond any real code ends quickly, says why, and costs no other file its findings.
 //!
-//! Each run is held to 2 GB and to 20 seconds of processor time, which a busy machine does not use up.
+//! Each run is held to 2 GB and to 20 seconds of processor time, which a busy machine does not
+//! use up.
 
 use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::harness::{GPULINT, Project, Run, field, tool};
+use crate::harness::{Project, Run, field, tool};
 use crate::kernels::CONFLICT;
 
 /// Checks a project together with one ordinary file, whose finding must survive.
 fn check_within_caps(project: Project) -> Value {
     let project = project.with_file("ordinary.cu", CONFLICT);
-    let script =
-        r#"ulimit -t 20 && ulimit -d 2000000 && exec "$0" check --compile never --format json *"#;
-    let mut shell = project.command("sh");
-    let output = Run::of(shell.args(["-c", script, GPULINT]).env("RAYON_NUM_THREADS", "2")).json();
+    let caps = "ulimit -t 20 && ulimit -d 2000000";
+    let mut check = project.gpulint_under(caps, "check --compile never --format json *");
+    let output = Run::of(check.env("RAYON_NUM_THREADS", "2")).json();
     let files = field(output["diagnostics"].as_array().unwrap(), "file");
     assert!(files.contains(&"ordinary.cu"), "{output:#}");
     output
@@ -43,7 +43,7 @@ fn kernel(statement: &str) -> String {
 #[test]
 fn nested_parentheses() {
     let [open, close] = ["(", ")"].map(|bracket| bracket.repeat(100_000));
-    assert_refused(&kernel(&format!("p[{open}threadIdx.x{close}] = 0;")), "nest");
+    assert_refused(&kernel(&format!("p[{open}threadIdx.x{close}] = 0;")), "nests more than");
 }
 
 #[test]
@@ -52,12 +52,12 @@ fn doubling_macros() {
     for level in 1..=60 {
         writeln!(source, "#define M{level} M{0} + M{0}", level - 1).unwrap();
     }
-    assert_refused(&(source + &kernel("p[M60] = 0;")), "macro");
+    assert_refused(&(source + &kernel("p[M60] = 0;")), "macro expands to more than");
 }
 
 #[test]
 fn a_file_that_includes_itself() {
-    assert_refused("#include \"k.cu\"\n#include \"k.cu\"", "include");
+    assert_refused("#include \"k.cu\"\n#include \"k.cu\"", "includes nest more than");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn twelve_nested_long_loops() {
         (0..12).map(|n| format!("for (int i{n} = 0; i{n} < 9999; ++i{n}) ")).collect();
     let source = kernel(&format!("{loops} p[threadIdx.x * 32 + i0 * i11] = 0;"));
     let output = check_within_caps(Project::new().with_file("k.cu", source));
-    assert_eq!(output["coverage"]["kernels"], 2);
+    assert_eq!(field(output["diagnostics"].as_array().unwrap(), "file"), ["k.cu", "ordinary.cu"]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! A compiler or a cache that misbehaves costs at most the compiler's evidence.
+//! A compiler, a cache or a disk that misbehaves costs at most the compiler's evidence.
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
-use crate::harness::{Project, Run};
+use crate::harness::{Project, Run, tool};
 use crate::kernels::{CONFLICT, SPILLING};
 
 /// A project in which `./nvcc` stands in for the compiler.
@@ -48,6 +48,51 @@ fn a_cache_that_cannot_be_written_changes_no_result() {
     assert_eq!(run.printing("register-spill").stderr, "");
 }
 
+/// Runs `gpulint` so that writing a file fails beyond this many bytes, as on a disk that fills up.
+fn with_little_room(project: &Project, bytes: u64, arguments: &str) -> Run {
+    let limit = format!("trap '' XFSZ && ulimit -S -f {}", bytes / 512);
+    Run::of(&mut project.gpulint_under(&limit, arguments))
+}
+
+#[test]
+fn a_cache_that_fills_up_changes_no_result_and_keeps_no_torn_entry() {
+    let mut project = Project::new().with_file("k.cu", SPILLING);
+    // The tools lift the limit, as if their scratch folder were on another disk.
+    for name in ["nvcc", "ptxas", "nvdisasm"] {
+        let real = tool("cuda13/bin").join(name);
+        let script = format!("ulimit -S -f unlimited\nexec '{}' \"$@\"", real.display());
+        project = project.with_script(&format!("bin/{name}"), &script);
+    }
+    let check = "check --compile always --nvcc bin/nvcc k.cu";
+    let entry_sizes = || -> Vec<u64> {
+        let entries = fs::read_dir(project.cache_home().join("gpulint")).unwrap();
+        entries.map(|entry| entry.unwrap().metadata().unwrap().len()).collect()
+    };
+    // Enough for the cubin that gpulint hands to nvdisasm, but not for the listing that it gets.
+    let room = 48 << 10;
+
+    let cramped = with_little_room(&project, room, check).ending(1).printing("register-spill");
+    assert_eq!(cramped.stderr, "");
+    assert!(entry_sizes().iter().all(|&size| size < room));
+
+    assert_eq!(project.run(check).stdout, cramped.stdout);
+    assert!(entry_sizes().iter().any(|&size| size > room), "the limit stopped no write");
+}
+
+#[test]
+fn a_full_disk_leaves_the_source_and_the_baseline_as_they_were() {
+    let project = Project::new().with_file("k.cu", CONFLICT).with_file("baseline.json", "old");
+    for (options, complaint) in [
+        ("--fix --unsafe-fixes", "k.cu: not fixed"),
+        ("--write-baseline baseline.json", "cannot write"),
+    ] {
+        let run = with_little_room(&project, 0, &format!("check --compile never {options}"));
+        run.ending(2).remarking(complaint);
+    }
+    assert_eq!([project.read("k.cu"), project.read("baseline.json")], [CONFLICT, "old"]);
+    assert_eq!(fs::read_dir(project.root()).unwrap().count(), 2);
+}
+
 #[test]
 fn runs_share_a_cache_at_once_and_survive_its_torn_entries() {
     let project = Project::new().with_toolkit("cuda13").with_file("k.cu", SPILLING);
@@ -61,7 +106,7 @@ fn runs_share_a_cache_at_once_and_survive_its_torn_entries() {
     });
     assert_eq!(first, second);
 
-    // What a disk that filled up may leave.
+    // What a power cut may leave.
     for entry in fs::read_dir(&cache).unwrap() {
         let file = fs::File::options().write(true).open(entry.unwrap().path()).unwrap();
         file.set_len(file.metadata().unwrap().len() / 2).unwrap();
