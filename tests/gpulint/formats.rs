@@ -93,9 +93,9 @@ fn code_hosts_get_paths_from_the_top_of_the_repository() {
         let mut command = project.gpulint(&format!("check --compile never --format {format}"));
         Run::of(command.current_dir(project.root().join("gpu"))).ending(1)
     };
-    let annotation = inside("github").printing(
-        "::warning title=gpulint (bank-conflict),file=gpu/a%2Cb.cu,line=6,endLine=6,col=15,endColumn=45::",
-    );
+    let place = "file=gpu/a%2Cb.cu,line=6,endLine=6,col=15,endColumn=45";
+    let annotation =
+        inside("github").printing(&format!("::warning title=gpulint (bank-conflict),{place}::"));
     assert_eq!(annotation.stdout.lines().count(), 1);
     let issue = &inside("gitlab").json()[0];
     assert_eq!(issue["location"], json!({"path": "gpu/a,b.cu", "lines": {"begin": 6, "end": 6}}));

@@ -95,7 +95,8 @@ export class KernelPanel implements vscode.Disposable {
     const { webview } = panel;
     const url = (path: string): string =>
       webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, path)).toString();
-    const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}`;
+    const source = webview.cspSource;
+    const policy = `default-src 'none'; style-src ${source}; script-src ${source}`;
     webview.html = `<!doctype html>
       <html lang="en">
         <head>

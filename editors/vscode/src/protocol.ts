@@ -27,7 +27,7 @@ export interface Target {
 /** An element of the answer to `gpulint/kernels`: one instance, launch shape and target. */
 export interface Kernel {
   name: string;
-  /** The definition and the launch, as far as they are in the document. */
+  /** The definition and the launches, as far as they are in the document. */
   ranges: Range[];
   target: string;
   block: string;

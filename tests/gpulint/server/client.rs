@@ -55,7 +55,11 @@ impl Client {
             configuration: Value::Null,
         };
         let folders = json!([{ "uri": client.root, "name": "project" }]);
-        let params = json!({ "capabilities": capabilities, "initializationOptions": options, "workspaceFolders": folders });
+        let params = json!({
+            "capabilities": capabilities,
+            "initializationOptions": options,
+            "workspaceFolders": folders,
+        });
         client.capabilities = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -179,8 +183,8 @@ impl Client {
 
     /// The label of each inlay hint, after its line from 0.
     pub fn hints(&mut self, name: &str) -> Vec<String> {
-        let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 9999, "character": 0 } });
-        let hints = self.ask("inlayHint", name, json!({ "range": range }));
+        let [start, end] = [0, 9999].map(|line| json!({ "line": line, "character": 0 }));
+        let hints = self.ask("inlayHint", name, json!({ "range": { "start": start, "end": end } }));
         let describe = |hint: &Value| {
             format!("{}: {}", hint["position"]["line"], hint["label"].as_str().unwrap())
         };

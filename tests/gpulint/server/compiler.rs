@@ -34,7 +34,8 @@ fn compiled_findings_arrive_follow_their_lines_and_go_with_their_kernel() {
     wait_for_progress(&mut client, "end");
     assert_contains(&client.hover("a.cu", KERNELS, "moments("), &["Spills", "| 64 ", "nvcc"]);
 
-    let place = json!({ "textDocument": { "uri": client.uri("a.cu") }, "position": range_of(KERNELS, "__syncthreads")["start"] });
+    let barrier = &range_of(KERNELS, "__syncthreads")["start"];
+    let place = json!({ "textDocument": { "uri": client.uri("a.cu") }, "position": barrier });
     let command = json!({ "command": "gpulint.server.showAssembly", "arguments": [place] });
     let page = client.request("workspace/executeCommand", command);
     let (of_line, of_kernel) = page.as_str().unwrap().split_once("PTX of transpose").unwrap();

@@ -98,7 +98,8 @@ fn a_branch_shows_its_lanes_and_any_line_its_registers() {
 #[test]
 fn source_text_stays_text_in_hovers() {
     let text = "template <class T, int N> struct box { T item; };\n\
-        template <class T> __global__ void __under__(T *__a__, int __n__) { __a__[threadIdx.x * __n__].item = 0; }\n\
+        template <class T> __global__ void __under__(T *__a__, int __n__) { \
+        __a__[threadIdx.x * __n__].item = 0; }\n\
         void run(box<int, 1> *a, int n) { __under__<<<1, 32>>>(a, n); }\n";
     let project = Project::new();
     let mut client = open(&project, text, &[]);
@@ -145,7 +146,8 @@ fn the_outline_has_device_code_and_launches() {
     let text = format!(
         "__constant__ float gain[4];\n__device__ int *helper(int i) {{ return 0; }}\n{FLIP}"
     );
-    let capabilities = json!({ "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } } });
+    let nesting = json!({ "hierarchicalDocumentSymbolSupport": true });
+    let capabilities = json!({ "textDocument": { "documentSymbol": nesting } });
     let project = Project::new();
     let mut client = Client::start_with(&project, capabilities, json!({ "compile": "never" }));
     client.open_only("a.cu", &text);

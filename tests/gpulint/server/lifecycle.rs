@@ -39,7 +39,8 @@ fn half_an_emoji_keeps_its_column() {
     let text = FLIP.replace("data[at] = ", "data[at] = /* HALF */ ");
     let document =
         json!({ "uri": client.uri("a.cu"), "languageId": "cuda", "version": 1, "text": text });
-    let open = json!({ "jsonrpc": "2.0", "method": "textDocument/didOpen", "params": { "textDocument": document } });
+    let params = json!({ "textDocument": document });
+    let open = json!({ "jsonrpc": "2.0", "method": "textDocument/didOpen", "params": params });
     client.send_bytes(open.to_string().replace("HALF", r"\ud83d").as_bytes());
     let published = client.wait_for("textDocument/publishDiagnostics");
     assert_eq!(

@@ -51,7 +51,8 @@ fn the_compile_database_is_reloaded() {
     let mut client = Client::start(&project);
     assert_eq!(rules(&client.open("a.cu", &source)), CONFLICT);
     for (flag, expected) in [("-DPAD=1", &CLEAN[..]), ("-DPAD=32", &CONFLICT)] {
-        let entry = json!({ "directory": project.root(), "file": "a.cu", "command": format!("nvcc {flag} -c a.cu") });
+        let command = format!("nvcc {flag} -c a.cu");
+        let entry = json!({ "directory": project.root(), "file": "a.cu", "command": command });
         project.write("compile_commands.json", json!([entry]).to_string());
         assert_eq!(rules(&client.diagnostics("a.cu")), expected);
     }
