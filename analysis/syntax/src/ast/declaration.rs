@@ -40,7 +40,7 @@ pub enum DeclarationKind {
     Error,
 }
 
-/// The keywords of a declaration, as a set.
+/// The keywords of a declaration that matter to the analysis, as a set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Specifiers(u32);
 
@@ -58,10 +58,6 @@ impl Specifiers {
     pub const HOST: Self = Self(1 << 9);
     pub const SHARED: Self = Self(1 << 10);
     pub const CONSTANT: Self = Self(1 << 11);
-    pub const MANAGED: Self = Self(1 << 12);
-    pub const GRID_CONSTANT: Self = Self(1 << 13);
-    pub const FORCE_INLINE: Self = Self(1 << 14);
-    pub const NO_INLINE: Self = Self(1 << 15);
 
     /// Whether any keyword of `other` is present.
     pub fn has(self, other: Self) -> bool {
@@ -141,7 +137,6 @@ pub struct Parameter {
     /// For a pack, the pattern: `Ts&&` in `Ts&&... xs`.
     pub ty: Type,
     pub is_pack: bool,
-    pub specifiers: Specifiers,
     pub default: Option<Expr>,
     pub range: TokenRange,
 }

@@ -156,7 +156,7 @@ impl BinaryOp {
     }
 
     /// A higher one binds more tightly.
-    pub fn precedence(self) -> u8 {
+    pub(crate) fn precedence(self) -> u8 {
         match self {
             Self::Comma => 0,
             Self::Or => 1,

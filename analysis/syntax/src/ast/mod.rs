@@ -38,13 +38,6 @@ pub struct TokenRange {
     pub end: u32,
 }
 
-impl TokenRange {
-    /// The smallest range that holds both.
-    pub fn to(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
-    }
-}
-
 /// A parsed item.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ast {

@@ -2,6 +2,9 @@
 
 use crate::token::{Kind, Token, after_group, kind_at};
 
+/// How far before a `__global__` its `template` is looked for.
+const TEMPLATE_HEAD_TOKENS: usize = 512;
+
 /// How a scan for the end of a declaration came out.
 pub(super) enum Boundary {
     /// The index after its last token.
@@ -43,7 +46,7 @@ pub(super) fn declaration_end(tokens: &[Token], start: usize) -> Boundary {
         return Boundary::End(end);
     }
     let (mut braces, mut parentheses) = (0usize, 0usize);
-    let (mut has_class_key, mut is_kernel, mut is_loop) = (false, false, false);
+    let (mut has_class_key, mut is_kernel, mut has_condition) = (false, false, false);
     for (index, token) in tokens.iter().enumerate().skip(start) {
         match token.kind {
             Kind::OpenBrace => braces += 1,
@@ -54,12 +57,11 @@ pub(super) fn declaration_end(tokens: &[Token], start: usize) -> Boundary {
                     return Boundary::End(index + 1);
                 }
             }
+            // No declaration holds a kernel but as a friend, so this one was left unfinished.
             Kind::Global if is_kernel || braces > 0 || parentheses > 0 => {
                 let next = declaration_start(tokens, start + 1, index);
-                if !tokens[next..(index + 3).min(tokens.len())]
-                    .iter()
-                    .any(|token| token.kind == Kind::Friend)
-                {
+                let head = &tokens[next..(index + 3).min(tokens.len())];
+                if head.iter().all(|token| token.kind != Kind::Friend) {
                     return if braces > 0 { Boundary::Unclosed(next) } else { Boundary::End(next) };
                 }
             }
@@ -70,8 +72,10 @@ pub(super) fn declaration_end(tokens: &[Token], start: usize) -> Boundary {
             _ if braces > 0 => {}
             Kind::OpenParen => parentheses += 1,
             Kind::CloseParen => parentheses = parentheses.saturating_sub(1),
-            Kind::Control => is_loop = true,
-            Kind::Semicolon if parentheses == 0 || !is_loop => return Boundary::End(index + 1),
+            Kind::Control => has_condition = true,
+            Kind::Semicolon if parentheses == 0 || !has_condition => {
+                return Boundary::End(index + 1);
+            }
             Kind::ClassKey | Kind::Enum => {
                 has_class_key |=
                     !matches!(kind_at(tokens, index.wrapping_sub(1)), Kind::Less | Kind::Comma);
@@ -157,7 +161,10 @@ fn declaration_start(tokens: &[Token], floor: usize, keyword: usize) -> usize {
     }
     let is_break =
         |token: &Token| matches!(token.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace);
-    let header = (floor..start).rev().take(512).take_while(|&index| !is_break(&tokens[index]));
+    let header = (floor..start)
+        .rev()
+        .take(TEMPLATE_HEAD_TOKENS)
+        .take_while(|&index| !is_break(&tokens[index]));
     let is_header = |&index: &usize| {
         tokens[index].kind == Kind::Template && after_angles(tokens, index + 1) == Some(start)
     };

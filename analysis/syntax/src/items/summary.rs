@@ -3,9 +3,14 @@
 use smallvec::SmallVec;
 
 use super::boundary::{after_angles, looks_like_macro};
+use crate::Name;
 use crate::ast::{CONVERSION, Specifiers};
 use crate::token::{Kind, Token, after_group, kind_at};
-use crate::{Name, limits};
+
+/// How many of the latest names a new one is compared with. A repeat further back does no harm.
+const RECENT_NAMES: usize = 8;
+/// The tokens of a friend's declaration that are read for its name.
+const FRIEND_TOKENS: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -18,12 +23,12 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) fn of(tokens: &[Token]) -> Self {
         let mut summary = Self::default();
-        summary.read(tokens, 0);
+        summary.read(tokens, false);
         summary
     }
 
     /// Reads the declaration that `tokens` starts with, as far as its first parameter list.
-    fn read(&mut self, tokens: &[Token], depth: usize) {
+    fn read(&mut self, tokens: &[Token], is_friend: bool) {
         let (mut index, mut is_typedef) = (0, false);
         while let Some(token) = tokens.get(index) {
             index = match token.kind {
@@ -47,7 +52,7 @@ impl Summary {
                 {
                     after_group(tokens, index + 1)
                 }
-                Kind::ClassKey | Kind::Enum => self.read_class(tokens, index, depth),
+                Kind::ClassKey | Kind::Enum => self.read_class(tokens, index, is_friend),
                 Kind::Identifier | Kind::Operator => {
                     let (names, end) = path(tokens, index);
                     let is_function = kind_at(tokens, end) == Kind::OpenParen;
@@ -74,14 +79,14 @@ impl Summary {
 
     fn declare(&mut self, names: &[Name]) {
         for name in names {
-            if !self.declares.iter().rev().take(8).any(|declared| declared == name) {
+            if !self.declares.iter().rev().take(RECENT_NAMES).any(|declared| declared == name) {
                 self.declares.push(*name);
             }
         }
     }
 
     /// Reads the class or enumeration whose keyword is at `keyword`, and returns the index after it.
-    fn read_class(&mut self, tokens: &[Token], keyword: usize, depth: usize) -> usize {
+    fn read_class(&mut self, tokens: &[Token], keyword: usize, is_friend: bool) -> usize {
         let (mut index, mut names) = (keyword + 1, SmallVec::new());
         loop {
             match kind_at(tokens, index) {
@@ -111,7 +116,9 @@ impl Summary {
         }
         let body = &tokens[index..after_group(tokens, index)];
         if tokens[keyword].kind == Kind::ClassKey {
-            self.read_friends(body, depth);
+            if !is_friend {
+                self.read_friends(body);
+            }
         } else if kind_at(tokens, keyword + 1) != Kind::ClassKey {
             let follows_separator = |pair: &&[Token]| {
                 matches!(pair[0].kind, Kind::OpenBrace | Kind::Comma)
@@ -123,11 +130,10 @@ impl Summary {
         index + body.len()
     }
 
-    fn read_friends(&mut self, body: &[Token], depth: usize) {
-        for index in (0..body.len()).filter(|&index| depth == 0 && body[index].kind == Kind::Friend)
-        {
+    fn read_friends(&mut self, body: &[Token]) {
+        for index in (0..body.len()).filter(|&index| body[index].kind == Kind::Friend) {
             let mut friend = Self::default();
-            friend.read(&body[index..body.len().min(index + limits::NESTING)], depth + 1);
+            friend.read(&body[index..body.len().min(index + FRIEND_TOKENS)], true);
             if friend.is_function {
                 self.declare(&friend.declares);
             }
@@ -246,12 +252,8 @@ pub(crate) fn operator_name(tokens: &[Token], keyword: usize) -> (Name, usize) {
         _ => 1,
     };
     let end = tokens.len().min(first + length);
-    (
-        Name::new(
-            &tokens[keyword..end].iter().map(|token| token.text.as_str()).collect::<String>(),
-        ),
-        end,
-    )
+    let spelling: String = tokens[keyword..end].iter().map(|token| token.text.as_str()).collect();
+    (Name::new(&spelling), end)
 }
 
 /// The meaning of a specifier keyword; empty for those that do not matter to the analysis.
@@ -269,10 +271,6 @@ pub(crate) fn specifier(keyword: Name) -> Specifiers {
         "__host__" => Specifiers::HOST,
         "__shared__" => Specifiers::SHARED,
         "__constant__" => Specifiers::CONSTANT,
-        "__managed__" => Specifiers::MANAGED,
-        "__grid_constant__" => Specifiers::GRID_CONSTANT,
-        "__forceinline__" | "__forceinline" => Specifiers::FORCE_INLINE,
-        "__noinline__" => Specifiers::NO_INLINE,
         _ => Specifiers::default(),
     }
 }

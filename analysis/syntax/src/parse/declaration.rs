@@ -98,10 +98,8 @@ impl Converter<'_> {
 
     /// `using`, a namespace alias or `static_assert`.
     fn keyword_declaration(&mut self, tokens: Range<usize>) -> Option<DeclarationKind> {
-        let (start, end) = (
-            tokens.start,
-            self.outline.find(tokens.clone(), Kind::Semicolon).unwrap_or(tokens.end),
-        );
+        let start = tokens.start;
+        let end = self.outline.find(tokens.clone(), Kind::Semicolon).unwrap_or(tokens.end);
         let assign = self
             .outline
             .find(start..end, Kind::Assign)
@@ -136,16 +134,16 @@ impl Converter<'_> {
     ) -> Option<Vec<DeclarationKind>> {
         let declarators: Vec<_> = node.fields("declarator").collect();
         let is_bare = node.kind().ends_with("_specifier");
-        let specifier = if is_bare { Some(node) } else { node.field("type") }
-            // The skeleton makes up a return type from the same tokens as the name.
-            .filter(|specifier| {
-                declarators.first().is_none_or(|first| first.start() != specifier.start())
-            });
+        let specifier = if is_bare { Some(node) } else { node.field("type") };
+        // The skeleton makes up a return type from the same tokens as the name.
+        let is_written = |specifier: &Node| {
+            declarators.first().is_none_or(|first| first.start() != specifier.start())
+        };
         let (mut kinds, mut base) = (Vec::new(), None);
-        if let Some(specifier) = specifier {
+        if let Some(specifier) = specifier.filter(is_written) {
             let is_class = matches!(self.kind(specifier.start()), Kind::ClassKey | Kind::Enum);
-            let (is_named, has_body) =
-                (specifier.field("name").is_some(), specifier.field("body").is_some());
+            let is_named = specifier.field("name").is_some();
+            let has_body = specifier.field("body").is_some();
             if is_class
                 && declarators.is_empty()
                 && (is_named || self.kind(specifier.start()) == Kind::Enum)
@@ -163,12 +161,8 @@ impl Converter<'_> {
         if declarators.is_empty() {
             let ty = head.base?;
             if matches!(ty.kind, TypeKind::Class(_)) {
-                let name = Path::simple(name!(""), ty.range);
-                kinds.push(DeclarationKind::Variable(Box::new(variable(
-                    name,
-                    ty,
-                    head.decorations,
-                ))));
+                let anonymous = variable(Path::simple(name!(""), ty.range), ty, head.decorations);
+                kinds.push(DeclarationKind::Variable(Box::new(anonymous)));
             }
             return Some(kinds);
         }
@@ -229,6 +223,7 @@ impl Converter<'_> {
             return self.function(head, name, ty, parameters, decorations);
         }
         let mut variable = variable(name, ty, decorations);
+        // `concept` is no keyword before C++20, so a concept is read as a variable template.
         if matches!(&variable.ty.kind, TypeKind::Named(path) if path.last().name == "concept") {
             variable.ty.kind = TypeKind::Builtin(Builtin::Bool);
             variable.specifiers |= Specifiers::CONSTEXPR;
@@ -289,14 +284,14 @@ impl Converter<'_> {
         {
             let mut variable =
                 variable(name.clone(), signature.result.clone(), decorations.clone());
-            let errors = self.errors.len();
-            variable.initializer = Some(Initializer::Parens(
-                self.expressions(self.outline.inside(parameters.start())),
-            ));
+            let inside = self.outline.inside(parameters.start());
             if head.fragment == Fragment::Statements {
+                variable.initializer = Some(Initializer::Parens(self.expressions(inside)));
                 return Some(DeclarationKind::Variable(Box::new(variable)));
             }
-            or_variable = (self.errors.drain(errors..).len() == 0).then(|| Box::new(variable));
+            let (arguments, are_sound) = self.attempt(|this| this.expressions(inside));
+            variable.initializer = Some(Initializer::Parens(arguments));
+            or_variable = are_sound.then(|| Box::new(variable));
         }
         let kind = match name.last().name {
             last if last == CONVERSION => {
@@ -310,9 +305,10 @@ impl Converter<'_> {
             _ if head.base.is_none() => FunctionKind::Constructor,
             _ => FunctionKind::Ordinary,
         };
-        let list = (kind == FunctionKind::Constructor)
-            .then(|| head.node.child_of_kind("field_initializer_list"))
-            .flatten();
+        let list = match kind {
+            FunctionKind::Constructor => head.node.child_of_kind("field_initializer_list"),
+            _ => None,
+        };
         let member_initializers = list.into_iter().flat_map(Node::children);
         Some(DeclarationKind::Function(Box::new(Function {
             name,

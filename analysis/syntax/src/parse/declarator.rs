@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::mask::Fragment;
 use super::{Converter, Node, contents, token_range};
 use crate::ast::{Builtin, Parameter, Qualifiers, Signature, Type, TypeKind};
-
 use crate::token::{Kind, Token};
 
 /// A declarator, folded.
@@ -118,12 +117,10 @@ impl Converter<'_> {
                     declarator = node.first_child();
                     qualifiers =
                         self.qualifiers(start..declarator.map_or(node.masked_end(), Node::start));
-                    let reference = if self.kind(start) == Kind::And {
-                        TypeKind::RvalueReference
-                    } else {
-                        TypeKind::Reference
-                    };
-                    reference(Box::new(ty))
+                    match self.kind(start) {
+                        Kind::And => TypeKind::RvalueReference(Box::new(ty)),
+                        _ => TypeKind::Reference(Box::new(ty)),
+                    }
                 }
                 "array_declarator" => TypeKind::Array(
                     Box::new(ty),
@@ -169,8 +166,7 @@ impl Converter<'_> {
         Some(Parameter {
             name: declared.name.and_then(|name| self.identifier(name.start())),
             ty: declared.ty,
-            is_pack: self.outline.find(head.clone(), Kind::Ellipsis).is_some(),
-            specifiers: self.decorations(head).specifiers,
+            is_pack: self.outline.find(head, Kind::Ellipsis).is_some(),
             default: default.map(|default| self.expression(default)),
             range: token_range(tokens),
         })

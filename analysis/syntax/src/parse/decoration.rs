@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::mask::constraint_end;
 use super::{Converter, token_range};
 use crate::Name;
 use crate::ast::{Attribute, AttributeKind, Qualifiers, Specifiers};
@@ -42,10 +41,9 @@ impl Converter<'_> {
                     decorations.specifiers |= specifier(self.tokens[index].text)
                 }
                 (Kind::Requires, _) if self.kind(index.wrapping_sub(1)) != Kind::Requires => {
-                    let (tokens, errors) =
-                        (index + 1..constraint_end(self.outline, index + 1), self.errors.len());
-                    let kind = AttributeKind::Requires(self.expression_in(tokens.clone()));
-                    self.errors.truncate(errors);
+                    let tokens = index + 1..self.outline.constraint_end(index + 1);
+                    let (condition, _) = self.attempt(|this| this.expression_in(tokens.clone()));
+                    let kind = AttributeKind::Requires(condition);
                     decorations.attributes.push(Attribute { kind, range: token_range(tokens) });
                 }
                 (Kind::Typedef, _) => decorations.is_typedef = true,
@@ -59,13 +57,11 @@ impl Converter<'_> {
                     if self.kind(index + 2) == Kind::Number
                         && self.tokens[index].text.contains("ALIGN") =>
                 {
-                    let kind = AttributeKind::Align(
-                        self.template_argument(self.outline.inside(index + 1)),
-                    );
-                    decorations.attributes.push(Attribute {
-                        kind,
-                        range: token_range(index..self.outline.after(index + 1)),
-                    });
+                    let bytes = self.template_argument(self.outline.inside(index + 1));
+                    let range = token_range(index..self.outline.after(index + 1));
+                    decorations
+                        .attributes
+                        .push(Attribute { kind: AttributeKind::Align(bytes), range });
                 }
                 (Kind::OpenBracket, Kind::OpenBracket) => {
                     self.attribute_list(index + 1, decorations)
@@ -113,14 +109,12 @@ impl Converter<'_> {
             "launch_bounds" => AttributeKind::LaunchBounds(self.expressions(inside)),
             "cluster_dims" => AttributeKind::ClusterDims(self.expressions(inside)),
             "maxnreg" => AttributeKind::MaxRegisters(self.expression_in(inside)),
-            "always_inline" => return decorations.specifiers |= Specifiers::FORCE_INLINE,
-            name @ ("noinline" | "device" | "host" | "shared" | "constant") => {
-                return decorations.specifiers |= specifier(Name::new(&format!("__{name}__")));
+            name @ ("device" | "host" | "shared" | "constant") => {
+                decorations.specifiers |= specifier(Name::new(&format!("__{name}__")));
+                return;
             }
             name => {
-                let errors = self.errors.len();
-                let arguments = self.expressions(inside);
-                self.errors.truncate(errors);
+                let (arguments, _) = self.attempt(|this| this.expressions(inside));
                 AttributeKind::Other(Name::new(name), arguments)
             }
         };

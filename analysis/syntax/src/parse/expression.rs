@@ -79,13 +79,11 @@ impl Converter<'_> {
                 ExprKind::Assign(operator, self.child(node, "left")?, self.child(node, "right")?)
             }
             "parenthesized_expression" => {
-                {
-                    let inner = node.first_child()?;
-                    // The skeleton makes up a first operand for some commas.
-                    let inner =
-                        if inner.start() == node.start() { inner.field("right")? } else { inner };
-                    ExprKind::Paren(Box::new(self.expression(inner)))
-                }
+                let inner = node.first_child()?;
+                // The skeleton makes up a first operand for some commas.
+                let inner =
+                    if inner.start() == node.start() { inner.field("right")? } else { inner };
+                ExprKind::Paren(Box::new(self.expression(inner)))
             }
             "unary_expression" | "pointer_expression" | "update_expression" => self.unary(node)?,
             "conditional_expression" => ExprKind::Conditional(
@@ -123,31 +121,31 @@ impl Converter<'_> {
                     "type_descriptor" => self.type_descriptor(specifier)?,
                     _ => self.simple_type(specifier.tokens()),
                 };
-                ExprKind::Construct(
-                    Box::new(ty),
-                    Box::new(self.direct_initializer(node.field("value")?)),
-                )
+                self.construction(ty, node.field("value")?)
             }
             "sizeof_expression" => {
                 ExprKind::Sizeof(Box::new(TemplateArgument::Value(*self.child(node, "value")?)))
             }
-            "fold_expression" => {
-                let ellipsis =
-                    self.outline.find(self.outline.inside(node.start()), Kind::Ellipsis)?;
-                let (has_left, has_right) =
-                    (ellipsis > node.start() + 1, ellipsis + 2 < node.end());
-                ExprKind::Fold {
-                    operator: BinaryOp::spelled(
-                        &self.tokens[if has_left { ellipsis - 1 } else { ellipsis + 1 }].text,
-                    )?,
-                    left: has_left.then(|| self.child(node, "left")).flatten(),
-                    right: has_right.then(|| self.child(node, "right")).flatten(),
-                }
-            }
+            "fold_expression" => self.fold_expression(node)?,
             "lambda_expression" => ExprKind::Lambda(Box::new(self.lambda(node)?)),
             "new_expression" => self.allocation(node)?,
             "delete_expression" => ExprKind::Delete(Box::new(self.expression(node.first_child()?))),
             _ => return None,
+        })
+    }
+
+    fn construction(&mut self, ty: Type, arguments: Node) -> ExprKind {
+        ExprKind::Construct(Box::new(ty), Box::new(self.direct_initializer(arguments)))
+    }
+
+    fn fold_expression(&mut self, node: Node) -> Option<ExprKind> {
+        let ellipsis = self.outline.find(self.outline.inside(node.start()), Kind::Ellipsis)?;
+        let (has_left, has_right) = (ellipsis > node.start() + 1, ellipsis + 2 < node.end());
+        let operator = if has_left { ellipsis - 1 } else { ellipsis + 1 };
+        Some(ExprKind::Fold {
+            operator: BinaryOp::spelled(&self.tokens[operator].text)?,
+            left: if has_left { self.child(node, "left") } else { None },
+            right: if has_right { self.child(node, "right") } else { None },
         })
     }
 
@@ -175,10 +173,7 @@ impl Converter<'_> {
         let (callee, list) = (node.field("function")?, node.field("arguments")?);
         if callee.kind() == "primitive_type" {
             let ty = self.simple_type(callee.tokens());
-            return Some(ExprKind::Construct(
-                Box::new(ty),
-                Box::new(self.direct_initializer(list)),
-            ));
+            return Some(self.construction(ty, list));
         }
         if let Some(kind) = self.named_cast(callee) {
             let ty = self.type_in(self.outline.inside(callee.start() + 1));
@@ -209,8 +204,8 @@ impl Converter<'_> {
 
     fn allocation(&mut self, node: Node) -> Option<ExprKind> {
         let specifier = node.field("type")?;
-        let (mut ty, range) =
-            (self.base_type(specifier), token_range(specifier.start()..node.end()));
+        let mut ty = self.base_type(specifier);
+        let range = token_range(specifier.start()..node.end());
         if self.outline.find(specifier.end()..specifier.masked_end(), Kind::Star).is_some() {
             ty = Type::new(TypeKind::Pointer(Box::new(ty)), range);
         }

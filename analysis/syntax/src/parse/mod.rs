@@ -4,6 +4,7 @@
 //! and the other modules convert its nodes. Each statement is a fragment that is parsed on its
 //! own, without the bodies in it. So an error costs one statement, and most skeletons repeat.
 
+mod assembly;
 mod class;
 mod declaration;
 mod declarator;
@@ -68,14 +69,13 @@ fn token_range(tokens: Range<usize>) -> TokenRange {
 
 impl<'a> Converter<'a> {
     fn new(outline: &'a Outline<'a>) -> Self {
-        let template_arguments = FxHashMap::default();
         Self {
             outline,
             tokens: outline.tokens,
             errors: Vec::new(),
             depth: 0,
             copies: 1,
-            template_arguments,
+            template_arguments: FxHashMap::default(),
         }
     }
 
@@ -114,15 +114,21 @@ impl<'a> Converter<'a> {
 
     /// Whether the tree may get no deeper, which is then reported.
     fn is_too_deep(&mut self, tokens: Range<usize>) -> bool {
-        if self.depth >= limits::NESTING {
+        let is_too_deep = self.depth >= limits::NESTING;
+        if is_too_deep {
             let message = format!("the code nests more than {} deep", limits::NESTING);
-            self.errors.push(SyntaxError {
-                range: token_range(tokens),
-                message,
-                is_too_deep: true,
-            });
+            self.errors.push(SyntaxError { range: token_range(tokens), message, is_too_deep });
         }
-        self.depth >= limits::NESTING
+        is_too_deep
+    }
+
+    /// Runs `convert`, and says whether it was free of errors instead of reporting them.
+    fn attempt<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = self.errors.len();
+        let result = convert(self);
+        let is_sound = self.errors.len() == before;
+        self.errors.truncate(before);
+        (result, is_sound)
     }
 
     fn report(&mut self, tokens: Range<usize>, message: String) {
@@ -131,12 +137,11 @@ impl<'a> Converter<'a> {
 
     fn report_unparsed(&mut self, tokens: Range<usize>) {
         const SHOWN_TOKENS: usize = 10;
-        let shown = self
-            .tokens
-            .get(tokens.start..tokens.end.min(tokens.start + SHOWN_TOKENS))
-            .unwrap_or_default();
+        const SHOWN_CHARACTERS: usize = 80;
+        let end = tokens.end.min(tokens.start + SHOWN_TOKENS);
+        let shown = self.tokens.get(tokens.start..end).unwrap_or_default();
         let more = if tokens.len() > SHOWN_TOKENS { " ..." } else { "" };
-        let text: String = spell(shown).chars().take(80).collect();
+        let text: String = spell(shown).chars().take(SHOWN_CHARACTERS).collect();
         self.report(tokens, format!("cannot parse `{text}{more}`"));
     }
 

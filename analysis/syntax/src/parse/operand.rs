@@ -94,16 +94,11 @@ impl Converter<'_> {
             let pattern = self.expression_in(tokens.start..tokens.end - 1);
             return Expr { kind: ExprKind::Pack(Box::new(pattern)), range };
         }
-        match self.designators(tokens.clone()) {
-            Some((designators, start)) => Expr {
-                kind: ExprKind::Designated(
-                    designators,
-                    Box::new(self.expression_in(start..tokens.end)),
-                ),
-                range,
-            },
-            None => self.expression_in(tokens),
-        }
+        let Some((designators, start)) = self.designators(tokens.clone()) else {
+            return self.expression_in(tokens);
+        };
+        let value = self.expression_in(start..tokens.end);
+        Expr { kind: ExprKind::Designated(designators, Box::new(value)), range }
     }
 
     /// The designators that `tokens` start with, and where the value starts.
@@ -118,14 +113,14 @@ impl Converter<'_> {
                     index += 2;
                 }
                 Kind::OpenBracket => {
-                    designators
-                        .push(Designator::Index(self.expression_in(self.outline.inside(index))));
+                    let position = self.expression_in(self.outline.inside(index));
+                    designators.push(Designator::Index(position));
                     index = self.outline.after(index);
                 }
                 _ => break,
             }
         }
-        (!designators.is_empty())
-            .then(|| (designators, index + usize::from(self.kind(index) == Kind::Assign)))
+        let start = index + usize::from(self.kind(index) == Kind::Assign);
+        (!designators.is_empty()).then_some((designators, start))
     }
 }

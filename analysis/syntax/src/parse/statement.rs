@@ -1,16 +1,12 @@
-//! Statements, inline assembly included.
-
-use std::ops::Range;
+//! Statements.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::mask::Fragment;
 use super::{Converter, Node, token_range};
 use crate::ast::{
-    Asm, AsmOperand, Block, Condition, DeclarationKind, If, Loop, LoopKind, Stmt, StmtKind, Switch,
-    Unroll,
+    Block, Condition, DeclarationKind, If, Loop, LoopKind, Stmt, StmtKind, Switch, Unroll,
 };
-use crate::literal;
 use crate::token::Kind;
 
 impl Converter<'_> {
@@ -159,20 +155,14 @@ impl Converter<'_> {
             "while_statement" => {
                 LoopKind::While(self.condition_clause(node.field("condition")?)?.1)
             }
-            _ => {
+            "do_statement" => {
                 let condition = node.field("condition")?;
                 header = body.end()..condition.end();
                 LoopKind::DoWhile(self.expression(condition.first_child()?))
             }
+            _ => return None,
         };
-        let unroll =
-            self.outline.find(node.masked_start()..node.start(), Kind::Unroll).map(|pragma| {
-                let count = Some(self.outline.inside(pragma + 1)).filter(|count| !count.is_empty());
-                Unroll {
-                    count: count.map(|count| self.expression_in(count)),
-                    range: token_range(pragma..self.outline.after(pragma + 1)),
-                }
-            });
+        let unroll = self.unroll_before(node);
         Some(Box::new(Loop {
             kind,
             body: self.statement(body),
@@ -181,51 +171,12 @@ impl Converter<'_> {
         }))
     }
 
-    fn asm(&mut self, tokens: Range<usize>) -> Option<Asm> {
-        let open = self.outline.find(tokens.clone(), Kind::OpenParen)?;
-        let inside = self.outline.inside(open);
-        let (mut sections, mut start) = (Vec::new(), inside.start);
-        for index in self
-            .outline
-            .top_level(inside.clone())
-            .filter(|&at| matches!(self.kind(at), Kind::Colon | Kind::Scope))
-        {
-            sections.push(start..index);
-            sections.extend((self.kind(index) == Kind::Scope).then_some(index..index));
-            start = index + 1;
-        }
-        sections.push(start..inside.end);
-        let parts = |section: usize| {
-            self.outline.split_commas(sections.get(section).cloned().unwrap_or_default())
-        };
-        let (outputs, inputs, clobbers) = (parts(1), parts(2), parts(3));
-        Some(Asm {
-            template: self.asm_string(sections[0].clone())?,
-            is_volatile: self.qualifiers(tokens.start..open).is_volatile,
-            outputs: outputs
-                .into_iter()
-                .map(|part| self.asm_operand(part))
-                .collect::<Option<_>>()?,
-            inputs: inputs.into_iter().map(|part| self.asm_operand(part)).collect::<Option<_>>()?,
-            clobbers: clobbers
-                .into_iter()
-                .map(|part| self.asm_string(part))
-                .collect::<Option<_>>()?,
+    fn unroll_before(&mut self, node: Node) -> Option<Unroll> {
+        let pragma = self.outline.find(node.masked_start()..node.start(), Kind::Unroll)?;
+        let count = self.outline.inside(pragma + 1);
+        Some(Unroll {
+            count: (!count.is_empty()).then(|| self.expression_in(count)),
+            range: token_range(pragma..self.outline.after(pragma + 1)),
         })
-    }
-
-    fn asm_string(&self, tokens: Range<usize>) -> Option<String> {
-        let literals = self.tokens.get(tokens)?.iter();
-        literals
-            .map(|token| (token.kind == Kind::String).then(|| literal::string(&token.text)))
-            .collect()
-    }
-
-    fn asm_operand(&mut self, tokens: Range<usize>) -> Option<AsmOperand> {
-        let is_named = self.kind(tokens.start) == Kind::OpenBracket;
-        let name = if is_named { Some(self.identifier(tokens.start + 1)?.name) } else { None };
-        let open = self.outline.find(tokens.clone(), Kind::OpenParen)?;
-        let constraint = self.asm_string(tokens.start + if is_named { 3 } else { 0 }..open)?;
-        Some(AsmOperand { name, constraint, value: self.expression_in(self.outline.inside(open)) })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::mask::{Fragment, builtin_end};
+use super::mask::Fragment;
 use super::{Converter, contents, token_range};
 use crate::Name;
 use crate::ast::{
@@ -24,8 +24,8 @@ pub(super) enum Shape {
 impl Converter<'_> {
     /// The path that [`super::Outline::path_end`] found at `tokens`.
     pub(super) fn path(&mut self, tokens: Range<usize>) -> Option<Path> {
-        let (global, mut root, mut segments) =
-            (self.kind(tokens.start) == Kind::Scope, None, Vec::with_capacity(1));
+        let global = self.kind(tokens.start) == Kind::Scope;
+        let (mut root, mut segments) = (None, Vec::with_capacity(1));
         let mut index = tokens.start;
         while index < tokens.end {
             let (name, end) = match self.kind(index) {
@@ -75,8 +75,8 @@ impl Converter<'_> {
         let is_pack = tokens.len() > 1
             && self.kind(tokens.end - 1) == Kind::Ellipsis
             && self.outline.find(tokens.clone(), Kind::Ellipsis).is_some();
-        let (range, pattern) =
-            (token_range(tokens.clone()), tokens.start..tokens.end - usize::from(is_pack));
+        let pattern = tokens.start..tokens.end - usize::from(is_pack);
+        let range = token_range(tokens);
         let as_type =
             |ty: Type| if is_pack { Type::new(TypeKind::Pack(Box::new(ty)), range) } else { ty };
         let as_value = |value: Expr| {
@@ -87,12 +87,12 @@ impl Converter<'_> {
             Shape::Value => TemplateArgument::Value(as_value(self.expression_in(pattern))),
             Shape::Either => {
                 let value = as_value(self.expression_in(pattern.clone()));
-                let errors = self.errors.len();
-                let ty = self.type_in(pattern);
-                if self.errors.drain(errors..).len() > 0 {
-                    return TemplateArgument::Value(value);
+                match self.attempt(|this| this.type_in(pattern)) {
+                    (ty, true) => {
+                        TemplateArgument::Ambiguous(Box::new(as_type(ty)), Box::new(value))
+                    }
+                    (_, false) => TemplateArgument::Value(value),
                 }
-                TemplateArgument::Ambiguous(Box::new(as_type(ty)), Box::new(value))
             }
         }
     }
@@ -101,16 +101,14 @@ impl Converter<'_> {
     pub(super) fn specifier_end(&self, start: usize) -> Option<(usize, bool)> {
         let first = self.outline.skip_decorations(start);
         match self.kind(first) {
-            Kind::Builtin => Some((builtin_end(self.outline, first), true)),
+            Kind::Builtin => Some((self.outline.builtin_end(first), true)),
             Kind::Auto => Some((first + 1, true)),
             Kind::ClassKey | Kind::Enum => Some((self.outline.path_end(first + 1)?, true)),
             Kind::Tilde => None,
             kind => {
                 let end = self.outline.path_end(first)?;
-                Some((
-                    end,
-                    first > start || kind == Kind::Decltype && end == self.outline.after(first + 1),
-                ))
+                let is_decltype = kind == Kind::Decltype && end == self.outline.after(first + 1);
+                Some((end, first > start || is_decltype))
             }
         }
     }
@@ -122,10 +120,7 @@ impl Converter<'_> {
             return if is_keyword { Shape::Type } else { Shape::Either };
         }
         let rest = outline.skip_indirection(end);
-        if rest >= tokens.end
-            || self.kind(end) == Kind::Identifier
-            || self.kind(end) == Kind::Qualifier
-        {
+        if rest >= tokens.end || matches!(self.kind(end), Kind::Identifier | Kind::Qualifier) {
             return Shape::Type;
         }
         let is_group = |index| {
@@ -185,12 +180,8 @@ impl Converter<'_> {
                 let (name, ty) = self.value_parameter(head)?;
                 let default =
                     default.map(|default| TemplateArgument::Value(self.expression_in(default)));
-                return Some(TemplateParameter {
-                    name,
-                    kind: TemplateParameterKind::Value(ty),
-                    is_pack,
-                    default,
-                });
+                let kind = TemplateParameterKind::Value(ty);
+                return Some(TemplateParameter { name, kind, is_pack, default });
             }
         };
         let default = default.map(|default| TemplateArgument::Type(self.type_in(default)));

@@ -89,9 +89,13 @@ print! {
         + &word(qualifiers.is_volatile, "volatile ")
         + &word(qualifiers.is_restrict, "restrict ");
     Specifiers => |specifiers| [
-        (Specifiers::STATIC, "static "), (Specifiers::EXTERN, "extern "), (Specifiers::CONSTEXPR, "constexpr "),
-        (Specifiers::GLOBAL, "global "), (Specifiers::DEVICE, "device "), (Specifiers::SHARED, "shared "),
-        (Specifiers::GRID_CONSTANT, "grid_constant "), (Specifiers::MUTABLE, "mutable "),
+        (Specifiers::STATIC, "static "),
+        (Specifiers::EXTERN, "extern "),
+        (Specifiers::CONSTEXPR, "constexpr "),
+        (Specifiers::GLOBAL, "global "),
+        (Specifiers::DEVICE, "device "),
+        (Specifiers::SHARED, "shared "),
+        (Specifiers::MUTABLE, "mutable "),
     ].map(|(specifier, name)| word(specifiers.has(specifier), name)).concat();
     Type => |ty| ty.qualifiers.print() + &type_kind(&ty.kind);
     Signature => |signature| {
@@ -100,7 +104,7 @@ print! {
     };
     Parameter => |parameter| {
         let (dots, default) = (word(parameter.is_pack, "..."), prefixed(" = ", &parameter.default));
-        show!("{}{}{dots}: {}{default}", parameter.specifiers, parameter.name, parameter.ty)
+        show!("{}{dots}: {}{default}", parameter.name, parameter.ty)
     };
     TemplateParameter => |parameter| {
         let kind = match &parameter.kind {
@@ -134,17 +138,23 @@ print! {
     };
     AsmOperand => |operand| format!("{}({})", operand.constraint, operand.value.print());
     Variable => |variable| {
-        let rest = variable.initializer.print() + &prefixed(" : ", &variable.bit_width) + &prefixed(" @", &variable.attributes);
+        let rest = variable.initializer.print()
+            + &prefixed(" : ", &variable.bit_width)
+            + &prefixed(" @", &variable.attributes);
         show!("{}var {}: {}{rest}", variable.specifiers, variable.name, variable.ty)
     };
     Class => |class| {
         let key = if class.is_union { "union" } else { "struct" };
-        let members = class.members.as_ref().map(|members| format!(" {{{}}}", joined(members, " ")));
-        let head = prefixed(" ", &class.name) + &prefixed(" @", &class.attributes) + &prefixed(" : ", &class.bases);
+        let members = class.members.as_ref().map(|all| format!(" {{{}}}", joined(all, " ")));
+        let head = prefixed(" ", &class.name)
+            + &prefixed(" @", &class.attributes)
+            + &prefixed(" : ", &class.bases);
         show!("{key}{head}{}", members)
     };
     Enum => |enumeration| {
-        let head = word(enumeration.is_scoped, " class") + &prefixed(" ", &enumeration.name) + &prefixed(" : ", &enumeration.underlying);
+        let head = word(enumeration.is_scoped, " class")
+            + &prefixed(" ", &enumeration.name)
+            + &prefixed(" : ", &enumeration.underlying);
         show!("enum{head} {{{}}}", enumeration.enumerators)
     };
     Declaration => |declaration| declaration_kind(&declaration.kind);
