@@ -22,6 +22,8 @@ pub enum Encoding {
 }
 
 const MARK: &str = "\u{feff}";
+/// A file is binary if a zero stands among this many of its first bytes.
+const SNIFFED_BYTES: usize = 8192;
 
 impl Encoding {
     /// The bytes of `text`, or `None` if this encoding cannot spell it.
@@ -30,13 +32,9 @@ impl Encoding {
             Self::Utf8 => Some(text.into()),
             Self::Utf8Bom => Some([MARK, text].concat().into()),
             Self::Utf16 { is_big_endian, has_mark } => {
-                let units =
-                    if has_mark { MARK } else { "" }.encode_utf16().chain(text.encode_utf16());
-                Some(
-                    units
-                        .flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
-                        .collect(),
-                )
+                let mark = if has_mark { MARK } else { "" };
+                let bytes_of = if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+                Some(mark.encode_utf16().chain(text.encode_utf16()).flat_map(bytes_of).collect())
             }
             Self::Gbk => {
                 let (bytes, _, is_lossy) = GBK.encode(text);
@@ -52,22 +50,18 @@ impl Encoding {
 /// Line ends stay as they are: LF, CRLF and CR all end a line.
 pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), String> {
     if bytes.len() > limits::FILE_BYTES {
-        return Err(format!(
-            "the file is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        ));
+        let mebibytes = limits::FILE_BYTES >> 20;
+        return Err(format!("the file is larger than the limit of {mebibytes} MiB"));
     }
     let (text, encoding) = match utf16_layout(bytes) {
         Some((is_big_endian, has_mark)) => {
             let text = decode_utf16(&bytes[if has_mark { 2 } else { 0 }..], is_big_endian);
-            (
-                text.ok_or("the file is not valid UTF-16")?,
-                Encoding::Utf16 { is_big_endian, has_mark },
-            )
+            let encoding = Encoding::Utf16 { is_big_endian, has_mark };
+            (text.ok_or("the file is not valid UTF-16")?, encoding)
         }
         None => decode_bytes(bytes),
     };
-    if text.trim_end_matches('\0').bytes().take(8192).any(|byte| byte == 0) {
+    if text.trim_end_matches('\0').bytes().take(SNIFFED_BYTES).any(|byte| byte == 0) {
         return Err("the file holds binary data, not source text".into());
     }
     Ok((text, encoding))

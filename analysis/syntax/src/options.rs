@@ -44,10 +44,11 @@ impl MacroFlag {
 }
 
 /// What GCC predefines on 64-bit Linux, as far as portable code tests it.
-const HOST_MACROS: &str = "__cplusplus=201703L __STDC__ __GNUC__=12 __GNUC_MINOR__=2 __linux__ __unix__ \
-    __x86_64__ __LP64__ __CHAR_BIT__=8 __SIZEOF_POINTER__=8 __SIZEOF_LONG__=8 __ORDER_LITTLE_ENDIAN__=1234 \
-    __ORDER_BIG_ENDIAN__=4321 __BYTE_ORDER__=1234 __cpp_if_constexpr=201606L __cpp_constexpr=201603L \
-    __FILE__=\"file\" __DATE__=\"date\" __TIME__=\"time\" __func__=\"function\" __FUNCTION__=\"function\" \
+const HOST_MACROS: &str = "__cplusplus=201703L __STDC__ __GNUC__=12 __GNUC_MINOR__=2 __linux__ \
+    __unix__ __x86_64__ __LP64__ __CHAR_BIT__=8 __SIZEOF_POINTER__=8 __SIZEOF_LONG__=8 \
+    __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321 __BYTE_ORDER__=1234 \
+    __cpp_if_constexpr=201606L __cpp_constexpr=201603L __FILE__=\"file\" __DATE__=\"date\" \
+    __TIME__=\"time\" __func__=\"function\" __FUNCTION__=\"function\" \
     __PRETTY_FUNCTION__=\"function\"";
 
 impl Dialect {
@@ -60,8 +61,9 @@ impl Dialect {
                 let version = major * 1000 + minor * 10;
                 let mut macros = format!(
                     "__CUDACC__ __NVCC__ __CUDA_ARCH__={arch}0 __CUDA_ARCH_LIST__={arch}0 \
-                     __CUDACC_VER_MAJOR__={major} __CUDACC_VER_MINOR__={minor} __CUDACC_VER_BUILD__=0 \
-                     CUDART_VERSION={version} CUDA_VERSION={version} __CUDACC_EXTENDED_LAMBDA__"
+                     __CUDACC_VER_MAJOR__={major} __CUDACC_VER_MINOR__={minor} \
+                     __CUDACC_VER_BUILD__=0 CUDART_VERSION={version} CUDA_VERSION={version} \
+                     __CUDACC_EXTENDED_LAMBDA__"
                 );
                 if *specific {
                     macros += &format!(
@@ -75,10 +77,10 @@ impl Dialect {
                 let family =
                     processor.get(3..processor.len().saturating_sub(2)).unwrap_or_default();
                 format!(
-                    "__HIP__ __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_DEVICE_COMPILE__ __clang__ __AMDGCN__ \
-                     __AMDGPU__ __{processor}__ __GFX{family}__ __AMDGCN_WAVEFRONT_SIZE={wavefront} \
-                     __AMDGCN_WAVEFRONT_SIZE__={wavefront} HIP_VERSION_MAJOR=6 HIP_VERSION_MINOR=4 \
-                     HIP_VERSION=60400000"
+                    "__HIP__ __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_DEVICE_COMPILE__ __clang__ \
+                     __AMDGCN__ __AMDGPU__ __{processor}__ __GFX{family}__ \
+                     __AMDGCN_WAVEFRONT_SIZE={wavefront} __AMDGCN_WAVEFRONT_SIZE__={wavefront} \
+                     HIP_VERSION_MAJOR=6 HIP_VERSION_MINOR=4 HIP_VERSION=60400000"
                 )
             }
         };

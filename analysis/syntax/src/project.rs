@@ -15,6 +15,9 @@ use crate::items::is_launch_function;
 use crate::lexer::is_word_byte;
 use crate::preprocess::{is_never_read, normalize};
 
+/// More than what stands before `Launch` or `AddKernelNode` in the name of any launch function.
+const LONGEST_LAUNCH_PREFIX: usize = 16;
+
 /// The source files of a project, by file name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct HeaderIndex {
@@ -45,7 +48,7 @@ impl HeaderIndex {
     }
 
     /// The file that an `#include` in `includer` most likely means.
-    pub fn resolve(&self, includer: &Path, header: &str) -> Option<&Path> {
+    fn resolve(&self, includer: &Path, header: &str) -> Option<&Path> {
         let beside = normalize(&includer.parent()?.join(header));
         let known = self.by_name.get(beside.file_name()?)?.iter().find(|path| **path == beside);
         known
@@ -67,9 +70,9 @@ pub fn scan(text: &str) -> Scan {
     let bytes = text.as_bytes();
     let holds = |needle: &str| memmem::find(bytes, needle.as_bytes()).is_some();
     let names_launch = |at: usize| {
-        let start =
-            bytes[..at].iter().rev().take(16).take_while(|&&byte| is_word_byte(byte)).count();
-        text.get(at - start..).is_some_and(is_launch_function)
+        let before = bytes[..at].iter().rev().take(LONGEST_LAUNCH_PREFIX);
+        let prefix = before.take_while(|&&byte| is_word_byte(byte)).count();
+        text.get(at - prefix..).is_some_and(is_launch_function)
     };
     let calls = |needle: &'static str| memmem::find_iter(bytes, needle).any(names_launch);
     Scan {
@@ -126,7 +129,7 @@ pub struct IncludeGraph {
     files: Vec<File>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct File {
     path: PathBuf,
     includers: Vec<usize>,
@@ -139,17 +142,11 @@ impl IncludeGraph {
     ) -> Self {
         let mut scans: Vec<_> = scans.into_iter().collect();
         scans.sort_by_key(|&(path, _)| path);
-        let mut graph = Self {
-            numbers: scans
-                .iter()
-                .enumerate()
-                .map(|(number, &(path, _))| (path.to_owned(), number))
-                .collect(),
-            files: scans
-                .iter()
-                .map(|&(path, _)| File { path: path.to_owned(), ..File::default() })
-                .collect(),
-        };
+        let mut graph = Self::default();
+        for &(path, _) in &scans {
+            graph.numbers.insert(path.to_owned(), graph.files.len());
+            graph.files.push(File { path: path.to_owned(), includers: Vec::new() });
+        }
         for (includer, (path, scan)) in scans.iter().enumerate() {
             for header in scan.includes.iter().filter_map(|header| index.resolve(path, header)) {
                 if let Some(&header) = graph.numbers.get(header) {

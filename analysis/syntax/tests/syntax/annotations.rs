@@ -1,3 +1,5 @@
+//! `// gpulint:` comments, and what they apply to.
+
 use gpulint_syntax::AnnotationKind::{self, Block, Ignore, Instantiate, Invalid};
 
 use crate::{file, unit};
@@ -60,7 +62,8 @@ fn a_comment_applies_to_its_line_or_the_next_statement() {
 fn an_item_has_the_comments_above_and_in_its_head() {
     let unit = unit(
         "// gpulint: block=1\n// gpulint: block=2\ntemplate <int N>\n// gpulint: block=3\n\
-         __global__ void a() { // gpulint: block=4\n  // gpulint: block=5\n  f();\n}\n__global__ void b() {}",
+         __global__ void a() { // gpulint: block=4\n  // gpulint: block=5\n  f();\n}\n\
+         __global__ void b() {}",
     );
     let kinds: Vec<_> =
         unit.items[0].annotations().into_iter().map(|annotation| annotation.kind).collect();

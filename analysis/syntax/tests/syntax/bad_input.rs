@@ -1,8 +1,8 @@
 //! Input that passes a limit or makes no sense gets a message, and the kernel after it is still found.
 
 use gpulint_syntax::Unit;
-
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::printer::Print;
 use crate::{seeded, sound_kernels, unit, unit_of};
@@ -127,20 +127,35 @@ fn broken_directives() {
 }
 
 /// Whatever the parser or the preprocessor treats specially.
-const WORDS: &str = "a b T F G MACRO_NAME 1 \"s\" 'c' ( ) ( ) [ ] { } { } < > << >> <<< >>> , , ; ; : :: ? . -> ... = * & && + ++ ~ ! \
-    # ## \n \n \n#define \n#if \n#else \n#endif \n#pragma unroll _Pragma defined __VA_ARGS__ __VA_OPT__ \" ' \\ é /* */ // int void const \
-    auto struct enum template typename operator namespace using typedef friend decltype sizeof offsetof asm static_assert requires \
-    if else for while do switch case default return new delete throw this public extern __global__ __align__ __attribute__ final";
+const WORDS: &str = "\
+    a b T F G MACRO_NAME 1 \"s\" 'c' ( ) ( ) [ ] { } { } < > << >> <<< >>> , , ; ; : :: ? . -> \
+    ... = * & && + ++ ~ ! # ## \n \n \n#define \n#if \n#else \n#endif \n#pragma unroll _Pragma \
+    defined __VA_ARGS__ __VA_OPT__ \" ' \\ é /* */ // int void const auto struct enum template \
+    typename operator namespace using typedef friend decltype sizeof offsetof asm static_assert \
+    requires if else for while do switch case default return new delete throw this public extern \
+    __global__ __align__ __attribute__ final";
+
+/// The places that the words are put in, at the `@`.
+const FRAMES: &[&str] = &[
+    "@",
+    "void f() { @ }",
+    "void f() { x = @; }",
+    "struct A { @ };",
+    "template <@> void f();",
+    "A<@> x;",
+    "void f(@);",
+];
 
 proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
     fn any_tokens_give_a_tree_whose_ranges_have_places(
-        words in prop::collection::vec(prop::sample::select(WORDS.split(' ').collect::<Vec<_>>()), 0..14),
-        frame in prop::sample::select(vec!["@", "void f() { @ }", "void f() { x = @; }", "struct A { @ };", "template <@> void f();", "A<@> x;", "void f(@);"]),
+        words in prop::collection::vec(select(WORDS.split(' ').collect::<Vec<_>>()), 0..14),
+        frame in select(FRAMES),
     ) {
-        let source = format!("#define F(x, ...) x #x __VA_ARGS__\n#define G F\n{}", frame.replace('@', &words.join(" ")));
+        let code = frame.replace('@', &words.join(" "));
+        let source = format!("#define F(x, ...) x #x __VA_ARGS__\n#define G F\n{code}");
         for item in unit(&source).items {
             let ast = item.ast();
             prop_assert!(!ast.print().contains("ERROR") || !ast.errors.is_empty());

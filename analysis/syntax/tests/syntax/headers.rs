@@ -23,7 +23,8 @@ fn the_search_follows_a_compiler() {
     let files = vec![
         file(
             "/p/src/main.cu",
-            "#include \"a.h\"\n#include <a.h>\n#define B \"../b.h\"\n#include B\n#include \"sub\\c.h\"",
+            "#include \"a.h\"\n#include <a.h>\n#define B \"../b.h\"\n#include B\n\
+             #include \"sub\\c.h\"",
         ),
         file("/p/src/a.h", "int beside;"),
         file("/p/include/a.h", "int on_path;"),
@@ -51,7 +52,8 @@ fn the_search_follows_a_compiler() {
 
 #[test]
 fn toolkit_headers_are_never_read_and_only_the_project_s_count_as_missing() {
-    let main = "#include <cuda_runtime.h>\n#include <cub/cub.cuh>\n#include <vector>\n#include <math.h>\n#include \"lost.h\"";
+    let main = "#include <cuda_runtime.h>\n#include <cub/cub.cuh>\n#include <vector>\n\
+                #include <math.h>\n#include \"lost.h\"";
     let files = Watched(vec![file("/main.cu", main)], RefCell::default());
     let options = Options { include_paths: vec!["/cuda/include".into()], ..options() };
     let unit = Frontend::new(&[]).unit(&files, &files.0[0], &options);
@@ -63,7 +65,8 @@ fn toolkit_headers_are_never_read_and_only_the_project_s_count_as_missing() {
 #[test]
 fn guards_and_has_include_work() {
     let main = "#include \"a.h\"\n#include \"./a.h\"\n#include \"b.h\"\n#include \"b.h\"\n\
-                #if __has_include(\"b.h\") && __has_include(<cuda_fp16.h>) && !__has_include(<c.h>)\nint c;\n#endif";
+                #if __has_include(\"b.h\") && __has_include(<cuda_fp16.h>) \
+                && !__has_include(<c.h>)\nint c;\n#endif";
     let unit = unit_of(&[
         ("/main.cu", main),
         ("/a.h", "#pragma once\nint a;"),
@@ -118,7 +121,8 @@ fn the_target_decides_conditionals_in_the_prelude_and_in_headers() {
         file("/main.cu", "#include \"a.h\""),
         file(
             "/a.h",
-            "#if __CUDA_ARCH__ >= 900 && defined(__CUDA_ARCH_FEAT_SM90_ALL) || __GFX9__\nint a[LANES];\n#endif",
+            "#if __CUDA_ARCH__ >= 900 && defined(__CUDA_ARCH_FEAT_SM90_ALL) || __GFX9__\n\
+             int a[LANES];\n#endif",
         ),
     ];
     let run = |dialect| frontend.unit(&files, &files[0], &Options::new(dialect));

@@ -56,7 +56,8 @@ fn items_know_the_names_that_they_declare() {
 #[test]
 fn items_know_their_scope() {
     let unit = unit(
-        "namespace a::b { inline namespace v { namespace { int x; } } extern \"C\" { int y; } } extern \"C\" int z; int w;",
+        "namespace a::b { inline namespace v { namespace { int x; } } extern \"C\" { int y; } } \
+         extern \"C\" int z; int w;",
     );
     let scopes: Vec<_> = unit
         .items
@@ -73,7 +74,8 @@ fn items_know_their_scope() {
 #[test]
 fn items_know_of_kernels_and_launches() {
     let unit = unit(
-        "__global__ void k(T a) { a = b; } void f() { k<<<1, 1>>>(); } void g() { cudaLaunchKernelEx(c, k); }\n\
+        "__global__ void k(T a) { a = b; } void f() { k<<<1, 1>>>(); } \
+         void g() { cudaLaunchKernelEx(c, k); }\n\
          struct A { friend __global__ void k(T); friend A operator<< <>(A, A); };",
     );
     let facts: Vec<_> = unit
@@ -109,7 +111,9 @@ __global__ void typed(const T* in, T* out) {
 
 #[test]
 fn typing_a_kernel_never_breaks_the_others() {
-    let others = "\n\n__device__ int helper() {\n    return 1;\n}\ntemplate <int M>\nstatic __global__ void after() {}\n}\n__global__ void last() {}";
+    let others = "\n\n__device__ int helper() {\n    return 1;\n}\n\
+                  template <int M>\nstatic __global__ void after() {}\n}\n\
+                  __global__ void last() {}";
     for length in 0..=TYPED.len() {
         let source = format!(
             "#define CHECK(x) x\nnamespace n {{\n__global__ void before() {{}}\n{}{others}",
@@ -128,7 +132,8 @@ fn typing_inside_a_body_breaks_nothing_outside_it() {
     let body = &TYPED[TYPED.find("    __shared__").unwrap()..TYPED.len() - 1];
     for length in 0..=body.len() {
         let source = format!(
-            "#define CHECK(x) x\nnamespace n {{\n__global__ void typed() {{\n{}\n}}\nint helper() {{\n}}\n}}\n__global__ void last() {{}}",
+            "#define CHECK(x) x\nnamespace n {{\n__global__ void typed() {{\n{}\n}}\n\
+             int helper() {{\n}}\n}}\n__global__ void last() {{}}",
             &body[..length]
         );
         let unit = unit(&source);

@@ -39,14 +39,19 @@ fn the_hard_corners_of_the_standard() {
         "#define f(x) x * g\n#define g(x) f(x)\nf(2)(9) f (1)\n(2) f",
         "#define m(x) x(m)\n#define id(x) x\nm(m) id(id)(1) id(id(id))(2)",
         "#define open f(\n#define f(x) [x]\nopen 1) f((a, b)) f()",
-        "#define cat(a, b) a ## b\n#define ab 1\ncat(a, b) cat(, b) cat(a, ) cat(, ) cat(1, e) cat(<, <=) cat(x y, z w)",
+        "#define cat(a, b) a ## b\n#define ab 1\n\
+         cat(a, b) cat(, b) cat(a, ) cat(, ) cat(1, e) cat(<, <=) cat(x y, z w)",
         "#define three(a, b, c) a ## b ## c\nthree(1, , 3) three(, , 3) three(, , )",
         "#define s(x) #x\n#define t(x) s(x)\n#define n 4\ns(n) t(n) s(\"a\\n\" '\"') s()",
-        "#define log(f, ...) p(f, ## __VA_ARGS__)\n#define all(rest...) q(rest)\nlog(a) log(a, b, c) all() all(1, 2)",
-        "#define e\n#define o(a, ...) f(a __VA_OPT__(,) __VA_ARGS__) a ## __VA_OPT__(x y) #__VA_OPT__(z)\no(1) o(1, e) o(1, 2, 3)",
+        "#define log(f, ...) p(f, ## __VA_ARGS__)\n#define all(rest...) q(rest)\n\
+         log(a) log(a, b, c) all() all(1, 2)",
+        "#define e\n\
+         #define o(a, ...) f(a __VA_OPT__(,) __VA_ARGS__) a ## __VA_OPT__(x y) #__VA_OPT__(z)\n\
+         o(1) o(1, e) o(1, 2, 3)",
         "#define f(x) x\nf(1\n#if 0\n2\n#else\n3\n#endif\n)",
         "#def\\\nine lo\\\nng 1 /* a\nb */ + 2 // c \\\nd\nlong",
-        "#if 0\ndon't\n#if 1\n#else\n#endif\n/*\n#endif\n*/\n#elif defined X || !defined(Y) && 'a' == 97\nyes\n#elif 1\nno\n#endif",
+        "#if 0\ndon't\n#if 1\n#else\n#endif\n/*\n#endif\n*/\n\
+         #elif defined X || !defined(Y) && 'a' == 97\nyes\n#elif 1\nno\n#endif",
         "#if -1 < 0u || 0 && 1 / 0\nno\n#else\nyes\n#endif",
         "#define a 1\n#pragma push_macro(\"a\")\n#undef a\na\n#pragma pop_macro(\"a\")\na",
     ] {
@@ -107,8 +112,14 @@ fn macro_program() -> impl Strategy<Value = String> {
     const ONE: &[&str] = &["A", "B", "F", "x", "x", "#x", "x ## B", "A ## B", "-"];
     const TWO: &[&str] = &["A", "F", "x", "y", "x ## y", "#y", "2"];
     const MANY: &[&str] = &["B", "x", "V", "(__VA_ARGS__)", "#__VA_ARGS__", "__VA_OPT__(x +)"];
-    (text(PLAIN), text(PLAIN), text(ONE), text(TWO), text(MANY), prop::collection::vec(text(PLAIN), 3)).prop_map(|(a, b, f, g, v, uses)| {
-        format!("#define A {a}\n#define B {b}\n#define AB A\n#define F(x) {f}\n#define G(x, y) {g}\n#define V(x, ...) {v}\n{}", uses.join(" . "))
+    let uses = prop::collection::vec(text(PLAIN), 3);
+    let parts = (text(PLAIN), text(PLAIN), text(ONE), text(TWO), text(MANY), uses);
+    parts.prop_map(|(a, b, f, g, v, uses)| {
+        let uses = uses.join(" . ");
+        format!(
+            "#define A {a}\n#define B {b}\n#define AB A\n#define F(x) {f}\n\
+             #define G(x, y) {g}\n#define V(x, ...) {v}\n{uses}"
+        )
     })
 }
 
@@ -130,26 +141,32 @@ fn condition() -> impl Strategy<Value = String> {
         "% 5u -", ">> 2 <", "<< 9 |",
     ];
     select(OPERANDS).prop_map(String::from).prop_recursive(4, 16, 3, |inner| {
+        let binary = (inner.clone(), select(OPERATORS), inner.clone());
+        let unary = (select(&["", "-", "!", "~"][..]), inner.clone());
+        let choice = (inner.clone(), inner.clone(), inner);
         prop_oneof![
-            3 => (inner.clone(), select(OPERATORS), inner.clone()).prop_map(|(a, operator, b)| format!("{a} {operator} {b}")),
-            2 => (select(&["", "-", "!", "~"][..]), inner.clone()).prop_map(|(operator, a)| format!("{operator}({a})")),
-            1 => (inner.clone(), inner.clone(), inner).prop_map(|(a, b, c)| format!("{a} ? {b} : {c}")),
+            3 => binary.prop_map(|(a, operator, b)| format!("{a} {operator} {b}")),
+            2 => unary.prop_map(|(operator, a)| format!("{operator}({a})")),
+            1 => choice.prop_map(|(a, b, c)| format!("{a} ? {b} : {c}")),
         ]
     })
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { max_global_rejects: u32::MAX, ..seeded(150) })]
+    #![proptest_config(ProptestConfig { max_global_rejects: u32::MAX, ..seeded(150) })]
 
     #[test]
     fn random_macros_expand_as_in_cpp(program in macro_program()) {
-        let Some((ours, theirs)) = both(&program) else { return Err(TestCaseError::reject("not valid")) };
+        let Some((ours, theirs)) = both(&program) else {
+            return Err(TestCaseError::reject("not valid"));
+        };
         prop_assert_eq!(ours, theirs, "{}", program);
     }
 
     #[test]
     fn random_conditions_hold_as_in_cpp(conditions in prop::collection::vec(condition(), 8)) {
-        let branches = conditions.iter().map(|condition| format!("#if {condition}\nyes\n#else\nno\n#endif\n"));
+        let branch = |condition: &String| format!("#if {condition}\nyes\n#else\nno\n#endif\n");
+        let branches = conditions.iter().map(branch);
         let program = format!("#define N 2 - 5\n{}", branches.collect::<String>());
         let (ours, theirs) = both(&program).expect("the conditions are valid");
         prop_assert_eq!(ours, theirs, "{}", program);

@@ -1,3 +1,5 @@
+//! Headers and includes, as the paths and the raw text of a project show them.
+
 use std::path::Path;
 
 use gpulint_syntax::{HeaderIndex, IncludeGraph, scan};
@@ -22,7 +24,8 @@ fn the_nearest_header_with_the_right_suffix_wins() {
 #[test]
 fn a_scan_finds_includes_kernels_and_launches() {
     let found = scan(
-        "#include \"a.h\"\n  #  include<b/c.h>\n// #include \"no.h\"\nint include; hipLaunchKernelGGL(k);",
+        "#include \"a.h\"\n  #  include<b/c.h>\n// #include \"no.h\"\n\
+         int include; hipLaunchKernelGGL(k);",
     );
     assert_eq!(
         (found.includes, found.has_kernel, found.has_launch),
