@@ -43,8 +43,7 @@ impl Context<'_> {
             Kind::Array(element, Length::Known(length)) => format!("{}[{length}]", inner(*element)),
             Kind::Array(element, _) => format!("{}[]", inner(*element)),
             Kind::Function(result, parameters) => {
-                let parameters = self.nested_argument_names(parameters, depth + 1);
-                format!("{}({})", inner(*result), parameters.join(", "))
+                format!("{}({})", inner(*result), list(parameters))
             }
             Kind::Class(class) => {
                 let class = &self.classes[*class];

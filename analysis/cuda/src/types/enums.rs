@@ -53,13 +53,13 @@ impl<'a> Context<'a> {
             enumerators: Vec::new(),
         });
 
-        let mut underlying = Ty::INT;
+        let (mut least, mut most) = (0, 0);
         let mut next = Some(0);
         for (identifier, expression) in &syntax.enumerators {
             let value = expression.as_ref().map_or(next, |value| self.constant_integer(value));
             if let Some(value) = value {
-                underlying = underlying.wider(narrowest_for(value));
-                let earlier = Value::scalar(narrowest_for(value), Operand::Int(value));
+                (least, most) = (value.min(least), value.max(most));
+                let earlier = Value::scalar(narrowest_for(value, value), Operand::Int(value));
                 self.bind(identifier.name, Entity::Value(earlier));
             }
             self.enums.all[id.index()].enumerators.push((identifier.name, value));
@@ -67,7 +67,8 @@ impl<'a> Context<'a> {
         }
         self.scope = outer;
         let stated = syntax.underlying.as_ref().map(|ty| self.resolve_type(ty).unqualified());
-        self.types.underlying.insert(id, stated.filter(|ty| ty.is_integer()).unwrap_or(underlying));
+        let underlying = stated.filter(|ty| ty.is_integer()).unwrap_or(narrowest_for(least, most));
+        self.types.underlying.insert(id, underlying);
         id
     }
 
@@ -78,10 +79,12 @@ impl<'a> Context<'a> {
     }
 }
 
-fn narrowest_for(value: i64) -> Ty {
-    match (i32::try_from(value), u32::try_from(value)) {
-        (Ok(_), _) => Ty::INT,
-        (_, Ok(_)) => Ty::UNSIGNED,
-        _ => Ty::LONG,
+fn narrowest_for(least: i64, most: i64) -> Ty {
+    if i32::try_from(least).is_ok() && i32::try_from(most).is_ok() {
+        Ty::INT
+    } else if u32::try_from(least).is_ok() && u32::try_from(most).is_ok() {
+        Ty::UNSIGNED
+    } else {
+        Ty::LONG
     }
 }

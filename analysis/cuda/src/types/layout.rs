@@ -59,6 +59,14 @@ pub struct Layout<'a> {
     pub fields: Vec<Field<'a>>,
     /// It holds no data, though its size is 1.
     pub is_empty: bool,
+    /// It or a base has a virtual function.
+    is_polymorphic: bool,
+}
+
+impl Layout<'_> {
+    fn without_fields(extent: Extent) -> Self {
+        Self { extent, fields: Vec::new(), is_empty: false, is_polymorphic: false }
+    }
 }
 
 /// Places fields one after another, counting in bits.
@@ -70,14 +78,19 @@ struct Placer<'a> {
 
 impl<'a> Placer<'a> {
     fn new(is_union: bool) -> Self {
-        let layout = Layout { extent: Extent::EMPTY, fields: Vec::new(), is_empty: true };
-        Self { layout, end: 0, is_union }
+        Self { layout: Layout::without_fields(Extent::EMPTY), end: 0, is_union }
+    }
+
+    /// Starts with the pointer to the table of virtual functions.
+    fn place_table_pointer(&mut self) {
+        self.end = 64;
+        self.layout.extent.align = 8;
     }
 
     fn place(&mut self, mut field: Field<'a>, extent: Extent, width: Option<u64>) {
         let after = if self.is_union { 0 } else { self.end };
-        let (unit, aligned) =
-            (extent.size * 8, after.next_multiple_of(u64::from(extent.align) * 8));
+        let unit = extent.size * 8;
+        let aligned = after.next_multiple_of(u64::from(extent.align) * 8);
         let (start, bits) = match width {
             Some(width) if (1..=unit.min(64)).contains(&width) => {
                 let start = if after % unit + width <= unit { after } else { aligned };
@@ -92,10 +105,10 @@ impl<'a> Placer<'a> {
         };
         self.end = self.end.max(start + bits).min(MAX_SIZE * 8);
         let whole = &mut self.layout.extent;
-        whole.align = whole.align.max(extent.align);
         whole.is_exact &= extent.is_exact;
-        // A bit-field without a name is only padding.
+        // A bit-field without a name is only padding, and does not align its class.
         if width.is_none() || field.name.is_some_and(|name| !name.is_empty()) {
+            whole.align = whole.align.max(extent.align);
             self.layout.fields.push(field);
         }
     }
@@ -142,11 +155,15 @@ impl<'a> Context<'a> {
         self.types.class(ty).is_some_and(|class| self.layout(class).is_empty)
     }
 
+    fn is_polymorphic(&mut self, ty: Ty) -> bool {
+        self.types.class(ty).is_some_and(|class| self.layout(class).is_polymorphic)
+    }
+
     pub fn layout(&mut self, class: ClassId) -> Rc<Layout<'a>> {
         if let Some(layout) = &self.classes[class].layout {
             return layout.clone();
         }
-        let unknown = Layout { extent: Extent::UNKNOWN, fields: Vec::new(), is_empty: false };
+        let unknown = Layout::without_fields(Extent::UNKNOWN);
         let unknown = self.classes[class].layout.insert(Rc::new(unknown)).clone();
         let layout = self.class_definition(class).and_then(|definition| {
             self.within(definition.scope, |this| {
@@ -170,13 +187,12 @@ impl<'a> Context<'a> {
         let most_align = self.packing(&syntax.attributes).unwrap_or(u32::MAX);
         let bases = self.bases(class);
         let is_virtual = |function: &ast::Function| function.specifiers.has(Specifiers::VIRTUAL);
-        if bases.is_empty()
-            && self
-                .member_declarations(class)
-                .any(|member| member.function().is_some_and(is_virtual))
-        {
-            placer.end = 64;
-            placer.layout.extent.align = 8;
+        let has_virtual =
+            self.member_declarations(class).any(|member| member.function().is_some_and(is_virtual));
+        let inherits_table = bases.iter().any(|&base| self.is_polymorphic(base));
+        placer.layout.is_polymorphic = has_virtual || inherits_table;
+        if has_virtual && !inherits_table {
+            placer.place_table_pointer();
         }
         for &base in bases.iter() {
             let mut extent = self.extent(base);
@@ -247,9 +263,9 @@ impl<'a> Context<'a> {
         if let Some(field) = layout.fields.iter().find(|field| field.name == Some(name)) {
             return Some(*field);
         }
-        let unnamed =
+        let mut unnamed =
             layout.fields.iter().filter(|field| field.name.is_none_or(|own| own.is_empty()));
-        unnamed.into_iter().find_map(|outer| {
+        unnamed.find_map(|outer| {
             let class = self.types.class(outer.ty)?;
             let inner = self.bounded(|this| this.field(class, name))??;
             Some(Field { offset: outer.offset + inner.offset, ..inner })

@@ -3,7 +3,7 @@
 use gpulint_syntax::Name;
 use gpulint_syntax::ast::{self, AttributeKind, Builtin, Expr, ExprKind, Path, TypeKind};
 
-use super::{Kind, Length, Ty};
+use super::{Kind, Length, Ty, path_name};
 use crate::context::Context;
 use crate::names::Entity;
 use crate::templates::Argument;
@@ -94,14 +94,16 @@ impl<'a> Context<'a> {
     }
 
     pub fn unknown_type(&mut self, path: &Path) -> Ty {
-        self.types.unknown(&super::display::path_name(path))
+        self.types.unknown(&path_name(path))
     }
 
     fn length(&mut self, bound: &'a Expr) -> Length {
         match self.value_argument(bound) {
             Argument::Placeholder(id) => Length::Placeholder(id),
-            argument => (argument.as_integer().and_then(|length| u64::try_from(length).ok()))
-                .map_or(Length::Unknown, Length::Known),
+            argument => match argument.as_integer() {
+                Some(length @ 0..) => Length::Known(length as u64),
+                _ => Length::Unknown,
+            },
         }
     }
 

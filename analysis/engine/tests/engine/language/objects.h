@@ -52,6 +52,10 @@ struct alignas(16) Padded { char c; };
 struct Packed { char c; int n; };
 #pragma pack(pop)
 struct Unpacked { char c; int n; };
+struct Gapped { char before; int : 0; char after; };
+struct Virtual : Other { virtual void run(); };
+struct Overrider : Virtual { virtual void run(); virtual void stop(); };
+enum Signs { Negative = -1, Large = 0xffffffff };
 
 constexpr int T = 3, rows(T + 1), area(rows * T);
 
@@ -94,6 +98,9 @@ void syntax() {
     EXPECT(28, sizeof(Point) + sizeof(Row));
     EXPECT(16, sizeof(Padded));
     EXPECT(13, sizeof(Packed) + sizeof(Unpacked));
+    EXPECT(5, sizeof(Gapped));
+    EXPECT(32, sizeof(Virtual) + sizeof(Overrider));
+    EXPECT(9, sizeof(Signs) + (Negative < 0));
     EXPECT(20, Outer::size());
     EXPECT(12, Limits::rows);
 }
