@@ -8,7 +8,7 @@ use gpulint_syntax::ast::TemplateParameter;
 
 use super::Argument;
 use crate::context::Context;
-use crate::lower::{Value, ValueKind};
+use crate::lower::{Element, Value, ValueKind};
 use crate::types::{AUTO_PLACEHOLDER, Kind, Length, Ty};
 
 /// The arguments found so far for the placeholders from `first` on.
@@ -19,7 +19,7 @@ pub struct Deduction {
     is_given: Vec<bool>,
     packs: Vec<usize>,
     /// A class in the pattern also matches the classes that derive from it.
-    pub allows_derived: bool,
+    allows_derived: bool,
 }
 
 impl Deduction {
@@ -159,16 +159,13 @@ impl Context<'_> {
         for (position, pattern) in patterns.iter().enumerate() {
             if let Argument::Expansion(pattern) = pattern {
                 let rest = arguments.get(position..).unwrap_or_default();
-                return self.match_each(
-                    deduction,
-                    rest,
-                    |this, deduction, argument| match argument {
-                        Argument::Expansion(inner) => {
-                            this.match_argument(deduction, pattern, inner)
-                        }
-                        _ => this.match_argument(deduction, pattern, argument),
-                    },
-                );
+                return self.match_each(deduction, rest, |this, deduction, argument| {
+                    let element = match argument {
+                        Argument::Expansion(inner) => inner,
+                        _ => argument,
+                    };
+                    this.match_argument(deduction, pattern, element)
+                });
             }
             match arguments.get(position) {
                 Some(argument) if self.match_argument(deduction, pattern, argument) => {}
@@ -208,21 +205,9 @@ impl Context<'_> {
         }
         let value = self.single_function(value.clone());
         let target = self.types.referent(pattern);
-        match (&value.kind, target.and_then(|target| self.types.element(target))) {
-            (ValueKind::List(elements), Some((element, length))) => {
-                if let Length::Placeholder(id) = length {
-                    self.record(deduction, id, Argument::integer(elements.len() as i64));
-                }
-                return elements
-                    .iter()
-                    .all(|each| self.match_call(deduction, element, &each.value));
-            }
-            (ValueKind::List(elements), _) if let Some(element) = self.list_element(pattern) => {
-                return elements
-                    .iter()
-                    .all(|each| self.match_call(deduction, element, &each.value));
-            }
-            (ValueKind::List(_) | ValueKind::Functions(_), _) => return true,
+        match &value.kind {
+            ValueKind::List(elements) => return self.match_braces(deduction, pattern, elements),
+            ValueKind::Functions(_) => return true,
             _ => {}
         }
         let ty = match target {
@@ -243,6 +228,23 @@ impl Context<'_> {
         let pattern = target.unwrap_or(pattern);
         self.match_type(deduction, pattern, ty)
             || !matches!(self.types.kind(pattern), Kind::Placeholder(_))
+    }
+
+    /// A braced list tells something only to a reference to an array or to a `std::initializer_list`.
+    fn match_braces(
+        &mut self,
+        deduction: &mut Deduction,
+        pattern: Ty,
+        elements: &[Element],
+    ) -> bool {
+        let array = self.types.referent(pattern).and_then(|target| self.types.element(target));
+        if let Some((_, Length::Placeholder(id))) = array {
+            self.record(deduction, id, Argument::integer(elements.len() as i64));
+        }
+        let element = array.map(|(element, _)| element).or_else(|| self.list_element(pattern));
+        element.is_none_or(|element| {
+            elements.iter().all(|each| self.match_call(deduction, element, &each.value))
+        })
     }
 
     /// The type that a declaration with `auto` in it has, when `value` initialises it.

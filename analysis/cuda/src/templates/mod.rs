@@ -3,10 +3,13 @@
 //! which gives a *pattern* to match against real types.
 
 mod arguments;
+mod class_deduction;
 mod constraints;
 mod deduction;
 mod instances;
 mod packs;
+mod parameters;
+mod specializations;
 
 pub use arguments::Argument;
 pub use constraints::constraints;

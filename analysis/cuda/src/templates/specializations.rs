@@ -1,0 +1,98 @@
+//! The choice among the specialisations of a class or variable template.
+
+use std::rc::Rc;
+
+use gpulint_syntax::ast::{DeclarationKind, TemplateArgument, TemplateParameter};
+
+use super::{Argument, Deduction, TemplateId};
+use crate::context::Context;
+use crate::names::Found;
+
+pub(super) struct Specialization<'a> {
+    found: Found<'a>,
+    parameters: &'a [TemplateParameter],
+    written: &'a [TemplateArgument],
+    first_placeholder: u32,
+    pattern: Vec<Argument>,
+}
+
+impl<'a> Context<'a> {
+    /// The declaration that defines an instance, in a scope that binds its parameters, and their values.
+    pub fn select(
+        &mut self,
+        id: TemplateId,
+        arguments: &[Argument],
+    ) -> Option<(Found<'a>, Vec<Argument>)> {
+        let mut best: Option<(&Specialization, Found, Vec<Argument>)> = None;
+        let specializations = self.specializations(id);
+        for candidate in specializations.iter() {
+            if let Some((found, bound)) = self.try_specialization(id, candidate, arguments)
+                && best.as_ref().is_none_or(|(best, ..)| self.is_narrower(candidate, best))
+            {
+                best = Some((candidate, found, bound));
+            }
+        }
+        if let Some((_, found, bound)) = best {
+            return Some((found, bound));
+        }
+        let primary = self.templates[id].primary;
+        self.within(primary.scope, |this| {
+            let bound = this.attempt(|this| this.complete(id, arguments)).0?;
+            Some((Found { scope: this.scope, ..primary }, bound))
+        })
+    }
+
+    fn specializations(&mut self, id: TemplateId) -> Rc<[Specialization<'a>]> {
+        if let Some(known) = &self.templates[id].patterns {
+            return known.clone();
+        }
+        let declared = self.templates[id].specializations.clone();
+        let patterns = declared.into_iter().filter_map(|found| {
+            let parameters = found.parameters?;
+            let written = found.path()?.last().arguments.as_ref()?;
+            self.within(found.scope, |this| {
+                let first_placeholder = this.bind_placeholders(parameters);
+                let (pattern, _) = this.attempt(|this| this.template_arguments(written));
+                Some(Specialization { found, parameters, written, first_placeholder, pattern })
+            })
+        });
+        let patterns = patterns.collect();
+        self.templates[id].patterns.insert(patterns).clone()
+    }
+
+    fn try_specialization(
+        &mut self,
+        id: TemplateId,
+        candidate: &Specialization<'a>,
+        arguments: &[Argument],
+    ) -> Option<(Found<'a>, Vec<Argument>)> {
+        let mut deduction = Deduction::new(candidate.first_placeholder, candidate.parameters);
+        if !self.match_list(&mut deduction, &candidate.pattern, arguments) {
+            return None;
+        }
+        let (matched, is_valid) = self.attempt(|this| {
+            this.within(candidate.found.scope, |this| {
+                let bound = this.bind_parameters(candidate.parameters, &[], &deduction.slots)?;
+                let found = Found { scope: this.scope, ..candidate.found };
+                if let DeclarationKind::Class(class) = found.kind {
+                    this.meets_constraints(&class.attributes).then_some(())?;
+                }
+                let written = this.template_arguments(candidate.written);
+                this.scope = this.templates[id].primary.scope;
+                let substituted = Argument::spliced(&this.complete(id, &written)?);
+                (substituted == arguments).then_some((found, bound))
+            })
+        });
+        matched.filter(|_| is_valid)
+    }
+
+    fn is_narrower(&mut self, candidate: &Specialization, best: &Specialization) -> bool {
+        let mut covers = |general: &Specialization, special: &Specialization| {
+            let mut deduction = Deduction::new(general.first_placeholder, general.parameters);
+            self.match_list(&mut deduction, &general.pattern, &special.pattern)
+        };
+        let is_forward =
+            matches!(best.found.kind, DeclarationKind::Class(class) if class.members.is_none());
+        covers(best, candidate) && (is_forward || !covers(candidate, best))
+    }
+}
