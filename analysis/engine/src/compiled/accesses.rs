@@ -1,4 +1,4 @@
-//! Lets the compiler's word on accesses and branches win over the source's.
+//! Lets the PTX's word on accesses and branches win over the source's.
 //!
 //! The source's facts stay the frame, since they have the exact spans, the names and the fixes. An
 //! access takes the width and cost of the PTX instructions that lie on its line and use its
@@ -7,11 +7,10 @@
 
 use std::sync::Arc;
 
-use gpulint_hardware::{Request, Target, Vendor};
 use gpulint_ir::{Site, SourceMap, Space};
 use gpulint_rules::Analysis;
-use gpulint_toolchain::{Direction, InstructionKind, MachineInstruction};
-use gpulint_warp::{AccessFacts, AccessForm, BranchFacts, MeanCost, Operation, Place, Undecided};
+use gpulint_toolchain::Direction;
+use gpulint_warp::{AccessFacts, BranchFacts, KernelFacts, MeanCost, Operation, Place, Undecided};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chain::{Chain, pair_up};
@@ -19,6 +18,7 @@ use super::code::Evaluated;
 
 /// Two ratios this close are the same figure.
 const SAME_RATIO: f64 = 0.02;
+/// Two ratios this close may be those of one access.
 const NEAR_RATIO: f64 = 0.25;
 
 pub(super) fn operation(direction: Direction) -> Operation {
@@ -61,8 +61,9 @@ fn mean(group: &[&AccessFacts]) -> Option<AccessFacts> {
     for access in group {
         let Ok(mean) = access.cost else { continue };
         let requests = access.requests.max(f64::EPSILON);
-        (weight, cost, ideal) =
-            (weight + requests, cost + requests * mean.cost, ideal + requests * mean.ideal);
+        weight += requests;
+        cost += requests * mean.cost;
+        ideal += requests * mean.ideal;
     }
     if group.iter().any(|access| access.cost != worst.cost) {
         worst.cost = worst.cost.map(|_| MeanCost { cost: cost / weight, ideal: ideal / weight });
@@ -73,28 +74,8 @@ fn mean(group: &[&AccessFacts]) -> Option<AccessFacts> {
 
 /// Returns the places of the accesses that now rest on the PTX.
 pub(super) fn merge_ptx(analysis: &mut Analysis, ptx: &Evaluated) -> Vec<Place> {
-    let (source, map) = (analysis.facts.clone(), &analysis.instance.map);
-    let wanted: Vec<_> =
-        source.accesses.iter().map(|access| Chain::of_place(map, &access.place)).collect();
-    let offered: Vec<_> =
-        ptx.facts.accesses.iter().map(|access| Chain::of_place(&ptx.map, &access.place)).collect();
-    // PTX may know a variable by another name, so only a name that both sides use tells accesses apart.
-    let is_shared_name = |access: &AccessFacts, others: &[AccessFacts]| {
-        access.name.is_some() && others.iter().any(|other| other.name == access.name)
-    };
-    let named_in_ptx: Vec<_> =
-        source.accesses.iter().map(|access| is_shared_name(access, &ptx.facts.accesses)).collect();
-    let named_in_source: Vec<_> =
-        ptx.facts.accesses.iter().map(|access| is_shared_name(access, &source.accesses)).collect();
-    let pairs = pair_up(wanted.len(), offered.len(), |one, other| {
-        let (ours, theirs) = (&source.accesses[one], &ptx.facts.accesses[other]);
-        let is_other_variable =
-            named_in_ptx[one] && named_in_source[other] && ours.name != theirs.name;
-        let is_alike = (ours.space, ours.operation) == (theirs.space, theirs.operation)
-            && ours.space != Space::Local;
-        (is_alike && !is_other_variable).then(|| wanted[one].distance(&offered[other]))?
-    });
-
+    let source = analysis.facts.clone();
+    let pairs = pair_accesses(&source, &analysis.instance.map, ptx);
     let facts = Arc::make_mut(&mut analysis.facts);
     let mut priced = Vec::new();
     for (access, own) in facts.accesses.iter_mut().zip(&pairs) {
@@ -129,14 +110,35 @@ pub(super) fn merge_ptx(analysis: &mut Analysis, ptx: &Evaluated) -> Vec<Place> 
             let place =
                 copy_place(&access.place, &ptx.map, &mut Arc::make_mut(&mut analysis.instance).map);
             priced.push(place.clone());
-            Arc::make_mut(&mut analysis.facts).accesses.push(AccessFacts {
-                place,
-                object: None,
-                ..access.clone()
-            });
+            let copy = AccessFacts { place, object: None, ..access.clone() };
+            Arc::make_mut(&mut analysis.facts).accesses.push(copy);
         }
     }
     priced
+}
+
+/// For each access of the source, the numbers of the PTX's accesses that it became.
+fn pair_accesses(source: &KernelFacts, map: &SourceMap, ptx: &Evaluated) -> Vec<Vec<usize>> {
+    let wanted: Vec<_> =
+        source.accesses.iter().map(|access| Chain::of_place(map, &access.place)).collect();
+    let offered: Vec<_> =
+        ptx.facts.accesses.iter().map(|access| Chain::of_place(&ptx.map, &access.place)).collect();
+    // PTX may know a variable by another name, so only a name that both sides use tells accesses apart.
+    let is_shared_name = |access: &AccessFacts, others: &[AccessFacts]| {
+        access.name.is_some() && others.iter().any(|other| other.name == access.name)
+    };
+    let named_in_ptx: Vec<_> =
+        source.accesses.iter().map(|access| is_shared_name(access, &ptx.facts.accesses)).collect();
+    let named_in_source: Vec<_> =
+        ptx.facts.accesses.iter().map(|access| is_shared_name(access, &source.accesses)).collect();
+    pair_up(wanted.len(), offered.len(), |one, other| {
+        let (ours, theirs) = (&source.accesses[one], &ptx.facts.accesses[other]);
+        let is_other_variable =
+            named_in_ptx[one] && named_in_source[other] && ours.name != theirs.name;
+        let is_alike = (ours.space, ours.operation) == (theirs.space, theirs.operation)
+            && ours.space != Space::Local;
+        (is_alike && !is_other_variable).then(|| wanted[one].distance(&offered[other]))?
+    })
 }
 
 /// `is_alone` is false where several accesses of the source share the instructions, as in a stencil.
@@ -165,8 +167,8 @@ fn adopt(access: &mut AccessFacts, instructions: &[&AccessFacts], is_alone: bool
 
 /// Where the source front end did not understand all, drops its blind guesses and adds the branches.
 fn fill_gaps(analysis: &mut Analysis, ptx: &Evaluated, pairs: &[Vec<usize>]) {
-    let (facts, map) =
-        (Arc::make_mut(&mut analysis.facts), &mut Arc::make_mut(&mut analysis.instance).map);
+    let facts = Arc::make_mut(&mut analysis.facts);
+    let map = &mut Arc::make_mut(&mut analysis.instance).map;
     if ptx.facts.incomplete.is_empty() {
         let mut pairs = pairs.iter();
         facts.accesses.retain(|access| {
@@ -203,82 +205,4 @@ fn copy_place(place: &Place, from: &SourceMap, to: &mut SourceMap) -> Place {
         .rev()
         .map(|span| to.add(Site { span: Some(span.clone()), ..Site::default() }))
         .collect()
-}
-
-/// ptxas merges and splits accesses, and turns branches into predicates, after the PTX is written.
-pub(super) fn merge_machine_code(analysis: &mut Analysis, code: &[MachineInstruction]) {
-    let (target, map) = (analysis.target, &analysis.instance.map);
-    if target.vendor() != Vendor::Nvidia {
-        return;
-    }
-    let mut distinct: Vec<_> =
-        code.iter().map(|each| (Chain::of_lines(&each.stack), each.kind)).collect();
-    distinct.dedup();
-    let kinds_within = |place: &Place, lines: u32| {
-        let own = Chain::of_place(map, place);
-        let near = distinct
-            .iter()
-            .filter(|(chain, _)| own.distance(chain).is_some_and(|distance| distance <= lines));
-        near.map(|&(_, kind)| kind).collect::<Vec<_>>()
-    };
-
-    let facts = Arc::make_mut(&mut analysis.facts);
-    for access in facts.accesses.iter_mut().filter(|access| access.form == AccessForm::Plain) {
-        let widths = kinds_within(&access.place, 0).into_iter().filter_map(|kind| match kind {
-            InstructionKind::Memory { space, direction, width } => (space == Some(access.space)
-                && operation(direction) == access.operation)
-                .then_some(width),
-            _ => None,
-        });
-        if let [width, rest @ ..] = &widths.collect::<Vec<_>>()[..]
-            && rest.iter().all(|other| other == width)
-        {
-            reprice(access, *width, target);
-        }
-    }
-    let is_predicated = |branch: &&BranchFacts| {
-        let lines = map
-            .stack(&branch.place)
-            .next()
-            .map_or(0, |span| span.end.line.saturating_sub(span.start.line));
-        let kinds = kinds_within(&branch.place, lines);
-        !kinds.is_empty() && !kinds.contains(&InstructionKind::ConditionalBranch)
-    };
-    if let Some(compiled) = analysis.compiled.as_mut().map(Arc::make_mut) {
-        compiled.predicated = facts
-            .branches
-            .iter()
-            .filter(is_predicated)
-            .map(|branch| branch.place.clone())
-            .collect();
-    }
-}
-
-/// Prices the sample request at the real width. A wider access starts at the aligned address below.
-fn reprice(access: &mut AccessFacts, width: u32, target: Target) {
-    if width == access.width || !matches!(access.space, Space::Global | Space::Shared) {
-        return;
-    }
-    access.width = width;
-    let Some(sample) = &mut access.sample else { return };
-    sample
-        .offsets
-        .iter_mut()
-        .flatten()
-        .for_each(|offset| *offset -= offset.rem_euclid(width.into()));
-    let addresses: Vec<_> = sample.offsets.iter().map(|offset| offset.unwrap_or(0)).collect();
-    let active =
-        sample.offsets.iter().rev().fold(0, |mask, offset| mask << 1 | u64::from(offset.is_some()));
-    let request = Request { addresses: &addresses, active, width };
-    let priced = match access.space {
-        Space::Shared => target.shared_cost(&request, access.operation == Operation::Load),
-        _ => target.global_cost(&request),
-    };
-    let scale =
-        |mean: f64, before: u32, after: u32| mean * f64::from(after) / f64::from(before.max(1));
-    access.cost = access.cost.map(|mean| {
-        let ideal = scale(mean.ideal, sample.ideal, priced.ideal);
-        MeanCost { cost: scale(mean.cost, sample.cost, priced.cost).max(ideal), ideal }
-    });
-    (sample.cost, sample.ideal) = (priced.cost, priced.ideal);
 }

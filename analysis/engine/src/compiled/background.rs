@@ -1,7 +1,8 @@
 //! Compiles for an editor, in three steps so that no snapshot lives while a compiler runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use gpulint_rules::Sources;
 use gpulint_toolchain::Cancellation;
@@ -9,6 +10,7 @@ use gpulint_toolchain::Cancellation;
 use super::kept::{KeptInstance, KeptPython, KeptUnit, Texts};
 use super::{Tools, has_extension, triton, unit};
 use crate::check::OpenFile;
+use crate::database::Db;
 use crate::files::{self, lock};
 use crate::outcome::Problems;
 use crate::session::{Mode, Session, guard};
@@ -52,32 +54,17 @@ impl CompileJob {
         if has_extension(path, &["py"]) {
             let python = triton::Job::new(session, path);
             python.text.as_ref().filter(|text| text.contains("triton"))?;
-            let folders =
-                python.caches.iter().flat_map(|cache| [cache.clone(), cache.join("triton/0")]);
-            let times: Vec<_> = folders
-                .chain([path.to_path_buf()])
-                .map(|path| path.metadata().and_then(|data| data.modified()).ok())
-                .collect();
-            return Some(Self {
-                stamp: hash_of((&python.text, times)),
-                python: Some(python),
-                ..job
-            });
+            job.stamp = hash_of((&python.text, modification_times(path, &python.caches)));
+            job.python = Some(python);
+            return Some(job);
         }
         let open = (job.tools.mode != CompileMode::Never).then(|| OpenFile::of(session, path))?;
         let options = job.tools.toolchain.options();
         job.stamp = hash_of((&options.nvcc, &options.host_compiler));
         for (prepared, spec, analyses) in open.analyses(session) {
-            let Some(unit) = unit::Job::new(
-                session,
-                prepared,
-                &spec,
-                analyses,
-                &job.tools,
-                &mut Problems::default(),
-            ) else {
-                continue;
-            };
+            let ignored = &mut Problems::default();
+            let unit = unit::Job::new(session, prepared, &spec, analyses, &job.tools, ignored);
+            let Some(unit) = unit else { continue };
             let reads = &prepared.work.reads;
             // The compiler reads headers from disk, so it must wait until they are saved.
             if reads.iter().any(|file| *file != spec.main && is_unsaved(session, file)) {
@@ -122,6 +109,13 @@ impl CompileJob {
     }
 }
 
+/// When a Python file was last saved, and when each of Triton's caches last got an entry.
+fn modification_times(file: &Path, caches: &[PathBuf]) -> Vec<Option<SystemTime>> {
+    let folders = caches.iter().flat_map(|cache| [cache.clone(), cache.join("triton/0")]);
+    let modified = |path: PathBuf| path.metadata().and_then(|data| data.modified()).ok();
+    folders.chain([file.to_owned()]).map(modified).collect()
+}
+
 fn is_unsaved(session: Session<'_>, path: &Path) -> bool {
     let buffer = files::file(session.db, path).buffer(session.db).as_ref();
     buffer.is_some_and(|buffer| {
@@ -133,7 +127,7 @@ impl Host {
     /// Keeps a job's evidence for every kernel that has not changed since. Returns whether the open
     /// files should be checked again.
     pub fn accept(&mut self, result: CompileResult) -> bool {
-        let mut kept = lock(&crate::database::Db::shared(&self.db).compiled.kept);
+        let mut kept = lock(&self.db.shared().compiled.kept);
         let is_new = kept.stamps.insert(result.path.clone(), result.stamp) != Some(result.stamp);
         for (spec, unit) in result.units {
             kept.add_unit(spec, unit);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use gpulint_hardware::Target;
 use gpulint_ptx::Module;
-use gpulint_rules::{Analysis, Build, DeviceCode};
+use gpulint_rules::{Analysis, Build, DeviceCode, Finding};
 use gpulint_toolchain::{BinaryError, Compiled, Image, ImageKind, read_images, read_resources};
 
 use super::code::line_span;
@@ -76,26 +76,20 @@ impl Input<'_> {
     fn ptx_file(&self, text: &str, problems: &mut Problems) -> Result<Additions, String> {
         let module = Module::parse(text);
         let arch = module.target.ok_or("not PTX: it has no `.target` directive")?;
-        let unread = module.problems.first().into_iter();
-        problems.notes.extend(unread.map(|problem| {
-            Problem::at(self.path, line_span(self.path, problem.line).start, &problem.message)
-        }));
-        let (mut additions, code) =
-            (Additions::default(), DeviceCode { arch: arch.to_owned(), is_ptx: true });
+        if let Some(unread) = module.problems.first() {
+            let start = line_span(self.path, unread.line).start;
+            problems.notes.push(Problem::at(self.path, start, &unread.message));
+        }
+        let code = DeviceCode { arch: arch.to_owned(), is_ptx: true };
+        let mut additions = Additions::default();
         for target in self.targets([arch].into_iter()) {
             if code.runs_on(target) {
                 let compiled = self.assemble(text.to_owned(), arch, target, problems);
-                additions.analyses.extend(self.kernels(
-                    &compiled,
-                    target,
-                    Some(self.path),
-                    problems,
-                ));
+                let kernels = self.kernels(&compiled, target, Some(self.path), problems);
+                additions.analyses.extend(kernels);
             } else {
-                problems.notes.push(Problem::in_file(
-                    self.path,
-                    format!("not analysed for {target}: it is PTX for {arch}"),
-                ));
+                let message = format!("not analysed for {target}: it is PTX for {arch}");
+                problems.notes.push(Problem::in_file(self.path, message));
             }
         }
         Ok(additions)
@@ -123,18 +117,8 @@ impl Input<'_> {
         let with_kernels: Vec<_> =
             images.iter().zip(counts).filter(|&(_, count)| count > 0).map(|pair| pair.0).collect();
         let modules: Vec<_> = with_kernels.chunk_by(|a, b| a.module == b.module).collect();
-        let mut additions = Additions { contents: Some(contents), ..Additions::default() };
-        let forms: Vec<Vec<_>> = modules
-            .iter()
-            .map(|module| module.iter().copied().map(device_code).collect())
-            .collect();
-        let build = Build {
-            span: &line_span(self.path, 1),
-            subject: &quoted_name(self.path),
-            modules: &forms,
-        };
-        additions.findings =
-            self.settings.targets.iter().flat_map(|&target| build.check(target)).collect();
+        let findings = self.check_build(&modules);
+        let mut additions = Additions { analyses: Vec::new(), findings, contents: Some(contents) };
 
         let targets = self.targets(with_kernels.iter().map(|image| &*image.arch));
         let work =
@@ -154,6 +138,17 @@ impl Input<'_> {
             ));
         }
         Ok(additions)
+    }
+
+    /// Whether each module has code for each target of the settings.
+    fn check_build(&self, modules: &[&[&Image]]) -> Vec<Finding> {
+        let forms: Vec<Vec<_>> = modules
+            .iter()
+            .map(|module| module.iter().copied().map(device_code).collect())
+            .collect();
+        let (span, subject) = (line_span(self.path, 1), quoted_name(self.path));
+        let build = Build { span: &span, subject: &subject, modules: &forms };
+        self.settings.targets.iter().flat_map(|&target| build.check(target)).collect()
     }
 
     fn module(
@@ -176,10 +171,8 @@ impl Input<'_> {
                         other.kind == ptx.kind || other.arch != ptx.arch || other.arch == image.arch
                     })
                 });
-                Compiled::of_image(
-                    &image.contents()?,
-                    ptx.map(|ptx| text_of(ptx)).transpose()?.unwrap_or_default(),
-                )?
+                let assembly = ptx.map(|ptx| text_of(ptx)).transpose()?.unwrap_or_default();
+                Compiled::of_image(&image.contents()?, assembly)?
             }
             (None, Some(ptx)) => self.assemble(text_of(ptx)?, &ptx.arch, target, problems),
             (None, None) => return Ok(Vec::new()),
@@ -223,13 +216,9 @@ impl Input<'_> {
     ) -> Vec<Analysis> {
         let output = Output::new(compiled, target.vendor());
         let kernels = output.kernels(own_path);
-        let mut analyses = standalone::analyse(
-            kernels.iter().map(Subject::of).collect(),
-            self.path,
-            target,
-            self.settings,
-            self.tools,
-        );
+        let subjects = kernels.iter().map(Subject::of).collect();
+        let mut analyses =
+            standalone::analyse(subjects, self.path, target, self.settings, self.tools);
         output.add_machine_code(&mut analyses, self.tools, self.path, problems);
         analyses
     }

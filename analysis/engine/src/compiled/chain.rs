@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gpulint_ir::{SiteId, SourceMap, Span};
+use gpulint_ir::{SiteId, SourceMap};
 use gpulint_toolchain::SourceLine;
 
 /// The lines by which a compiler may miss an expression: it often gives the start of the statement.
@@ -14,11 +14,7 @@ pub(super) struct Chain<'a>(Vec<(&'a Path, u32)>);
 
 impl<'a> Chain<'a> {
     pub fn of_place(map: &'a SourceMap, place: &'a [SiteId]) -> Self {
-        Self::of_spans(map.stack(place))
-    }
-
-    pub fn of_spans(spans: impl IntoIterator<Item = &'a Span>) -> Self {
-        Self::new(spans.into_iter().map(|span| (&*span.file, span.start.line)))
+        Self::new(map.stack(place).map(|span| (&*span.file, span.start.line)))
     }
 
     pub fn of_lines(lines: &'a [SourceLine]) -> Self {

@@ -1,15 +1,12 @@
-//! One kernel of a compiler's output, and the facts that its PTX and machine code give.
+//! One kernel of a compiler's output, and the facts that its PTX and its resources give.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
-use gpulint_ir::{Feature, Name, Op, Position, Program, SourceMap, Span, Type};
+use gpulint_ir::{Name, Op, Parameter, Position, Program, SourceMap, Span, Type};
 use gpulint_rules::{Analysis, Compiled, Evidence, Listing, ListingLine, Resources, Spills};
-use gpulint_toolchain::{
-    Direction, InstructionKind, KernelResources, MachineInstruction, SourceLine,
-};
+use gpulint_toolchain::{KernelResources, SourceLine};
 use gpulint_warp::{KernelFacts, Launch, Place};
 
 /// A kernel as a compiler left it. A cubin has no PTX, and PTX without ptxas has no resources.
@@ -63,6 +60,22 @@ impl Ptx<'_> {
         Evaluated { program: program.into(), map, facts }
     }
 
+    fn listing(&self) -> Listing {
+        let line = |number: u32| {
+            self.text.get((number as usize).wrapping_sub(1)).map_or("", |line| line.trim())
+        };
+        let (mut listing, mut lines) = (Listing::default(), Vec::new());
+        for (stack, run) in self.kernel.lines.iter().enumerate() {
+            listing.stacks.push(self.kernel.lowered.map.stack(&[run.site]).cloned().collect());
+            let above = line(run.text.start.saturating_sub(1));
+            let label = above.ends_with(':').then_some(above);
+            let texts = label.into_iter().chain(run.text.clone().map(line));
+            lines.extend(texts.map(|text| ListingLine { text: text.replace('\t', " "), stack }));
+        }
+        listing.ptx = lines.into();
+        listing
+    }
+
     fn fp64_lines(&self) -> Vec<Span> {
         let gpulint_ir::Lowered { program, map } = &self.kernel.lowered;
         let mut lines = Vec::new();
@@ -113,33 +126,22 @@ impl Code<'_> {
                 spills: Some(spills),
             };
         }
-        let mut listing = Listing::default();
-        if let Some(Ptx { kernel, text }) = self.ptx.as_ref().filter(|_| with_listing) {
-            let mut lines = Vec::new();
-            for run in &kernel.lines {
-                listing.stacks.push(kernel.lowered.map.stack(&[run.site]).cloned().collect());
-                let line = |number: u32| {
-                    text.get((number as usize).wrapping_sub(1)).map_or("", |line| line.trim())
-                };
-                let label =
-                    Some(line(run.text.start.saturating_sub(1))).filter(|text| text.ends_with(':'));
-                let texts = label.into_iter().chain(run.text.clone().map(line));
-                let stack = listing.stacks.len() - 1;
-                lines
-                    .extend(texts.map(|text| ListingLine { text: text.replace('\t', " "), stack }));
-            }
-            listing.ptx = lines.into();
-        }
+        let listing = self.ptx.as_ref().filter(|_| with_listing).map(Ptx::listing);
         analysis.compiled = Some(Arc::new(Compiled {
             symbol: self.symbol.clone(),
             compiler: self.compiler.clone(),
             is_whole,
             priced,
             fp64: self.ptx.as_ref().map(Ptx::fp64_lines),
-            listing,
+            listing: listing.unwrap_or_default(),
             ..Compiled::default()
         }));
     }
+}
+
+/// The parameters of a program's kernel.
+pub(super) fn entry_parameters(program: &Program) -> Option<&[Parameter]> {
+    Some(&program.function(*program.entries.first()?).parameters)
 }
 
 /// A line of which no column is known.
@@ -151,80 +153,4 @@ pub(super) fn line_span(file: &Path, line: u32) -> Span {
 pub(super) fn span_of(SourceLine { file, line }: &SourceLine) -> Span {
     let position = Position { line: *line, column: 0 };
     Span { file: file.clone(), start: position, end: position }
-}
-
-/// Adds what the machine code says of each line.
-pub(super) fn add_machine_code(
-    analysis: &mut Analysis,
-    code: &[MachineInstruction],
-    with_listing: bool,
-) {
-    let Some(compiled) = analysis.compiled.as_mut().map(Arc::make_mut) else { return };
-    let by_line = |value: fn(&MachineInstruction) -> Option<u32>, combine: fn(u32, u32) -> u32| {
-        let mut lines = BTreeMap::new();
-        for (line, value) in code.iter().filter_map(|each| each.stack.first().zip(value(each))) {
-            lines.entry(line).and_modify(|all| *all = combine(*all, value)).or_insert(value);
-        }
-        lines.into_iter().map(|(line, value)| (span_of(line), value)).collect::<Vec<_>>()
-    };
-    compiled.spills = by_line(|each| each.is_spill.then_some(1), u32::saturating_add);
-    compiled.live_registers = by_line(|each| each.live_registers, u32::max);
-    let has_lines = code.iter().any(|each| !each.stack.is_empty());
-    let local = by_line(
-        |each| (each.is_local_access() && !each.is_spill).then_some(1),
-        u32::saturating_add,
-    );
-    compiled.local_accesses = Some(local).filter(|_| has_lines);
-
-    let of_kind = |kind| code.iter().filter(move |each| each.kind == kind);
-    let fp64 =
-        || of_kind(InstructionKind::Fp64).flat_map(|each| each.stack.iter().map(span_of)).collect();
-    compiled.fp64.get_or_insert_with(fp64);
-    let features = &mut Arc::make_mut(&mut analysis.facts).features;
-    for (kind, feature) in [
-        (InstructionKind::Fp64, Feature::Fp64),
-        (InstructionKind::TensorCore, Feature::TensorCores),
-    ] {
-        features.extend(of_kind(kind).next().map(|_| feature));
-    }
-    if with_listing {
-        list(&mut compiled.listing, code);
-    }
-    // Only ptxas's own report tells stores from loads, so a finished cubin gave half of an estimate to each.
-    if let Some(spills) = analysis
-        .resources
-        .spills
-        .as_mut()
-        .filter(|spills| spills.stores == spills.loads && spills.stores > 0)
-    {
-        let bytes = |wanted| {
-            let widths = code.iter().filter(|each| each.is_spill).map(|each| match each.kind {
-                InstructionKind::Memory { direction, width, .. } if direction == wanted => {
-                    width.into()
-                }
-                _ => 0,
-            });
-            widths.sum::<u64>()
-        };
-        *spills = Some(Spills { stores: bytes(Direction::Store), loads: bytes(Direction::Load) })
-            .filter(|counted| counted.stores > 0)
-            .unwrap_or(*spills);
-    }
-}
-
-fn list(listing: &mut Listing, code: &[MachineInstruction]) {
-    let (mut numbers, mut lines) = (BTreeMap::new(), Vec::new());
-    for instruction in code {
-        let stack = *numbers.entry(&instruction.stack).or_insert_with(|| {
-            listing.stacks.push(instruction.stack.iter().map(span_of).collect());
-            listing.stacks.len() - 1
-        });
-        let texts = instruction
-            .label
-            .iter()
-            .map(|label| format!("{label}:"))
-            .chain([instruction.text.clone()]);
-        lines.extend(texts.map(|text| ListingLine { text, stack }));
-    }
-    listing.machine = lines.into();
 }

@@ -4,15 +4,16 @@
 //! holds no positions, so that is true of a kernel that only moved, and the two source maps then
 //! tell where each of its lines went.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::{Position, SourceMap, Span};
+use gpulint_ir::{SourceMap, Span};
 use gpulint_rules::{Analysis, Instance, Kernel, SourceText, Sources};
 use rustc_hash::FxHashMap;
 
-use super::triton::same_lines;
+use super::code::entry_parameters;
+use super::moves::{Edit, Moves, move_spans, same_lines};
 use crate::outcome::Problems;
 use crate::session::Session;
 use crate::unit::UnitSpec;
@@ -92,12 +93,8 @@ impl Kept {
 
 fn is_same_instance(one: &Instance, other: &Instance) -> bool {
     let parameters = |instance: &Instance| {
-        let entry = instance.program.entries.first().map(|&entry| instance.program.function(entry));
-        entry
-            .into_iter()
-            .flat_map(|entry| &entry.parameters)
-            .map(|each| each.type_name.clone())
-            .collect::<Vec<_>>()
+        let parameters = entry_parameters(&instance.program).unwrap_or_default();
+        parameters.iter().map(|each| each.type_name.clone()).collect::<Vec<_>>()
     };
     one.kernel.qualified_name == other.kernel.qualified_name
         && one.template_arguments == other.template_arguments
@@ -113,15 +110,10 @@ impl KeptInstance {
         instances
             .filter_map(|alike| {
                 let source = alike[0].0.instance.clone();
-                let definition = texts
-                    .get(&source.kernel.definition.file)?
-                    .snippet(&source.kernel.definition)
-                    .to_owned();
-                Some(Self {
-                    source,
-                    definition,
-                    merged: alike.iter().map(|pair| pair.1.clone()).collect(),
-                })
+                let span = &source.kernel.definition;
+                let definition = texts.get(&span.file)?.snippet(span).to_owned();
+                let merged = alike.iter().map(|pair| pair.1.clone()).collect();
+                Some(Self { source, definition, merged })
             })
             .collect()
     }
@@ -176,10 +168,14 @@ impl KeptUnit {
                 kept.apply(alike);
             }
         }
+        self.unharmed_standalone(session, analyses)
+    }
+
+    /// Without IR from the source, only an edit inside another kernel is known to be harmless.
+    fn unharmed_standalone(&self, session: Session<'_>, analyses: &[Analysis]) -> Vec<Analysis> {
         if self.standalone.is_empty() {
             return Vec::new();
         }
-        // Without IR from the source, only an edit inside another kernel is known to be harmless.
         let edits = self
             .texts
             .iter()
@@ -204,108 +200,4 @@ impl KeptUnit {
         }
         standalone
     }
-}
-
-/// The one run of lines that holds all changes to a file, counted in the new text.
-struct Edit<'a> {
-    file: &'a Path,
-    first: u32,
-    last: u32,
-    added: i32,
-}
-
-impl<'a> Edit<'a> {
-    fn between(file: &'a Path, old: &Arc<str>, new: &Arc<str>) -> Option<Self> {
-        if old == new {
-            return None;
-        }
-        let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..]
-            .iter()
-            .rev()
-            .zip(new[head..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        Some(Self {
-            file,
-            first: head as u32 + 1,
-            last: (new.len() - tail) as u32,
-            added: new.len() as i32 - old.len() as i32,
-        })
-    }
-
-    fn lies_in(&self, span: &Span) -> bool {
-        *span.file == *self.file && span.start.line <= self.first && self.last <= span.end.line
-    }
-
-    fn apply(&self, span: Span) -> Span {
-        let is_below = *span.file == *self.file && span.start.line >= self.first;
-        if is_below { shifted(&span, self.added) } else { span }
-    }
-}
-
-/// How far each line that has a site moved, by file and old line.
-struct Moves<'a>(BTreeMap<(&'a std::ffi::OsStr, u32), i32>);
-
-impl<'a> Moves<'a> {
-    fn between(old: &'a SourceMap, new: &SourceMap) -> Self {
-        let spans = old
-            .sites
-            .iter()
-            .zip(&new.sites)
-            .filter_map(|(old, new)| old.span.as_ref().zip(new.span.as_ref()));
-        Self(
-            spans
-                .map(|(old, new)| {
-                    (
-                        (old.file.as_os_str(), old.start.line),
-                        new.start.line as i32 - old.start.line as i32,
-                    )
-                })
-                .collect(),
-        )
-    }
-
-    /// A line without a site moves with the one above it.
-    fn apply(&self, span: &Span) -> Span {
-        let file = span.file.as_os_str();
-        let above = self.0.range((file, 0)..=(file, span.start.line)).next_back();
-        shifted(
-            span,
-            above
-                .or_else(|| self.0.range((file, 0)..=(file, u32::MAX)).next())
-                .map_or(0, |(_, &lines)| lines),
-        )
-    }
-}
-
-fn shifted(span: &Span, lines: i32) -> Span {
-    let shift = |at: Position| Position { line: at.line.saturating_add_signed(lines).max(1), ..at };
-    Span { file: span.file.clone(), start: shift(span.start), end: shift(span.end) }
-}
-
-/// Rewrites every span of an analysis that came from compiled code. `None` hides a place.
-pub(super) fn move_spans(analysis: &mut Analysis, moved: &dyn Fn(&Span) -> Option<Span>) {
-    let keep = |span: &mut Span| moved(span).map(|new| *span = new).is_some();
-    let instance = Arc::make_mut(&mut analysis.instance);
-    for site in &mut instance.map.sites {
-        site.span = site.span.as_ref().and_then(moved);
-    }
-    let kernel = Arc::make_mut(&mut instance.kernel);
-    keep(&mut kernel.span);
-    keep(&mut kernel.definition);
-    let Some(compiled) = analysis.compiled.as_mut().map(Arc::make_mut) else { return };
-    for counts in [&mut compiled.spills, &mut compiled.live_registers]
-        .into_iter()
-        .chain(&mut compiled.local_accesses)
-    {
-        counts.retain_mut(|(span, _)| keep(span));
-    }
-    compiled
-        .listing
-        .stacks
-        .iter_mut()
-        .chain(&mut compiled.fp64)
-        .for_each(|spans| spans.retain_mut(keep));
 }

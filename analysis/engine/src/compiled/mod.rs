@@ -4,9 +4,9 @@
 //! |---|---|
 //! | `unit`, `includes`, `symbols` | compile a translation unit, and pair its instances with the compiler's kernels |
 //! | `output`, `code`, `standalone` | read a compiler's output; make an analysis of it alone |
-//! | `accesses`, `chain` | merge the facts of PTX and SASS into those of the source |
+//! | `accesses`, `machine`, `chain` | merge the facts of PTX and SASS into those of the source |
 //! | `binary`, `triton` | inputs that have no CUDA source |
-//! | `background`, `kept` | compile for an editor, and keep the results while the user types |
+//! | `background`, `kept`, `moves` | compile for an editor, and keep the results while the user types |
 //! | `profile` | what Nsight Compute measured |
 //!
 //! All of it stays outside salsa: tools are slow, and they read the disk behind its back.
@@ -18,6 +18,8 @@ mod chain;
 mod code;
 mod includes;
 mod kept;
+mod machine;
+mod moves;
 mod output;
 mod profile;
 mod standalone;
@@ -30,12 +32,12 @@ use std::sync::{Arc, Mutex};
 
 use gpulint_ir::Position;
 use gpulint_rules::{Analysis, Build, DeviceCode, Finding, Sources};
-use gpulint_toolchain::{Cancellation, Options, ToolError, Toolchain, TritonEntry};
+use gpulint_toolchain::{Cancellation, Options, ToolError, Toolchain};
 
 use crate::files::lock;
 use crate::outcome::Problems;
 use crate::prepare::Prepared;
-use crate::project::FileKind;
+use crate::project::{FileKind, is_triton_cache};
 use crate::session::Session;
 use crate::unit::UnitSpec;
 use crate::{BinaryContents, CompileMode, Detail, Outcome, Overrides, Problem};
@@ -86,21 +88,15 @@ impl Tools {
 
     /// Under `auto`, a compiler that fails costs only its evidence.
     fn report(&self, file: &Path, error: &ToolError, problems: &mut Problems) {
-        match (error, self.mode) {
-            (ToolError::Cancelled, _) => {}
-            (ToolError::Missing { .. }, CompileMode::Always) => {
-                problems.errors.push(Problem::general(error.to_string()))
-            }
-            (_, CompileMode::Always) => {
-                problems.errors.push(Problem::in_file(file, error.to_string()))
-            }
-            (ToolError::Missing { .. }, _) => {
-                problems.notes.push(Problem::general(error.to_string()))
-            }
-            _ => problems
-                .notes
-                .push(Problem::in_file(file, format!("no compiled evidence: {error}"))),
-        }
+        let is_required = self.mode == CompileMode::Always;
+        let problem = match error {
+            ToolError::Cancelled => return,
+            ToolError::Missing { .. } => Problem::general(error.to_string()),
+            _ if is_required => Problem::in_file(file, error.to_string()),
+            _ => Problem::in_file(file, format!("no compiled evidence: {error}")),
+        };
+        let list = if is_required { &mut problems.errors } else { &mut problems.notes };
+        list.push(problem);
     }
 
     /// An editor's background work leaves the workers to its keystrokes.
@@ -137,7 +133,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 pub(crate) fn is_input(path: &Path) -> bool {
     match FileKind::of(path) {
         Some(_) => false,
-        None if path.is_dir() => TritonEntry::find(path).next().is_some(),
+        None if path.is_dir() => is_triton_cache(path),
         None => {
             has_extension(path, &["py", "ptx", "cubin", "fatbin", "hsaco"])
                 || gpulint_toolchain::is_binary(path)

@@ -9,8 +9,8 @@ use gpulint_ptx::Module;
 use gpulint_rules::Analysis;
 use gpulint_toolchain::{Compiled, Listing, ToolError};
 
-use super::code::{self, Code, Ptx};
-use super::{Tools, accesses, standalone};
+use super::code::{Code, Ptx};
+use super::{Tools, machine};
 use crate::outcome::Problems;
 use crate::{CompileMode, Detail, Problem};
 
@@ -37,15 +37,14 @@ impl<'a> Output<'a> {
         let mut kernels = Vec::new();
         if self.vendor == Vendor::Nvidia {
             let base = own_path.and_then(Path::parent).unwrap_or(Path::new(""));
-            let options = gpulint_ptx::Options { base, own_path, is_hidden: &|_| false };
-            kernels.extend(Module::parse(&self.compiled.assembly).lower(&options).into_iter().map(
-                |kernel| Code {
-                    symbol: kernel.symbol.clone(),
-                    compiler: compiler.clone(),
-                    resources: resources.remove(&*kernel.symbol),
-                    ptx: Some(Ptx { kernel, text: &self.lines }),
-                },
-            ));
+            let options = gpulint_ptx::Options { base, own_path, ..Default::default() };
+            let lowered = Module::parse(&self.compiled.assembly).lower(&options);
+            kernels.extend(lowered.into_iter().map(|kernel| Code {
+                symbol: kernel.symbol.clone(),
+                compiler: compiler.clone(),
+                resources: resources.remove(&*kernel.symbol),
+                ptx: Some(Ptx { kernel, text: &self.lines }),
+            }));
         }
         kernels.extend(resources.into_iter().map(|(symbol, resources)| Code {
             symbol: symbol.into(),
@@ -66,11 +65,10 @@ impl<'a> Output<'a> {
         problems: &mut Problems,
     ) {
         let listing = if self.compiled.cubin.is_empty() {
-            Ok(if self.vendor == Vendor::Amd {
-                Listing::from_amd_text(&self.compiled.assembly)
-            } else {
-                Listing::default()
-            })
+            if self.vendor != Vendor::Amd {
+                return;
+            }
+            Ok(Listing::from_amd_text(&self.compiled.assembly))
         } else {
             let wanted =
                 analyses.iter().filter_map(|analysis| wanted_detail(analysis, tools.detail)).max();
@@ -82,11 +80,9 @@ impl<'a> Output<'a> {
             Err(ToolError::Cancelled) => return,
             Err(error) => {
                 let message = format!("the machine code was not read: {error}");
-                let is_general = matches!(error, ToolError::Missing { .. });
-                return problems.notes.push(if is_general {
-                    Problem::general(message)
-                } else {
-                    Problem::in_file(file, message)
+                return problems.notes.push(match error {
+                    ToolError::Missing { .. } => Problem::general(message),
+                    _ => Problem::in_file(file, message),
                 });
             }
         };
@@ -96,9 +92,7 @@ impl<'a> Output<'a> {
             else {
                 continue;
             };
-            standalone::add_lines(analysis, code);
-            code::add_machine_code(analysis, code, tools.detail == Detail::Reports);
-            accesses::merge_machine_code(analysis, code);
+            machine::merge(analysis, code, tools.detail == Detail::Reports);
         }
     }
 }

@@ -165,28 +165,22 @@ fn weigh(finding: &mut Finding, weighed: &[Weighed]) {
         .filter(is_its)
         .map(|each| each.totals)
         .max_by(|a, b| excess(a).total_cmp(&excess(b)));
-    let Some(totals @ Totals { executed, cost, ideal }) = worst else {
+    let Some(totals) = worst else {
         // Below any measured excess, which is a whole number, and still in the predicted order.
         finding.cost /= finding.cost + 1.0;
         return;
     };
     finding.cost = excess(&totals);
-    let unit = match measures.flatten() {
+    finding.notes.insert(0, describe(totals, measures.flatten()));
+}
+
+fn describe(Totals { executed, cost, ideal }: Totals, measures: Measures) -> String {
+    let unit = match measures {
         Some(Space::Shared) => "pass",
         Some(_) => "sector",
-        None => {
-            return finding
-                .notes
-                .insert(0, format!("measured: {cost} of {executed} executions split"));
-        }
+        None => return format!("measured: {cost} of {executed} executions split"),
     };
-    let (mean, least) =
-        (phrase::count(phrase::figure(cost / executed), unit), phrase::figure(ideal / executed));
-    finding.notes.insert(
-        0,
-        format!(
-            "measured on this line: {mean} instead of {least}, an excess of {} in all",
-            finding.cost
-        ),
-    );
+    let mean = phrase::count(phrase::figure(cost / executed), unit);
+    let (least, excess) = (phrase::figure(ideal / executed), cost - ideal);
+    format!("measured on this line: {mean} instead of {least}, an excess of {excess} in all")
 }

@@ -5,15 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
-use gpulint_ir::{Block, Function, KernelAttributes, Name, Program, Site, SourceMap};
+use gpulint_ir::{Block, Function, KernelAttributes, Name, Program, SourceMap};
 use gpulint_rules::{Analysis, BlockSource, Instance, Kernel};
-use gpulint_toolchain::{InstructionKind, MachineInstruction};
-use gpulint_warp::{AccessFacts, AccessForm, Incomplete, KernelFacts, Undecided};
-use rustc_hash::{FxHashMap, FxHashSet};
+use gpulint_warp::{Incomplete, KernelFacts};
+use rustc_hash::FxHashMap;
 
 use super::Tools;
-use super::accesses::operation;
-use super::code::{Code, Evaluated, line_span, span_of};
+use super::code::{Code, Evaluated, line_span};
 use crate::unit::{Variant, variants};
 use crate::{Detail, Settings};
 
@@ -80,19 +78,20 @@ pub(super) fn analyse(
             settings.block(&kernel).filter(|_| program.attributes.required_block.is_none());
         let Variant { mut launch, mut block_from, .. } =
             variants(&program, &[], configured).swap_remove(0);
-        (launch.block, block_from) = match subject.block {
-            Some((block, source)) if source <= block_from => (block, source),
-            _ => (launch.block, block_from),
-        };
+        if let Some((block, source)) = subject.block
+            && source <= block_from
+        {
+            (launch.block, block_from) = (block, source);
+        }
         launch.dynamic_shared = subject.dynamic_shared;
 
         let Evaluated { program, map, facts } = match &code.ptx {
             Some(ptx) if is_in_budget => ptx.evaluate(&launch, target, |program| {
                 let Some(&entry) = program.entries.first() else { return };
                 let parameters = program.functions[entry.index()].parameters.iter_mut();
-                parameters
-                    .zip(subject.parameters)
-                    .for_each(|(parameter, name)| parameter.name = name.as_str().into());
+                for (parameter, name) in parameters.zip(subject.parameters) {
+                    parameter.name = name.as_str().into();
+                }
             }),
             ptx => {
                 let reason = if ptx.is_some() { LEFT_OUT } else { NO_PTX };
@@ -138,45 +137,6 @@ fn empty_program(code: &Code<'_>) -> Arc<Program> {
     program.into()
 }
 
-/// Gives a kernel that has only machine code its place, and its accesses with their widths.
-pub(super) fn add_lines(analysis: &mut Analysis, code: &[MachineInstruction]) {
-    if !analysis.facts.incomplete.iter().any(|gap| &*gap.reason == NO_PTX) {
-        return;
-    }
-    let (instance, facts) =
-        (Arc::make_mut(&mut analysis.instance), Arc::make_mut(&mut analysis.facts));
-    let first_line = code.iter().find_map(|each| each.stack.last()).map(span_of);
-    if let Some(span) = first_line.filter(|_| instance.kernel.span.start.column == 0) {
-        let kernel = Arc::make_mut(&mut instance.kernel);
-        (kernel.span, kernel.definition) = (span.clone(), span);
-    }
-    let mut seen = FxHashSet::default();
-    for instruction in code.iter().filter(|each| !each.stack.is_empty() && !each.is_spill) {
-        let InstructionKind::Memory { space: Some(space), direction, width } = instruction.kind
-        else {
-            continue;
-        };
-        if seen.insert((&instruction.stack, space, direction, width)) {
-            let sites = instruction
-                .stack
-                .iter()
-                .rev()
-                .map(|line| Site { span: Some(span_of(line)), ..Site::default() });
-            facts.accesses.push(AccessFacts {
-                place: sites.map(|site| instance.map.add(site)).collect(),
-                space,
-                operation: operation(direction),
-                form: AccessForm::Plain,
-                width,
-                object: None,
-                name: None,
-                cost: Err(Undecided::NotModelled),
-                assumes: Vec::new(),
-                requests: 0.0,
-                sample: None,
-                stride: None,
-                neighbours_fill_sectors: false,
-            });
-        }
-    }
+pub(super) fn has_only_machine_code(analysis: &Analysis) -> bool {
+    analysis.facts.incomplete.iter().any(|gap| &*gap.reason == NO_PTX)
 }

@@ -47,7 +47,7 @@ pub(super) fn likeness(ours: &[Name], theirs: &[Name]) -> Option<usize> {
     Some(agreeing)
 }
 
-/// The symbol of each instance, as an index.
+/// The index of an instance's symbol.
 pub(super) fn find(instance: &Instance, symbols: &[Symbol]) -> Option<usize> {
     let fits = symbols
         .iter()
@@ -90,23 +90,10 @@ fn words(argument: &Name) -> Vec<String> {
 
 /// Whether both sides are sure to spell it alike.
 fn is_plain(word: &str) -> bool {
-    const TYPES: [&str; 12] = [
-        "bool",
-        "char",
-        "short",
-        "int",
-        "long",
-        "unsigned",
-        "float",
-        "double",
-        "half",
-        "half2",
-        "bfloat16",
-        "bfloat162",
-    ];
-    TYPES.contains(&word.trim_end_matches(['2', '3', '4']))
-        || TYPES.contains(&word)
-        || word.parse::<i128>().is_ok()
+    const SCALARS: [&str; 10] =
+        ["bool", "char", "short", "int", "long", "unsigned", "float", "double", "half", "bfloat16"];
+    let without_lanes = word.trim_end_matches(['2', '3', '4']);
+    SCALARS.contains(&without_lanes) || word.parse::<i128>().is_ok()
 }
 
 #[cfg(test)]

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
-use gpulint_ir::Span;
+use gpulint_ir::{Name, Span};
 use gpulint_rules::{Analysis, BlockSource, Kernel, phrase};
 use gpulint_toolchain::{Environment, Origin, TritonEntry};
 
 use super::Tools;
 use super::code::line_span;
-use super::kept::move_spans;
+use super::moves::{move_spans, same_lines};
 use super::output::Output;
 use super::standalone::{self, Subject};
 use crate::outcome::Problems;
@@ -48,6 +48,32 @@ impl Job {
     }
 
     pub fn run(&self, tools: &Tools, problems: &mut Problems) -> Vec<Analysis> {
+        let mut work = Vec::new();
+        for mut entries in self.current_entries(problems) {
+            entries.sort_by_cached_key(|located| std::cmp::Reverse(located.entry.written()));
+            let is_one_of_many = entries.len() > 1;
+            entries.truncate(self.settings.max_instances);
+            work.extend(entries.into_iter().map(|located| (located, is_one_of_many)));
+        }
+        let results = tools.map(work, |(located, is_one_of_many)| {
+            let mut problems = Problems::default();
+            let result = self.analyse(&located, is_one_of_many, tools, &mut problems);
+            let folder = located.entry.path().parent().unwrap_or(&self.path);
+            (result.map_err(|cause| Problem::in_file(folder, cause)), problems)
+        });
+        let mut analyses = Vec::new();
+        for (result, found) in results {
+            problems.extend(&found);
+            match result {
+                Ok(more) => analyses.extend(more),
+                Err(problem) => problems.errors.push(problem),
+            }
+        }
+        analyses
+    }
+
+    /// The entries that still fit their Python, in a list for each kernel.
+    fn current_entries(&self, problems: &mut Problems) -> Vec<Vec<Located>> {
         let mut kernels: BTreeMap<_, Vec<Located>> = BTreeMap::new();
         let mut stale = 0;
         for entry in self.caches.iter().flat_map(|cache| TritonEntry::find(cache)) {
@@ -73,36 +99,11 @@ impl Job {
                 format!("left out {entries}, compiled from text that has since changed"),
             ));
         } else if kernels.is_empty() && self.text.is_some() {
-            let advice = "no compiled Triton kernel of this file was found: run it once, or pass its cache folder";
+            let advice = "no compiled Triton kernel of this file was found: \
+                          run it once, or pass its cache folder";
             problems.notes.push(Problem::in_file(&self.path, advice));
         }
-
-        let mut work = Vec::new();
-        for mut entries in kernels.into_values() {
-            entries.sort_by_cached_key(|located| std::cmp::Reverse(located.entry.written()));
-            let is_one_of_many = entries.len() > 1;
-            work.extend(
-                entries
-                    .into_iter()
-                    .take(self.settings.max_instances)
-                    .map(|located| (located, is_one_of_many)),
-            );
-        }
-        let results = tools.map(work, |(located, is_one_of_many)| {
-            let mut problems = Problems::default();
-            let result = self.analyse(&located, is_one_of_many, tools, &mut problems);
-            let folder = located.entry.path().parent().unwrap_or(&self.path);
-            (result.map_err(|cause| Problem::in_file(folder, cause)), problems)
-        });
-        let mut analyses = Vec::new();
-        for (result, found) in results {
-            problems.extend(&found);
-            match result {
-                Ok(more) => analyses.extend(more),
-                Err(problem) => problems.errors.push(problem),
-            }
-        }
-        analyses
+        kernels.into_values().collect()
     }
 
     /// Whether the Python is still what was compiled; `None` for an entry of another file than ours.
@@ -132,16 +133,7 @@ impl Job {
         let Located { entry, origin, file } = located;
         let triton = entry.read()?;
         let own: Target = triton.arch.parse().map_err(|error| format!("{error}"))?;
-        let is_same = |target: &&Target| {
-            target.architecture().to_string().trim_end_matches(['a', 'f'])
-                == own.to_string().trim_end_matches(['a', 'f'])
-        };
-        let Some(&target) = self.settings.targets.iter().find(is_same).or(self
-            .settings
-            .targets
-            .is_empty()
-            .then_some(&own))
-        else {
+        let Some(target) = self.target_for(own) else {
             problems.notes.push(Problem::in_file(
                 &self.path,
                 format!("kernels compiled for {own} were left out: it is not a target"),
@@ -150,20 +142,7 @@ impl Job {
         };
         let output = Output::new(&triton.compiled, target.vendor());
         let kernels = output.kernels(Some(entry.path()));
-        let kernel = origin.as_ref().map(|origin| {
-            let span = line_span(&origin.file, origin.line);
-            let definition =
-                Span { end: line_span(&origin.file, *origin.lines().end()).end, ..span.clone() };
-            let name: gpulint_ir::Name = origin.function.as_str().into();
-            Arc::new(Kernel {
-                qualified_name: name.clone(),
-                name,
-                span,
-                definition,
-                launches: Vec::new(),
-                is_launched_elsewhere: true,
-            })
-        });
+        let kernel = origin.as_ref().map(|origin| Arc::new(kernel_of(origin)));
         let subjects = kernels.iter().map(|code| Subject {
             code,
             kernel: kernel.clone(),
@@ -181,32 +160,49 @@ impl Job {
             file.as_deref().map(Arc::from)
         };
         for analysis in &mut analyses {
-            move_spans(analysis, &|span| match (origin, &here) {
-                (Some(origin), Some(here)) if *span.file == *origin.file => {
-                    Some(Span { file: here.clone(), ..span.clone() })
+            move_spans(analysis, &|span| {
+                if origin.as_ref().is_some_and(|origin| *span.file == *origin.file) {
+                    let file = here.as_ref().unwrap_or(&span.file).clone();
+                    return Some(Span { file, ..span.clone() });
                 }
-                (Some(origin), _) if *span.file == *origin.file => Some(span.clone()),
-                _ => Some(span.clone())
-                    .filter(|span| !span.file.iter().any(|part| part == "site-packages")),
+                let is_library = span.file.iter().any(|part| part == "site-packages");
+                (!is_library).then(|| span.clone())
             });
             if is_one_of_many {
-                let hash = entry
-                    .path()
-                    .parent()
-                    .and_then(Path::file_name)
-                    .unwrap_or_default()
-                    .to_string_lossy();
-                Arc::make_mut(&mut analysis.instance).template_arguments =
-                    vec![hash.chars().take(SHOWN_HASH).collect::<String>().into()];
+                Arc::make_mut(&mut analysis.instance).template_arguments = vec![short_hash(entry)];
             }
         }
         Ok(analyses)
     }
+
+    /// The target of the settings that has the architecture of `own`; `own` if they name none.
+    fn target_for(&self, own: Target) -> Option<Target> {
+        let plain = |name: String| name.trim_end_matches(['a', 'f']).to_owned();
+        let wanted = plain(own.to_string());
+        let is_same = |target: &Target| plain(target.architecture().to_string()) == wanted;
+        match self.settings.targets.as_slice() {
+            [] => Some(own),
+            targets => targets.iter().copied().find(is_same),
+        }
+    }
 }
 
-/// Whether two texts agree from line `first` to line `last`.
-pub(super) fn same_lines(one: &str, other: &str, first: u32, last: u32) -> bool {
-    let (skipped, count) =
-        (first.saturating_sub(1) as usize, (last + 1).saturating_sub(first) as usize);
-    one.lines().skip(skipped).take(count).eq(other.lines().skip(skipped).take(count))
+fn kernel_of(origin: &Origin) -> Kernel {
+    let span = line_span(&origin.file, origin.line);
+    let end = line_span(&origin.file, *origin.lines().end()).end;
+    let name = Name::from(origin.function.as_str());
+    Kernel {
+        qualified_name: name.clone(),
+        name,
+        definition: Span { end, ..span.clone() },
+        span,
+        launches: Vec::new(),
+        is_launched_elsewhere: true,
+    }
+}
+
+/// An entry's folder is named by its hash.
+fn short_hash(entry: &TritonEntry) -> Name {
+    let folder = entry.path().parent().and_then(Path::file_name).unwrap_or_default();
+    folder.to_string_lossy().chars().take(SHOWN_HASH).collect::<String>().into()
 }

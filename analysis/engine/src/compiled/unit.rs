@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use gpulint_ir::{Name, Program};
-use gpulint_rules::{Analysis, BlockSource, Instance, Kernel};
+use gpulint_ir::Program;
+use gpulint_rules::{Analysis, BlockSource, Instance, Kernel, phrase};
 use gpulint_toolchain::{Compiled, Flags, Request, ToolError};
 use gpulint_warp::Launch;
 
-use super::code::Code;
+use super::code::{Code, entry_parameters};
 use super::output::Output;
 use super::standalone::{self, Subject};
 use super::symbols::{self, Symbol};
@@ -62,23 +62,7 @@ impl Job {
         if analyses.is_empty() && !may_have_more {
             return None;
         }
-        let is_annotated = |analysis: &&Analysis| {
-            let Instance { kernel, template_arguments, is_assumed, .. } = &*analysis.instance;
-            let is_unused =
-                analysis.sites.is_empty() && !template_arguments.is_empty() && !is_assumed;
-            is_unused
-                && session
-                    .source(&kernel.span.file)
-                    .is_some_and(|source| source.text.contains("instantiate="))
-        };
-        let name = |Analysis { instance, .. }: &Analysis| {
-            gpulint_rules::phrase::instance_name(
-                &instance.kernel.qualified_name,
-                &instance.template_arguments,
-            )
-        };
-        let mut forced: Vec<_> = analyses.iter().filter(is_annotated).map(name).collect();
-        forced.dedup();
+        let forced = annotated_instances(session, &analyses);
         let settings = session.settings(&spec.main).clone();
         let fallback_include_dirs =
             includes::inferred_folders(session, &prepared.work.reads, &spec.flags);
@@ -171,6 +155,23 @@ impl Job {
     }
 }
 
+/// The names of the instances that no launch asks for, in files with an `instantiate=` comment.
+fn annotated_instances(session: Session<'_>, analyses: &[Analysis]) -> Vec<String> {
+    let mut names = Vec::new();
+    for analysis in analyses.iter().filter(|analysis| analysis.sites.is_empty()) {
+        let Instance { kernel, template_arguments, is_assumed, .. } = &*analysis.instance;
+        if !template_arguments.is_empty()
+            && !is_assumed
+            && let Some(source) = session.source(&kernel.span.file)
+            && source.text.contains("instantiate=")
+        {
+            names.push(phrase::instance_name(&kernel.qualified_name, template_arguments));
+        }
+    }
+    names.dedup();
+    names
+}
+
 /// `alike` are the analyses of one instance, which go on sharing it.
 fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
     let (mut merged, mut instance) = (alike.to_vec(), alike[0].instance.clone());
@@ -179,7 +180,8 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
         let (mut is_whole, mut priced) = (false, Vec::new());
         if let Some(ptx) = &code.ptx {
             let source = &analysis.instance.program;
-            let agrees = parameter_count(source) == parameter_count(&ptx.kernel.lowered.program);
+            let count = |program: &Program| entry_parameters(program).map(<[_]>::len);
+            let agrees = count(source) == count(&ptx.kernel.lowered.program);
             let arguments = if agrees { analysis.launch.arguments.clone() } else { Vec::new() };
             let launch = Launch { arguments, ..analysis.launch.clone() };
             let evaluated = ptx.evaluate(&launch, analysis.target, |program| {
@@ -197,17 +199,13 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
     merged
 }
 
-fn parameter_count(program: &Program) -> Option<usize> {
-    Some(program.function(*program.entries.first()?).parameters.len())
-}
-
 /// PTX numbers its parameters, and gives the fields of a struct only their offsets.
 fn name_parameters(ptx: &mut Program, source: &Program) {
-    let Some((&ours, &theirs)) = source.entries.first().zip(ptx.entries.first()) else { return };
-    for (named, parameter) in
-        source.function(ours).parameters.iter().zip(&mut ptx.functions[theirs.index()].parameters)
-    {
-        parameter.name = Name::clone(&named.name);
+    let (Some(known), Some(&entry)) = (entry_parameters(source), ptx.entries.first()) else {
+        return;
+    };
+    for (named, parameter) in known.iter().zip(&mut ptx.functions[entry.index()].parameters) {
+        parameter.name = named.name.clone();
         let known = named.aggregate.iter().flat_map(|aggregate| &aggregate.fields);
         for field in parameter.aggregate.iter_mut().flat_map(|aggregate| &mut aggregate.fields) {
             if let Some(known) = known.clone().find(|known| known.offset == field.offset) {

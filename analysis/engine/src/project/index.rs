@@ -81,6 +81,24 @@ pub(crate) struct Index<'a> {
     origin: &'a Path,
 }
 
+impl<'a> Index<'a> {
+    pub fn of_project(session: Session<'a>, origin: &'a Path) -> Self {
+        Self { db: session.db, tree: tree_around(session.db, origin), origin }
+    }
+
+    pub fn of_folder(session: Session<'a>, origin: &'a Path) -> Self {
+        let tree = files::tree(session.db, folder_of(origin), Depth::Flat);
+        Self { db: session.db, tree, origin }
+    }
+
+    /// The files that include the origin, directly or not: one with its name first, then the nearest.
+    pub fn includers(&self) -> Vec<Arc<Path>> {
+        let mut includers = include_graph(self.db, self.tree).includers(self.origin);
+        includers.sort_by_key(|path| path.file_stem() != self.origin.file_stem());
+        includers.into_iter().map(Arc::from).collect()
+    }
+}
+
 /// Searches the files that have not been read yet. It lists those once for each tree, so that a
 /// search for each of a project's files does not take quadratic time.
 pub(crate) struct Search<'a> {
@@ -105,23 +123,5 @@ impl<'a> Search<'a> {
         let mut found: Vec<Arc<Path>> = passing.map(|&(path, _)| path.clone()).collect();
         found.sort_by_key(|path| std::cmp::Reverse(closeness(path, origin)));
         found
-    }
-}
-
-impl<'a> Index<'a> {
-    pub fn of_project(session: Session<'a>, origin: &'a Path) -> Self {
-        Self { db: session.db, tree: tree_around(session.db, origin), origin }
-    }
-
-    pub fn of_folder(session: Session<'a>, origin: &'a Path) -> Self {
-        let tree = files::tree(session.db, folder_of(origin), Depth::Flat);
-        Self { db: session.db, tree, origin }
-    }
-
-    /// The files that include the origin, directly or not: one with its name first, then the nearest.
-    pub fn includers(&self) -> Vec<Arc<Path>> {
-        let mut includers = include_graph(self.db, self.tree).includers(self.origin);
-        includers.sort_by_key(|path| path.file_stem() != self.origin.file_stem());
-        includers.into_iter().map(Arc::from).collect()
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use gpulint_toolchain::normalize;
 pub(crate) use index::{Index, Search, Summary, includes_only_hip};
-pub(crate) use walk::{Depth, inputs, list};
+pub(crate) use walk::{Depth, inputs, is_triton_cache, list};
 
 use crate::database::{Configuration, Db, File, Tree};
 use crate::files::{self, Stamp};
@@ -101,17 +101,15 @@ pub(crate) fn infer_header(db: &dyn Db, includer: &Path, header: &str) -> Option
         let candidates = [folder.join(header), folder.join("include").join(header)];
         candidates.iter().map(|path| normalize(path)).find(|path| files::exists(db, path))
     };
-    let inside = folder_of(includer).ancestors().take_while(|folder| folder.starts_with(root));
+    let mut inside = folder_of(includer).ancestors().take_while(|folder| folder.starts_with(root));
     let is_repository = || files::stamp(db, &root.join(".git")) != Stamp::Missing;
     // `/usr/include` and the like belong to the system.
     let outside = root.ancestors().skip(1).take(LEVELS_ABOVE_ROOT);
     let mut outside = outside.filter(|folder| folder.components().count() > 2);
+    let in_index = || index::headers(db, tree_around(db, includer)).find(includer, header);
     inside
-        .filter_map(probe)
-        .next()
-        .or_else(|| {
-            Some(index::headers(db, tree_around(db, includer)).find(includer, header)?.to_owned())
-        })
+        .find_map(probe)
+        .or_else(|| in_index().map(Path::to_owned))
         .or_else(|| if is_repository() { None } else { outside.find_map(probe) })
 }
 

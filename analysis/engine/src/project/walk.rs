@@ -1,14 +1,16 @@
 //! Walks folders, honouring `.gitignore`.
 
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gpulint_toolchain::TritonEntry;
 use ignore::WalkBuilder;
 
 use super::{FileKind, index};
 use crate::files::{self, Stamp};
 use crate::session::Session;
-use crate::{Inputs, Problem, compiled};
+use crate::{Inputs, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Depth {
@@ -36,17 +38,21 @@ fn walker(folder: &Path) -> WalkBuilder {
 }
 
 /// Links to files count. Links to folders are not followed, so no walk can loop.
-fn is_file(entry: &ignore::DirEntry) -> bool {
-    entry
-        .file_type()
-        .is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
+fn is_source(entry: &ignore::DirEntry) -> bool {
+    let is_file = |kind: FileType| kind.is_file() || kind.is_symlink() && entry.path().is_file();
+    FileKind::of(entry.path()).is_some() && entry.file_type().is_some_and(is_file)
+}
+
+/// Such a folder is one input, and is not walked.
+pub(crate) fn is_triton_cache(folder: &Path) -> bool {
+    FileKind::of(folder).is_none() && TritonEntry::find(folder).next().is_some()
 }
 
 /// The source files and headers below a folder, sorted.
 pub(crate) fn list(folder: &Path, depth: Depth) -> Vec<Arc<Path>> {
     let (levels, most_entries) = depth.limits();
     let entries = walker(folder).max_depth(levels).build().take(most_entries).flatten();
-    let sources = entries.filter(|entry| FileKind::of(entry.path()).is_some() && is_file(entry));
+    let sources = entries.filter(is_source);
     let mut files: Vec<Arc<Path>> = sources.map(|entry| entry.into_path().into()).collect();
     files.sort();
     files
@@ -58,7 +64,7 @@ pub(crate) fn inputs(session: Session<'_>, paths: &[PathBuf]) -> Inputs {
     for path in paths {
         match files::stamp(session.db, path) {
             _ if files::exists(session.db, path) => inputs.files.push(path.as_path().into()),
-            Stamp::Folder if compiled::is_input(path) => inputs.files.push(path.as_path().into()),
+            Stamp::Folder if is_triton_cache(path) => inputs.files.push(path.as_path().into()),
             Stamp::Folder => walk(session, path, &mut inputs),
             Stamp::Missing => inputs.errors.push(Problem::in_file(path, "no such file or folder")),
             _ => inputs.errors.push(Problem::in_file(path, "not a regular file")),
@@ -74,9 +80,7 @@ fn walk(session: Session<'_>, folder: &Path, inputs: &mut Inputs) {
     for entry in walker(folder).build() {
         session.stop_if_cancelled();
         match entry {
-            Ok(entry) if FileKind::of(entry.path()).is_some() && is_file(&entry) => {
-                candidates.push(entry.into_path().into());
-            }
+            Ok(entry) if is_source(&entry) => candidates.push(entry.into_path().into()),
             Ok(_) => {}
             Err(error) => inputs.errors.extend(unreadable(&error, folder)),
         }

@@ -195,11 +195,10 @@ impl Paths {
     fn new(folder: &Path, patterns: &[Pattern]) -> Self {
         let mut builder = GitignoreBuilder::new(folder);
         for Pattern(pattern) in patterns {
+            // `.gitignore` spells `./old` as `/old`.
+            let line = if pattern.starts_with("./") { &pattern[1..] } else { pattern };
             // Each was checked when it was parsed.
-            let _ = builder.add_line(
-                None,
-                pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern),
-            );
+            let _ = builder.add_line(None, line);
         }
         Self(builder.build().unwrap_or_else(|_| Gitignore::empty()))
     }
