@@ -1,6 +1,6 @@
 //! Runs corpus/fixtures, whose README describes the markers, and corpus/fixes.
-//! `RULE=text` in the environment runs
-//! the fixtures whose names contain that text, and `SHOW=1` prints their findings.
+//! `RULE=text` in the environment runs the fixtures whose names contain that text, and `SHOW=1`
+//! prints their findings.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,14 +23,14 @@ impl Marker<'_> {
     fn matches(&self, finding: &Finding) -> bool {
         let Finding { span, .. } = finding;
         let usual = Rule::named(finding.rule).unwrap().severity;
-        let texts = [&finding.message, &finding.label]
+        let mut texts = [&finding.message, &finding.label]
             .into_iter()
             .chain(&finding.notes)
             .chain(&finding.help);
         finding.rule == self.rule
             && span.start.line == self.line
             && finding.severity.as_str() == self.severity.unwrap_or(usual.as_str())
-            && texts.into_iter().any(|text| text.contains(self.text))
+            && texts.any(|text| text.contains(self.text))
             && self.columns.is_none_or(|(first, end)| {
                 span.start.column == first && (span.end.line > self.line || span.end.column == end)
             })
@@ -48,11 +48,9 @@ fn markers(source: &str) -> Vec<Marker<'_>> {
                 vec![(Some((column(carets), column(rest))), rest)]
             }
             None => {
-                code_line = if comment.is_some_and(|comment| comment.starts_with('~')) {
-                    code_line
-                } else {
-                    number
-                };
+                if !comment.is_some_and(|comment| comment.starts_with('~')) {
+                    code_line = number;
+                }
                 line.split("//~").skip(1).map(|rest| (None, rest)).collect()
             }
         };

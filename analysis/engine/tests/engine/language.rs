@@ -1,6 +1,6 @@
 //! C++ and the toolkit's libraries, as the front end understands them. The programs are in `language/`.
 
-use crate::harness::{Project, repository, shapes};
+use crate::harness::{Project, places, repository, shapes};
 
 /// `EXPECT(3, 1 + 2)` launches a kernel with as many threads as the expression comes to.
 const EXPECT: &str = "template <int Threads> __global__ void expect() {}
@@ -68,7 +68,9 @@ fn a_launcher_runs_however_it_is_called() {
         static void by_mode(float* p, int mode) { if (mode) k<3><<<1, 96>>>(p); }
         void run(float* p) { by_mode(p, 0); }
         void* table[] = {(void*)k<4>};
-        void steps(float* p, int n) { for (int i = 0; i < n; ++i) if (i == 77) k<5><<<1, 160>>>(p); }";
+        void steps(float* p, int n) {
+            for (int i = 0; i < n; ++i) if (i == 77) k<5><<<1, 160>>>(p);
+        }";
     let mut found = shapes(&Project::new("", &[("k.cu", source)]).check("k.cu"));
     found.sort();
     assert_eq!(
@@ -96,7 +98,7 @@ fn each_lambda_makes_an_instance_of_its_own_among_other_files() {
         shapes(&outcome),
         ["each<lambda> [32, 1, 1] launch", "each<lambda #2> [64, 1, 1] launch"]
     );
-    assert_eq!(crate::harness::places(&outcome), ["k.cu:5 uncoalesced-access"]);
+    assert_eq!(places(&outcome), ["k.cu:5 uncoalesced-access"]);
 }
 
 #[test]

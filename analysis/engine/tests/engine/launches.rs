@@ -44,7 +44,11 @@ fn there_is_one_report_for_each_instance_shape_and_target() {
 fn the_instances_of_a_template_give_one_finding_with_the_worst_figures() {
     let source = "
         template <int N> __global__ void fill(float* data) { data[threadIdx.x * N] = 0; }
-        void run(float* a) { fill<1><<<9, 64>>>(a); fill<2><<<9, 64>>>(a); fill<8><<<9, 64>>>(a); }";
+        void run(float* a) {
+            fill<1><<<9, 64>>>(a);
+            fill<2><<<9, 64>>>(a);
+            fill<8><<<9, 64>>>(a);
+        }";
     let outcome = Project::new("", &[("k.cu", source)]).check("k.cu");
     let [finding] = outcome.findings.as_slice() else { panic!("{:?}", outcome.findings) };
     assert!(finding.message.contains("32 sectors instead of 4"), "{}", finding.message);
@@ -61,7 +65,8 @@ fn instances_are_sampled_only_beyond_the_budget() {
         let cases: String =
             (0..cases).map(|n| format!("case {n}: k<{n}><<<9, 64>>>(p); break;\n")).collect();
         format!(
-            "template <int N> __global__ void k(int* p) {{ *p = N; }}\nvoid run(int* p, int n) {{ switch (n) {{ {cases} }} }}"
+            "template <int N> __global__ void k(int* p) {{ *p = N; }}\n\
+             void run(int* p, int n) {{ switch (n) {{ {cases} }} }}"
         )
     };
     let within = Project::new("", &[("k.cu", &dispatch(64))]).check("k.cu");

@@ -93,7 +93,8 @@ fn a_block_comes_through_callers_in_other_files() {
     let kernel = format!(
         "{STRIDED}void launch(float* data, int threads) {{ spread<<<9, threads>>>(data); }}"
     );
-    let middle = "void launch(float*, int);\nvoid by_warps(float* data, int warps) { launch(data, 32 * warps); }";
+    let middle = "void launch(float*, int);\n\
+                  void by_warps(float* data, int warps) { launch(data, 32 * warps); }";
     let main = "void by_warps(float*, int);\nint main() { by_warps(nullptr, 5); }";
     let project =
         Project::new("", &[("gpu/k.cu", &kernel), ("lib/middle.cpp", middle), ("main.cpp", main)]);
@@ -121,7 +122,9 @@ fn programs_that_share_names_are_kept_apart() {
 fn the_compile_database_gives_macros_and_targets() {
     let project = Project::new("arch=", &[("k.cu", &STRIDED.replace("16", "STEP"))]);
     let entry = serde_json::json!([{
-        "directory": project.path(""), "file": "k.cu", "command": "nvcc -DSTEP=8 -arch=sm_86 -c k.cu",
+        "directory": project.path(""),
+        "file": "k.cu",
+        "command": "nvcc -DSTEP=8 -arch=sm_86 -c k.cu",
     }]);
     project.write("build/compile_commands.json", entry.to_string());
     let outcome = project.check("");

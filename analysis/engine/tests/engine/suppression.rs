@@ -29,7 +29,8 @@ fn a_comment_in_a_header_is_used_if_any_includer_needs_it() {
     let header = STRIDED.replace("16] = 0;", "STEP] = 0; // gpulint: ignore[uncoalesced-access]");
     let user = |step| {
         format!(
-            "#define STEP {step}\n#include \"k.cuh\"\nvoid run(float* p) {{ spread<<<9, 64>>>(p); }}"
+            "#define STEP {step}\n#include \"k.cuh\"\n\
+             void run(float* p) {{ spread<<<9, 64>>>(p); }}"
         )
     };
     let check = |step| {
