@@ -16,6 +16,9 @@ use crate::value::store::Cell;
 use crate::value::term::{TermId, Terms};
 use crate::value::{Base, Origin, Value};
 
+/// The most bytes that one thread moves in one request.
+pub(crate) const WIDEST_ACCESS: u32 = 16;
+
 gpulint_ir::index_type!(
     /// A function, entered through one chain of calls. Frame 0 is outside every function.
     pub(crate) FrameId

@@ -95,7 +95,7 @@ impl Scene<'_> {
                     let outer = calls.iter().rev().find_map(|call| Some(call.guards.last()?.0));
                     let routine = self.kernel.routines.get(frame.function);
                     let (Some(call), Some(routine)) = (calls.last_mut(), routine) else { continue };
-                    call.guards.push((guards.len(), routine.flow.join[block.index()]));
+                    call.guards.push((guards.len(), routine.join(block)));
                     let first = *first_conditions.entry(event.at).or_insert(condition.term);
                     guards.push(Guard {
                         event: index,

@@ -3,6 +3,7 @@
 use gpulint_ir::{BinaryOp, Function, KernelId, Name, Op, Operand, Program};
 use rustc_hash::FxHashSet;
 
+use super::sources::Sources;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, FrameId, LaunchEvent, Path, Trace};
 use crate::value::Base;
@@ -72,6 +73,8 @@ pub(super) struct Host<'a> {
     checks: Vec<usize>,
     /// The first event of each entry.
     entries: Vec<usize>,
+    /// By term.
+    sources: Vec<Sources>,
 }
 
 impl<'a> Host<'a> {
@@ -87,6 +90,7 @@ impl<'a> Host<'a> {
             handed_on: named_by_initializers(program),
             checks: Vec::new(),
             entries: Vec::new(),
+            sources: Sources::of_all(&trace.terms),
         };
         for (index, event) in trace.events.iter().enumerate() {
             host.note_event(index, event);
@@ -105,7 +109,8 @@ impl<'a> Host<'a> {
                 self.entries.push(index);
             }
             EventKind::Branch { condition, .. }
-                if !condition.origin.is_exact() && self.tests_status(condition.term) =>
+                if !condition.origin.is_exact()
+                    && self.sources(condition.term) == Sources::STATUS =>
             {
                 self.checks.push(index)
             }
@@ -122,7 +127,11 @@ impl<'a> Host<'a> {
                 self.runtime_calls.extend(name.map(|name| (index, name, &**call)));
                 // A function such as `getLastCudaError` or `check(status)` may be defined elsewhere.
                 let fetches = call.name.contains("Last") && call.name.contains("Error");
-                if fetches || call.arguments.iter().any(|argument| matches!(self.trace.terms[argument.term], Term::Input(id) if is_status(self.trace.terms.input(id)))) {
+                let is_given_status = call.arguments.iter().any(|argument| {
+                    matches!(self.trace.terms[argument.term], Term::Input(_))
+                        && self.sources(argument.term) == Sources::STATUS
+                });
+                if fetches || is_given_status {
                     self.checks.push(index);
                 }
             }
@@ -154,28 +163,18 @@ impl<'a> Host<'a> {
         }
     }
 
-    fn tests_status(&self, condition: TermId) -> bool {
-        let mut inputs = self.trace.terms.inputs_of(condition).peekable();
-        inputs.peek().is_some() && inputs.all(is_status)
+    pub fn sources(&self, term: TermId) -> Sources {
+        self.sources[term.index()]
     }
 
-    /// The conditions that lead to an event and were met after the event `since`, apart from error
-    /// checks and the tests of loops.
+    /// The conditions that lead to an event and were met after the event `since`, apart from the tests
+    /// of loops, of error codes, and of what an allocation returned.
     pub fn conditions_since(&self, event: &Event, since: usize) -> impl Iterator<Item = &'a Path> {
         let recent = self.trace.conditions(event.path).take_while(move |side| side.branch >= since);
-        recent.filter(|side| {
-            !side.leaves_loop
-                && !self.tests_status(side.condition)
-                && !self.tests_allocation(side.condition)
+        let checks = [Sources::STATUS, Sources::ALLOCATION];
+        recent.filter(move |side| {
+            !side.leaves_loop && !checks.contains(&self.sources(side.condition))
         })
-    }
-
-    /// `if (pointer)`, of what an allocation has just returned.
-    fn tests_allocation(&self, condition: TermId) -> bool {
-        let is_allocated =
-            |input: &Input| input.source.as_deref().is_some_and(|call| call.contains("Malloc"));
-        let mut inputs = self.trace.terms.inputs_of(condition).peekable();
-        inputs.peek().is_some() && inputs.all(is_allocated)
     }
 
     pub fn is_checked_after(&self, index: usize) -> bool {
@@ -187,10 +186,15 @@ impl<'a> Host<'a> {
 
     pub fn shared_opt_in(&self, kernel: KernelId) -> OptIn {
         let asked = self.runtime_calls.iter().filter_map(|&(_, name, call)| {
-            let ("FuncSetAttribute", [function, attribute, bytes]) = (name, &call.arguments[..]) else { return None };
-            let is_other = matches!(function.base, Base::Kernel(other) if other != kernel && function.origin.is_exact());
-            let applies = !is_other && attribute.exact().is_none_or(|attribute| attribute == MAX_DYNAMIC_SHARED);
-            applies.then(|| bytes.exact().map_or(OptIn::Unknown, |bytes| OptIn::Bytes(bytes as u64)))
+            let ("FuncSetAttribute", [function, attribute, bytes]) = (name, &call.arguments[..])
+            else {
+                return None;
+            };
+            let is_other = function.origin.is_exact()
+                && matches!(function.base, Base::Kernel(other) if other != kernel);
+            let is_shared_size = attribute.exact().is_none_or(|each| each == MAX_DYNAMIC_SHARED);
+            let size = bytes.exact().map_or(OptIn::Unknown, |bytes| OptIn::Bytes(bytes as u64));
+            (!is_other && is_shared_size).then_some(size)
         });
         let unseen = || self.handed_on.contains(&kernel).then_some(OptIn::Unknown);
         asked.max().or_else(unseen).unwrap_or_default()

@@ -24,34 +24,58 @@ enum Open {
     Choice(TermId),
 }
 
-#[derive(Clone)]
+/// Records what follows from one side of a condition.
+fn settle(terms: &Terms, settled: &mut FxHashMap<TermId, i64>, condition: TermId, holds: bool) {
+    settled.insert(condition, holds.into());
+    match terms[condition] {
+        Term::Unary(UnaryOp::Not, Type::Bool, inner) => settled.extend([(inner, (!holds).into())]),
+        Term::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right, .. }
+            if holds == (op == BinaryOp::Eq) =>
+        {
+            for (unknown, other) in [(left, right), (right, left)] {
+                if let Term::Int(number) = terms[other] {
+                    settled.insert(terms.unconverted(unknown), number);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 pub(super) struct Choices<'t> {
+    trace: &'t Trace,
     terms: &'t Terms,
-    /// The numbers that the path and the choices so far give to terms.
-    settled: FxHashMap<TermId, i64>,
+    path: PathId,
+    /// The numbers that the path and the choices so far give to terms. Exact values need none, so
+    /// the path is read on first use.
+    settled: Option<FxHashMap<TermId, i64>>,
     outcomes: FxHashMap<TermId, Outcome>,
 }
 
 impl<'t> Choices<'t> {
     pub fn on_path(trace: &'t Trace, path: PathId) -> Self {
-        let mut choices = Self {
-            terms: &trace.terms,
-            settled: FxHashMap::default(),
-            outcomes: FxHashMap::default(),
-        };
-        trace.conditions(path).for_each(|side| choices.settle(side.condition, side.holds));
-        choices
+        Self { trace, terms: &trace.terms, path, settled: None, outcomes: FxHashMap::default() }
+    }
+
+    fn settled(&mut self) -> &mut FxHashMap<TermId, i64> {
+        self.settled.get_or_insert_with(|| {
+            let mut settled = FxHashMap::default();
+            settled.reserve(2 * self.trace.path(self.path).depth as usize);
+            for side in self.trace.conditions(self.path) {
+                settle(self.terms, &mut settled, side.condition, side.holds);
+            }
+            settled
+        })
     }
 
     /// Calls `describe` for each way to settle the choices that `values` depend on.
     pub fn enumerate<T>(
-        trace: &'t Trace,
-        path: PathId,
+        self,
         values: &[Value],
         mut describe: impl FnMut(&mut Self) -> Option<T>,
     ) -> Vec<T> {
         let mut results = Vec::new();
-        let mut pending = vec![Self::on_path(trace, path)];
+        let mut pending = vec![self];
         for _ in 0..MOST_ATTEMPTS {
             let Some(mut choices) = pending.pop().filter(|_| results.len() < MOST_RESULTS) else {
                 break;
@@ -62,11 +86,11 @@ impl<'t> Choices<'t> {
             });
             match open {
                 Some(condition) => pending.extend([false, true].map(|holds| {
-                    let mut side = choices.clone();
-                    side.settle(condition, holds);
-                    side
+                    let mut settled = choices.settled().clone();
+                    settle(choices.terms, &mut settled, condition, holds);
+                    Self { settled: Some(settled), outcomes: FxHashMap::default(), ..choices }
                 })),
-                None if choices.is_possible(trace, path) => results.extend(describe(&mut choices)),
+                None if choices.is_possible() => results.extend(describe(&mut choices)),
                 None => {}
             }
         }
@@ -79,30 +103,10 @@ impl<'t> Choices<'t> {
     }
 
     /// Whether the choices leave the path's conditions true, as in `if (block > 1024) return;`.
-    fn is_possible(&mut self, trace: &Trace, path: PathId) -> bool {
-        trace.conditions(path).all(|side| {
+    fn is_possible(&mut self) -> bool {
+        self.trace.conditions(self.path).all(|side| {
             self.compute(side.condition, 0).map_or(true, |(_, number)| (number != 0) == side.holds)
         })
-    }
-
-    fn settle(&mut self, condition: TermId, holds: bool) {
-        self.outcomes.clear();
-        self.settled.insert(condition, holds.into());
-        match self.terms[condition] {
-            Term::Unary(UnaryOp::Not, Type::Bool, inner) => {
-                self.settled.extend([(inner, (!holds).into())])
-            }
-            Term::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right, .. }
-                if holds == (op == BinaryOp::Eq) =>
-            {
-                for (unknown, other) in [(left, right), (right, left)] {
-                    if let Term::Int(number) = self.terms[other] {
-                        self.settled.insert(self.terms.unconverted(unknown), number);
-                    }
-                }
-            }
-            _ => {}
-        }
     }
 
     pub fn number(&mut self, value: &Value) -> Option<i64> {
@@ -121,7 +125,10 @@ impl<'t> Choices<'t> {
     }
 
     fn term(&mut self, id: TermId, depth: u32) -> Outcome {
-        if let Some(&number) = self.settled.get(&id) {
+        if let Term::Int(number) = self.terms[id] {
+            return Ok((Base::None, number));
+        }
+        if let Some(&number) = self.settled().get(&id) {
             return Ok((Base::None, number));
         }
         if let Some(&outcome) = self.outcomes.get(&id) {

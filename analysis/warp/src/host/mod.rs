@@ -7,6 +7,7 @@ mod calls;
 mod choices;
 mod grids;
 mod loops;
+mod sources;
 mod streams;
 
 use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
@@ -17,6 +18,7 @@ pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::grids::{Dimension, Quotient};
 pub use self::loops::LaunchLoop;
+use self::sources::Sources;
 pub use self::streams::{GivenStream, PageableCopy, SlowCall};
 use crate::facts::{Incomplete, Place};
 use crate::launch::{Argument, ArgumentPart, Known};
@@ -148,9 +150,9 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
     });
     let tests_device = trace
         .conditions(event.path)
-        .flat_map(|side| trace.terms.inputs_of(side.condition))
-        .any(Input::is_device_property);
-    let is_one_of_several = !Choices::on_path(trace, event.path).settles(&[launch.kernel, x, y, z]);
+        .any(|side| host.sources(side.condition).includes(Sources::DEVICE_PROPERTY));
+    let mut choices = Choices::on_path(trace, event.path);
+    let is_one_of_several = !choices.settles(&[launch.kernel, x, y, z]);
     let describe = |choices: &mut Choices| {
         let Base::Kernel(kernel) = choices.address(&launch.kernel)?.0 else { return None };
         let mut size = |value: &Value| choices.number(value).map(|number| number as u32);
@@ -178,8 +180,7 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
                 .collect(),
         })
     };
-    let mut all: Vec<LaunchFacts> =
-        Choices::enumerate(trace, event.path, &[launch.kernel, x, y, z], describe);
+    let mut all: Vec<LaunchFacts> = choices.enumerate(&[launch.kernel, x, y, z], describe);
     // Where some choices give a kernel a whole shape, those that leave it open add nothing.
     let is_whole = |launch: &LaunchFacts| launch.block.iter().all(Option::is_some);
     let shaped: Vec<KernelId> =
@@ -207,13 +208,7 @@ fn argument(
         }
         if cell.ty == Type::Pointer {
             let (Base::Input(id), offset) = choices.address(&cell.value)? else { return None };
-            let is_allocation = trace
-                .terms
-                .input(id)
-                .source
-                .as_deref()
-                .is_some_and(|source| source.contains("Malloc"));
-            return is_allocation.then_some(Known::Allocation { offset });
+            return trace.terms.input(id).is_allocation().then_some(Known::Allocation { offset });
         }
         let term = trace.terms.unconverted(cell.value.term);
         let number = unknowns.iter().position(|&other| other == term).unwrap_or_else(|| {

@@ -103,7 +103,11 @@ pub(super) fn ignored_stream(
 
 pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
     let (trace, mut found) = (host.trace, Vec::new());
-    for &(index, launch) in host.launches.iter().filter(|_| !host.given_streams.is_empty()) {
+    let is_slow = |name: &str| ["GetDeviceProperties", "Malloc", "Free"].contains(&name);
+    if host.given_streams.is_empty() || !host.runtime_calls.iter().any(|call| is_slow(call.1)) {
+        return found;
+    }
+    for &(index, launch) in &host.launches {
         let passed: Vec<TermId> = lineage(&trace.terms, launch.stream.term).collect();
         let Some((since, _, stream)) =
             given(host, index).into_iter().rfind(|(_, term, _)| passed.contains(term))
@@ -124,12 +128,13 @@ pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
             .collect();
         let calls = host.runtime_calls_in(since..next_call.unwrap_or(trace.events.len())).iter();
         for &(event, name, call) in calls.take_while(|call| is_inside(call.0)) {
-            let is_slow = ["GetDeviceProperties", "Malloc", "Free"].contains(&name);
+            if !is_slow(name) {
+                continue;
+            }
             let slow = SlowCall { call: host.describe(event, call), stream: stream.clone() };
-            if is_slow
-                && host
-                    .conditions_since(&trace.events[event], since)
-                    .all(|side| of_launch.contains(&(side.branch, side.holds)))
+            if host
+                .conditions_since(&trace.events[event], since)
+                .all(|side| of_launch.contains(&(side.branch, side.holds)))
                 && !found.contains(&slow)
                 && !is_first_time_only(host, since, event)
             {

@@ -28,20 +28,24 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
         let mut tallies = price(&mut run.trace, kernel.target);
         // An inexact cost that an earlier block settled is not worth more runs.
         tallies.retain(|key, tally| !rests_on_stand_ins(tally) || !observed.contains_key(key));
-        let rerun = |stand_ins, space: Option<Space>| {
-            let needs = |(key, tally): (&AccessKey, &Tally)| {
-                rests_on_stand_ins(tally) && space.is_none_or(|space| space == key.1)
-            };
-            tallies
-                .iter()
-                .any(needs)
-                .then(|| price(&mut kernel.run(run.block_index, stand_ins), kernel.target))
-        };
-        let (falling, odd) =
-            (rerun(StandIns::Falling, None), rerun(StandIns::Odd, Some(Space::Shared)));
-        for (key, tally) in tallies {
-            let others = falling.iter().chain(odd.iter().filter(|_| key.1 == Space::Shared));
-            let doubt = doubt(&tally, others.map(|tallies| tallies.get(&key)));
+        let mut doubts: BTreeMap<&AccessKey, Undecided> =
+            tallies.iter().filter_map(|(key, tally)| Some((key, doubt(tally)?))).collect();
+        for stand_ins in [StandIns::Falling, StandIns::Odd] {
+            let open = tallies.iter().filter(|(key, tally)| {
+                rests_on_stand_ins(tally)
+                    && !doubts.contains_key(key)
+                    && (stand_ins != StandIns::Odd || key.1 == Space::Shared)
+            });
+            let open: Vec<_> = open.collect();
+            if !open.is_empty() {
+                let others = price(&mut kernel.run(run.block_index, stand_ins), kernel.target);
+                let differing =
+                    open.into_iter().filter(|(key, tally)| !agrees(tally, others.get(key)));
+                doubts.extend(differing.map(|(key, tally)| (key, cause_of_doubt(tally))));
+            }
+        }
+        let doubts: Vec<_> = tallies.keys().map(|key| doubts.get(key).copied()).collect();
+        for ((key, tally), doubt) in tallies.into_iter().zip(doubts) {
             observed.entry(key).or_default().push(Observed { run: index, tally, doubt });
         }
     }
@@ -71,30 +75,33 @@ fn rests_on_stand_ins(tally: &Tally) -> bool {
     tally.is_modelled && (origin.spacing || may_cut)
 }
 
-/// Why the cost in `tally` cannot be reported, given the same access under other stand-ins.
-fn doubt<'t>(
-    tally: &Tally,
-    mut others: impl Iterator<Item = Option<&'t Tally>>,
-) -> Option<Undecided> {
-    let ratio = tally.sum.mean().ratio();
-    let is_ideal = ratio <= TOLERANCE;
-    let agrees = |other: Option<&Tally>| match other.map(|other| other.sum.mean().ratio()) {
-        Some(other) => ratio.max(other) <= ratio.min(other) * TOLERANCE,
-        None => is_ideal,
-    };
-    if !tally.is_modelled {
-        Some(Undecided::NotModelled)
-    } else if (tally.is_implausible && !is_ideal)
-        || (rests_on_stand_ins(tally) && !others.all(agrees))
-    {
-        Some(if tally.origin.assumed && !tally.origin.is_data() {
-            Undecided::Arguments
-        } else {
-            Undecided::Data
-        })
+fn is_ideal(tally: &Tally) -> bool {
+    tally.sum.mean().ratio() <= TOLERANCE
+}
+
+/// Why a cost cannot be reported, whatever other stand-ins would give.
+fn doubt(tally: &Tally) -> Option<Undecided> {
+    if tally.is_modelled {
+        (tally.is_implausible && !is_ideal(tally)).then(|| cause_of_doubt(tally))
     } else {
-        None
+        Some(Undecided::NotModelled)
     }
+}
+
+fn cause_of_doubt(tally: &Tally) -> Undecided {
+    if tally.origin.assumed && !tally.origin.is_data() {
+        Undecided::Arguments
+    } else {
+        Undecided::Data
+    }
+}
+
+/// Whether an access costs the same under other stand-ins, which may not have reached it.
+fn agrees(tally: &Tally, other: Option<&Tally>) -> bool {
+    other.map_or(is_ideal(tally), |other| {
+        let [ours, theirs] = [tally, other].map(|each| each.sum.mean().ratio());
+        ours.max(theirs) <= ours.min(theirs) * TOLERANCE
+    })
 }
 
 fn blank((place, space, operation): AccessKey, width: u32) -> AccessFacts {

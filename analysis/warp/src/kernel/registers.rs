@@ -69,9 +69,7 @@ impl Pressure<'_> {
                 }
             };
             for next in contents.terminator.successors() {
-                routine.live_in[next.index()]
-                    .iter()
-                    .for_each(|&register| set(register, true, &mut live));
+                routine.live_in(next).iter().for_each(|&register| set(register, true, &mut live));
             }
             for (index, instruction) in contents.instructions.iter().enumerate().rev() {
                 let point = (routine.flow.position[block.index()], index);
@@ -98,9 +96,7 @@ impl Pressure<'_> {
                     }
                 });
             }
-            routine.live_in[block.index()]
-                .iter()
-                .for_each(|&register| set(register, false, &mut live));
+            routine.live_in(block).iter().for_each(|&register| set(register, false, &mut live));
         }
         sites
     }
@@ -123,7 +119,7 @@ impl Pressure<'_> {
         }
     }
 
-    fn words(&self, id: FunctionId, routine: &Routine, register: Register) -> u32 {
+    fn words(&self, id: FunctionId, routine: Routine, register: Register) -> u32 {
         let held = self
             .runs
             .iter()
@@ -138,8 +134,8 @@ impl Pressure<'_> {
 
     /// A local array or struct is live from its first use to its last, and through the loops that
     /// only one of the two is in.
-    fn object_ranges(&self, routine: &Routine) -> Vec<ObjectRange> {
-        let flow = &routine.flow;
+    fn object_ranges(&self, routine: Routine) -> Vec<ObjectRange> {
+        let flow = routine.flow;
         let mut uses: FxHashMap<ObjectId, [(usize, usize); 2]> = FxHashMap::default();
         for block in flow.blocks() {
             for (index, instruction) in

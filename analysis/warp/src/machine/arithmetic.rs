@@ -12,11 +12,13 @@ fn integer(ty: Type, signed: bool, origin: Origin) -> Integer {
     Integer { ty, signed, wraps: !origin.is_made_up() }
 }
 
+#[inline(always)]
 fn origin_of(inputs: &[Value]) -> Origin {
     inputs.iter().fold(Origin::default(), |all, input| all | input.origin)
 }
 
 impl Machine<'_> {
+    #[inline(always)]
     pub(super) fn int(&mut self, number: i64) -> Value {
         Value {
             lanes: Lanes::splat(number),
@@ -44,7 +46,7 @@ impl Machine<'_> {
     }
 
     /// The value with these bits and that type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
         if value.is_float == ty.is_float() || value.is_undefined() {
             value
@@ -80,6 +82,7 @@ impl Machine<'_> {
     }
 
     /// A value with known numbers. Its term folds if a compiler could fold it.
+    #[inline(always)]
     fn computed(
         &mut self,
         ty: Type,
@@ -142,13 +145,33 @@ impl Machine<'_> {
         }
     }
 
+    /// Most operations are on integers that are exact and the same for all threads, so those come first.
+    #[inline(always)]
     pub(super) fn binary(
         &mut self,
         op: BinaryOp,
         ty: Type,
         signed: bool,
         left: Value,
-        mut right: Value,
+        right: Value,
+    ) -> Value {
+        match left.exact().zip(right.exact()).filter(|_| ty != Type::Bool && !ty.is_float()) {
+            Some((first, second)) => {
+                let lanes = Lanes::splat(Integer::exact(ty, signed).binary(op, first, second));
+                let term = Term::Binary { op, ty, signed, left: left.term, right: right.term };
+                self.computed(Type::I64, lanes, Base::None, term, &[left, right])
+            }
+            None => self.general_binary(op, ty, signed, &left, &right),
+        }
+    }
+
+    fn general_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        signed: bool,
+        &left: &Value,
+        &(mut right): &Value,
     ) -> Value {
         let term = Term::Binary { op, ty, signed, left: left.term, right: right.term };
         let result = if op.is_comparison() { Type::Bool } else { ty };
@@ -263,6 +286,7 @@ impl Machine<'_> {
         self.computed(to, lanes, from.base, term, &[from])
     }
 
+    #[inline(always)]
     pub(super) fn index(
         &mut self,
         base: Value,
@@ -273,13 +297,20 @@ impl Machine<'_> {
     ) -> Value {
         let vectors = &mut self.trace.vectors;
         let wide = vectors.convert(integer(ty, signed, index.origin), Type::I64, index.lanes);
-        let offset = vectors.binary(BinaryOp::Mul, Integer::ADDRESS, wide, Lanes::splat(scale));
-        let lanes = vectors.binary(BinaryOp::Add, Integer::ADDRESS, base.lanes, offset);
+        let lanes = match wide.uniform() {
+            Some(index) => base.lanes.plus(index.wrapping_mul(scale)),
+            None => {
+                let offset =
+                    vectors.binary(BinaryOp::Mul, Integer::ADDRESS, wide, Lanes::splat(scale));
+                vectors.binary(BinaryOp::Add, Integer::ADDRESS, base.lanes, offset)
+            }
+        };
         let term = Term::Index { base: base.term, index: index.term, ty, scale };
         let pointer = if base.base == Base::None && scale == 1 { index.base } else { base.base };
         self.computed(Type::Pointer, lanes, pointer, term, &[base, index])
     }
 
+    #[inline]
     pub(super) fn offset(&mut self, address: Value, bytes: i64) -> Value {
         if bytes == 0 {
             return address;

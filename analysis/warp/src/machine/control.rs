@@ -13,7 +13,7 @@ use crate::value::{Base, Origin, Spread, Value};
 /// One call in progress.
 pub(super) struct Activation<'a> {
     pub id: FunctionId,
-    pub routine: &'a Routine,
+    pub routine: Routine<'a>,
     pub registers: Vec<Value>,
     /// The loops that are running, outermost first.
     pub loops: Vec<LoopRun>,
@@ -33,14 +33,15 @@ pub(super) struct Group {
 
 impl Activation<'_> {
     pub fn live_values(&self, block: BlockId) -> Vec<Value> {
-        self.routine.live_in[block.index()]
+        self.routine
+            .live_in(block)
             .iter()
             .map(|register| self.registers[register.index()])
             .collect()
     }
 
     fn restore(&mut self, block: BlockId, values: &[Value]) {
-        for (register, value) in self.routine.live_in[block.index()].iter().zip(values) {
+        for (register, value) in self.routine.live_in(block).iter().zip(values) {
             self.registers[register.index()] = *value;
         }
     }
@@ -55,7 +56,7 @@ impl<'a> Machine<'a> {
         mut state: State,
     ) -> Option<(State, Value)> {
         let routine = self.routines.get(id)?;
-        let function = &routine.function;
+        let function = routine.function;
         let (caller, caller_path) = (self.at, state.path);
         let frame = Frame { called_at: caller, function: id };
         self.at.frame = *self.frames.entry(frame).or_insert_with(|| {
@@ -88,7 +89,7 @@ impl<'a> Machine<'a> {
     }
 
     fn run_function(&mut self, activation: &mut Activation<'a>, state: State) -> Option<Group> {
-        let flow = &activation.routine.flow;
+        let flow = activation.routine.flow;
         self.run_blocks(activation, BlockId(0), state, false);
         while let Some(mut group) = activation.waiting.pop().filter(|_| !self.is_stopped) {
             self.leave_loops_before(activation, group.step);
@@ -237,7 +238,7 @@ impl<'a> Machine<'a> {
         let branch = self.trace.events.len();
         self.record(&state, EventKind::Branch { block, kind, condition, then, otherwise });
 
-        let until = routine.flow.join[block.index()].map(|join| (self.at.frame, join));
+        let until = routine.join(block).map(|join| (self.at.frame, join));
         let side = Path {
             condition: condition.term,
             branch,

@@ -4,6 +4,8 @@ use gpulint_ir::{
     Call, Callee, ComputeClass, FunctionId, Launch, LaunchArguments, Name, Parameter, Type,
 };
 
+use smallvec::{SmallVec, smallvec};
+
 use super::control::{Activation, Group};
 use super::instruction::Values;
 use super::{Machine, State};
@@ -39,7 +41,7 @@ impl<'a> Machine<'a> {
             }
         };
         let function = |base| if let Base::Function(id) = base { Some(id) } else { None };
-        let targets: Vec<FunctionId> =
+        let targets: SmallVec<[FunctionId; 2]> =
             self.targets(&callee).into_iter().filter_map(function).collect();
         if let Some(&unavailable) = targets.iter().find(|&&id| !self.can_enter(id)) {
             let function = self.program.function(unavailable);
@@ -111,12 +113,12 @@ impl<'a> Machine<'a> {
     }
 
     /// What a function pointer may point to.
-    fn targets(&self, pointer: &Value) -> Vec<Base> {
+    fn targets(&self, pointer: &Value) -> SmallVec<[Base; 2]> {
         if matches!(pointer.base, Base::Function(_) | Base::Kernel(_)) && pointer.origin.is_exact()
         {
-            return vec![pointer.base];
+            return smallvec![pointer.base];
         }
-        let (mut targets, mut pending) = (Vec::new(), vec![pointer.term]);
+        let (mut targets, mut pending) = (SmallVec::new(), vec![pointer.term]);
         for _ in 0..4 * MOST_TARGETS {
             match pending.pop().map(|term| self.trace.terms[self.trace.terms.unconverted(term)]) {
                 Some(Term::Select { then, otherwise, .. }) => pending.extend([otherwise, then]),

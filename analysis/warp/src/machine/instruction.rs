@@ -21,7 +21,7 @@ impl<'a> Machine<'a> {
         op: &'a Op,
         state: &mut State,
     ) -> bool {
-        let function = &activation.routine.function;
+        let function = activation.routine.function;
         let (to, value) = match *op {
             Op::Move { to, from } => (to, self.read(activation, from, function.type_of(to))),
             Op::Unary { to, op, ty, from } => {
@@ -166,17 +166,47 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn read(
         &mut self,
         activation: &Activation<'a>,
         operand: Operand,
         ty: Type,
     ) -> Value {
+        match operand {
+            Operand::Register(register)
+                if let value = activation.registers[register.index()]
+                    && value.is_float == ty.is_float()
+                    && !value.is_undefined() =>
+            {
+                value
+            }
+            Operand::Int(number) if !ty.is_float() => {
+                self.int(Integer::exact(ty, true).wrap(number))
+            }
+            Operand::Object(object)
+                if let term = self.addresses[object.index()]
+                    && term != TermId::UNDEFINED
+                    && !ty.is_float() =>
+            {
+                Value { base: Base::Object(object), term, ..Value::default() }
+            }
+            _ => self.read_unusual(activation, operand, ty),
+        }
+    }
+
+    #[inline(never)]
+    fn read_unusual(&mut self, activation: &Activation<'a>, operand: Operand, ty: Type) -> Value {
         let value = match operand {
             Operand::Register(register) => activation.registers[register.index()],
             Operand::Int(number) => self.int(Integer::exact(ty, true).wrap(number)),
             Operand::Float(bits) => self.float(f64::from_bits(bits)),
-            Operand::Object(object) => self.address(Base::Object(self.canonical_object(object))),
+            Operand::Object(object) => {
+                let object = self.canonical_object(object);
+                let address = self.address(Base::Object(object));
+                self.addresses[object.index()] = address.term;
+                address
+            }
             Operand::Function(function) => self.address(Base::Function(function)),
             Operand::Kernel(kernel) => self.address(Base::Kernel(kernel)),
             Operand::Unknown => Value::default(),
@@ -211,7 +241,7 @@ impl<'a> Machine<'a> {
         first.flatten().map_or(object, ObjectId::new)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, activation: &mut Activation<'a>, to: Register, value: Value) {
         let ty = activation.routine.function.type_of(to);
         let mut value = self.reinterpret(value, ty);
@@ -223,14 +253,16 @@ impl<'a> Machine<'a> {
     }
 
     /// Sets a register, and notes what it holds.
+    #[inline(always)]
     pub(super) fn assign(&mut self, activation: &mut Activation<'a>, to: Register, value: Value) {
         self.set(activation, to, value);
         let (value, info) =
             (&activation.registers[to.index()], &activation.routine.function.registers[to.index()]);
         if !self.is_host() {
-            let holding = self.holding(value);
-            let held = &mut self.trace.held[activation.id.index()][to.index()];
-            *held = holding.max(*held);
+            let held = self.trace.held[activation.id.index()][to.index()];
+            if held < Holding::PerThread {
+                self.trace.held[activation.id.index()][to.index()] = self.holding(value).max(held);
+            }
         } else if let (Term::Input(id), Some(name)) = (self.trace.terms[value.term], &info.name) {
             // An unknown is called by the first variable that holds it.
             let input = &mut self.trace.terms.inputs[id.index()];
@@ -240,6 +272,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn holding(&self, value: &Value) -> Holding {
         let node = self.trace.terms.node(value.term);
         let space = self.space_of(value.base);

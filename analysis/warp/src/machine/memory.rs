@@ -40,13 +40,16 @@ impl Machine<'_> {
     }
 
     pub(super) fn contents(&mut self, state: &State, base: Base) -> Rc<Contents> {
-        match (state.store.get(base).or_else(|| self.statics.get(&base)), base) {
-            (Some(contents), _) => contents.clone(),
-            (None, Base::Object(id)) if self.program.object(id).space == Space::Local => {
-                Rc::default()
+        state.store.get(base).cloned().unwrap_or_else(|| self.first_contents(base))
+    }
+
+    fn first_contents(&mut self, base: Base) -> Rc<Contents> {
+        match base {
+            Base::Object(id) if self.program.object(id).space == Space::Local => Rc::default(),
+            Base::Object(id) => {
+                self.statics.get(&base).cloned().unwrap_or_else(|| self.initialize(id))
             }
-            (None, Base::Object(id)) => self.initialize(id),
-            (None, _) => Rc::new(Contents::filled(Rest::Unknown(Spread::Block))),
+            _ => Rc::new(Contents::filled(Rest::Unknown(Spread::Block))),
         }
     }
 
@@ -79,20 +82,19 @@ impl Machine<'_> {
     }
 
     fn edit<'s>(&mut self, state: &'s mut State, base: Base) -> &'s mut Contents {
-        if state.store.get(base).is_none() {
-            let contents = self.contents(state, base);
-            state.store.insert(base, contents);
-        }
-        state.store.edit(base, Rest::Undefined)
+        state.store.edit(base, || self.first_contents(base))
     }
 
     /// The offset of an address, if all threads agree on it.
+    #[inline]
     fn common_offset(&mut self, address: &Value, state: &State) -> Option<i64> {
         if address.origin.is_data() || (self.is_host() && !address.origin.is_exact()) {
             return None;
         }
-        let (least, most) = self.trace.vectors.range_in(address.lanes, state.mask);
-        (least == most).then_some(least)
+        address.lanes.uniform().or_else(|| {
+            let (least, most) = self.trace.vectors.range_in(address.lanes, state.mask);
+            (least == most).then_some(least)
+        })
     }
 
     pub(super) fn load(&mut self, address: Value, ty: Type, state: &mut State) -> Value {

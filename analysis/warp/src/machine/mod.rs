@@ -91,6 +91,8 @@ pub(crate) struct Machine<'a> {
     statics: FxHashMap<Base, Rc<Contents>>,
     is_initializing: bool,
     specials: FxHashMap<Special, Value>,
+    /// The term of each object's address, once it has been used.
+    addresses: Vec<TermId>,
     /// The stand-ins for fields that have no name, by their variable and offset.
     unnamed_fields: FxHashMap<(Base, i64), Value>,
     formulas: formula::Leaves,
@@ -119,6 +121,7 @@ impl<'a> Machine<'a> {
             statics: FxHashMap::default(),
             is_initializing: false,
             specials: FxHashMap::default(),
+            addresses: vec![TermId::UNDEFINED; routines.program.objects.len()],
             unnamed_fields: FxHashMap::default(),
             formulas: formula::Leaves::default(),
             queried: Vec::new(),
@@ -194,6 +197,7 @@ impl<'a> Machine<'a> {
         self.trace.events.push(Event { at: self.at, mask, path, weight: 1.0, follows_skip, kind });
     }
 
+    #[inline(always)]
     fn term(&mut self, term: Term) -> TermId {
         self.trace.terms.intern(term, self.at)
     }

@@ -5,11 +5,10 @@ use gpulint_ir::{Access, BinaryOp, Fragment, FragmentRole, Op, Operand, Space, T
 use super::control::Activation;
 use super::{Machine, State};
 use crate::facts::{AccessForm, Operation};
-use crate::trace::{EventKind, Request};
+use crate::trace::{EventKind, Request, WIDEST_ACCESS};
 use crate::value::store::Rest;
 use crate::value::{Base, Spread, Value};
 
-const WIDEST_ACCESS: u32 = 16;
 /// A larger aggregate is priced by its first pieces.
 const MOST_PIECES: usize = 32;
 
@@ -25,10 +24,10 @@ impl<'a> Machine<'a> {
                 let address = self.read(activation, access.address, Type::Pointer);
                 let bytes = access.ty.bytes();
                 let is_local = !self.is_host() && self.space_of(address.base) == Some(Space::Local);
-                self.request(
-                    state,
-                    self.describe(access, address, Operation::Load, bytes * to.len() as u32),
-                );
+                if self.needs_request(&address) {
+                    let width = bytes * to.len() as u32;
+                    self.request(state, self.describe(access, address, Operation::Load, width));
+                }
                 for (index, &register) in to.iter().enumerate() {
                     let element = self.offset(address, index as i64 * i64::from(bytes));
                     let value = self.load(element, access.ty, state);
@@ -43,15 +42,18 @@ impl<'a> Machine<'a> {
             Op::Store { values, access } => {
                 let address = self.read(activation, access.address, Type::Pointer);
                 let bytes = access.ty.bytes();
-                let mut request =
-                    self.describe(access, address, Operation::Store, bytes * values.len() as u32);
+                let mut only = None;
                 for (index, &operand) in values.iter().enumerate() {
                     let value = self.read(activation, operand, access.ty);
                     let element = self.offset(address, index as i64 * i64::from(bytes));
                     self.store(element, access.ty, value, state);
-                    request.value = (values.len() == 1).then_some(value);
+                    only = (values.len() == 1).then_some(value);
                 }
-                self.request(state, request);
+                if self.needs_request(&address) {
+                    let width = bytes * values.len() as u32;
+                    let request = self.describe(access, address, Operation::Store, width);
+                    self.request(state, Request { value: only, ..request });
+                }
             }
             Op::Atomic { to, op, value, access } => {
                 let address = self.read(activation, access.address, Type::Pointer);
@@ -65,10 +67,10 @@ impl<'a> Machine<'a> {
                 let [target, source] =
                     [to, from].map(|access| self.read(activation, access.address, Type::Pointer));
                 let read = match to.address {
-                    Operand::Object(id) => activation.routine.read_bytes.get(&id),
+                    Operand::Object(id) if !self.is_host() => activation.routine.read_bytes(id),
                     _ => None,
                 };
-                let read = read.filter(|read| read.end <= *bytes).cloned().unwrap_or(0..*bytes);
+                let read = read.filter(|read| read.end <= *bytes).unwrap_or(0..*bytes);
                 let first = self.offset(source, read.start as i64);
                 self.request_pieces(state, from, first, Operation::Load, read.end - read.start);
                 self.request_pieces(state, to, target, Operation::Store, *bytes);
@@ -144,20 +146,25 @@ impl<'a> Machine<'a> {
             .unwrap_or(Space::Global)
     }
 
-    fn request(&mut self, state: &State, request: Request) {
-        let address = &request.address;
-        // A local element that the compiler can name is a register, unless it is out of bounds.
-        let is_register = request.space == Space::Local
+    /// A local element that the compiler can name is a register, unless it is out of bounds.
+    #[inline]
+    fn needs_request(&self, address: &Value) -> bool {
+        !self.is_host()
             && match address.base {
-                Base::Object(id) => {
+                Base::Object(id) if self.program.object(id).space == Space::Local => {
                     let end = self.program.object(id).size.map_or(i64::MAX, |size| size as i64);
-                    self.is_constant(address)
-                        && !address.origin.rolled
-                        && (0..end).contains(&address.lanes.offset)
+                    !self.is_constant(address)
+                        || address.origin.rolled
+                        || !(0..end).contains(&{ address.lanes.offset })
                 }
-                _ => true,
-            };
-        if !self.is_host() && !is_register {
+                base => !matches!(base, Base::Argument(_)),
+            }
+    }
+
+    fn request(&mut self, state: &State, request: Request) {
+        let is_unplaced_local =
+            request.space == Space::Local && !matches!(request.address.base, Base::Object(_));
+        if self.needs_request(&request.address) && !is_unplaced_local {
             self.record(state, EventKind::Request(request));
         }
     }

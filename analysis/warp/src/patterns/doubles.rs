@@ -91,13 +91,13 @@ pub(super) fn gather(kernel: &Kernel, trace: &Trace) -> Vec<Promotion> {
 }
 
 struct Expressions<'a> {
-    routine: &'a Routine,
+    routine: Routine<'a>,
     /// The definitions of each `double` temporary. That of `?:` has one in each arm.
     definitions: FxHashMap<Operand, Vec<&'a Instruction>>,
 }
 
 impl<'a> Expressions<'a> {
-    fn new(routine: &'a Routine) -> Self {
+    fn new(routine: Routine<'a>) -> Self {
         let mut definitions: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for instruction in routine.function.instructions() {
             for &to in instruction.op.outputs() {

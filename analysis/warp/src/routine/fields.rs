@@ -6,7 +6,7 @@ use std::ops::Range;
 use gpulint_ir::{Function, ObjectId, Op, Operand, Program, Register};
 use rustc_hash::FxHashMap;
 
-const WIDEST_ACCESS: u64 = 16;
+use crate::trace::WIDEST_ACCESS;
 
 /// For each struct that is only copied into and read field by field, the aligned bytes to fetch.
 pub(super) fn read_bytes(
@@ -14,11 +14,11 @@ pub(super) fn read_bytes(
     function: &Function,
 ) -> FxHashMap<ObjectId, Range<u64>> {
     let is_small =
-        |id: &&ObjectId| program.object(**id).size.is_some_and(|size| size <= WIDEST_ACCESS);
+        |id: &&ObjectId| program.object(**id).size.is_some_and(|size| size <= WIDEST_ACCESS.into());
     let mut read: FxHashMap<ObjectId, Option<Range<u64>>> =
         function.locals.iter().filter(is_small).map(|&id| (id, None)).collect();
     let mut fields: FxHashMap<Register, (ObjectId, u64)> = FxHashMap::default();
-    for block in function.blocks.iter().take(if read.is_empty() { 0 } else { usize::MAX }) {
+    for block in &function.blocks {
         let field_at = |fields: &FxHashMap<_, _>, operand| match operand {
             Operand::Object(object) => Some((object, 0)),
             Operand::Register(register) => fields.get(&register).copied(),

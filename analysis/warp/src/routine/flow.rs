@@ -31,8 +31,6 @@ pub(crate) struct Flow {
     pub loops: Vec<Loop>,
     /// The innermost loop around each block.
     pub loop_of: Vec<Option<usize>>,
-    /// Each block's immediate post-dominator; `None` is the end of the function.
-    pub join: Vec<Option<BlockId>>,
 }
 
 impl Flow {
@@ -51,11 +49,9 @@ impl Flow {
             predecessors,
             loops: Vec::new(),
             loop_of: vec![None; count],
-            join: vec![None; count],
         };
         flow.find_loops(&order);
         flow.schedule(&order);
-        flow.find_joins(function, &order);
         for index in 0..flow.loops.len() {
             let instructions =
                 flow.blocks_of(index).flat_map(|block| &function.block(block).instructions);
@@ -167,16 +163,13 @@ impl Flow {
     }
 
     /// Cooper, Harvey and Kennedy's dominator algorithm, on the reversed graph.
-    fn find_joins(&mut self, function: &Function, order: &[usize]) {
+    pub(super) fn post_dominators(&self, function: &Function) -> Vec<Option<BlockId>> {
         let end = function.blocks.len();
         let is_last = |block: usize| {
             matches!(function.blocks[block].terminator, Terminator::Return(_) | Terminator::Exit)
         };
-        let last: SmallVec<[BlockId; 2]> = order
-            .iter()
-            .filter(|&&block| is_last(block))
-            .map(|&block| BlockId::new(block))
-            .collect();
+        let last: SmallVec<[BlockId; 2]> =
+            self.blocks().filter(|block| is_last(block.index())).collect();
         let earlier = |block: usize| {
             self.predecessors.get(block).unwrap_or(&last).iter().map(|each| each.index())
         };
@@ -201,10 +194,10 @@ impl Flow {
                 changed |= std::mem::replace(&mut join[block], common) != common;
             }
         }
-        self.join = join[..end]
+        join[..end]
             .iter()
             .map(|join| join.filter(|&block| block != end).map(BlockId::new))
-            .collect();
+            .collect()
     }
 }
 

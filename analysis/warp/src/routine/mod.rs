@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 /// The routines of a program, each prepared when it is first called.
 pub(crate) struct Routines<'p> {
     pub program: &'p Program,
-    prepared: Vec<OnceCell<Routine>>,
+    prepared: Vec<OnceCell<Prepared>>,
 }
 
 impl<'p> Routines<'p> {
@@ -28,24 +28,36 @@ impl<'p> Routines<'p> {
     }
 
     /// `None` for a function with no body.
-    pub fn get(&self, id: FunctionId) -> Option<&Routine> {
+    pub fn get(&self, id: FunctionId) -> Option<Routine<'_>> {
         let function = self
             .program
             .functions
             .get(id.index())
             .filter(|function| !function.blocks.is_empty())?;
-        Some(self.prepared[id.index()].get_or_init(|| Routine::new(self.program, function)))
+        let prepared =
+            self.prepared[id.index()].get_or_init(|| Prepared::new(self.program, function));
+        let function = prepared.promoted.as_ref().unwrap_or(function);
+        Some(Routine { program: self.program, function, flow: &prepared.flow, prepared })
     }
 }
 
-pub(crate) struct Routine {
-    pub function: Function,
-    pub flow: Flow,
-    /// The registers whose values are still needed on entering each block.
-    pub live_in: Vec<Vec<Register>>,
-    /// The bytes that are worth copying into each small struct.
-    pub read_bytes: FxHashMap<ObjectId, Range<u64>>,
-    definitions: Vec<Definitions>,
+#[derive(Clone, Copy)]
+pub(crate) struct Routine<'r> {
+    pub function: &'r Function,
+    pub flow: &'r Flow,
+    program: &'r Program,
+    prepared: &'r Prepared,
+}
+
+/// What is not needed to run straight through a function is worked out on first use.
+struct Prepared {
+    /// `None` if the function runs as it is.
+    promoted: Option<Function>,
+    flow: Flow,
+    live_in: OnceCell<Vec<Vec<Register>>>,
+    joins: OnceCell<Vec<Option<BlockId>>>,
+    read_bytes: OnceCell<FxHashMap<ObjectId, Range<u64>>>,
+    definitions: OnceCell<Vec<Definitions>>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,34 +67,65 @@ enum Definitions {
     Many,
 }
 
-impl Routine {
-    fn new(program: &Program, function: &Function) -> Self {
-        let function = promote::promote_variables(program, function);
-        let flow = Flow::new(&function);
-        let live_in = liveness::live_in(&function, &flow);
-        let mut definitions = vec![Definitions::None; function.registers.len()];
-        for (block, contents) in function.blocks.iter().enumerate() {
-            for (position, instruction) in contents.instructions.iter().enumerate() {
-                for register in instruction.op.outputs() {
-                    let is_parameter = register.index() < function.parameters.len();
-                    let slot = &mut definitions[register.index()];
-                    *slot = match slot {
-                        Definitions::None if !is_parameter => {
-                            Definitions::One(BlockId::new(block), position)
-                        }
-                        _ => Definitions::Many,
-                    };
-                }
+fn definitions(function: &Function) -> Vec<Definitions> {
+    let mut definitions = vec![Definitions::None; function.registers.len()];
+    for (block, contents) in function.blocks.iter().enumerate() {
+        for (position, instruction) in contents.instructions.iter().enumerate() {
+            for register in instruction.op.outputs() {
+                let is_parameter = register.index() < function.parameters.len();
+                let slot = &mut definitions[register.index()];
+                *slot = match slot {
+                    Definitions::None if !is_parameter => {
+                        Definitions::One(BlockId::new(block), position)
+                    }
+                    _ => Definitions::Many,
+                };
             }
         }
-        let read_bytes = fields::read_bytes(program, &function);
-        Self { function, flow, live_in, read_bytes, definitions }
+    }
+    definitions
+}
+
+impl Prepared {
+    fn new(program: &Program, function: &Function) -> Self {
+        let promoted = promote::promote_variables(program, function);
+        Self {
+            flow: Flow::new(promoted.as_ref().unwrap_or(function)),
+            promoted,
+            live_in: OnceCell::new(),
+            joins: OnceCell::new(),
+            read_bytes: OnceCell::new(),
+            definitions: OnceCell::new(),
+        }
+    }
+}
+
+impl<'r> Routine<'r> {
+    /// The registers whose values are still needed on entering a block.
+    pub fn live_in(&self, block: BlockId) -> &'r [Register] {
+        &self.prepared.live_in.get_or_init(|| liveness::live_in(self.function, self.flow))
+            [block.index()]
+    }
+
+    /// Where the sides of a block's branch meet again; `None` is the end of the function.
+    pub fn join(&self, block: BlockId) -> Option<BlockId> {
+        self.prepared.joins.get_or_init(|| self.flow.post_dominators(self.function))[block.index()]
+    }
+
+    /// The bytes that are worth copying into a small struct.
+    pub fn read_bytes(&self, object: ObjectId) -> Option<Range<u64>> {
+        let all = self
+            .prepared
+            .read_bytes
+            .get_or_init(|| fields::read_bytes(self.program, self.function));
+        all.get(&object).cloned()
     }
 
     /// The instruction that defines `operand`, if it is a register with exactly one.
-    pub fn definition(&self, operand: Operand) -> Option<&Op> {
+    pub fn definition(&self, operand: Operand) -> Option<&'r Op> {
         let Operand::Register(register) = operand else { return None };
-        match self.definitions[register.index()] {
+        match self.prepared.definitions.get_or_init(|| definitions(self.function))[register.index()]
+        {
             Definitions::One(block, position) => {
                 Some(&self.function.block(block).instructions[position].op)
             }
@@ -144,7 +187,7 @@ impl Routine {
                     _ => Some(op),
                 };
                 source.is_some_and(steps)
-                    && self.flow.ends_every_trip(&self.function, loop_index, block)
+                    && self.flow.ends_every_trip(self.function, loop_index, block)
             })
         })
     }

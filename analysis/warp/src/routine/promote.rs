@@ -3,10 +3,11 @@
 use gpulint_ir::{Access, Function, ObjectId, Op, Operand, Program, Register, RegisterInfo, Type};
 use rustc_hash::FxHashMap;
 
-pub(super) fn promote_variables(program: &Program, function: &Function) -> Function {
+/// `None` if there are no such variables.
+pub(super) fn promote_variables(program: &Program, function: &Function) -> Option<Function> {
     let types = promotable(program, function);
     if types.is_empty() {
-        return function.clone();
+        return None;
     }
     let mut function = function.clone();
     let mut registers = FxHashMap::default();
@@ -30,7 +31,7 @@ pub(super) fn promote_variables(program: &Program, function: &Function) -> Funct
             _ => continue,
         };
     }
-    function
+    Some(function)
 }
 
 /// The object and type of a load or store of one scalar straight at an object's address.
@@ -56,6 +57,9 @@ fn promotable(program: &Program, function: &Function) -> FxHashMap<ObjectId, Typ
         }
     };
     for block in &function.blocks {
+        if types.is_empty() {
+            break;
+        }
         for instruction in &block.instructions {
             let Some((object, ty)) = scalar_access(&instruction.op) else {
                 instruction.op.for_each_input(|operand| escape(&mut types, operand));

@@ -18,7 +18,9 @@ const MAX_DEFERRED_DEPTH: u32 = 100;
 
 gpulint_ir::index_type!(pub(crate) VectorId);
 
+/// Packed, which makes a [`Value`](super::Value) half a cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Lanes {
     pub vector: VectorId,
     pub offset: i64,
@@ -210,6 +212,9 @@ impl Vectors {
 
     /// The least and greatest number among the threads of `mask`.
     pub fn range_in(&mut self, lanes: Lanes, mask: MaskId) -> (i64, i64) {
+        if let Some(number) = lanes.uniform() {
+            return (number, number);
+        }
         let lanes = self.force(lanes);
         if let Some(range) =
             self.range(lanes).filter(|range| mask == MaskId::ALL || range.0 == range.1)
@@ -249,10 +254,21 @@ impl Vectors {
         sides
     }
 
+    #[inline]
     pub fn binary(&mut self, op: BinaryOp, integer: Integer, left: Lanes, right: Lanes) -> Lanes {
-        if let (Some(left), Some(right)) = (left.uniform(), right.uniform()) {
-            return Lanes::splat(integer.binary(op, left, right));
+        match (left.uniform(), right.uniform()) {
+            (Some(left), Some(right)) => Lanes::splat(integer.binary(op, left, right)),
+            _ => self.varying_binary(op, integer, left, right),
         }
+    }
+
+    fn varying_binary(
+        &mut self,
+        op: BinaryOp,
+        integer: Integer,
+        left: Lanes,
+        right: Lanes,
+    ) -> Lanes {
         if let Some(result) =
             self.linear(op, integer, left, right).filter(|&result| self.fits(integer, result))
         {
@@ -313,10 +329,15 @@ impl Vectors {
         }
     }
 
+    #[inline]
     pub fn convert(&mut self, integer: Integer, to: Type, from: Lanes) -> Lanes {
-        if let Some(value) = from.uniform() {
-            return Lanes::splat(integer.convert(to, value));
+        match from.uniform() {
+            Some(value) => Lanes::splat(integer.convert(to, value)),
+            None => self.varying_convert(integer, to, from),
         }
+    }
+
+    fn varying_convert(&mut self, integer: Integer, to: Type, from: Lanes) -> Lanes {
         let keeps_sign = integer.signed
             || to.bytes() <= integer.ty.bytes()
             || self.range(from).map_or(integer.bits() >= 32, |(least, _)| least >= 0);

@@ -60,6 +60,23 @@ pub(crate) enum Base {
     Kernel(KernelId),
 }
 
+impl Base {
+    /// A number that is ordered as bases are, and quicker to compare.
+    #[inline]
+    pub fn key(self) -> u64 {
+        let (kind, number) = match self {
+            Self::None => (0, 0),
+            Self::Object(id) => (1, id.0),
+            Self::Argument(index) => (2, index),
+            Self::Input(id) => (3, id.0),
+            Self::Loaded => (4, 0),
+            Self::Function(id) => (5, id.0),
+            Self::Kernel(id) => (6, id.0),
+        };
+        kind << 32 | u64::from(number)
+    }
+}
+
 /// How far the numbers of a value can be trusted. The default is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origin {

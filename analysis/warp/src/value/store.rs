@@ -45,12 +45,14 @@ impl Contents {
         Self { cells: Vec::new(), rest }
     }
 
+    #[inline]
     fn overlap(&self, offset: i64, bytes: i64) -> std::ops::Range<usize> {
-        let first = self.cells.partition_point(|cell| cell.end() <= offset);
-        first
-            ..first
-                + self.cells[first..]
-                    .partition_point(|cell| cell.offset < offset.saturating_add(bytes))
+        let mut first = self.cells.partition_point(|cell| cell.offset < offset);
+        if first > 0 && self.cells[first - 1].end() > offset {
+            first -= 1;
+        }
+        let end = offset.saturating_add(bytes);
+        first..first + self.cells[first..].iter().take_while(|cell| cell.offset < end).count()
     }
 
     pub fn overlapping(&self, offset: i64, bytes: i64) -> &[Cell] {
@@ -78,8 +80,11 @@ impl Contents {
     pub fn set(&mut self, cell: Cell) {
         let bytes = cell.ty.bytes().into();
         let range = self.overlap(cell.offset, bytes);
-        match &mut self.cells[range] {
-            [old] if old.offset == cell.offset && old.end() == cell.end() => *old = cell,
+        match &self.cells[range.clone()] {
+            [old] if old.offset == cell.offset && old.end() == cell.end() => {
+                self.cells[range.start] = cell;
+            }
+            [] if self.cells.len() < MAX_CELLS => self.cells.insert(range.start, cell),
             _ => self.replace(cell.offset, bytes, [cell], Rest::Undefined),
         }
     }
@@ -88,33 +93,45 @@ impl Contents {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
     /// Sorted by base.
-    entries: Rc<Vec<(Base, Rc<Contents>)>>,
+    entries: Rc<Vec<Entry>>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    /// [`Base::key`].
+    key: u64,
+    base: Base,
+    contents: Rc<Contents>,
 }
 
 impl Store {
+    #[inline]
     fn find(&self, base: Base) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(&base, |entry| entry.0)
+        self.entries.binary_search_by_key(&base.key(), |entry| entry.key)
     }
 
+    #[inline]
     pub fn get(&self, base: Base) -> Option<&Rc<Contents>> {
-        Some(&self.entries[self.find(base).ok()?].1)
+        Some(&self.entries[self.find(base).ok()?].contents)
     }
 
-    /// The contents of `base`, which start as `rest` if it has none yet.
-    pub fn edit(&mut self, base: Base, rest: Rest) -> &mut Contents {
-        let index = self.find(base).unwrap_or_else(|index| {
-            Rc::make_mut(&mut self.entries).insert(index, (base, Rc::new(Contents::filled(rest))));
+    /// The contents of `base`, which `first` gives if it has none yet.
+    pub fn edit(&mut self, base: Base, first: impl FnOnce() -> Rc<Contents>) -> &mut Contents {
+        let found = self.find(base);
+        let entries = Rc::make_mut(&mut self.entries);
+        let index = found.unwrap_or_else(|index| {
+            entries.insert(index, Entry { key: base.key(), base, contents: first() });
             index
         });
-        Rc::make_mut(&mut Rc::make_mut(&mut self.entries)[index].1)
+        Rc::make_mut(&mut entries[index].contents)
     }
 
     pub fn insert(&mut self, base: Base, contents: Rc<Contents>) {
         let found = self.find(base);
         let entries = Rc::make_mut(&mut self.entries);
         match found {
-            Ok(index) => entries[index].1 = contents,
-            Err(index) => entries.insert(index, (base, contents)),
+            Ok(index) => entries[index].contents = contents,
+            Err(index) => entries.insert(index, Entry { key: base.key(), base, contents }),
         }
     }
 
@@ -131,18 +148,16 @@ impl Store {
         }
         let mut theirs = other.entries.iter().peekable();
         let mut changed = Vec::new();
-        for (base, ours) in self.entries.iter() {
-            while let Some((missing, _)) = theirs.next_if(|entry| entry.0 < *base) {
-                changed.push(*missing);
+        for ours in self.entries.iter() {
+            while let Some(missing) = theirs.next_if(|entry| entry.key < ours.key) {
+                changed.push(missing.base);
             }
-            if theirs
-                .next_if(|entry| entry.0 == *base)
-                .is_none_or(|entry| !Rc::ptr_eq(ours, &entry.1))
-            {
-                changed.push(*base);
+            let same = theirs.next_if(|entry| entry.key == ours.key);
+            if same.is_none_or(|entry| !Rc::ptr_eq(&ours.contents, &entry.contents)) {
+                changed.push(ours.base);
             }
         }
-        changed.extend(theirs.map(|entry| entry.0));
+        changed.extend(theirs.map(|entry| entry.base));
         changed
     }
 }

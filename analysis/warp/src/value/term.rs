@@ -3,6 +3,8 @@
 //! Equal terms are one term. Only compile-time constants fold, so an argument stays an
 //! [`Term::Input`] even where the launch gives its value. Loop counters fold, as after unrolling.
 
+use std::hash::{Hash, Hasher};
+
 use gpulint_ir::{BinaryOp, Name, SiteId, Special, Type, UnaryOp};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -16,7 +18,7 @@ impl TermId {
     pub const UNDEFINED: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Term {
     Undefined,
     Int(i64),
@@ -59,11 +61,33 @@ pub(crate) enum Term {
     Opaque(TermId, TermId),
 }
 
+/// One word, of the parts that mostly tell terms apart. Nearly every instruction hashes a term.
+impl Hash for Term {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [first, second, third] = self.operand_slots().map(|operand| u64::from(operand.0));
+        let rest = match *self {
+            Self::Int(number) | Self::Index { scale: number, .. } => number as u64,
+            Self::Float(bits, site) => bits ^ u64::from(site.0),
+            Self::Input(id) => id.0.into(),
+            Self::Address(base) => base.key(),
+            Self::Binary { op, .. } => op as u64,
+            _ => third,
+        };
+        state.write_u64((first << 32 | second) ^ rest.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    }
+}
+
 impl Term {
     /// The terms that this one is computed from. The address of a load is not one.
     pub fn operands(self) -> impl Iterator<Item = TermId> {
+        self.operand_slots().into_iter().filter(|&operand| operand != TermId::UNDEFINED)
+    }
+
+    #[inline(always)]
+    fn operand_slots(self) -> [TermId; 3] {
         let none = TermId::UNDEFINED;
-        let operands = match self {
+        match self {
             Self::Unary(.., only) | Self::Counter(only) | Self::Convert { from: only, .. } => {
                 [only, none, none]
             }
@@ -72,8 +96,7 @@ impl Term {
             | Self::Opaque(left, right) => [left, right, none],
             Self::Select { condition, then, otherwise } => [condition, then, otherwise],
             _ => [none; 3],
-        };
-        operands.into_iter().filter(move |&operand| operand != none)
+        }
     }
 }
 
@@ -96,6 +119,10 @@ pub(crate) struct Input {
 impl Input {
     /// The `source` of what the runtime says about a GPU, such as its number of multiprocessors.
     pub const DEVICE_PROPERTY: &str = "device property";
+
+    pub fn is_allocation(&self) -> bool {
+        self.source.as_deref().is_some_and(|call| call.contains("Malloc"))
+    }
 
     pub fn is_device_property(&self) -> bool {
         self.source.as_deref() == Some(Self::DEVICE_PROPERTY)
@@ -121,6 +148,7 @@ impl LowBits {
         self.bits.min(self.residue.trailing_zeros() as u8)
     }
 
+    #[inline(always)]
     fn combine(op: BinaryOp, left: Self, right: Self) -> Self {
         let shared = left.bits.min(right.bits);
         let (bits, residue) = match op {
@@ -153,10 +181,13 @@ pub(crate) struct Node {
     pub is_constant: bool,
     /// Whether it is computed from the thread's number.
     pub is_per_thread: bool,
+    /// The first term whose latest operand this is. Most terms have no second, and so need no table.
+    first_use: TermId,
 }
 
 pub(crate) struct Terms {
     nodes: Vec<Node>,
+    /// The terms that are no [`Node::first_use`].
     ids: FxHashMap<Term, TermId>,
     /// The terms of the least integers, which most instructions read, by their value.
     small: Box<[TermId; Self::SMALL]>,
@@ -177,23 +208,38 @@ impl Terms {
         terms
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn int(&mut self, number: i64, at: At) -> TermId {
         match self.small.get(number as usize) {
-            Some(&TermId::UNDEFINED) => {
-                self.small[number as usize] = self.intern(Term::Int(number), at);
-                self.small[number as usize]
-            }
-            Some(&id) => id,
-            None => self.intern(Term::Int(number), at),
+            Some(&id) if id != TermId::UNDEFINED => id,
+            _ => self.unusual_int(number, at),
         }
     }
 
+    #[inline(never)]
+    fn unusual_int(&mut self, number: i64, at: At) -> TermId {
+        let id = self.intern(Term::Int(number), at);
+        if let Some(slot) = self.small.get_mut(number as usize) {
+            *slot = id;
+        }
+        id
+    }
+
+    #[inline(always)]
     pub fn intern(&mut self, term: Term, at: At) -> TermId {
         let next = TermId::new(self.nodes.len());
+        let latest = term.operand_slots().into_iter().max().unwrap_or_default();
         let id = match term {
             Term::Loaded(_) | Term::Opaque(..) => next,
-            _ => *self.ids.entry(term).or_insert(next),
+            _ if latest == TermId::UNDEFINED => self.look_up(term, next),
+            _ => match self.node(latest).first_use {
+                TermId::UNDEFINED => {
+                    self.nodes[latest.index()].first_use = next;
+                    next
+                }
+                first if self[first] == term => first,
+                _ => self.look_up(term, next),
+            },
         };
         if id == next {
             self.nodes.push(self.describe(term, at));
@@ -201,6 +247,12 @@ impl Terms {
         id
     }
 
+    #[inline(never)]
+    fn look_up(&mut self, term: Term, next: TermId) -> TermId {
+        *self.ids.entry(term).or_insert(next)
+    }
+
+    #[inline(always)]
     fn describe(&self, term: Term, at: At) -> Node {
         let low_of = |id: TermId| self.node(id).low;
         let low = match term {
@@ -238,11 +290,22 @@ impl Terms {
                 | Term::Opaque(..)
         );
         let is_per_thread = matches!(term, Term::Special(Special::ThreadIndex(_) | Special::Lane));
-        let mut node = Node { term, at, unknowns, low, is_constant, is_per_thread };
-        for operand in term.operands().map(|operand| self.node(operand)) {
-            node.unknowns |= operand.unknowns;
-            node.is_constant &= operand.is_constant;
-            node.is_per_thread |= operand.is_per_thread;
+        let mut node = Node {
+            term,
+            at,
+            unknowns,
+            low,
+            is_constant,
+            is_per_thread,
+            first_use: TermId::UNDEFINED,
+        };
+        for operand in term.operand_slots() {
+            if operand != TermId::UNDEFINED {
+                let operand = self.node(operand);
+                node.unknowns |= operand.unknowns;
+                node.is_constant &= operand.is_constant;
+                node.is_per_thread |= operand.is_per_thread;
+            }
         }
         node
     }

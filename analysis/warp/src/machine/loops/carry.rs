@@ -30,7 +30,7 @@ impl<'a> Machine<'a> {
             Origin { data: Spread::None, ..run.exits }
         };
         for (slot, &register) in
-            routine.live_in[routine.flow.loops[run.index].header.index()].iter().enumerate()
+            routine.live_in(routine.flow.loops[run.index].header).iter().enumerate()
         {
             let now = group.values[slot];
             if !routine.is_written_in(run.index, register) || now.is_undefined() {

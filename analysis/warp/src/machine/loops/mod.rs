@@ -230,8 +230,7 @@ impl<'a> Machine<'a> {
             _ => self.leave(activation, &mut run, group),
         }
         if run.is_rolled() {
-            let live =
-                &activation.routine.live_in[activation.routine.flow.loops[index].header.index()];
+            let live = activation.routine.live_in(activation.routine.flow.loops[index].header);
             let before = run.earlier[1].iter().flat_map(|snapshot| &snapshot.values);
             for ((&register, value), before) in live.iter().zip(&mut group.values).zip(before) {
                 // The compiler sees that a constant which ends each trip as it began, like the index

@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
             return false;
         }
         let routine = activation.routine;
-        let live = &routine.live_in[routine.flow.loops[run.index].header.index()];
+        let live = routine.live_in(routine.flow.loops[run.index].header);
         for test in run.tests.iter_mut().filter(|test| !test.is_linear) {
             let Some(size) = test.step.map(i64::unsigned_abs).filter(|&size| size > 0) else {
                 continue;
