@@ -1,7 +1,8 @@
 //! The state that every part of the front end shares, and the bounds on its work.
 
-use gpulint_ir::SiteId;
+use gpulint_ir::{FunctionId, SiteId};
 use gpulint_syntax::ast::TokenRange;
+use rustc_hash::FxHashSet;
 
 use crate::constants::Constants;
 use crate::functions::Functions;
@@ -40,6 +41,8 @@ pub struct Context<'a> {
     /// Site `i` is entry `i - 1`. Linking renumbers them and finds their positions.
     pub sites: Vec<(ItemId, TokenRange)>,
     pub host_graph: HostGraph,
+    /// See [`Self::consult_body`].
+    pub consulted_bodies: FxHashSet<ItemId>,
 
     /// Where names are looked up now.
     pub scope: Scope,
@@ -72,6 +75,7 @@ impl<'a> Context<'a> {
             objects: Vec::new(),
             sites: Vec::new(),
             host_graph: HostGraph::default(),
+            consulted_bodies: FxHashSet::default(),
             scope: Scope::default(),
             body: Body::scratch(0, NO_SITE),
             bodies: 0,
@@ -131,6 +135,12 @@ impl<'a> Context<'a> {
         }
         self.sites.push((self.scopes.item(self.scope), range));
         SiteId::new(self.sites.len())
+    }
+
+    /// Records that a function's body decides something outside its own IR, such as a type or a
+    /// constant. That is remembered, so any later program may rest on it without holding the function.
+    pub fn consult_body(&mut self, function: FunctionId) {
+        self.consulted_bodies.insert(self.scopes.item(self.functions[function].scope));
     }
 
     pub fn in_prelude(&self) -> bool {

@@ -10,6 +10,7 @@
 //! | `constants` | what a constant expression comes to |
 //! | `lower` | the IR of one function, and with it the type of each expression |
 //! | `program` | which functions make up a kernel or the host code |
+//! | `memo` | which programs an edit has left as they were |
 //!
 //! Nothing here fails. What is not understood gets an unknown type or value, and leaves an
 //! [`gpulint_ir::Op::Unsupported`] where it is used. Recursion is bounded, but needs a stack of
@@ -19,6 +20,7 @@ mod constants;
 mod context;
 mod functions;
 mod lower;
+mod memo;
 mod names;
 mod prelude;
 mod program;
@@ -26,12 +28,13 @@ mod templates;
 mod types;
 
 use gpulint_ir::{FunctionId, KernelSignature, Lowered, Name, Span};
+pub use memo::Memo;
 pub use prelude::PRELUDE;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Side};
 use crate::functions::OverloadId;
-use crate::program::Definition;
+use crate::program::{Definition, Linked};
 
 /// The stack that the deepest input needs, in an unoptimised build.
 pub const STACK_BYTES: usize = 128 << 20;
@@ -60,7 +63,8 @@ pub struct Instance {
     pub signature: KernelSignature,
     /// The template arguments are plausible ones that the source does not give.
     pub is_assumed: bool,
-    function: FunctionId,
+    /// `None` if it comes from a [`Memo`], and is to be found again by its spelling.
+    function: Option<FunctionId>,
 }
 
 /// The host code of a unit.
@@ -78,6 +82,7 @@ pub struct Unit<'a> {
     /// One for each kernel.
     definitions: Vec<Definition<'a>>,
     numbers: FxHashMap<OverloadId, usize>,
+    memo: Option<&'a mut Memo>,
 }
 
 impl<'a> Unit<'a> {
@@ -86,7 +91,14 @@ impl<'a> Unit<'a> {
         let (kernels, definitions) = context.kernel_definitions();
         let numbers =
             definitions.iter().enumerate().map(|(number, it)| (it.overload, number)).collect();
-        Self { context, kernels, definitions, numbers }
+        Self { context, kernels, definitions, numbers, memo: None }
+    }
+
+    /// A unit that lowers only what differs from the version that `memo` last served.
+    pub fn with_memo(syntax: &'a gpulint_syntax::Unit, memo: &'a mut Memo) -> Self {
+        let unit = Self::new(syntax);
+        memo.advance(&unit.context.index);
+        Self { memo: Some(memo), ..unit }
     }
 
     /// The kernels that the main file and its headers define, in order.
@@ -95,9 +107,22 @@ impl<'a> Unit<'a> {
     }
 
     pub fn host(&mut self) -> Host {
-        let (lowered, functions, certain) = self.context.host_program();
+        if let Some(host) = self.memo.as_ref().and_then(|memo| memo.host()) {
+            return host;
+        }
+        let (linked, instances) = self.lower_host();
+        let may_keep = self.memo.is_some()
+            && instances.iter().all(|it| it.kernel.is_none() || self.memo_key(it).is_some());
+        if let Some(memo) = self.memo.as_mut().filter(|_| may_keep) {
+            memo.keep_host(linked.clone(), &instances);
+        }
+        Host { lowered: linked.lowered, instances }
+    }
+
+    fn lower_host(&mut self) -> (Linked, Vec<Instance>) {
+        let (linked, functions, certain) = self.context.host_program();
         let mut namesakes: FxHashMap<_, usize> = FxHashMap::default();
-        let signatures = functions.into_iter().zip(&lowered.program.kernels).enumerate();
+        let signatures = functions.into_iter().zip(&linked.lowered.program.kernels).enumerate();
         let instances = signatures.map(|(position, (function, signature))| {
             let mut instance =
                 self.with_signature(function, signature.clone(), position >= certain);
@@ -114,7 +139,8 @@ impl<'a> Unit<'a> {
             }
             instance
         });
-        Host { instances: instances.collect(), lowered }
+        let instances = instances.collect();
+        (linked, instances)
     }
 
     /// The instances that exist without a launch: the kernel itself if it is no template, else its
@@ -153,7 +179,7 @@ impl<'a> Unit<'a> {
         template_arguments: &[Name],
     ) -> Option<Instance> {
         let instance = self.instance(kernel, template_arguments)?;
-        let arguments = self.context.functions[instance.function].arguments.clone();
+        let arguments = self.context.functions[instance.function?].arguments.clone();
         let is_exact = instance.signature.template_arguments == template_arguments
             && !arguments.iter().any(|argument| self.context.holds_unknown(argument));
         is_exact.then_some(instance)
@@ -161,7 +187,31 @@ impl<'a> Unit<'a> {
 
     /// The instance and all that it calls. Its entry has no blocks if the unit only declares it.
     pub fn lower(&mut self, instance: &Instance) -> Lowered {
-        self.context.kernel_program(instance.function)
+        let key = if self.memo.is_some() { self.memo_key(instance) } else { None };
+        let kept = self.memo.as_mut().zip(key.as_ref()).and_then(|(memo, key)| memo.kernel(key));
+        if let Some(lowered) = kept {
+            return lowered;
+        }
+        let Some(function) = instance.function.or_else(|| self.spelled_function(instance)) else {
+            return Lowered::default();
+        };
+        let linked = self.context.kernel_program(function);
+        if let Some((memo, key)) = self.memo.as_mut().zip(key) {
+            memo.keep_kernel(key, linked.clone());
+        }
+        linked.lowered
+    }
+
+    /// `None` if the spelling means something else, as that of a lambda or a local class does.
+    fn memo_key(&mut self, instance: &Instance) -> Option<memo::InstanceKey> {
+        let is_spelled =
+            instance.function.is_none() || instance.function == self.spelled_function(instance);
+        let kernel = instance.kernel.filter(|_| is_spelled)?;
+        Some((kernel, instance.signature.template_arguments.clone()))
+    }
+
+    fn spelled_function(&mut self, instance: &Instance) -> Option<FunctionId> {
+        self.exact_instance(instance.kernel?, &instance.signature.template_arguments)?.function
     }
 
     fn describe(&mut self, function: FunctionId, is_assumed: bool) -> Instance {
@@ -176,6 +226,6 @@ impl<'a> Unit<'a> {
         is_assumed: bool,
     ) -> Instance {
         let kernel = self.numbers.get(&self.context.functions[function].overload).copied();
-        Instance { kernel, signature, is_assumed, function }
+        Instance { kernel, signature, is_assumed, function: Some(function) }
     }
 }

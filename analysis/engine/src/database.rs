@@ -10,6 +10,7 @@ use gpulint_syntax::Frontend;
 use salsa::Durability;
 
 use crate::files::{Content, FileStore, Stamp};
+use crate::unit::Memos;
 use crate::{Overrides, compiled};
 
 #[salsa::input(singleton)]
@@ -42,6 +43,7 @@ pub(crate) struct DatabaseLocation {
 pub(crate) struct Shared {
     pub files: FileStore,
     pub frontend: Frontend,
+    pub memos: Memos,
     pub compiled: compiled::State,
 }
 
@@ -81,6 +83,7 @@ impl Database {
         let shared = Shared {
             files: FileStore::default(),
             frontend: Frontend::new(gpulint_cuda::PRELUDE),
+            memos: Memos::default(),
             compiled: compiled::State::default(),
         };
         let db = Self { storage: salsa::Storage::new(observer), shared: Arc::new(shared) };

@@ -49,6 +49,11 @@ struct HostRun<'db> {
     callers: Vec<OutsideCall>,
 }
 
+#[salsa::interned(revisions = 8)]
+struct Unlaunched<'db> {
+    program: ProgramKey,
+}
+
 pub(crate) type Evaluated = Result<Arc<KernelFacts>, String>;
 
 #[salsa::tracked(no_eq, returns(clone))]
@@ -59,6 +64,20 @@ fn evaluate_kernel<'db>(db: &'db dyn Db, run: KernelRun<'db>) -> Evaluated {
 #[salsa::tracked(no_eq, returns(clone))]
 fn evaluate_host<'db>(db: &'db dyn Db, run: HostRun<'db>) -> Result<Arc<HostFacts>, String> {
     guard(|| Arc::new(gpulint_warp::evaluate_host(&run.program(db).program, run.callers(db))))
+}
+
+#[salsa::tracked(returns(copy))]
+fn assume_block<'db>(db: &'db dyn Db, kernel: Unlaunched<'db>) -> [u32; 3] {
+    gpulint_warp::assume_block(&kernel.program(db).program)
+}
+
+/// A likely block for a kernel of which no launch is known. Finding it may take several runs.
+pub(crate) fn assumed_block(session: Session<'_>, program: &Arc<Program>) -> [u32; 3] {
+    if session.mode == Mode::Query {
+        assume_block(session.db, Unlaunched::new(session.db, ProgramKey::new(program)))
+    } else {
+        gpulint_warp::assume_block(program)
+    }
 }
 
 /// Evaluates without keeping the result.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use gpulint_toolchain::Cancellation;
 use salsa::Setter;
 
-use crate::database::{Configuration, Database, Observer};
+use crate::database::{Configuration, Database, Db, Observer};
 use crate::files::{self, Change, Content, DiskProbe, lock};
 use crate::{Overrides, Snapshot};
 
@@ -59,6 +59,7 @@ impl Host {
     pub fn close_buffer(&mut self, path: &Path) {
         let file = files::file(&self.db, path);
         file.set_buffer(self.change()).to(None);
+        self.db.shared().memos.forget(path);
         // It may have been saved in the meantime.
         Change::File(file).apply(self.change());
     }

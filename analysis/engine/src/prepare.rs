@@ -8,6 +8,7 @@ use gpulint_warp::LaunchFacts;
 use rustc_hash::FxHashMap;
 
 use crate::Problem;
+use crate::evaluation::assumed_block;
 use crate::outcome::Problems;
 use crate::plan::Work;
 use crate::session::{Session, guard};
@@ -110,7 +111,9 @@ impl Builder<'_> {
             let found = self.launches.get(here).map_or(&[][..], Vec::as_slice);
             let block = request.block.or_else(|| settings.block(kernel));
             let result = request.result.and_then(|lowered| {
-                let variants = guard(|| variants(&lowered.lowered.program, found, block));
+                let program = &lowered.lowered.program;
+                let guess = || assumed_block(self.session, program);
+                let variants = guard(|| variants(program, found, block, guess));
                 Ok((variants.map_err(Failure::Panic)?, lowered))
             });
             match result {

@@ -243,7 +243,7 @@ pub(crate) struct Token {
 }
 
 /// A place in the definition of a macro.
-#[derive(Clone, Copy, Debug, Default, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Spelling {
     /// See [`crate::preprocess::definition_place`]; 0 for none.
     pub definition: u32,

@@ -177,6 +177,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn call(&mut self, callee: FunctionId, arguments: Vec<Cell>) -> Option<Cell> {
+        self.context.consult_body(callee);
         let callee = self.context.lowered(callee)?;
         let (memory, steps) = (std::mem::take(&mut self.memory), self.steps);
         let (result, memory, steps) = self.context.bounded(|context| {

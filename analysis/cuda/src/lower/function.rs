@@ -70,6 +70,9 @@ impl<'a> Context<'a> {
         let Some(block) = self.functions.declaration(function).body else {
             return Rc::new(Function { blocks: Vec::new(), ..body.finish() });
         };
+        if self.types.is_dependent(self.functions[function].result) {
+            self.consult_body(function);
+        }
         let types = self.functions[function].parameters.clone();
         let hidden = body.register_mark() - types.len();
         let lowered = self.build(body, self.functions[function].scope, |this| {

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{Function, FunctionId, Lowered};
+use gpulint_ir::{Function, FunctionId};
 use gpulint_syntax::ast::{DeclarationKind, FunctionBody, FunctionKind, Specifiers};
 use gpulint_syntax::{Item, Name, name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::link::Linker;
+use super::link::{Linked, Linker};
 use crate::context::{Context, NO_SITE, Side};
 use crate::functions::OverloadId;
 use crate::lower::Body;
@@ -44,7 +44,7 @@ fn is_runtime_call(name: &str) -> bool {
     })
 }
 
-fn may_run_on_host(specifiers: Specifiers) -> bool {
+pub fn may_run_on_host(specifiers: Specifiers) -> bool {
     specifiers.has(Specifiers::HOST) || !specifiers.has(Specifiers::DEVICE | Specifiers::GLOBAL)
 }
 
@@ -143,6 +143,9 @@ impl<'a> Context<'a> {
         let gives_values = !self.functions[function].result.is(Ty::VOID)
             || overload.object_class().is_some()
             || parameters.iter().any(|&ty| self.may_carry_sizes_out(ty));
+        if !may_run_on_host(overload.specifiers) {
+            self.consult_body(function);
+        }
         gives_values
             && overload.body.is_some_and(|body| body.range.end - body.range.start <= LARGEST_HELPER)
     }
@@ -159,7 +162,7 @@ impl<'a> Context<'a> {
     }
 
     /// The host program, the instance of each of its kernels, and how many of those rest on no assumption.
-    pub fn host_program(&mut self) -> (Lowered, Vec<FunctionId>, usize) {
+    pub fn host_program(&mut self) -> (Linked, Vec<FunctionId>, usize) {
         self.begin(Side::Host);
         let (templates, plain): (Vec<_>, Vec<_>) =
             self.candidates().into_iter().partition(|candidate| candidate.instance.is_none());

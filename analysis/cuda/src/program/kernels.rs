@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use gpulint_ir::{Function, FunctionId, KernelAttributes, KernelSignature, Lowered};
+use gpulint_ir::{Function, FunctionId, KernelAttributes, KernelSignature};
 use gpulint_syntax::ast::{AttributeKind, Expr, FunctionBody, Specifiers, TemplateArgument};
 use gpulint_syntax::{AnnotationKind, Name, parse_template_arguments};
 
 use rustc_hash::FxHashSet;
 
-use super::link::Linker;
+use super::link::{Linked, Linker};
 use crate::Kernel;
 use crate::context::{Context, NO_SITE, Side};
 use crate::functions::OverloadId;
@@ -139,7 +139,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn kernel_program(&mut self, function: FunctionId) -> Lowered {
+    pub fn kernel_program(&mut self, function: FunctionId) -> Linked {
         self.begin(Side::Device);
         let attributes =
             self.within(self.functions[function].scope, |this| this.kernel_attributes(function));

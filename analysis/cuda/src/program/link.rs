@@ -19,6 +19,16 @@ use crate::context::{Context, Side};
 use crate::functions::OverloadId;
 use crate::names::ItemId;
 
+/// A program, and what it was made from.
+#[derive(Clone)]
+pub struct Linked {
+    pub lowered: Lowered,
+    /// The tokens of each site but the first.
+    pub places: Vec<(ItemId, TokenRange)>,
+    /// The items of which the function bodies may have shaped it.
+    pub bodies: FxHashSet<ItemId>,
+}
+
 /// What a function of the program is made from.
 enum Pending {
     Instance(FunctionId),
@@ -37,7 +47,7 @@ pub struct Linker<'c, 'a> {
     callbacks: Vec<FunctionId>,
     /// In host code the instances of a template share their sites.
     host_sites: FxHashMap<(ItemId, TokenRange), SiteId>,
-    map: SourceMap,
+    places: Vec<(ItemId, TokenRange)>,
     functions: FxHashMap<FunctionId, FunctionId>,
     objects: FxHashMap<ObjectId, ObjectId>,
     sites: FxHashMap<SiteId, SiteId>,
@@ -54,7 +64,7 @@ impl<'c, 'a> Linker<'c, 'a> {
             kernel_numbers: FxHashMap::default(),
             callbacks: Vec::new(),
             host_sites: FxHashMap::default(),
-            map: SourceMap { sites: vec![Site::default()] },
+            places: Vec::new(),
             functions: FxHashMap::default(),
             objects: FxHashMap::default(),
             sites: FxHashMap::default(),
@@ -89,10 +99,15 @@ impl<'c, 'a> Linker<'c, 'a> {
         }
     }
 
-    pub fn finish(mut self) -> Lowered {
+    pub fn finish(mut self) -> Linked {
         let mut entries: FxHashSet<FunctionId> = self.program.entries.iter().copied().collect();
         self.program.entries.extend(self.callbacks.into_iter().filter(|&id| entries.insert(id)));
-        Lowered { program: Arc::new(self.program), map: self.map }
+        let Self { context, program, places, .. } = self;
+        let sites = places.iter().map(|&(item, range)| context.index.item(item).site(range));
+        let map = SourceMap { sites: std::iter::once(Site::default()).chain(sites).collect() };
+        let mut bodies = context.consulted_bodies.clone();
+        bodies.extend(places.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0));
+        Linked { lowered: Lowered { program: Arc::new(program), map }, places, bodies }
     }
 
     fn reserve(&mut self, pending: Pending) -> FunctionId {
@@ -135,7 +150,10 @@ impl<'c, 'a> Linker<'c, 'a> {
     fn site(&mut self, site: &mut SiteId) {
         let Some(position) = site.index().checked_sub(1) else { return };
         let (item, range) = self.context.sites[position];
-        let add = || self.map.add(self.context.index.item(item).site(range));
+        let add = || {
+            self.places.push((item, range));
+            SiteId::new(self.places.len())
+        };
         *site = match self.context.side {
             Side::Host => *self.host_sites.entry((item, range)).or_insert_with(add),
             Side::Device => *self.sites.entry(*site).or_insert_with(add),

@@ -5,5 +5,6 @@ mod host;
 mod kernels;
 mod link;
 
-pub use host::HostGraph;
+pub use host::{HostGraph, may_run_on_host};
 pub use kernels::Definition;
+pub use link::Linked;

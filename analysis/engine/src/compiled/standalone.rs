@@ -77,7 +77,8 @@ pub(super) fn analyse(
         let configured =
             settings.block(&kernel).filter(|_| program.attributes.required_block.is_none());
         let Variant { mut launch, mut block_from, .. } =
-            variants(&program, &[], configured).swap_remove(0);
+            variants(&program, &[], configured, || gpulint_warp::assume_block(&program))
+                .swap_remove(0);
         if let Some((block, source)) = subject.block
             && source <= block_from
         {

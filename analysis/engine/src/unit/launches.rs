@@ -45,8 +45,9 @@ pub(crate) fn variants(
     program: &Program,
     found: &[(&LaunchFacts, &LaunchSite)],
     configured: Option<[u32; 3]>,
+    guess: impl FnOnce() -> [u32; 3],
 ) -> Vec<Variant> {
-    let fallback = std::cell::LazyCell::new(|| fallback(program, configured));
+    let fallback = std::cell::LazyCell::new(|| fallback(program, configured, guess));
     // A guess adds nothing but noise beside a shape that is known.
     let has_known = found.iter().any(|(launch, _)| known_block(launch).is_some());
     let mut shapes: Vec<Vec<Variant>> = Vec::new();
@@ -76,13 +77,17 @@ fn known_block(launch: &LaunchFacts) -> Option<[u32; 3]> {
     Some([x?, y?, z?])
 }
 
-fn fallback(program: &Program, configured: Option<[u32; 3]>) -> ([u32; 3], BlockSource) {
+fn fallback(
+    program: &Program,
+    configured: Option<[u32; 3]>,
+    guess: impl FnOnce() -> [u32; 3],
+) -> ([u32; 3], BlockSource) {
     let attributes = &program.attributes;
     match (configured, attributes.required_block, attributes.max_threads) {
         (Some(block), ..) => (block, BlockSource::Annotation),
         (_, Some(block), _) => (block, BlockSource::LaunchBounds),
-        (.., Some(_)) => (gpulint_warp::assume_block(program), BlockSource::LaunchBounds),
-        _ => (gpulint_warp::assume_block(program), BlockSource::Assumed),
+        (.., Some(_)) => (guess(), BlockSource::LaunchBounds),
+        _ => (guess(), BlockSource::Assumed),
     }
 }
 

@@ -1,12 +1,14 @@
 //! One translation unit on one target: how it is built, and what the front end makes of it.
 
 mod launches;
+mod memos;
 mod reading;
 mod spec;
 mod survey;
 mod unreached;
 
 pub(crate) use launches::{Variant, launch_sites, variants};
+pub(crate) use memos::Memos;
 pub(crate) use reading::{Failure, HostCode, Reading};
 pub(crate) use spec::UnitSpec;
 pub(crate) use survey::{Definition, Home, InstanceKey, Reach, Survey, Use, hash_of};

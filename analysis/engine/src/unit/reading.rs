@@ -6,13 +6,14 @@
 
 use std::sync::Arc;
 
-use gpulint_cuda::Instance;
+use gpulint_cuda::{Instance, Unit};
 use gpulint_ir::{Function, Lowered, Name, Span};
 use gpulint_rules::phrase;
 use gpulint_syntax::AnnotationKind;
 use gpulint_warp::{HostFacts, OutsideCall};
 use rustc_hash::FxHashMap;
 
+use super::memos::with_unit;
 use super::{Definition, Home, InstanceKey, Survey, UnitSpec, Use, unreached};
 use crate::session::{Session, guard};
 use crate::{Problem, evaluation};
@@ -64,7 +65,13 @@ impl Reading {
         callers: &[OutsideCall],
         choose: impl FnOnce(&Arc<Survey>) -> Vec<InstanceKey>,
     ) -> Self {
-        guard(|| read(session, spec, callers, choose)).flatten().unwrap_or_else(|cause| {
+        let whole = || {
+            let syntax = preprocess(session, spec)?;
+            session.stop_if_cancelled();
+            let read = |unit: &mut Unit<'_>| read(session, spec, &syntax, unit, callers, choose);
+            Ok(with_unit(session, spec, &syntax, read))
+        };
+        guard(whole).flatten().unwrap_or_else(|cause| {
             let mut survey = Survey { reads: vec![spec.main.clone()], ..Survey::default() };
             survey.problems.errors.push(Problem::in_file(&spec.main, cause));
             Self { survey: Arc::new(survey), ..Self::default() }
@@ -120,16 +127,17 @@ impl Reading {
         let uses: FxHashMap<_, _> = survey.uses.iter().map(|used| (&used.key, used)).collect();
         let add = || {
             let syntax = preprocess(session, spec).ok()?;
-            let mut unit = gpulint_cuda::Unit::new(&syntax);
-            let mut known = FxHashMap::default();
-            for used in missing.iter().filter_map(|key| uses.get(key)) {
-                let mut instance =
-                    unit.exact_instance(used.definition?, &used.key.template_arguments)?;
-                instance.is_assumed = used.is_assumed;
-                known.insert(used.key.clone(), instance);
-            }
-            self.add_instances(session, &syntax, &mut unit, missing, &known);
-            Some(())
+            with_unit(session, spec, &syntax, |unit| {
+                let mut known = FxHashMap::default();
+                for used in missing.iter().filter_map(|key| uses.get(key)) {
+                    let mut instance =
+                        unit.exact_instance(used.definition?, &used.key.template_arguments)?;
+                    instance.is_assumed = used.is_assumed;
+                    known.insert(used.key.clone(), instance);
+                }
+                self.add_instances(session, &syntax, unit, missing, &known);
+                Some(())
+            })
         };
         guard(add).ok().flatten().map(|()| self)
     }
@@ -138,7 +146,7 @@ impl Reading {
         &mut self,
         session: Session<'_>,
         syntax: &gpulint_syntax::Unit,
-        unit: &mut gpulint_cuda::Unit<'_>,
+        unit: &mut Unit<'_>,
         keys: Vec<InstanceKey>,
         known: &FxHashMap<InstanceKey, Instance>,
     ) {
@@ -169,13 +177,12 @@ fn preprocess(session: Session<'_>, spec: &UnitSpec) -> Result<gpulint_syntax::U
 fn read(
     session: Session<'_>,
     spec: &UnitSpec,
+    syntax: &gpulint_syntax::Unit,
+    unit: &mut Unit<'_>,
     callers: &[OutsideCall],
     choose: impl FnOnce(&Arc<Survey>) -> Vec<InstanceKey>,
-) -> Result<Reading, String> {
-    let syntax = preprocess(session, spec)?;
-    session.stop_if_cancelled();
-    let mut unit = gpulint_cuda::Unit::new(&syntax);
-    let mut survey = outline(&syntax, unit.kernels());
+) -> Reading {
+    let mut survey = outline(syntax, unit.kernels());
 
     let host = guard(|| unit.host()).unwrap_or_else(|cause| {
         survey.problems.errors.push(Problem::in_file(&spec.main, cause));
@@ -201,13 +208,13 @@ fn read(
     let mut reading = Reading { survey: Arc::new(survey), host, ..Reading::default() };
     let survey = reading.run_host(session, spec, callers);
 
-    reading.add_instances(session, &syntax, &mut unit, choose(&survey), &known);
-    Ok(reading)
+    reading.add_instances(session, syntax, unit, choose(&survey), &known);
+    reading
 }
 
 /// Lowers an instance that the unit has, one that another unit spells, or else a plausible one.
 fn lower(
-    unit: &mut gpulint_cuda::Unit<'_>,
+    unit: &mut Unit<'_>,
     definition: usize,
     key: &InstanceKey,
     known: Option<&Instance>,

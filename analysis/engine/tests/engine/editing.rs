@@ -60,3 +60,52 @@ fn a_change_cancels_a_request_that_is_running() {
     assert_eq!(worker.join().unwrap(), Some(Cancelled));
     assert_eq!(places(&project.check("")), ["b.cu:5 bank-conflict"]);
 }
+
+/// Each edit changes what a kernel does by a route that does not lead through the kernel's own text.
+#[test]
+fn an_edited_buffer_gives_what_a_cold_run_gives() {
+    let mut text = "\
+#define LANE threadIdx.x
+constexpr int step() { return 2; }
+__device__ auto element() { return char(); }
+__device__ int position(int scale = 1) { return LANE * scale; }
+struct Guard { __device__ Guard(float* data); };
+__device__ Guard::Guard(float* data) {}
+template <int N> __global__ void stepped(float* data) { data[LANE * N] = 0; }
+template <class T> __global__ void typed(T* data) { data[threadIdx.x].first = 0; }
+__global__ void deduced(decltype(element())* data) { data[threadIdx.x * 4] = 0; }
+__global__ void called(float* data) { data[position()] = 0; }
+__global__ void guarded(float* data) { Guard guard(data); }
+void run(float* data) { stepped<step()><<<64, 128>>>(data); called<<<64, 128>>>(data); }
+"
+    .to_owned();
+    let local = "struct Row { float first, rest[3]; }; typed<<<9, 64>>>((Row*)data); called<<<";
+    let edits = [
+        ("return 2;", "return 16;"),
+        ("char()", "double()"),
+        ("LANE * scale", "LANE * scale * 8"),
+        ("scale = 1", "scale = 4"),
+        ("data) {}", "data) { data[LANE * 32] = 1; }"),
+        ("#define", "\n\n#define"),
+        ("data[LANE * N]", "data[threadIdx.x * N]"),
+        ("template <int N>", "  template <int N>"),
+        ("<<<64, 128>>>(data); }", "<<<64, 48>>>(data); }"),
+        ("called<<<", local),
+        ("rest[3]", "rest[15]"),
+    ];
+    let results = |project: &mut Project, text: &str| {
+        let path = std::path::Path::new("/untitled/k.cu");
+        project.host.set_buffer(path, text.into());
+        let outcome = project.host.snapshot().check_open_file(path, Detail::Reports).unwrap();
+        format!("{:#?}", (outcome.findings, outcome.kernels))
+    };
+    let mut warm = Project::new("", &[]);
+    let mut before = results(&mut warm, &text);
+    for (old, new) in edits {
+        text = text.replace(old, new);
+        let after = results(&mut warm, &text);
+        assert!(after != before, "`{new}` changes nothing");
+        assert!(after == results(&mut Project::new("", &[]), &text), "stale after `{new}`");
+        before = after;
+    }
+}

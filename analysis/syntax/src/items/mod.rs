@@ -5,6 +5,7 @@
 //! cost one item.
 
 mod boundary;
+mod change;
 mod split;
 mod summary;
 
@@ -15,6 +16,7 @@ use gpulint_ir::{Position, Site, Span};
 use rustc_hash::{FxHashSet, FxHasher};
 
 pub(crate) use boundary::{looks_like_macro, statement_end};
+pub use change::Change;
 pub(crate) use split::{Scope, Splitter};
 pub(crate) use summary::{is_launch_function, operator_name, specifier};
 

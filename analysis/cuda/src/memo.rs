@@ -1,0 +1,141 @@
+//! The programs of a unit, kept from one version of its text to the next.
+//!
+//! An edit inside a function's body costs only the programs that rest on that body. Any other change
+//! of meaning may change what a name finds, and so costs them all.
+
+use std::sync::Arc;
+
+use gpulint_ir::{Lowered, Name};
+use gpulint_syntax::{Change, Item, Prelude};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::names::{Index, ItemId};
+use crate::program::{Linked, may_run_on_host};
+use crate::{Host, Instance};
+
+/// An instance goes once this many versions in a row have not asked for it.
+const IDLE_VERSIONS: u64 = 8;
+
+/// An index into the unit's kernels, and template arguments whose spelling says all there is to know.
+pub type InstanceKey = (usize, Vec<Name>);
+
+#[derive(Default)]
+pub struct Memo {
+    prelude: Arc<Prelude>,
+    items: Vec<Item>,
+    version: u64,
+    host: Option<(Linked, Vec<Instance>)>,
+    /// Each with the version that last asked for it.
+    kernels: FxHashMap<InstanceKey, (Linked, u64)>,
+}
+
+impl Memo {
+    /// Drops what the new version of the unit outdates, and moves the sites of the rest.
+    pub(crate) fn advance(&mut self, index: &Index<'_>) {
+        // A panic half-way leaves the memo empty.
+        let mut old = std::mem::take(self);
+        if let Some(changes) = old.changes(index) {
+            old.apply(&changes, index);
+            *self = old;
+        }
+        self.prelude = index.unit.prelude.clone();
+        self.items.clone_from(&index.unit.items);
+        self.version += 1;
+    }
+
+    /// The items that differ, unless a declaration does.
+    fn changes(&self, index: &Index<'_>) -> Option<FxHashMap<ItemId, Change>> {
+        let unit = index.unit;
+        if !Arc::ptr_eq(&self.prelude, &unit.prelude) || self.items.len() != unit.items.len() {
+            return None;
+        }
+        let changes = unit.items.iter().zip(&self.items).map(|(new, old)| new.change_from(old));
+        (changes.enumerate().filter(|&(_, change)| change > Change::Nothing))
+            .map(|(position, change)| {
+                (change < Change::Declaration).then_some((index.user_item(position), change))
+            })
+            .collect()
+    }
+
+    fn apply(&mut self, changes: &FxHashMap<ItemId, Change>, index: &Index<'_>) {
+        let edited = changes.iter().filter(|(_, change)| **change == Change::Body);
+        let edited: FxHashSet<ItemId> = edited.map(|(&item, _)| item).collect();
+        // What any host function mentions decides which others are entries.
+        let is_host_edited = edited.iter().any(|&id| may_run_on_host(index.item(id).specifiers()));
+        self.host.take_if(|(host, _)| is_host_edited || !host.bodies.is_disjoint(&edited));
+        self.kernels.retain(|_, (kernel, asked)| {
+            self.version - *asked < IDLE_VERSIONS && kernel.bodies.is_disjoint(&edited)
+        });
+        let kernels = self.kernels.values_mut().map(|(kernel, _)| kernel);
+        for linked in kernels.chain(self.host.as_mut().map(|(host, _)| host)) {
+            for (site, (item, range)) in
+                linked.lowered.map.sites.iter_mut().skip(1).zip(&linked.places)
+            {
+                if changes.contains_key(item) {
+                    *site = index.item(*item).site(*range);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn host(&self) -> Option<Host> {
+        let (host, instances) = self.host.as_ref()?;
+        Some(Host { lowered: host.lowered.clone(), instances: instances.clone() })
+    }
+
+    /// Each instance must be one that its spelling finds again.
+    pub(crate) fn keep_host(&mut self, host: Linked, instances: &[Instance]) {
+        let spelled = |instance: &Instance| Instance { function: None, ..instance.clone() };
+        self.host = Some((host, instances.iter().map(spelled).collect()));
+    }
+
+    pub(crate) fn kernel(&mut self, key: &InstanceKey) -> Option<Lowered> {
+        let (kernel, asked) = self.kernels.get_mut(key)?;
+        *asked = self.version;
+        Some(kernel.lowered.clone())
+    }
+
+    pub(crate) fn keep_kernel(&mut self, key: InstanceKey, kernel: Linked) {
+        self.kernels.insert(key, (kernel, self.version));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use gpulint_syntax::{Frontend, Options, SourceFile};
+
+    use super::*;
+    use crate::{PRELUDE, Unit};
+
+    #[test]
+    fn an_edit_lowers_only_the_programs_that_rest_on_it() {
+        let (frontend, mut memo, mut last) = (Frontend::new(PRELUDE), Memo::default(), Vec::new());
+        // Whether the host code and each kernel are lowered anew.
+        let mut lowered_after = |[declared, helper, first, host]: [&str; 4]| {
+            let text = format!(
+                "{declared}\n__device__ int helper() {{ return {helper}; }}
+                template <int N> __global__ void first(int* p) {{ {first} }}
+                __global__ void second(int* p) {{ *p = helper(); }}
+                void run(int* p) {{ first<2><<<1, 1>>>(p); second<<<1, 1>>>(p); {host} }}"
+            );
+            let main = SourceFile::new(Path::new("/k.cu").into(), text.into());
+            let syntax = frontend.unit(&Vec::new(), &main, &Options::default());
+            let mut unit = Unit::with_memo(&syntax, &mut memo);
+            let Host { lowered, instances } = unit.host();
+            let mut programs = vec![lowered.program];
+            programs.extend(instances.iter().map(|instance| unit.lower(instance).program));
+            let is_new = |program| !last.iter().any(|old| Arc::ptr_eq(old, program));
+            let are_new: Vec<bool> = programs.iter().map(is_new).collect();
+            last = programs;
+            are_new
+        };
+        assert_eq!(lowered_after(["", "1", "", ""]), [true, true, true]);
+        assert_eq!(lowered_after(["", "1", "\n*p = (N", ""]), [false, true, false]);
+        assert_eq!(lowered_after(["", "1", "\n*p = N;", ""]), [false, true, false]);
+        assert_eq!(lowered_after(["", "2", "\n*p = N;", ""]), [false, false, true]);
+        assert_eq!(lowered_after(["", "2", "\n*p = N;", "*p = 0;"]), [true, false, false]);
+        assert_eq!(lowered_after(["int n;", "2", "\n*p = N;", "*p = 0;"]), [true, true, true]);
+    }
+}

@@ -1,0 +1,47 @@
+//! The front end's memos for the units that an editor read last.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use gpulint_cuda::{Memo, Unit};
+
+use super::UnitSpec;
+use crate::files::lock;
+use crate::session::{Mode, Session};
+
+const MOST_UNITS: usize = 16;
+
+/// The most recently used comes last.
+#[derive(Default)]
+pub(crate) struct Memos(Mutex<Vec<(UnitSpec, Arc<Mutex<Memo>>)>>);
+
+impl Memos {
+    fn of(&self, spec: &UnitSpec) -> Arc<Mutex<Memo>> {
+        let mut all = lock(&self.0);
+        let known = all.iter().position(|(other, _)| other == spec);
+        let memo = known.map(|index| all.remove(index).1).unwrap_or_default();
+        if all.len() == MOST_UNITS {
+            all.remove(0);
+        }
+        all.push((spec.clone(), memo.clone()));
+        memo
+    }
+
+    pub fn forget(&self, main: &Path) {
+        lock(&self.0).retain(|(spec, _)| *spec.main != *main);
+    }
+}
+
+/// Runs `work` on the meaning of a unit, which in an editor starts from that of its last version.
+pub(super) fn with_unit<T>(
+    session: Session<'_>,
+    spec: &UnitSpec,
+    syntax: &gpulint_syntax::Unit,
+    work: impl FnOnce(&mut Unit<'_>) -> T,
+) -> T {
+    if session.mode != Mode::Query {
+        return work(&mut Unit::new(syntax));
+    }
+    let memo = session.db.shared().memos.of(spec);
+    work(&mut Unit::with_memo(syntax, &mut lock(&memo)))
+}
