@@ -242,7 +242,7 @@ fn coverage(statuses: &[Status], summary: &Summary) -> Coverage {
         whole: kernels.len() - count(|status| status.gap.is_some()),
         launched: count(|status| status.is_launched),
         compiled: count(|status| status.is_compiled),
-        instances_left_out: summary.sampled.iter().map(|(_, count)| count).sum(),
+        instances_left_out: summary.sampled.instances,
         reasons,
     }
 }

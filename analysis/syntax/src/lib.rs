@@ -29,7 +29,7 @@ mod token;
 pub use annotation::{Annotation, AnnotationKind};
 pub use encoding::{Encoding, decode};
 pub use frontend::{Frontend, Unit};
-pub use items::{Change, Item};
+pub use items::{Change, Instantiation, Item};
 pub use name::Name;
 pub use options::{Dialect, MacroFlag, Options};
 pub use parse::parse_template_arguments;

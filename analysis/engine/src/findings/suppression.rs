@@ -8,6 +8,7 @@ use gpulint_ir::{Position, SourceMap, Span};
 use gpulint_rules::{Edit, Finding, Fix, Rule, Safety, SourceText, Sources};
 use gpulint_syntax::{Annotation, AnnotationKind, SourceFile};
 
+use crate::plan::Sampled;
 use crate::select_rules;
 use crate::session::Session;
 
@@ -109,19 +110,13 @@ impl Suppressions {
         }
     }
 
-    /// The `unused-suppression` findings of a file. `sampled` holds the kernels of which instances
-    /// were left out.
-    pub fn unused(
-        &self,
-        session: Session<'_>,
-        file: &Path,
-        sampled: &[(Span, usize)],
-    ) -> Vec<Finding> {
+    /// The `unused-suppression` findings of a file.
+    pub fn unused(&self, session: Session<'_>, file: &Path, sampled: &Sampled) -> Vec<Finding> {
         let (settings, blank) = (session.settings(file), Record::default());
         let (Some(rule), Ok(content)) = (Rule::named(UNUSED), session.content(file)) else {
             return Vec::new();
         };
-        let is_sampled = sampled.iter().any(|(kernel, _)| *kernel.file == *file);
+        let is_sampled = sampled.files.contains(file);
         let mut findings = Vec::new();
         for (comment, selectors) in comments(&content.source) {
             let record = self.0.get(&comment.span).unwrap_or(&blank);

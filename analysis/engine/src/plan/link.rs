@@ -13,6 +13,7 @@ use gpulint_ir::Name;
 use gpulint_warp::OutsideCall;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::instantiations::{self, LeftOut};
 use super::{Focus, Member, OnProgress, Role, select};
 use crate::database::Db;
 use crate::outcome::Problems;
@@ -128,8 +129,15 @@ impl Linker<'_> {
     }
 
     fn add_inputs<'p>(&mut self, mains: impl Iterator<Item = &'p Arc<Path>>) {
-        let units: Vec<_> = mains.flat_map(|main| self.specs(main, Role::Input)).collect();
-        self.add(units);
+        let (session, problems) = (self.session, &mut self.linked.problems);
+        let specs = mains.flat_map(|main| UnitSpec::all(session, main, problems)).collect();
+        let (needed, left_out) = instantiations::sample(session, specs);
+        self.add(needed.into_iter().map(|spec| (spec, Role::Input)));
+        for LeftOut { spec, survey, instances } in left_out {
+            self.read.extend(survey.reads.iter().cloned());
+            let role = Role::LeftOut(instances);
+            self.linked.members.push(Member { spec, role, callers: Vec::new(), survey });
+        }
     }
 
     fn add_context(&mut self, units: Vec<(Arc<Path>, Target)>) {

@@ -6,6 +6,7 @@
 //! header is analysed once however many files include it, and memory holds one unit's code for each
 //! thread. A lone input is read only once, as its own survey nearly always decides its work.
 
+mod instantiations;
 mod link;
 mod sample;
 mod select;
@@ -64,19 +65,34 @@ pub(crate) struct Plan {
 pub(crate) struct Summary {
     pub problems: Problems,
     pub inputs: Vec<CheckedInput>,
-    /// The kernels of which instances were left out, and how many.
-    pub sampled: Vec<(gpulint_ir::Span, usize)>,
+    pub sampled: Sampled,
     pub targets: BTreeSet<gpulint_hardware::Target>,
+}
+
+/// The instances of templates that were left out.
+#[derive(Clone, Default)]
+pub(crate) struct Sampled {
+    pub instances: usize,
+    /// The files that may define those templates.
+    pub files: BTreeSet<Arc<Path>>,
 }
 
 /// Why a unit is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
     Input,
+    /// An input that only instantiates templates, this many times, and that others stand for.
+    LeftOut(usize),
     /// It includes an input header that has no kernel, so any of its kernels may run that code.
     User,
     /// It includes, launches, defines or calls something of an input's.
     Context,
+}
+
+impl Role {
+    fn is_input(self) -> bool {
+        matches!(self, Self::Input | Self::LeftOut(_))
+    }
 }
 
 struct Member {
@@ -91,9 +107,15 @@ impl Plan {
         let focus: Arc<Focus> = Arc::new(inputs.iter().cloned().collect());
         let link::Linked { members, mut readings, mut problems } =
             link::link(session, &focus, progress);
-        let selection = select::select(session, &members, &focus);
-        for member in members.iter().filter(|member| member.role == Role::Input) {
-            problems.extend(&member.survey.problems);
+        let mut selection = select::select(session, &members, &focus);
+        for Member { role, survey, .. } in &members {
+            if role.is_input() {
+                problems.extend(&survey.problems);
+            }
+            if let Role::LeftOut(instances) = role {
+                selection.sampled.instances += instances;
+                selection.sampled.files.extend(survey.reads.iter().cloned());
+            }
         }
         let summary = Summary {
             problems,
@@ -117,7 +139,7 @@ fn checked_inputs(focus: &Focus, members: &[Member], works: &[(usize, Work)]) ->
         surveyed.chain(borrowing.map(|(index, work)| (&members[*index], &work.reads)))
     {
         let concerned =
-            if member.role == Role::Input { std::slice::from_ref(&member.spec.main) } else { read };
+            if member.role.is_input() { std::slice::from_ref(&member.spec.main) } else { read };
         for input in concerned {
             reads.entry(input).and_modify(|reads| reads.extend(read));
         }

@@ -1,5 +1,7 @@
 //! Picks the instances of a template that stand for the rest.
 
+use std::hash::Hash;
+
 use gpulint_ir::Name;
 use rustc_hash::FxHashSet;
 
@@ -11,18 +13,23 @@ pub(super) fn sample(instances: &[&[Name]], budget: usize) -> Vec<usize> {
     if instances.len() <= budget {
         return (0..instances.len()).collect();
     }
-    let mut is_chosen = vec![false; instances.len()];
-    let mut covered: FxHashSet<(usize, &Name)> = FxHashSet::default();
+    let values = instances.iter().map(|arguments| arguments.iter().enumerate().collect());
+    let is_chosen = cover(&values.collect::<Vec<_>>(), budget);
+    (0..instances.len()).filter(|&index| is_chosen[index]).collect()
+}
+
+/// Chooses at most `budget` of the sets, each time the one with the most values that are still missing.
+pub(super) fn cover<V: Hash + Eq>(sets: &[Vec<V>], budget: usize) -> Vec<bool> {
+    let mut is_chosen = vec![false; sets.len()];
+    let mut covered: FxHashSet<&V> = FxHashSet::default();
     for _ in 0..budget {
-        let gain = |index: &usize| {
-            instances[*index].iter().enumerate().filter(|value| !covered.contains(value)).count()
-        };
-        let best = (0..instances.len()).rev().max_by_key(gain).filter(|best| gain(best) > 0);
+        let gain = |index: &usize| sets[*index].iter().filter(|it| !covered.contains(it)).count();
+        let best = (0..sets.len()).rev().max_by_key(gain).filter(|best| gain(best) > 0);
         let Some(best) = best else { break };
-        covered.extend(instances[best].iter().enumerate());
+        covered.extend(&sets[best]);
         is_chosen[best] = true;
     }
-    (0..instances.len()).filter(|&index| is_chosen[index]).collect()
+    is_chosen
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use gpulint_ir::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sample::sample;
-use super::{Borrowed, Focus, Member, Role, Work};
+use super::{Borrowed, Focus, Member, Role, Sampled, Work};
 use crate::project::closeness;
 use crate::session::Session;
 use crate::unit::{Definition, UnitSpec, Use};
@@ -16,7 +16,7 @@ use crate::unit::{Definition, UnitSpec, Use};
 pub(super) struct Selection {
     /// Each with the index of its member.
     pub works: Vec<(usize, Work)>,
-    pub sampled: Vec<(Span, usize)>,
+    pub sampled: Sampled,
 }
 
 /// An instance that one member could analyse.
@@ -41,7 +41,7 @@ impl Candidate<'_> {
 
 pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus>) -> Selection {
     let mut works = host_works(members, focus);
-    let mut sampled = Vec::new();
+    let mut sampled = Sampled::default();
     for ((span, name, _), candidates) in candidates(members, focus) {
         let settings = session.settings(&members[candidates[0].member].spec.main);
         if settings.excludes(&span.file) {
@@ -60,7 +60,8 @@ pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus
             candidates[..eligible].iter().map(|each| each.template_arguments()).collect();
         let chosen = sample(&arguments, settings.max_instances);
         if chosen.len() < candidates.len() {
-            sampled.push((span.clone(), candidates.len() - chosen.len()));
+            sampled.instances += candidates.len() - chosen.len();
+            sampled.files.insert(span.file.clone());
         }
         for candidate in chosen.into_iter().map(|index| candidates[index]) {
             let member = &members[candidate.member];

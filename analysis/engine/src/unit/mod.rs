@@ -9,6 +9,6 @@ mod unreached;
 
 pub(crate) use launches::{Variant, launch_sites, variants};
 pub(crate) use memos::Memos;
-pub(crate) use reading::{Failure, HostCode, Reading};
+pub(crate) use reading::{Failure, HostCode, Reading, preprocess};
 pub(crate) use spec::UnitSpec;
 pub(crate) use survey::{Definition, Home, InstanceKey, Reach, Survey, Use, hash_of};

@@ -7,8 +7,7 @@
 use std::sync::Arc;
 
 use gpulint_cuda::{Instance, Unit};
-use gpulint_ir::{Function, Lowered, Name, Span};
-use gpulint_rules::phrase;
+use gpulint_ir::{Function, Lowered, Name};
 use gpulint_syntax::AnnotationKind;
 use gpulint_warp::{HostFacts, OutsideCall};
 use rustc_hash::FxHashMap;
@@ -169,7 +168,10 @@ impl Reading {
     }
 }
 
-fn preprocess(session: Session<'_>, spec: &UnitSpec) -> Result<gpulint_syntax::Unit, String> {
+pub(crate) fn preprocess(
+    session: Session<'_>,
+    spec: &UnitSpec,
+) -> Result<gpulint_syntax::Unit, String> {
     let main = session.content(&spec.main)?;
     Ok(session.db.shared().frontend.unit(&session, &main.source, &spec.options()))
 }
@@ -244,7 +246,7 @@ fn key_of(survey: &Survey, instance: &Instance) -> InstanceKey {
 
 /// The part of a survey that needs no lowering.
 fn outline(syntax: &gpulint_syntax::Unit, kernels: &[gpulint_cuda::Kernel]) -> Survey {
-    let mut survey = Survey::default();
+    let mut survey = Survey::of(syntax);
     let mut overloads: FxHashMap<&Name, usize> = FxHashMap::default();
     for kernel in kernels {
         let earlier = overloads.entry(&kernel.qualified_name).or_default();
@@ -258,26 +260,5 @@ fn outline(syntax: &gpulint_syntax::Unit, kernels: &[gpulint_cuda::Kernel]) -> S
             fingerprint: syntax.items[kernel.item].fingerprint(),
         });
     }
-    survey.reads = syntax.files.iter().map(|file| file.path.clone()).collect();
-    survey.reads.sort();
-    survey.reads.dedup();
-
-    let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
-    let missing = syntax.missing_headers.iter().map(|(header, span)| {
-        note(
-            span,
-            format!(
-                "header {} was not found; `-I` or `includes` can say where",
-                phrase::names([header])
-            ),
-        )
-    });
-    let passed = syntax.problems.iter().map(|(message, span)| note(span, message.clone()));
-    let comments = syntax.files.iter().flat_map(|file| file.annotations());
-    let invalid = comments.filter_map(|annotation| match &annotation.kind {
-        AnnotationKind::Invalid(cause) => Some(note(&annotation.span, cause.clone())),
-        _ => None,
-    });
-    survey.problems.notes = missing.chain(passed).chain(invalid).collect();
     survey
 }

@@ -5,10 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_ir::{Function, Name, SiteId, Span, Type};
+use gpulint_rules::phrase;
+use gpulint_syntax::AnnotationKind;
 use gpulint_warp::{LaunchFacts, OutsideCall};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::HostCode;
+use crate::Problem;
 use crate::outcome::Problems;
 
 /// Names an instance within a unit, in a way that survives edits.
@@ -98,6 +101,33 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
 }
 
 impl Survey {
+    /// What preprocessing alone shows: the files that were read, and what was amiss in them.
+    pub fn of(syntax: &gpulint_syntax::Unit) -> Self {
+        let mut survey = Self::default();
+        survey.reads = syntax.files.iter().map(|file| file.path.clone()).collect();
+        survey.reads.sort();
+        survey.reads.dedup();
+
+        let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
+        let missing = syntax.missing_headers.iter().map(|(header, span)| {
+            note(
+                span,
+                format!(
+                    "header {} was not found; `-I` or `includes` can say where",
+                    phrase::names([header])
+                ),
+            )
+        });
+        let passed = syntax.problems.iter().map(|(message, span)| note(span, message.clone()));
+        let comments = syntax.files.iter().flat_map(|file| file.annotations());
+        let invalid = comments.filter_map(|annotation| match &annotation.kind {
+            AnnotationKind::Invalid(cause) => Some(note(&annotation.span, cause.clone())),
+            _ => None,
+        });
+        survey.problems.notes = missing.chain(passed).chain(invalid).collect();
+        survey
+    }
+
     /// Records what the host code launches, calls and defines.
     pub(super) fn set_host(&mut self, host: &HostCode) {
         for used in &mut self.uses {

@@ -78,6 +78,28 @@ fn instances_are_sampled_only_beyond_the_budget() {
 }
 
 #[test]
+fn files_that_only_instantiate_are_sampled_so_that_each_value_occurs() {
+    let header = "
+        template <int A, int B> __global__ void k(float* p) { p[threadIdx.x * A + B] = 0; }
+        template <int A, int B> void run(float* p) { k<A, B><<<9, 64>>>(p); }";
+    let check = |settings: &str| {
+        let mut project = Project::new("", &[("k.cuh", header), ("gpulint.toml", settings)]);
+        for (a, b) in [1, 2, 16].into_iter().flat_map(|a| [0, 32, 64].map(|b| (a, b))) {
+            let text = format!("#include \"k.cuh\"\ntemplate void run<{a}, {b}>(float*);");
+            project.write(&format!("run-{a}-{b}.cu"), &text);
+        }
+        let own = "void more(float* p) { cudaDeviceSynchronize(); run<1, 0>(p); run<4, 0>(p); }";
+        project.write("with-code.cu", &format!("#include \"k.cuh\"\n{own}"));
+        let outcome = project.check("");
+        assert_eq!(outcome.inputs.len(), 11);
+        assert_eq!(places(&outcome), ["k.cuh:2 uncoalesced-access"]);
+        (outcome.kernels.len(), outcome.coverage.instances_left_out)
+    };
+    assert_eq!(check("max-instances = 10"), (10, 0));
+    assert_eq!(check("max-instances = 8"), (4, 6));
+}
+
+#[test]
 fn messages_use_the_words_of_the_target() {
     let outcome = Project::new("arch=", &[("k.hip", CONFLICT)]).check("k.hip");
     assert_eq!(outcome.targets, ["gfx942".parse().unwrap()]);

@@ -46,6 +46,13 @@ struct Contents {
     ast: OnceLock<Arc<Ast>>,
 }
 
+/// An explicit instantiation, such as `template void f<int, 4>(int*);`.
+pub struct Instantiation {
+    pub template: Name,
+    /// The text after the name, cut at every comma: `<int`, `4>(int*);`.
+    pub arguments: Vec<String>,
+}
+
 impl Item {
     fn new(tokens: &[Token], files: Arc<[Arc<SourceFile>]>, scope: Arc<Scope>) -> Self {
         Self(Arc::new(Contents {
@@ -106,6 +113,18 @@ impl Item {
     /// Whether it declares a function without its body.
     pub fn is_prototype(&self) -> bool {
         self.is_function() && self.0.tokens.iter().all(|token| token.kind != Kind::OpenBrace)
+    }
+
+    /// What it instantiates explicitly, if that is all it does.
+    pub fn instantiation(&self) -> Option<Instantiation> {
+        let tokens = &*self.0.tokens;
+        if kind_at(tokens, 0) != Kind::Template || kind_at(tokens, 1) == Kind::Less {
+            return None;
+        }
+        let template = *self.declares().first()?;
+        let name = tokens.iter().position(|token| token.text == template)?;
+        let arguments = tokens[name + 1..].split(|token| token.kind == Kind::Comma);
+        Some(Instantiation { template, arguments: arguments.map(spell).collect() })
     }
 
     /// The keywords in front of it, such as `__device__` and `static`.
