@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hazards, MissingClobber, Scene};
 use crate::facts::AccessForm;
-use crate::trace::{At, Event, EventKind};
+use crate::trace::{At, EventKind, Request};
 
 /// Opcodes are matched by their leading words.
 const WRITES: [&str; 7] =
@@ -48,10 +48,9 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
         // Parameters are no memory that C++ can name.
         let write = among(&WRITES).filter(|opcode| !opcode.contains(".param"));
         let opcode = write.or_else(|| among(&ORDERS));
-        let events = &scene.trace.events;
         let is_exposed = || {
-            meets_access(event, events[index + 1..].iter())
-                || among(&FENCES).is_some() && meets_access(event, events[..index].iter().rev())
+            meets_access(scene, index, index + 1..scene.trace.events.len())
+                || among(&FENCES).is_some() && meets_access(scene, index, (0..index).rev())
         };
         if write.is_none() && opcode.is_some() && !is_exposed() {
             continue;
@@ -69,31 +68,44 @@ fn starts_with(opcode: &str, words: &str) -> bool {
     opcode.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// Whether C++ accesses memory among the `neighbours` of a statement, before anything else that the
-/// compiler moves no access across.
-fn meets_access<'a>(statement: &Event, neighbours: impl Iterator<Item = &'a Event>) -> bool {
+/// Whether C++ makes an access that the compiler may move across a statement, among its `neighbours`
+/// and before anything else that stops the compiler.
+fn meets_access(
+    scene: &Scene,
+    statement: usize,
+    neighbours: impl Iterator<Item = usize> + Clone,
+) -> bool {
     const MOST_EVENTS: usize = 2_000;
-    let neighbours: Vec<&Event> = neighbours.take(MOST_EVENTS).collect();
-    let is_asm = |event: &&&Event| matches!(event.kind, EventKind::Note(Note::InlineAsm { .. }));
-    let asm: FxHashSet<At> = neighbours.iter().filter(is_asm).map(|event| event.at).collect();
-    for event in neighbours {
+    let events = &scene.trace.events;
+    let neighbours = neighbours.take(MOST_EVENTS).map(|index| (index, &events[index]));
+    let asm = neighbours.clone().filter_map(|(_, event)| {
+        matches!(event.kind, EventKind::Note(Note::InlineAsm { .. })).then_some(event.at)
+    });
+    let asm: FxHashSet<At> = asm.chain([events[statement].at]).collect();
+    // The other arm of a branch is next in the trace, but no thread runs both.
+    let shares_a_thread = |index: usize| {
+        scene.threads_at(index).intersects(scene.threads_at(statement))
+            && !scene.exclude_each_other(statement, index)
+    };
+    for (index, event) in neighbours {
         match &event.kind {
             EventKind::Note(Note::InlineAsm { clobbers_memory: true, .. }) => return false,
             // `volatile` statements keep their order among themselves.
-            _ if event.at == statement.at || asm.contains(&event.at) => {}
+            _ if asm.contains(&event.at) => {}
             EventKind::Barrier
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
-            | EventKind::Unmodelled => {
-                return false;
-            }
-            EventKind::Request(request)
-                if request.space != Space::Local && request.form != AccessForm::AsyncCopy =>
-            {
+            | EventKind::Unmodelled => return false,
+            EventKind::Request(request) if may_move(request) && shares_a_thread(index) => {
                 return true;
             }
             _ => {}
         }
     }
     false
+}
+
+/// Whether the compiler is free to move an access whose order other threads or copies can tell.
+fn may_move(request: &Request) -> bool {
+    request.space != Space::Local && request.form != AccessForm::AsyncCopy && !request.is_volatile
 }
