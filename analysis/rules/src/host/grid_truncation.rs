@@ -1,5 +1,5 @@
 use gpulint_ir::SiteId;
-use gpulint_warp::{Guard, LaunchFacts, Quotient};
+use gpulint_warp::{BoundsGuard, LaunchFacts, Quotient};
 
 use crate::fixes::round_up;
 use crate::{Analysis, Findings, HostContext, rule};
@@ -87,7 +87,7 @@ fn shortfall(
     host: &HostContext<'_>,
     launch: &LaunchFacts,
     analysis: &Analysis,
-    guard: &Guard,
+    guard: &BoundsGuard,
 ) -> Option<(i64, i64)> {
     let axis = usize::from(guard.axis);
     let limit = guard

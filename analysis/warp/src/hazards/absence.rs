@@ -17,6 +17,7 @@ use crate::value::mask::{Mask, MaskId};
 /// The most events whose guards are examined in the search for a thread's next work.
 const MOST_CANDIDATES: usize = 32;
 
+/// The events that count as work, indexed on first use.
 pub(super) struct Work<'a> {
     scene: &'a Scene<'a>,
     index: OnceCell<Index>,
@@ -61,7 +62,7 @@ impl<'a> Work<'a> {
         })
     }
 
-    fn from(&self, start: usize) -> impl Iterator<Item = usize> {
+    fn since(&self, start: usize) -> impl Iterator<Item = usize> {
         let events = &self.index().events;
         events[events.partition_point(|&event| event < start)..].iter().copied()
     }
@@ -121,7 +122,7 @@ impl<'a> Work<'a> {
             });
             work >= branch.end || paths.any(|path| path == path_at(branch.event))
         };
-        let own = self.from(event + 1).filter(|&work| scene.threads_at(work).contains(thread));
+        let own = self.since(event + 1).filter(|&work| scene.threads_at(work).contains(thread));
         let own =
             own.filter(|&work| follows_branch(work) && !scene.exclude_each_other(event, work));
         let doubt = |work: usize| {
@@ -198,7 +199,7 @@ impl<'a> Work<'a> {
         };
         // Work for the first thread alone is not for those that a bound keeps away.
         let last = scene.threads_at(operation).threads().last()?;
-        self.from(guard.end)
+        self.since(guard.end)
             .filter(|&work| scene.threads_at(work).contains(last))
             .take(MOST_CANDIDATES)
             .find(|&work| {

@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 use super::footprint::{Footprint, Footprints, Owners};
 use super::guards::GuardKind;
 use super::ordering::Ordering;
-use super::race::are_comparable;
 use super::{EarlyRead, Hazards, Scene, ShortWait, Shortfall};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::{At, Event, EventKind, Request};
@@ -22,11 +21,16 @@ pub(super) struct Landing {
     pub copy: usize,
 }
 
-struct Copy<'a> {
+/// A copy into shared memory, or a read of it.
+struct Access<'a> {
     event: usize,
     request: &'a Request,
     object: ObjectId,
     footprint: Footprint,
+}
+
+struct PendingCopy<'a> {
+    access: Access<'a>,
     /// The commits before it.
     group: u64,
     /// The threads that have not waited for their part.
@@ -40,7 +44,7 @@ pub(super) fn find(
     footprints: &mut Footprints,
     hazards: &mut Hazards,
 ) -> Vec<Landing> {
-    let (mut pending, mut landings): (Vec<Copy>, _) = (Vec::new(), Vec::new());
+    let (mut pending, mut landings): (Vec<PendingCopy>, _) = (Vec::new(), Vec::new());
     let mut commits = 0;
     let mut judged: FxHashSet<[At; 2]> = FxHashSet::default();
     for (index, event) in scene.events() {
@@ -53,7 +57,8 @@ pub(super) fn find(
                 let allowed = allowed.exact().map_or(0, |allowed| allowed as u64);
                 let landed =
                     pending.extract_if(.., |copy| copy.wait(scene, index, commits, allowed));
-                landings.extend(landed.map(|copy| Landing { wait: index, copy: copy.event }));
+                landings
+                    .extend(landed.map(|copy| Landing { wait: index, copy: copy.access.event }));
             }
             // Other warps run code of their own, which the trace does not interleave with the copy's.
             EventKind::Barrier => {
@@ -70,24 +75,16 @@ pub(super) fn find(
                 else {
                     continue;
                 };
-                let threads = *scene.threads_at(index);
-                let access = Copy {
-                    event: index,
-                    request,
-                    object,
-                    footprint,
-                    group: commits,
-                    threads,
-                    short_wait: None,
-                };
+                let access = Access { event: index, request, object, footprint };
                 if is_copy {
-                    pending.push(access);
+                    let threads = *scene.threads_at(index);
+                    pending.push(PendingCopy { access, group: commits, threads, short_wait: None });
                 } else if let Some(found) = pending
                     .iter()
                     .find_map(|copy| early_read(scene, footprints, &mut judged, copy, &access))
                 {
                     // The rest would be reports of the same missing wait.
-                    pending.retain(|copy| copy.object != object);
+                    pending.retain(|copy| copy.access.object != object);
                     hazards.early_reads.push(found);
                 }
             }
@@ -97,7 +94,7 @@ pub(super) fn find(
     landings
 }
 
-impl Copy<'_> {
+impl PendingCopy<'_> {
     /// Returns whether the wait completes the copy.
     fn wait(&mut self, scene: &Scene, wait: usize, commits: u64, allowed: u64) -> bool {
         let shortfall = match commits.checked_sub(self.group + 1) {
@@ -133,19 +130,20 @@ fn early_read(
     scene: &Scene,
     footprints: &mut Footprints,
     judged: &mut FxHashSet<[At; 2]>,
-    copy: &Copy,
-    read: &Copy,
+    pending: &PendingCopy,
+    read: &Access,
 ) -> Option<EarlyRead> {
+    let copy = &pending.access;
     let (events, addresses) =
         ([copy.event, read.event], [copy.request.address, read.request.address]);
     footprints.spend(1);
-    if copy.object != read.object || !are_comparable(scene, &addresses) {
+    if copy.object != read.object || !scene.are_comparable(&addresses) {
         return None;
     }
     let overlap = footprints.overlap(&copy.footprint, &read.footprint, Owners::Count);
     let mut witnesses =
         [overlap.across_warps, overlap.in_warp, overlap.in_thread].into_iter().flatten();
-    let witness = witnesses.find(|witness| copy.threads.contains(witness.threads[0]))?;
+    let witness = witnesses.find(|witness| pending.threads.contains(witness.threads[0]))?;
     if !judged.insert(events.map(|event| scene.trace.events[event].at)) {
         return None;
     }
@@ -162,7 +160,7 @@ fn early_read(
         offset: addresses.iter().all(|address| address.origin.is_exact()).then_some(witness.offset),
         copy: scene.touch(copy.event, copy.request, witness.threads[0]),
         read: scene.touch(read.event, read.request, witness.threads[1]),
-        wait: copy
+        wait: pending
             .short_wait
             .map(|(wait, shortfall)| ShortWait { place: scene.place(wait), shortfall }),
         premise: scene.premise(&all, &addresses),

@@ -3,7 +3,6 @@
 use gpulint_ir::{Object, Space};
 use rustc_hash::FxHashSet;
 
-use super::footprint::giving_lanes;
 use super::guards::{Guard, GuardKind};
 use super::{Hazards, Overrun, Scene};
 use crate::trace::{Event, EventKind, LoopEvent, Request};
@@ -91,19 +90,4 @@ fn reads_block_size(scene: &Scene, event: usize, request: &Request) -> bool {
         _ => None,
     });
     conditions.chain([request.address.term]).any(|term| scene.mentions(term).block_size)
-}
-
-impl Scene<'_> {
-    /// Each thread that gives a request an address, with its offset.
-    pub(super) fn addresses(
-        &self,
-        event: usize,
-        request: &Request,
-    ) -> impl Iterator<Item = (usize, i64)> {
-        let (size, lanes) = (self.warp_size(), giving_lanes(request) as usize);
-        let threads = self.threads_at(event).threads().filter(move |thread| thread % size < lanes);
-        threads.filter_map(|thread| {
-            Some((thread, self.trace.vectors.number(request.address.lanes, thread)?))
-        })
-    }
 }

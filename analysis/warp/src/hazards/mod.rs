@@ -103,6 +103,15 @@ impl<'a> Scene<'a> {
         self.trace.vectors.warp_size
     }
 
+    /// Each thread that gives a request an address, with its offset.
+    fn addresses(&self, event: usize, request: &Request) -> impl Iterator<Item = (usize, i64)> {
+        let (size, lanes) = (self.warp_size(), footprint::giving_lanes(request) as usize);
+        let threads = self.threads_at(event).threads().filter(move |thread| thread % size < lanes);
+        threads.filter_map(|thread| {
+            Some((thread, self.trace.vectors.number(request.address.lanes, thread)?))
+        })
+    }
+
     fn touch(&self, event: usize, request: &Request, thread: usize) -> Touch {
         let Request { operation, form, .. } = *request;
         Touch { place: self.place(event), thread: thread as u32, operation, form }

@@ -3,7 +3,7 @@
 //! The assembler refuses them even where no thread gets to them, unless a constant condition removes
 //! their code. So besides what ran, this looks just past each other branch.
 
-use gpulint_ir::{BlockId, Callee, Function, Note, Op, Operand, Terminator};
+use gpulint_ir::{BlockId, Callee, Function, Instruction, Note, Op, Operand, Terminator};
 use rustc_hash::FxHashSet;
 
 use super::{Hazards, Requirement, Scene};
@@ -16,14 +16,14 @@ const MOST_STEPS: u32 = 32;
 
 pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
     let (program, found) = (scene.kernel.program, &mut hazards.requirements);
-    let mut instructions = program.functions.iter().flat_map(Function::instructions);
-    if !instructions.any(|instruction| matches!(instruction.op, Op::Note(Note::Requires { .. }))) {
+    let is_requirement = |each: &Instruction| matches!(each.op, Op::Note(Note::Requires { .. }));
+    if !scene.kernel.instructions().any(is_requirement) {
         return;
     }
-    let mut seen = FxHashSet::default();
+    let (mut notes, mut branches) = (FxHashSet::default(), FxHashSet::default());
     for (index, event) in scene.events() {
         match &event.kind {
-            EventKind::Note(Note::Requires { what, since }) if seen.insert((event.at, *since)) => {
+            EventKind::Note(Note::Requires { what, since }) if notes.insert((event.at, *since)) => {
                 found.push(Requirement {
                     place: scene.place(index),
                     what: what.clone(),
@@ -33,7 +33,7 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
             &EventKind::Branch { block, condition, then, otherwise, .. }
                 if [then, otherwise].contains(&MaskId::EMPTY)
                     && !scene.trace.terms.node(condition.term).is_constant
-                    && seen.insert((event.at, u32::MAX - block.0)) =>
+                    && branches.insert((event.at, block)) =>
             {
                 let function =
                     program.function(scene.trace.frames[event.at.frame.index()].function);

@@ -4,6 +4,7 @@ use gpulint_ir::{BinaryOp, Special, Type, UnaryOp};
 use rustc_hash::FxBuildHasher;
 
 use super::Scene;
+use crate::value::Value;
 use crate::value::scalar::{Integer, scramble};
 use crate::value::term::{Node, Term, TermId};
 
@@ -45,6 +46,14 @@ impl Scene<'_> {
             }
             all
         })[term.index()]
+    }
+
+    /// Whether addresses that meet in this run meet for other large values too. Those that rest on
+    /// different unknowns, or on the bits of one, meet only by the accident of their stand-ins.
+    pub(super) fn are_comparable(&self, addresses: &[Value; 2]) -> bool {
+        let [first, second] = addresses.map(|address| self.trace.terms.node(address.term).unknowns);
+        (first == second || first == 0 || second == 0)
+            && !addresses.iter().any(|address| self.mentions(address.term).unknown_bits)
     }
 
     fn masks_with_unknown(&self, term: Term) -> bool {

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gpulint_ir::{Op, Operand, Space};
+use gpulint_ir::Space;
 
 use super::neighbours::neighbours_fill_sectors;
 use super::price::{AccessKey, Sum, Tally, price};
-use super::{Kernel, Run, stride};
-use crate::facts::{AccessFacts, AccessForm, KernelFacts, Operation, Undecided};
+use super::{Kernel, Run, stride, unreached};
+use crate::facts::{AccessFacts, AccessForm, KernelFacts, Undecided};
 use crate::machine::StandIns;
-use crate::trace::{At, EventKind, FrameId};
 use crate::value::Base;
 
 /// Two sets of stand-ins agree if their ratios of cost to ideal are within this factor.
@@ -28,29 +27,13 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
         let mut tallies = price(&mut run.trace, kernel.target);
         // An inexact cost that an earlier block settled is not worth more runs.
         tallies.retain(|key, tally| !rests_on_stand_ins(tally) || !observed.contains_key(key));
-        let mut doubts: BTreeMap<&AccessKey, Undecided> =
-            tallies.iter().filter_map(|(key, tally)| Some((key, doubt(tally)?))).collect();
-        for stand_ins in [StandIns::Falling, StandIns::Odd] {
-            let open = tallies.iter().filter(|(key, tally)| {
-                rests_on_stand_ins(tally)
-                    && !doubts.contains_key(key)
-                    && (stand_ins != StandIns::Odd || key.1 == Space::Shared)
-            });
-            let open: Vec<_> = open.collect();
-            if !open.is_empty() {
-                let others = price(&mut kernel.run(run.block_index, stand_ins), kernel.target);
-                let differing =
-                    open.into_iter().filter(|(key, tally)| !agrees(tally, others.get(key)));
-                doubts.extend(differing.map(|(key, tally)| (key, cause_of_doubt(tally))));
-            }
-        }
-        let doubts: Vec<_> = tallies.keys().map(|key| doubts.get(key).copied()).collect();
+        let doubts = doubts(kernel, run.block_index, &tallies);
         for ((key, tally), doubt) in tallies.into_iter().zip(doubts) {
             observed.entry(key).or_default().push(Observed { run: index, tally, doubt });
         }
     }
     let unreached =
-        unreached(kernel, runs).into_iter().filter(|(key, _)| !observed.contains_key(key));
+        unreached::widths(kernel, runs).into_iter().filter(|(key, _)| !observed.contains_key(key));
     let unreached: Vec<AccessFacts> = unreached.map(|(key, width)| blank(key, width)).collect();
     for (key, observations) in observed {
         let access = describe(kernel, runs, key, &observations);
@@ -62,6 +45,30 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
         facts.accesses.push(access);
     }
     facts.accesses.extend(unreached);
+}
+
+/// The doubt about each tally, in order. The block runs again with other stand-ins where they matter.
+fn doubts(
+    kernel: &Kernel,
+    block_index: [u32; 3],
+    tallies: &BTreeMap<AccessKey, Tally>,
+) -> Vec<Option<Undecided>> {
+    let mut doubts: BTreeMap<&AccessKey, Undecided> =
+        tallies.iter().filter_map(|(key, tally)| Some((key, outright_doubt(tally)?))).collect();
+    for stand_ins in [StandIns::Falling, StandIns::Odd] {
+        let open = tallies.iter().filter(|(key, tally)| {
+            rests_on_stand_ins(tally)
+                && !doubts.contains_key(key)
+                && (stand_ins != StandIns::Odd || key.1 == Space::Shared)
+        });
+        let open: Vec<_> = open.collect();
+        if !open.is_empty() {
+            let others = price(&mut kernel.run(block_index, stand_ins), kernel.target);
+            let differing = open.into_iter().filter(|(key, tally)| !agrees(tally, others.get(key)));
+            doubts.extend(differing.map(|(key, tally)| (key, cause_of_doubt(tally))));
+        }
+    }
+    tallies.keys().map(|key| doubts.get(key).copied()).collect()
 }
 
 /// An offset that a whole warp shares only turns the banks, and matters to sectors only if it cuts one.
@@ -80,7 +87,7 @@ fn is_ideal(tally: &Tally) -> bool {
 }
 
 /// Why a cost cannot be reported, whatever other stand-ins would give.
-fn doubt(tally: &Tally) -> Option<Undecided> {
+fn outright_doubt(tally: &Tally) -> Option<Undecided> {
     if tally.is_modelled {
         (tally.is_implausible && !is_ideal(tally)).then(|| cause_of_doubt(tally))
     } else {
@@ -170,50 +177,4 @@ fn describe(
         access.sample = Some(sample);
     }
     access
-}
-
-/// The accesses in blocks that no run reached, where the code alone tells their space.
-fn unreached(kernel: &Kernel, runs: &[Run]) -> BTreeMap<AccessKey, u32> {
-    let mut visited = vec![Vec::new(); kernel.program.functions.len()];
-    for Run { trace, .. } in runs {
-        for event in &trace.events {
-            if let EventKind::Block(block) = event.kind {
-                let id = trace.frames[event.at.frame.index()].function;
-                visited[id.index()].resize(kernel.program.function(id).blocks.len(), false);
-                visited[id.index()][block.index()] = true;
-            }
-        }
-    }
-    let trace = &runs[0].trace;
-    let mut found = BTreeMap::new();
-    for (frame, id) in trace.frames.iter().map(|frame| frame.function).enumerate().skip(1) {
-        let Some(routine) = kernel.routines.get(id) else { continue };
-        let blocks = routine
-            .flow
-            .blocks()
-            .filter(|block| visited[id.index()].get(block.index()) == Some(&false));
-        for instruction in blocks.flat_map(|block| &routine.function.block(block).instructions) {
-            let (access, operation, count) = match &instruction.op {
-                Op::Load { to, access } => (access, Operation::Load, to.len()),
-                Op::Store { values, access } => (access, Operation::Store, values.len()),
-                Op::Atomic { access, .. } => (access, Operation::Atomic, 1),
-                _ => continue,
-            };
-            let space = access.space.or(match routine.root_of(access.address) {
-                Operand::Object(object) => Some(kernel.program.object(object).space),
-                Operand::Register(register) if id == kernel.entry => routine
-                    .function
-                    .parameters
-                    .get(register.index())
-                    .filter(|parameter| parameter.aggregate.is_none())
-                    .map(|_| Space::Global),
-                _ => None,
-            });
-            if let Some(space) = space.filter(|&space| space != Space::Local) {
-                let place = trace.place(At { frame: FrameId::new(frame), site: instruction.site });
-                found.insert((place, space, operation), access.ty.bytes() * count as u32);
-            }
-        }
-    }
-    found
 }

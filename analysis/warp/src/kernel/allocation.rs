@@ -42,8 +42,7 @@ pub(super) fn registers(kernel: &Kernel, trace: &Trace, live: u32) -> u32 {
 }
 
 fn divides_long(kernel: &Kernel) -> bool {
-    let mut instructions = kernel.program.functions.iter().flat_map(|each| each.instructions());
-    instructions.any(|instruction| {
+    kernel.instructions().any(|instruction| {
         matches!(
             instruction.op,
             Op::Binary { op: BinaryOp::Div | BinaryOp::Rem, ty, right: Operand::Register(_), .. }

@@ -8,7 +8,7 @@ use gpulint_ir::{BranchKind, Space};
 use rustc_hash::FxHashMap;
 
 use crate::facts::{AccessForm, Operation};
-use crate::trace::{At, EventKind, LoopEvent, Request, Trace};
+use crate::trace::{At, EventKind, LoopEvent, Request, Trace, WIDEST_ACCESS};
 use crate::value::Base;
 use crate::value::lanes::VectorId;
 use crate::value::mask::MaskId;
@@ -138,7 +138,7 @@ fn may_merge(request: &Request) -> bool {
     request.form == AccessForm::Plain
         && request.operation != Operation::Atomic
         && !request.is_volatile
-        && request.width < 16
+        && request.width < WIDEST_ACCESS
         && (request.align > request.width || (request.space == Space::Shared && request.width > 1))
 }
 
@@ -171,7 +171,7 @@ fn merge_family(trace: &Trace, members: &[(usize, &Request)], merged: &mut Merge
         if let Some(wide) = [4, 2]
             .map(|parts| parts * request.width)
             .into_iter()
-            .filter(|&width| width <= 16)
+            .filter(|&width| width <= WIDEST_ACCESS)
             .find_map(start_for)
         {
             merged.insert(index, wide);

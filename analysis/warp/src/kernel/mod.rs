@@ -13,9 +13,10 @@ mod registers;
 mod shape;
 mod stride;
 mod summary;
+mod unreached;
 
 use gpulint_hardware::Target;
-use gpulint_ir::{FunctionId, Program};
+use gpulint_ir::{Function, FunctionId, Instruction, Program};
 pub use shape::assume_block;
 
 use crate::facts::KernelFacts;
@@ -62,6 +63,11 @@ impl<'a> Kernel<'a> {
     fn new(routines: &'a Routines<'a>, launch: &'a Launch, target: Target) -> Option<Self> {
         let entry = *routines.program.entries.first()?;
         Some(Self { program: routines.program, routines, entry, launch, target })
+    }
+
+    /// The instructions of every function, whether they run or not.
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.program.functions.iter().flat_map(Function::instructions)
     }
 
     pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns) -> Trace {

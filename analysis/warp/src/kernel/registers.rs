@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
-    Callee, ComputeClass, FunctionId, Instruction, ObjectId, Op, Operand, Register, SiteId, Type,
+    BinaryOp, Callee, ComputeClass, FunctionId, Instruction, ObjectId, Op, Operand, Register,
+    SiteId, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -55,21 +56,12 @@ impl Pressure<'_> {
             .map(|index| self.words(id, routine, Register::new(index)))
             .collect();
         let objects = self.object_ranges(routine);
-        let mut is_live = vec![false; words.len()];
+        let mut live = LiveSet { is_live: vec![false; words.len()], words, total: 0 };
         for block in routine.flow.blocks() {
             let contents = routine.function.block(block);
-            let mut live = 0;
-            let mut set = |register: Register, now: bool, live: &mut u32| {
-                if std::mem::replace(&mut is_live[register.index()], now) != now {
-                    *live = if now {
-                        *live + words[register.index()]
-                    } else {
-                        *live - words[register.index()]
-                    };
-                }
-            };
+            live.total = 0;
             for next in contents.terminator.successors() {
-                routine.live_in(next).iter().for_each(|&register| set(register, true, &mut live));
+                routine.live_in(next).iter().for_each(|&register| live.insert(register));
             }
             for (index, instruction) in contents.instructions.iter().enumerate().rev() {
                 let point = (routine.flow.position[block.index()], index);
@@ -78,25 +70,21 @@ impl Pressure<'_> {
                     .filter(|range| range.first <= point && point <= range.last)
                     .map(|range| range.words)
                     .sum();
-                let after = live;
-                instruction
-                    .op
-                    .outputs()
-                    .iter()
-                    .for_each(|&register| set(register, false, &mut live));
+                let after = live.total;
+                instruction.op.outputs().iter().for_each(|&register| live.remove(register));
                 let (inside, mut place) = self.inside(instruction, depth);
-                let total = after.max(live + inside) + in_objects;
+                let total = after.max(live.total + inside) + in_objects;
                 if sites.get(&instruction.site).is_none_or(|known| known.0 < total) {
                     place.insert(0, instruction.site);
                     sites.insert(instruction.site, (total, place));
                 }
                 instruction.op.for_each_input(|operand| {
                     if let Operand::Register(register) = *operand {
-                        set(register, true, &mut live);
+                        live.insert(register);
                     }
                 });
             }
-            routine.live_in(block).iter().for_each(|&register| set(register, false, &mut live));
+            routine.live_in(block).iter().for_each(|&register| live.remove(register));
         }
         sites
     }
@@ -110,7 +98,7 @@ impl Pressure<'_> {
             },
             Op::Compute { class: ComputeClass::Library, .. } => (4, Place::new()),
             Op::Binary {
-                op: gpulint_ir::BinaryOp::Div | gpulint_ir::BinaryOp::Rem,
+                op: BinaryOp::Div | BinaryOp::Rem,
                 ty,
                 right: Operand::Register(_),
                 ..
@@ -169,6 +157,28 @@ impl Pressure<'_> {
             Some(ObjectRange { first, last, words: bytes.div_ceil(4).min(1024) as u32 })
         };
         routine.function.locals.iter().filter_map(range).filter(|range| range.words > 0).collect()
+    }
+}
+
+/// The registers that are live at one point of a function.
+struct LiveSet {
+    is_live: Vec<bool>,
+    /// The size of each register, and the sum over the live ones.
+    words: Vec<u32>,
+    total: u32,
+}
+
+impl LiveSet {
+    fn insert(&mut self, register: Register) {
+        if !std::mem::replace(&mut self.is_live[register.index()], true) {
+            self.total += self.words[register.index()];
+        }
+    }
+
+    fn remove(&mut self, register: Register) {
+        if std::mem::replace(&mut self.is_live[register.index()], false) {
+            self.total -= self.words[register.index()];
+        }
     }
 }
 

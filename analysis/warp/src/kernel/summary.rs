@@ -8,8 +8,8 @@ use gpulint_ir::{
 use rustc_hash::FxHashMap;
 
 use super::{Kernel, Run};
-use crate::facts::{KernelFacts, LocalArray, LoopFacts};
-use crate::trace::{At, EventKind, LoopEvent, Trace};
+use crate::facts::{KernelFacts, LocalArray, LoopFacts, Operation};
+use crate::trace::{At, Event, EventKind, LoopEvent, Trace};
 use crate::value::Base;
 
 pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
@@ -20,7 +20,7 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
     facts.static_shared = fixed.try_fold(0u64, |end, object| {
         end.checked_next_multiple_of(object.align.max(1).into())?.checked_add(object.size?)
     });
-    for instruction in program.functions.iter().flat_map(|function| function.instructions()) {
+    for instruction in kernel.instructions() {
         facts.has_barrier |= instruction.op == Op::Sync(Sync::Block);
         facts.features.extend(feature(&instruction.op));
     }
@@ -114,13 +114,13 @@ fn note_local_arrays(
         if array.index_is_loop_counter && !index_is_loop_counter {
             (array.place, array.index_is_loop_counter) = (place(), false);
         }
-        array.is_written |= request.operation != crate::Operation::Load;
+        array.is_written |= request.operation != Operation::Load;
     }
 }
 
 fn flops(program: &Program, trace: &Trace) -> f64 {
     let mut counts = FxHashMap::default();
-    let of_event = |event: &crate::trace::Event| {
+    let of_event = |event: &Event| {
         let EventKind::Block(block) = event.kind else { return 0.0 };
         let id = trace.frames[event.at.frame.index()].function;
         let each = *counts

@@ -17,8 +17,13 @@ pub enum SlowMath {
 }
 
 pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
-    let terms = &trace.terms;
-    let mut found: BTreeMap<At, SlowMath> = BTreeMap::new();
+    let mut found = BTreeMap::new();
+    note_powers(trace, &mut found);
+    note_divisions(trace, &mut found);
+    found.into_values().collect()
+}
+
+fn note_powers(trace: &Trace, found: &mut BTreeMap<At, SlowMath>) {
     for event in &trace.events {
         let EventKind::Call(call) = &event.kind else { continue };
         let (Some("pow" | "powf"), [base, exponent]) =
@@ -26,7 +31,7 @@ pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
         else {
             continue;
         };
-        let is_literal = terms.node(exponent.term).is_constant
+        let is_literal = trace.terms.node(exponent.term).is_constant
             && !exponent.origin.rolled
             && !base.origin.is_exact();
         let number = exponent
@@ -43,7 +48,10 @@ pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
             });
         }
     }
+}
 
+fn note_divisions(trace: &Trace, found: &mut BTreeMap<At, SlowMath>) {
+    let terms = &trace.terms;
     let mut divisions: BTreeMap<At, u32> = BTreeMap::new();
     for node in terms.nodes() {
         let Term::Binary { op: op @ (BinaryOp::Div | BinaryOp::Rem), ty, right, .. } = node.term
@@ -68,5 +76,4 @@ pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
             );
         }
     }
-    found.into_values().collect()
 }

@@ -42,18 +42,27 @@ pub(super) fn find(kernel: &Kernel, trace: &Trace) -> Option<Place> {
         }
     }
     let algebra = Algebra::new(terms, kernel.launch.block);
-    let is_product = |steps: &[[TermId; 2]]| {
-        let first = *steps.first().filter(|_| steps.len() >= FEWEST_PRODUCTS)?;
-        let later = steps.iter().find(|later| later[0] != first[0] && later[1] != first[1])?;
-        let [rows, columns] = [0, 1].map(|side| {
-            let (first, later) = (algebra.expand(first[side])?, algebra.expand(later[side])?);
-            picking_indices(terms, &first, &sum(later, &first, -1)?)
-        });
-        let (rows, columns) = (rows?, columns?);
-        // In a matrix-vector product or a dot product, one side has no index of its own.
-        (!rows.is_subset(&columns) && !columns.is_subset(&rows)).then_some(())
+    let found = products.iter().find(|(_, steps)| is_row_by_column(terms, &algebra, steps));
+    found.map(|(&at, _)| trace.place(at))
+}
+
+/// Whether the addresses of the two factors, trip by trip, walk along a row and down a column.
+fn is_row_by_column(terms: &Terms, algebra: &Algebra, steps: &[[TermId; 2]]) -> bool {
+    if steps.len() < FEWEST_PRODUCTS {
+        return false;
+    }
+    let first = steps[0];
+    let Some(later) = steps.iter().find(|later| later[0] != first[0] && later[1] != first[1])
+    else {
+        return false;
     };
-    products.into_iter().find_map(|(at, steps)| is_product(&steps).map(|()| trace.place(at)))
+    let indices = [0, 1].map(|side| {
+        let (first, later) = (algebra.expand(first[side])?, algebra.expand(later[side])?);
+        picking_indices(terms, &first, &sum(later, &first, -1)?)
+    });
+    let [Some(rows), Some(columns)] = indices else { return false };
+    // In a matrix-vector product or a dot product, one side has no index of its own.
+    !rows.is_subset(&columns) && !columns.is_subset(&rows)
 }
 
 /// The address that a value was read from, through conversions.

@@ -9,7 +9,7 @@ mod traffic;
 
 pub use arithmetic::SlowMath;
 pub use doubles::Promotion;
-pub use guards::Guard;
+pub use guards::BoundsGuard;
 pub use products::Product;
 pub(crate) use products::widened_products;
 pub use traffic::{Contention, Reload};
@@ -28,7 +28,7 @@ pub struct Patterns {
     pub slow_math: Vec<SlowMath>,
     pub contention: Vec<Contention>,
     pub reloads: Vec<Reload>,
-    pub guards: Vec<Guard>,
+    pub guards: Vec<BoundsGuard>,
     /// The multiplication at the heart of a dense matrix product.
     pub matrix_product: Option<Place>,
 }

@@ -4,14 +4,15 @@ use gpulint_ir::{AtomicOp, BinaryOp};
 use rustc_hash::FxHashMap;
 
 use super::epoch::{Access, Epoch};
-use crate::facts::{AccessForm, Operation, Place};
+use super::gap::{barrier_place, crosses_trips};
+use crate::facts::{AccessForm, Operation};
 use crate::hazards::footprint::{Footprint, Footprints, Owners};
 use crate::hazards::guards::{Guard, GuardKind};
 use crate::hazards::{Race, Reach, Scene};
-use crate::trace::{At, EventKind, LoopEvent};
+use crate::trace::At;
+use crate::value::Spread;
 use crate::value::lanes::Lanes;
 use crate::value::term::Term;
-use crate::value::{Spread, Value};
 
 /// How often the guards of one pair of places are examined.
 const MOST_HEARINGS: u32 = 4;
@@ -59,7 +60,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         {
             let pair = [earlier, later];
             self.footprints.spend(1);
-            if !conflict(pair) {
+            if !may_conflict(pair) {
                 continue;
             }
             let Some(meeting) = self.meeting(epoch, pair) else { continue };
@@ -128,7 +129,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         let reach = if across.is_some() { reach_across(epoch, earlier) } else { Reach::Warp };
         let offset =
             addresses.iter().all(|address| address.origin.is_exact()).then_some(witness.offset);
-        are_comparable(scene, &addresses).then_some(Meeting {
+        scene.are_comparable(&addresses).then_some(Meeting {
             threads: witness.threads,
             offset,
             reach,
@@ -182,6 +183,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         epoch.are_in_step(scene, threads).then_some(Meeting { threads, offset: None, reach })
     }
 
+    /// The race that a meeting is, unless its values or guards may make it harmless.
     fn hear(
         &mut self,
         epoch: &Epoch,
@@ -190,10 +192,8 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
     ) -> Option<Race> {
         let scene = self.scene;
         let both_store = pair.iter().all(|access| access.request.operation == Operation::Store);
-        let hearings = self
-            .hearings
-            .entry([earlier, later].map(|access| scene.trace.events[access.event].at))
-            .or_default();
+        let places = pair.map(|access| self.at(access));
+        let hearings = self.hearings.entry(places).or_default();
         *hearings += 1;
         if *hearings > MOST_HEARINGS || (both_store && !self.values_differ(pair, meeting.threads)) {
             return None;
@@ -202,28 +202,14 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
             (pair.map(|access| access.event), pair.map(|access| access.request.address));
         let guards = events.map(|event| scene.guards_of(event));
         let all = [&guards[1][..], &guards[0]].concat();
-        let under =
-            |kind| guards.each_ref().map(|side| side.iter().any(|guard| guard.kind == kind));
-        let (by_data, by_bound) = (under(GuardKind::Data), under(GuardKind::Bound).contains(&true));
-        let is_excused = match (earlier.request.operation, later.request.operation) {
-            // Data or a small bound often leaves one writer for each slot.
-            (Operation::Store, Operation::Store) => {
-                by_data.contains(&true) || by_bound || meeting.offset.is_none()
-            }
-            // A look at the old value only saves an atomic.
-            (Operation::Load, Operation::Atomic) => by_data[1],
-            _ => by_data == [true; 2],
-        };
-        let needs_two_warps = by_bound && meeting.reach == Reach::SynchronisedWarps;
-        if is_excused
-            || needs_two_warps
+        if is_excused(pair, &guards, meeting)
             || (0..2).any(|side| self.may_have_overrun(pair[side], &guards[side]))
             || !scene.can_both_happen(events, &guards)
             || !scene.is_plausible(&events, &all, &addresses)
         {
             return None;
         }
-        self.hearings.insert(pair.map(|access| self.at(access)), MOST_HEARINGS);
+        self.hearings.insert(places, MOST_HEARINGS);
         Some(Race {
             object: later.object,
             offset: meeting.offset,
@@ -281,6 +267,23 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
     }
 }
 
+/// Whether conditions on data or on a bound may be what keeps two accesses apart in real runs.
+fn is_excused(pair: [&Access; 2], guards: &[Vec<&Guard>; 2], meeting: &Meeting) -> bool {
+    let under = |kind| guards.each_ref().map(|side| side.iter().any(|guard| guard.kind == kind));
+    let (by_data, by_bound) = (under(GuardKind::Data), under(GuardKind::Bound).contains(&true));
+    let is_harmless = match (pair[0].request.operation, pair[1].request.operation) {
+        // Data or a small bound often leaves one writer for each slot.
+        (Operation::Store, Operation::Store) => {
+            by_data.contains(&true) || by_bound || meeting.offset.is_none()
+        }
+        // A look at the old value only saves an atomic.
+        (Operation::Load, Operation::Atomic) => by_data[1],
+        _ => by_data == [true; 2],
+    };
+    let needs_two_warps = by_bound && meeting.reach == Reach::SynchronisedWarps;
+    is_harmless || needs_two_warps
+}
+
 /// Whether an index is nothing but each thread's data.
 fn is_any_element(scene: &Scene, access: &Access) -> bool {
     let address = access.request.address;
@@ -312,7 +315,8 @@ fn counting_meeting(scene: &Scene, [load, store]: [&Access; 2]) -> Option<Meetin
     Some(Meeting { threads: [first, second], offset: None, reach: Reach::Block })
 }
 
-fn conflict([earlier, later]: [&Access; 2]) -> bool {
+/// Whether the kinds of two accesses, of which one writes, let them race.
+fn may_conflict([earlier, later]: [&Access; 2]) -> bool {
     match (earlier.request.atomic, later.request.atomic) {
         (Some(_), Some(_)) => false,
         // A loop around compare-and-swap starts from a plain read, and copes with a stale one.
@@ -325,51 +329,4 @@ fn conflict([earlier, later]: [&Access; 2]) -> bool {
 fn reach_across(epoch: &Epoch, earlier: &Access) -> Reach {
     let latest = epoch.warp_barriers.last().max(epoch.exchanges.last());
     if latest > Some(&earlier.time) { Reach::SynchronisedWarps } else { Reach::Block }
-}
-
-/// Whether addresses that meet in this run meet for other large values too. Those that rest on
-/// different unknowns, or on the bits of one, meet only by the accident of their stand-ins.
-pub(in crate::hazards) fn are_comparable(scene: &Scene, addresses: &[Value; 2]) -> bool {
-    let [first, second] = addresses.map(|address| scene.trace.terms.node(address.term).unknowns);
-    (first == second || first == 0 || second == 0)
-        && !addresses.iter().any(|address| scene.mentions(address.term).unknown_bits)
-}
-
-fn crosses_trips(scene: &Scene, earlier: usize, later: usize) -> bool {
-    let (mut depth, mut repeated_at) = (0, None);
-    for event in &scene.trace.events[earlier..later] {
-        match event.kind {
-            EventKind::Loop(LoopEvent::Enter) => depth += 1,
-            EventKind::Loop(LoopEvent::Leave { .. }) => {
-                depth -= 1;
-                repeated_at.take_if(|at| *at > depth);
-            }
-            EventKind::Loop(LoopEvent::Repeat { .. }) if depth <= 0 => repeated_at = Some(depth),
-            _ => {}
-        }
-    }
-    repeated_at.is_some()
-}
-
-/// The outermost branch since the earlier access that may keep threads from the later one, or else the
-/// later access. There is no place if such a branch encloses both.
-fn barrier_place(
-    scene: &Scene,
-    earlier: usize,
-    later: usize,
-    guards: &[&Guard],
-    reach: Reach,
-) -> Option<Place> {
-    let parts_threads = |guard: &&&Guard| match guard.kind {
-        GuardKind::Uniform => false,
-        GuardKind::Exact if reach == Reach::Warp => {
-            let [then, otherwise] = guard.sides.map(|side| &scene.trace.vectors.masks[side]);
-            then.warps(scene.warp_size())
-                .any(|(warp, _)| otherwise.warp(warp, scene.warp_size()) != 0)
-        }
-        GuardKind::Exact => guard.splits() || guard.event > earlier,
-        _ => true,
-    };
-    let place = guards.iter().rfind(parts_threads).map_or(later, |guard| guard.event);
-    (place > earlier).then(|| scene.place(place))
 }

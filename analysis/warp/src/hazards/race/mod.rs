@@ -5,12 +5,12 @@
 //! would, so that one mistake is reported once.
 
 mod epoch;
+mod gap;
 mod judge;
 
 use epoch::{Access, Epoch};
 use gpulint_ir::{ObjectId, WarpOp};
 use judge::Judge;
-pub(super) use judge::are_comparable;
 use rustc_hash::FxHashSet;
 
 use super::async_copy::Landing;
@@ -18,7 +18,7 @@ use super::footprint::Footprints;
 use super::ordering::Ordering;
 use super::{Hazards, Reach, Scene};
 use crate::facts::{AccessForm, Operation};
-use crate::trace::{EventKind, Request};
+use crate::trace::EventKind;
 
 pub(super) fn find(
     scene: &Scene,
@@ -77,7 +77,6 @@ fn check<'a>(
     access: Access<'a>,
     hazards: &mut Hazards,
 ) {
-    let Request { form, .. } = *access.request;
     if let Some(race) = judge.first_race(epoch, &access) {
         match race.reach {
             // Code that relies on lock-step does so on every line, and no one barrier mends it.
@@ -86,7 +85,7 @@ fn check<'a>(
         }
         hazards.races.push(race);
     }
-    if form != AccessForm::AsyncCopy {
+    if access.request.form != AccessForm::AsyncCopy {
         epoch.add(access);
     }
 }
