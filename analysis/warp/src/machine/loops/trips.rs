@@ -12,15 +12,15 @@ use crate::value::store::{Cell, Store};
 const FEWEST_TRIPS: u64 = 3;
 
 impl<'a> Machine<'a> {
-    /// Whether a large kernel has shown enough of a loop after two or four trips. After two, an exit
-    /// test has made only one step, so it counts as linear if a counter makes the same.
+    /// Whether a large kernel may skip the rest of a loop after two or four trips, sooner than
+    /// [`Self::has_seen_enough`] would. If so, this also settles which exit tests are linear.
     pub(super) fn may_skip_early(
         &self,
         activation: &Activation<'a>,
         run: &mut LoopRun,
         group: &Group,
     ) -> bool {
-        let [Some(first), Some(second)] = &run.earlier else { return false };
+        let [Some(_), Some(latest)] = &run.earlier else { return false };
         let trips = run.trips + 1;
         let is_long = self.steps - run.first_step > LARGEST_UNROLLED_TRIP * trips as usize;
         let merges = run.unroll() == Unroll::Full && self.steps < 3 * THRIFT_STEPS;
@@ -29,33 +29,15 @@ impl<'a> Machine<'a> {
             return false;
         }
         // Skipping would lose a table of indices that the loop is filling.
-        let store = &group.state.store;
-        let fills_table = |&base: &Base| {
-            let is_index = |cell: &&Cell| !cell.value.is_float && !cell.value.origin.is_data();
-            let count = |store: &Store| {
-                store.get(base).map_or(0, |each| each.cells.iter().filter(is_index).count())
-            };
-            count(store) > count(&second.store)
-        };
-        if run.exits.is_exact() && store.differences(&second.store).iter().any(fills_table) {
+        if run.exits.is_exact() && fills_table(&latest.store, &group.state.store) {
             return false;
         }
-        let routine = activation.routine;
-        let live = routine.live_in(routine.flow.loops[run.index].header);
-        for test in run.tests.iter_mut().filter(|test| !test.is_linear) {
-            let Some(size) = test.step.map(i64::unsigned_abs).filter(|&size| size > 0) else {
-                continue;
-            };
-            test.is_linear = live.iter().enumerate().any(|(slot, &register)| {
-                let history = [first.values[slot], second.values[slot], group.values[slot]];
-                steady_step(history).is_some_and(|step| step.unsigned_abs() == size)
-                    && routine.is_induction(run.index, register)
-            });
-        }
+        presume_linear_tests(activation, run, group);
         true
     }
 
-    /// Four and eight trips are whole groups for the accesses that a compiler merges when it unrolls.
+    /// Whether to stop running trips, be it to skip the `remaining` ones or to leave the loop. Four and
+    /// eight trips are whole groups for the accesses that a compiler merges when it unrolls.
     pub(super) fn has_seen_enough(&self, run: &LoopRun, remaining: Option<u64>) -> bool {
         let (trips, work) = (run.trips, self.steps - run.first_step);
         let is_exact = run.exits.is_exact();
@@ -114,5 +96,31 @@ impl<'a> Machine<'a> {
             Some(passes.clamp(0, 1 << 40) as u64)
         });
         remaining.min()
+    }
+}
+
+/// Whether some variable holds more indices `after` a trip than `before` it.
+fn fills_table(before: &Store, after: &Store) -> bool {
+    let is_index = |cell: &&Cell| !cell.value.is_float && !cell.value.origin.is_data();
+    let count = |store: &Store, base: Base| {
+        store.get(base).map_or(0, |each| each.cells.iter().filter(is_index).count())
+    };
+    after.differences(before).iter().any(|&base| count(after, base) > count(before, base))
+}
+
+/// After two trips an exit test has made only one step. It counts as linear if a counter makes the same.
+fn presume_linear_tests(activation: &Activation, run: &mut LoopRun, group: &Group) {
+    let [Some(first), Some(second)] = &run.earlier else { return };
+    let routine = activation.routine;
+    let live = routine.live_in(routine.flow.loops[run.index].header);
+    for test in run.tests.iter_mut().filter(|test| !test.is_linear) {
+        let Some(size) = test.step.map(i64::unsigned_abs).filter(|&size| size > 0) else {
+            continue;
+        };
+        test.is_linear = live.iter().enumerate().any(|(slot, &register)| {
+            let history = [first.values[slot], second.values[slot], group.values[slot]];
+            steady_step(history).is_some_and(|step| step.unsigned_abs() == size)
+                && routine.is_induction(run.index, register)
+        });
     }
 }
