@@ -6,8 +6,10 @@ use crate::ToolError;
 use crate::environment::{Environment, versions};
 use crate::files::{absolute, children, name_of};
 
-const GET_NVCC: &str =
-    "run `pip install 'gpulint[cuda]'`, or name a toolkit with --nvcc or CUDA_HOME";
+/// The wheels of the `cuda` extra in pyproject.toml, which must all be of one release.
+const GET_NVCC: &str = "name a toolkit with --nvcc or CUDA_HOME, or run `pip install \
+    'nvidia-cuda-nvcc==13.0.*' 'nvidia-cuda-crt==13.0.*' 'nvidia-cuda-runtime==13.0.*' \
+    'nvidia-cuda-cccl==13.0.*' 'nvidia-nvvm==13.0.*' nvidia-cuda-nvdisasm`";
 const GET_HOST_COMPILER: &str = "nvcc needs one: install g++, or name one with --host-compiler";
 const GET_NVDISASM: &str = "run `pip install nvidia-cuda-nvdisasm`, or install a full CUDA toolkit";
 const GET_ROCM: &str = "install ROCm, and set ROCM_PATH if it is not in /opt/rocm";
