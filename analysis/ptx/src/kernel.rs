@@ -14,15 +14,13 @@ use crate::{Module, UnknownInstruction};
 pub struct Options<'a> {
     /// The folder that relative paths in `.file` start from.
     pub base: &'a Path,
-    /// The files that get no spans, besides the toolkit's own.
-    pub is_hidden: &'a dyn Fn(&Path) -> bool,
     /// The PTX file itself, whose lines stand in where a function has no `.loc`.
     pub own_path: Option<&'a Path>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { base: Path::new(""), is_hidden: &|_| false, own_path: None }
+        Self { base: Path::new(""), own_path: None }
     }
 }
 
@@ -61,8 +59,7 @@ impl Module<'_> {
         let visible = self.files.iter().filter_map(|(&number, spelled)| {
             let spelled = unescape(spelled);
             let path = normalize(&options.base.join(&spelled));
-            let is_hidden = is_toolkit_file(&spelled) || (options.is_hidden)(&path);
-            (!is_hidden).then(|| (number, path.into()))
+            (!is_toolkit_file(&spelled)).then(|| (number, path.into()))
         });
         visible.collect()
     }

@@ -37,7 +37,7 @@ impl<'a> Output<'a> {
         let mut kernels = Vec::new();
         if self.vendor == Vendor::Nvidia {
             let base = own_path.and_then(Path::parent).unwrap_or(Path::new(""));
-            let options = gpulint_ptx::Options { base, own_path, ..Default::default() };
+            let options = gpulint_ptx::Options { base, own_path };
             let lowered = Module::parse(&self.compiled.assembly).lower(&options);
             kernels.extend(lowered.into_iter().map(|kernel| Code {
                 symbol: kernel.symbol.clone(),

@@ -51,17 +51,14 @@ fn files_are_normalised_and_libraries_are_hidden() {
         .file 2 "/opt/cuda/bin/..//include/cuda_fp16.hpp"
         .file 3 "/env/site-packages/triton/language/standard.py"
         .file 4 "include/cuda_utils.h"
-        .file 5 "vendor/library.h"
         .entry k() {
             .loc 1 1 1
             .loc 2 1 1
             .loc 3 1 1
             .loc 4 1 1
-            .loc 5 1 1
         }"#,
     );
-    let is_hidden = |path: &Path| path.starts_with("/project/vendor");
-    let options = Options { base: Path::new("/project"), is_hidden: &is_hidden, own_path: None };
+    let options = Options { base: Path::new("/project"), own_path: None };
     let map = module.lower(&options).remove(0).lowered.map;
     let files: Vec<&Path> =
         map.sites.iter().filter_map(|site| Some(&*site.span.as_ref()?.file)).collect();
