@@ -33,6 +33,29 @@ impl Splitter {
         self.pending.push(token);
     }
 
+    /// Whether the class keyword that came last starts a class, and not a scoped enumeration or a
+    /// template's parameter.
+    pub(crate) fn ends_in_class_head(&self) -> bool {
+        let before = self.pending.iter().rev().skip(1).map(|token| token.kind);
+        match before.clone().next() {
+            Some(Kind::Enum | Kind::Less | Kind::Comma) => false,
+            // In `template <template <class> class C>` one bracket is still open.
+            Some(Kind::Greater | Kind::ShiftRight) => {
+                let head = before.take(limits::NESTING).take_while(|kind| {
+                    !matches!(kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace)
+                });
+                let opened = head.map(|kind| match kind {
+                    Kind::Less => 1,
+                    Kind::Greater => -1,
+                    Kind::ShiftRight => -2,
+                    _ => 0,
+                });
+                opened.sum::<i32>() <= 0
+            }
+            _ => true,
+        }
+    }
+
     /// Starts a file, and returns what to give back to [`Self::leave`].
     pub(crate) fn enter(&mut self, file: Option<&Arc<SourceFile>>) -> FileList {
         std::mem::replace(&mut self.files, file.into_iter().cloned().collect())

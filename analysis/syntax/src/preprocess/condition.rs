@@ -163,7 +163,14 @@ impl Evaluator<'_> {
                 }),
                 _ => None,
             },
-            Kind::Char => Some(Value::signed(literal::character(&token.text))),
+            Kind::Char => {
+                let code = literal::character(&token.text);
+                // A plain `char` is signed.
+                Some(match u8::try_from(code) {
+                    Ok(byte) if token.text.starts_with('\'') => Value::signed(byte as i8 as u64),
+                    _ => Value::signed(code),
+                })
+            }
             Kind::OpenParen => {
                 self.nested(Self::conditional).filter(|_| self.eat(Kind::CloseParen))
             }

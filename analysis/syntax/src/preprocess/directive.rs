@@ -147,7 +147,7 @@ impl Reader<'_, '_> {
     pub(super) fn apply_packing(&mut self, keyword: Token) {
         let Some(stack) = self.unit.macros.get(name!("<pack>")) else { return };
         let Some(bytes) = stack.body.last().map(|bytes| bytes.text) else { return };
-        if bytes != "0" && keyword.text != "class" {
+        if bytes != "0" && self.unit.splitter.ends_in_class_head() {
             let words = ["__attribute__", "(", "(", "gpulint_pack", "(", &bytes, ")", ")", ")"];
             for word in words {
                 self.unit.splitter.push(keyword.respelled(Name::new(word)));

@@ -23,6 +23,8 @@ use crate::{Item, Name, SourceFile, limits};
 pub(super) struct Request {
     header: Name,
     is_quoted: bool,
+    /// `#include_next`, which searches on from where its own file was found.
+    is_next: bool,
 }
 
 impl Request {
@@ -38,6 +40,7 @@ impl Request {
         Some(Self {
             header: Name::new(&header.replace('\\', "/")),
             is_quoted: first.kind == Kind::String,
+            is_next: false,
         })
     }
 }
@@ -104,6 +107,7 @@ impl Reader<'_, '_> {
         let Some(request) = request else {
             return self.report(directive, "`#include` lacks a file name".into());
         };
+        let request = Request { is_next: directive.text == "include_next", ..request };
         self.unit.is_unwinding &= self.unit.include_depth > 0;
         self.unit.spent.includes += 1;
         if self.unit.is_unwinding {
@@ -130,7 +134,11 @@ impl Preprocessor<'_> {
     pub(crate) fn force_include(&mut self, main: &Arc<SourceFile>, header: &Path) {
         self.include(
             main,
-            Request { header: Name::new(&header.to_string_lossy()), is_quoted: true },
+            Request {
+                header: Name::new(&header.to_string_lossy()),
+                is_quoted: true,
+                is_next: false,
+            },
             0..0,
         );
     }
@@ -204,18 +212,23 @@ impl Preprocessor<'_> {
 
     fn search(&self, includer: &SourceFile, request: Request) -> Option<Arc<SourceFile>> {
         let origin = Origin::of(&request.header);
-        let own_folder = includer.path.parent().filter(|_| request.is_quoted);
+        let own_folder = includer.path.parent().filter(|_| request.is_quoted && !request.is_next);
         let searches_paths =
             origin == Origin::Project || origin == Origin::System && request.is_quoted;
-        let include_paths = self
-            .include_paths
+        let path_in = |folder: &Path| normalize(&folder.join(request.header.as_str()));
+        let mut folders = self.include_paths.iter();
+        let passed =
+            folders.rposition(|folder| request.is_next && path_in(folder) == *includer.path);
+        let include_paths = self.include_paths[passed.map_or(0, |own| own + 1)..]
             .iter()
             .filter(|path| searches_paths && !path.starts_with("/usr/include"));
         let in_folders = own_folder
             .into_iter()
             .chain(include_paths.map(PathBuf::as_path))
-            .find_map(|folder| self.files.read(&normalize(&folder.join(request.header.as_str()))));
-        if in_folders.is_some() || origin != Origin::Project {
+            .find_map(|folder| self.files.read(&path_in(folder)));
+        // The project's tree has no order, and would lead a wrapper back to itself.
+        let is_wrapper = request.is_next && includer.path.ends_with(request.header.as_str());
+        if in_folders.is_some() || origin != Origin::Project || is_wrapper {
             return in_folders;
         }
         self.files.read(&self.files.infer(&includer.path, &request.header)?)

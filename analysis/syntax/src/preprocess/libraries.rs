@@ -1,4 +1,4 @@
-//! Which headers belong to the system or a toolkit, and stand-ins for the macros of missing libraries.
+//! Which headers belong to the system or a toolkit, and stand-ins for missing libraries' macros.
 
 use crate::{Name, name};
 
@@ -9,34 +9,36 @@ pub(super) enum Origin {
     Project,
     /// The C or C++ library's, unless it is quoted and a folder of the project holds one.
     System,
-    /// A GPU toolkit's, which the prelude stands in for, unless it is quoted and lies beside its includer.
+    /// A GPU toolkit's, which the prelude stands in for, unless it is quoted and lies beside its
+    /// includer.
     Toolkit,
 }
 
 const SYSTEM_FOLDERS: &str =
     "sys linux bits arpa netinet mach GL GLES2 GLES3 EGL GLUT OpenGL X11 vulkan pybind11";
 
-const SYSTEM_HEADERS: &str = "assert complex ctype errno fenv float inttypes limits locale math setjmp signal \
-    stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string strings time wchar alloca dirent dlfcn \
-    fcntl getopt libgen malloc memory pthread sched semaphore unistd omp mpi windows Windows immintrin \
-    emmintrin xmmintrin x86intrin arm_neon Python";
+const SYSTEM_HEADERS: &str = "assert complex ctype errno fenv float inttypes limits locale math \
+    setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string strings time \
+    wchar alloca dirent dlfcn fcntl getopt libgen malloc memory pthread sched semaphore unistd omp \
+    mpi windows Windows immintrin emmintrin xmmintrin x86intrin arm_neon Python";
 
-const TOOLKIT_FOLDERS: &str = "cccl cub thrust nv crt nvtx3 cooperative_groups hip hipcub hipblas hipblaslt hiprand \
-    hipfft hipsparse rocblas rocprim rocwmma";
+const TOOLKIT_FOLDERS: &str = "cccl cub thrust nv crt nvtx3 cooperative_groups hip hipcub hipblas \
+    hipblaslt hiprand hipfft hipsparse rocblas rocprim rocwmma";
 
-const TOOLKIT_HEADERS: &str = "cuda cuda_runtime cuda_runtime_api cuda_device_runtime_api cuda_fp16 cuda_bf16 \
-    cuda_fp8 cuda_fp6 cuda_fp4 cuda_pipeline cuda_pipeline_primitives cuda_awbarrier cuda_awbarrier_primitives \
-    cuda_profiler_api cuda_occupancy cuda_gl_interop cuda_egl_interop cudaTypedefs cudaProfiler cudaGL cudaEGL \
-    cooperative_groups mma builtin_types driver_types driver_functions vector_types vector_functions \
-    device_types device_functions device_atomic_functions device_launch_parameters host_defines \
-    math_constants math_functions library_types channel_descriptor texture_types surface_types \
-    sm_20_intrinsics sm_30_intrinsics sm_61_intrinsics cuComplex cublas cublas_v2 cublas_api cublasLt cudnn \
-    cufft cufftXt curand curand_kernel cusolverDn cusolverSp cusparse cusparse_v2 nccl npp nppi nvJitLink \
-    nvToolsExt nvjpeg nvml nvrtc";
+const TOOLKIT_HEADERS: &str = "cuda cuda_runtime cuda_runtime_api cuda_device_runtime_api \
+    cuda_fp16 cuda_bf16 cuda_fp8 cuda_fp6 cuda_fp4 cuda_pipeline cuda_pipeline_primitives \
+    cuda_awbarrier cuda_awbarrier_primitives cuda_profiler_api cuda_occupancy cuda_gl_interop \
+    cuda_egl_interop cudaTypedefs cudaProfiler cudaGL cudaEGL cooperative_groups mma builtin_types \
+    driver_types driver_functions vector_types vector_functions device_types device_functions \
+    device_atomic_functions device_launch_parameters host_defines math_constants math_functions \
+    library_types channel_descriptor texture_types surface_types sm_20_intrinsics sm_30_intrinsics \
+    sm_61_intrinsics cuComplex cublas cublas_v2 cublas_api cublasLt cudnn cufft cufftXt curand \
+    curand_kernel cusolverDn cusolverSp cusparse cusparse_v2 nccl npp nppi nvJitLink nvToolsExt \
+    nvjpeg nvml nvrtc";
 
 /// Headers that bring in all of PyTorch: hundreds of thousands of lines that no kernel needs.
-const PYTORCH_UMBRELLAS: &str = "torch/extension.h torch/torch.h torch/all.h torch/python.h torch/types.h \
-    torch/script.h torch/library.h torch/nn/functional.h ATen/ATen.h";
+const PYTORCH_UMBRELLAS: &str = "torch/extension.h torch/torch.h torch/all.h torch/python.h \
+    torch/types.h torch/script.h torch/library.h torch/nn/functional.h ATen/ATen.h";
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.contains(word) && list.split(' ').any(|listed| listed == word)

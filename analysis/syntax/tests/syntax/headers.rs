@@ -51,6 +51,19 @@ fn the_search_follows_a_compiler() {
 }
 
 #[test]
+fn include_next_goes_on_after_the_folder_of_its_file() {
+    let files = vec![
+        file("/main.cu", "#include <a.h>"),
+        file("/first/a.h", "#include_next <a.h>\nint first;"),
+        file("/second/a.h", "#include_next \"a.h\"\nint second;"),
+        file("/third/a.h", "int third;"),
+    ];
+    let include_paths = ["/first", "/second", "/third"].map(PathBuf::from).into();
+    let unit = Frontend::new(&[]).unit(&files, &files[0], &Options { include_paths, ..options() });
+    assert_eq!(tokens(&unit), "int third ; int second ; int first ;");
+}
+
+#[test]
 fn toolkit_headers_are_never_read_and_only_the_project_s_count_as_missing() {
     let main = "#include <cuda_runtime.h>\n#include <cub/cub.cuh>\n#include <vector>\n\
                 #include <math.h>\n#include \"lost.h\"";

@@ -35,6 +35,7 @@ fn both(program: &str) -> Option<(String, String)> {
 #[test]
 fn the_hard_corners_of_the_standard() {
     for program in [
+        "#if '\\377' < 0 && '\\177' > 0 && L'\\377' > 0 && 'ab' == 24930\nsigned\n#endif",
         "#define a a b\n#define b a b\na b",
         "#define f(x) x * g\n#define g(x) f(x)\nf(2)(9) f (1)\n(2) f",
         "#define m(x) x(m)\n#define id(x) x\nm(m) id(id)(1) id(id(id))(2)",
