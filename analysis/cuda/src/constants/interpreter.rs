@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gpulint_ir::{BinaryOp, Callee, Function, FunctionId, ObjectId, Op, Operand, Terminator, Type};
 
-use super::{extend, fold_binary, fold_convert, fold_unary, zero};
+use super::{extend, fold_binary, fold_convert, fold_unary, join};
 use crate::context::Context;
 
 /// The instructions that one constant may take.
@@ -152,12 +152,21 @@ impl Interpreter<'_, '_> {
             Op::Load { ref to, access } if to.len() == 1 => {
                 let (allocation, offset) = pointer(access.address)?;
                 match self.memory[allocation].get(&offset) {
-                    Some(&(ty, cell)) => (ty == access.ty).then_some(cell)?,
-                    None => Cell::Plain(zero(access.ty)),
+                    Some(&(ty, cell)) if ty == access.ty => cell,
+                    _ => {
+                        let cells = self.cells((allocation, offset), access.ty.bytes().into())?;
+                        let parts = cells.into_iter().map(|(offset, (ty, cell))| {
+                            (offset, ty, cell.constant().unwrap_or(Operand::Unknown))
+                        });
+                        Cell::Plain(join(parts, access.ty)?)
+                    }
                 }
             }
             Op::Store { ref values, access } if values.len() == 1 => {
                 let (allocation, offset) = pointer(access.address)?;
+                if self.memory[allocation].get(&offset).is_none_or(|old| old.0 != access.ty) {
+                    self.replace((allocation, offset), access.ty.bytes().into(), Vec::new())?;
+                }
                 self.memory[allocation].insert(offset, (access.ty, frame.get(values[0])));
                 Cell::NOTHING
             }
@@ -188,9 +197,26 @@ impl Interpreter<'_, '_> {
         result
     }
 
+    /// Splits the cell that lies across an address into bytes; `None` if it is no integer.
+    fn cut(&mut self, (allocation, offset): Address) -> Option<()> {
+        let memory = &mut self.memory[allocation];
+        if let Some((&start, &(ty, cell))) = memory.range(..offset).next_back()
+            && offset.abs_diff(start) < ty.bytes().into()
+        {
+            let Cell::Plain(Operand::Int(bits)) = cell else { return None };
+            for (at, byte) in (start..start + i64::from(ty.bytes())).zip(bits.to_le_bytes()) {
+                memory.insert(at, (Type::I8, Cell::Plain(Operand::Int(byte.into()))));
+            }
+        }
+        Some(())
+    }
+
     /// The cells of a range, by their offset in it.
     fn cells(&mut self, (allocation, start): Address, bytes: u64) -> Option<Cells> {
-        let range = self.memory[allocation].range(start..start.checked_add_unsigned(bytes)?);
+        let end = start.checked_add_unsigned(bytes)?;
+        self.cut((allocation, start))?;
+        self.cut((allocation, end))?;
+        let range = self.memory[allocation].range(start..end);
         let cells: Cells = range.map(|(offset, cell)| (offset - start, *cell)).collect();
         self.steps += cells.len() as u32;
         (cells.len() <= MAX_CELLS).then_some(cells)

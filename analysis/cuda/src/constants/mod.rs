@@ -38,12 +38,28 @@ impl Image {
     }
 
     pub fn read(&self, offset: u64, ty: Type) -> Operand {
-        match self.cells.binary_search_by_key(&offset, |cell| cell.0) {
-            Ok(found) if self.cells[found].1 == ty => self.cells[found].2,
-            Ok(_) => Operand::Unknown,
-            Err(_) => zero(ty),
-        }
+        let first = self.cells.partition_point(|cell| cell.0 + u64::from(cell.1.bytes()) <= offset);
+        let end = offset.saturating_add(ty.bytes().into());
+        let cells = self.cells[first..].iter().take_while(|cell| cell.0 < end);
+        let cells = cells.map(|&(start, ty, value)| (start.wrapping_sub(offset) as i64, ty, value));
+        join(cells, ty).unwrap_or(Operand::Unknown)
     }
+}
+
+/// The scalar that some cells make, given by their offsets from it. Each overlaps it, and other
+/// bytes are zero. Only integers are cut and joined.
+fn join(cells: impl Iterator<Item = (i64, Type, Operand)>, ty: Type) -> Option<Operand> {
+    let mut bits = 0;
+    for (offset, own, value) in cells {
+        let part = match value {
+            _ if offset == 0 && own == ty => return Some(value),
+            Operand::Int(part) if !ty.is_float() => extend(part, own, false),
+            _ => return None,
+        };
+        bits |=
+            if offset < 0 { ((part as u64) >> (-8 * offset)) as i64 } else { part << (8 * offset) };
+    }
+    Some(if bits == 0 { zero(ty) } else { Operand::Int(extend(bits, ty, true)) })
 }
 
 /// An argument of a call that is folded.
