@@ -36,6 +36,8 @@ pub const PRELUDE: &[PreludePart] = parts![
         __byte_perm __fns __dp* __int_as* __uint_as* __float_as* __longlong_as* __double_as* \
         __double2loint __double2hiint __hiloint2double __nv_bswap*",
     "packed_integers.h" "__v*",
+    "wide_integers.h" "__wide_* __int128_t __uint128_t",
+    "libdevice.h" "__nv_*",
     "memory.h" "__ld* __st* atomic* unsafeAtomic* safeAtomic* __threadfence* __cvta* __is* __nvvm* \
         __pipeline* __mbarrier* __nv_atomic* __atomic* __hip_atomic* __NV_* __ATOMIC* __HIP_MEMORY*",
     "threads.h" "__shfl* __ballot* __any* __all* __uni_sync __activemask __match* __reduce* \

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use gpulint_ir::{FunctionId, KernelId, Operand};
 use gpulint_syntax::ast::{self, TypeKind};
+use gpulint_syntax::name;
 
 use super::{Instance, Overload, OverloadId, Overloads, Pattern};
 use crate::context::Context;
@@ -196,6 +197,11 @@ impl<'a> Context<'a> {
             if *count > MAX_VAGUE_INSTANCES {
                 return None;
             }
+        }
+        if !automatic.is_empty() {
+            // The template parameter behind an `auto` has no name of its own.
+            self.bind(name!("auto"), Entity::Type(Ty::AUTO));
+            self.scopes.mark_template(self.scope);
         }
         let scope = self.scope;
         let mut automatic = automatic.iter().flatten();

@@ -3,10 +3,11 @@
 use gpulint_ir::FunctionId;
 use smallvec::SmallVec;
 
-use super::Overloads;
 use super::ranking::Cost;
+use super::{OverloadId, Overloads};
 use crate::context::Context;
 use crate::lower::Value;
+use crate::names::Owner;
 use crate::templates::{Argument, Deduction, constraints};
 
 #[derive(Clone, Copy)]
@@ -59,6 +60,50 @@ impl Context<'_> {
             }
         }
         best.map(|best| best.function)
+    }
+
+    /// The best function of those that are declared before the current item. If none of them fits,
+    /// the best of all, whose prototype may be in a header that is missing.
+    pub fn best_visible_overload(
+        &mut self,
+        overloads: &Overloads,
+        arguments: Arguments,
+    ) -> Option<FunctionId> {
+        let best = self.best_overload(overloads, arguments)?;
+        if self.is_visible(self.functions[best].overload) {
+            return Some(best);
+        }
+        let candidates = overloads.candidates.iter().copied().filter(|&id| self.is_visible(id));
+        let visible =
+            Overloads { candidates: candidates.collect(), explicit: overloads.explicit.clone() };
+        let earlier = self.best_overload(&visible, arguments);
+        Some(earlier.filter(|&earlier| !self.may_define(best, earlier)).unwrap_or(best))
+    }
+
+    /// Whether a call here can see this declaration. A call in a template may depend on the
+    /// template's arguments, and then sees what is declared up to the end of the unit.
+    pub fn is_visible(&self, id: OverloadId) -> bool {
+        let overload = &self.functions[id];
+        let [here, declared] =
+            [self.scope, overload.scope].map(|scope| self.index.position(self.scopes.item(scope)));
+        self.scopes.is_template(self.scope)
+            || !matches!(overload.owner, Owner::Namespace(_))
+            || here.is_none_or(|here| declared.is_none_or(|declared| declared <= here))
+    }
+
+    /// Whether only types that are not known keep a function from being a prototype's definition.
+    fn may_define(&mut self, function: FunctionId, prototype: FunctionId) -> bool {
+        if self.standing(prototype) > 0 {
+            return false;
+        }
+        let is_unknown = |ty| {
+            let ty = self.types.without_reference(ty);
+            self.types.is_unknown(self.types.pointee(ty).unwrap_or(ty))
+        };
+        let [own, other] = [function, prototype].map(|each| &self.functions[each].parameters);
+        let mut pairs = own.iter().zip(other.iter());
+        own.len() == other.len()
+            && pairs.all(|(&own, &other)| own == other || is_unknown(own) || is_unknown(other))
     }
 
     /// For a call that no overload seems to fit: the only one that takes this many arguments. The
@@ -156,13 +201,17 @@ impl Context<'_> {
         (constant, concepts.count() + constraints(overload.attributes).count())
     }
 
-    /// The user's definition comes before the prelude's, and that before a bare prototype.
-    fn standing(&self, function: FunctionId) -> u8 {
-        match self.is_prelude_function(function) {
-            true => 1,
-            false if self.functions.declaration(function).body.is_some() => 2,
-            false => 0,
+    /// The user's definition comes first, then its prototype, then the prelude's function, and last
+    /// a prototype that this unit does not define.
+    fn standing(&mut self, function: FunctionId) -> u8 {
+        if self.is_prelude_function(function) {
+            return 1;
         }
+        if self.functions.declaration(function).body.is_some() {
+            return 3;
+        }
+        let definition = self.definition(function);
+        if definition == function || self.is_prelude_function(definition) { 0 } else { 2 }
     }
 
     /// Whether the template of `general` takes whatever that of `special` does.

@@ -5,6 +5,7 @@ use gpulint_ir::{
     Operand, Parameter, Register, SiteId, Terminator, Type,
 };
 use gpulint_syntax::ast::TokenRange;
+use rustc_hash::FxHashMap;
 
 use super::{Value, tidy};
 use crate::constants::{ImageId, extend};
@@ -20,19 +21,36 @@ pub struct Body {
     pub is_scratch: bool,
     /// Runs before the entry block's own instructions.
     pub prologue: Vec<Instruction>,
-    /// The variables whose address was taken, and the objects that they move to.
-    pub escaped: Vec<(Register, ObjectId)>,
+    /// The scalar variables whose address was taken.
+    pub homes: FxHashMap<Register, Home>,
     /// The constant aggregates that have been given a place.
     pub images: Vec<(ImageId, ObjectId)>,
     /// The variables in scope that have destructors, oldest first.
     pub undestroyed: Vec<Value>,
     pub breaks: Vec<Exit>,
     pub continues: Vec<Exit>,
-    pub labels: Vec<(gpulint_syntax::Name, BlockId)>,
+    pub labels: Vec<Label>,
     /// The blocks of the `case` and `default` statements of the open switches.
     pub cases: Vec<(TokenRange, BlockId)>,
     /// By block. Code that no jump reaches is not lowered.
     is_dead: Vec<bool>,
+}
+
+/// Where a scalar variable lies in memory.
+#[derive(Clone, Copy)]
+pub struct Home {
+    pub object: ObjectId,
+    /// Code may write through the address, so that the register can go stale.
+    pub is_written: bool,
+}
+
+pub struct Label {
+    pub name: gpulint_syntax::Name,
+    pub block: BlockId,
+    /// How many of [`Body::undestroyed`] are in scope there; `None` until it is reached.
+    pub variables: Option<usize>,
+    /// For each `goto` that waits to learn that: a block for its destructors, and its variables.
+    pub waiting: Vec<(BlockId, Vec<Value>)>,
 }
 
 /// Where `break` or `continue` leads.
@@ -66,7 +84,7 @@ impl Body {
             function: None,
             is_scratch: false,
             prologue: Vec::new(),
-            escaped: Vec::new(),
+            homes: FxHashMap::default(),
             images: Vec::new(),
             undestroyed: Vec::new(),
             breaks: Vec::new(),
@@ -181,7 +199,7 @@ impl Body {
         self.prologue.append(&mut function.blocks[0].instructions);
         function.blocks[0].instructions = self.prologue;
         tidy::drop_idle_blocks(&mut function);
-        tidy::move_to_memory(&mut function, &self.escaped);
+        tidy::move_to_memory(&mut function, &self.homes);
         function
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Context<'a> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Option<FunctionId> {
-        self.best_overload(overloads, Arguments::new(object, values)).or_else(|| {
+        self.best_visible_overload(overloads, Arguments::new(object, values)).or_else(|| {
             self.errors += u32::from(values.iter().all(|value| !self.types.is_unknown(value.ty)));
             self.only_overload(overloads, values)
         })
@@ -236,7 +236,7 @@ impl<'a> Context<'a> {
         let parameters = self.functions[function].parameters.clone();
         let mut arguments: Vec<Operand> =
             object.iter().map(|object| self.address_of(object)).collect();
-        arguments.extend(self.pass_all(&values[..values.len().min(parameters.len())], &parameters));
+        arguments.extend(self.pass_to(function, &values[..values.len().min(parameters.len())]));
         let callee = Callee::Value(Operand::Function(function));
         self.emit_call(callee, result, self.functions[function].takes_result_address, arguments)
     }
@@ -254,6 +254,40 @@ impl<'a> Context<'a> {
                 && !item.is_function()
                 && names.iter().all(|name| item.mentions().contains(name))
         })
+    }
+
+    /// The operands of a direct call. A reference to `const` gets a copy of a variable if nothing
+    /// can change the variable during the call, and the callee has nowhere to leave its address.
+    pub fn pass_to(&mut self, function: FunctionId, values: &[Value]) -> Vec<Operand> {
+        let parameters = self.functions[function].parameters.clone();
+        let mut passed = values.to_vec();
+        for (value, &ty) in passed.iter_mut().zip(parameters.iter()) {
+            let ValueKind::Variable(register) = value.kind else { continue };
+            let is_same =
+                |other: &&Value| matches!(other.kind, ValueKind::Variable(own) if own == register);
+            if self.types.referent(ty).is_some_and(|target| target.is_const && target.is(value.ty))
+                && !self.body.homes.contains_key(&register)
+                && values.iter().filter(is_same).count() == 1
+                && !self.may_keep_address(function)
+            {
+                *value = self.loaded(value);
+            }
+        }
+        self.pass_all(&passed, &parameters)
+    }
+
+    /// Whether a function's result, its object or what a parameter leads to could take an address.
+    fn may_keep_address(&self, function: FunctionId) -> bool {
+        let (overload, instance) =
+            (self.functions.declaration(function), &self.functions[function]);
+        let is_plain = |ty: Ty| ty.is(Ty::VOID) || self.types.underlying(ty).is_arithmetic();
+        let is_output = |&ty: &Ty| {
+            let target = self.types.referent(ty).or(self.types.pointee(ty));
+            target.is_some_and(|target| !target.is_const && !is_plain(self.types.innermost(target)))
+        };
+        !is_plain(instance.result)
+            || (overload.object_class().is_some() && !overload.signature.qualifiers.is_const)
+            || instance.parameters.iter().any(is_output)
     }
 
     /// One operand for each value. Those beyond the parameters are the arguments of a C `...`.

@@ -181,10 +181,12 @@ impl<'a> Context<'a> {
         };
         let element = self.resolve_type(element);
         let pointer = self.types.pointer(element);
+        let is_nothrow = |argument: &Expr| match &argument.kind {
+            ExprKind::Name(path) => path.last().name == "nothrow",
+            _ => false,
+        };
         let address = match placement {
-            [only] if !matches!(&only.kind, ExprKind::Name(path) if path.last().name == "nothrow") => {
-                self.expression(only)
-            }
+            [only] if !is_nothrow(only) => self.expression(only),
             _ => {
                 let size = self
                     .size_of(element)

@@ -159,8 +159,13 @@ impl Context<'_> {
     pub fn pass(&mut self, value: &Value, ty: Ty) -> Operand {
         let passed = match self.types.referent(ty) {
             Some(target) if self.types.is_function(target) => return self.convert(value, target),
-            // A copy keeps the variable in its register, and the callee cannot tell.
-            Some(target) if target.is_const && matches!(value.kind, ValueKind::Variable(_)) => {
+            Some(target)
+                if target.is_const
+                    && let ValueKind::Variable(register) = value.kind =>
+            {
+                if value.ty.is(target) {
+                    return self.lend(register, value.ty);
+                }
                 self.converted(value, target)
             }
             Some(target) => self.referred(value, target),

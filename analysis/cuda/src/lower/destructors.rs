@@ -3,10 +3,20 @@
 use gpulint_ir::FunctionId;
 use gpulint_syntax::ast::FunctionKind;
 
-use super::Value;
+use super::{Value, ValueKind};
 use crate::context::Context;
 use crate::names::Owner;
 use crate::types::{ClassId, Ty};
+
+/// Whether a value is all of a variable. Objects without data can be told apart only by their type.
+fn is_variable(value: &Value, variable: &Value) -> bool {
+    value.ty.is(variable.ty)
+        && match (&value.kind, &variable.kind) {
+            (ValueKind::Memory(own), ValueKind::Memory(other)) => own.base == other.base,
+            (ValueKind::Constant(own, _), ValueKind::Constant(other, _)) => own == other,
+            _ => false,
+        }
+}
 
 impl Context<'_> {
     /// Has a new variable destroyed at the end of its block, if that does anything.
@@ -18,10 +28,20 @@ impl Context<'_> {
 
     /// Destroys the variables from number `first` on, the last first, but for one that is returned.
     pub fn destroy_variables(&mut self, first: usize, returned: Option<&Value>) {
-        for position in (first..self.body.undestroyed.len()).rev() {
-            let variable = self.body.undestroyed[position].clone();
-            if self.body.is_live() && returned.is_none_or(|value| !value.ty.is(variable.ty)) {
-                self.destroy(&variable);
+        let mut variables = self.body.undestroyed.get(first..).unwrap_or_default().to_vec();
+        if let Some(value) = returned
+            && let Some(position) = variables.iter().rposition(|each| is_variable(value, each))
+        {
+            variables.remove(position);
+        }
+        self.destroy_all(&variables);
+    }
+
+    /// Destroys these variables, the last first.
+    pub fn destroy_all(&mut self, variables: &[Value]) {
+        for variable in variables.iter().rev() {
+            if self.body.is_live() {
+                self.destroy(variable);
             }
         }
     }

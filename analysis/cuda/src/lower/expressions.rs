@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gpulint_ir::{Object, Op, Operand, Space, Special, Terminator, Type};
 use gpulint_syntax::ast::{
-    BinaryOp, Expr, ExprKind, IntegerLiteral, Path, TemplateArgument, UnaryOp,
+    BinaryOp, Expr, ExprKind, Initializer, IntegerLiteral, Path, TemplateArgument, UnaryOp,
 };
 use gpulint_syntax::name;
 
@@ -110,7 +110,12 @@ impl<'a> Context<'a> {
             ExprKind::List(elements) => self.list(elements),
             ExprKind::Sizeof(operand) => self.measure(operand, Self::size_of),
             ExprKind::Alignof(operand) => self.measure(operand, |this, ty| {
-                this.size_of(ty).map(|_| this.extent(ty).align.into())
+                let stated = match &**operand {
+                    TemplateArgument::Type(syntax) => this.alias_alignment(syntax, ty),
+                    TemplateArgument::Ambiguous(syntax, _) => this.alias_alignment(syntax, ty),
+                    TemplateArgument::Value(_) => None,
+                };
+                this.size_of(ty).map(|_| stated.unwrap_or(this.extent(ty).align).into())
             }),
             ExprKind::SizeofPack(name) => match self.pack_length(*name) {
                 Some(length) => Value::integer(Ty::SIZE, length as i64),
@@ -183,7 +188,12 @@ impl<'a> Context<'a> {
 
     pub fn list(&mut self, elements: &'a [Expr]) -> Value {
         let mut list = Vec::with_capacity(elements.len());
+        let mut held = 0;
         for element in elements {
+            if held < list.len() && may_write(element) {
+                list[held..].iter_mut().for_each(|earlier| self.hold(earlier));
+                held = list.len();
+            }
             for value in self.expressions(std::slice::from_ref(element)) {
                 list.push(match &element.kind {
                     ExprKind::Designated(designators, _) => {
@@ -200,6 +210,25 @@ impl<'a> Context<'a> {
             }
         }
         Value::list(list.into())
+    }
+
+    /// Reads the variables of an element now. Other memory is left, since a load of it has a cost,
+    /// and the element may yet turn out to bind a reference.
+    fn hold(&mut self, element: &mut Element) {
+        let ty = element.value.ty;
+        match &mut element.value.kind {
+            ValueKind::List(inner) => Rc::make_mut(inner).iter_mut().for_each(|it| self.hold(it)),
+            _ if self.types.is_aggregate(ty) || self.types.is_unknown(ty) => {}
+            &mut ValueKind::Variable(register) => {
+                let copy = self.body.copy_to_register(register.into(), self.types.ir(ty));
+                element.held.get_or_insert(copy.into());
+            }
+            ValueKind::Memory(place) if place.is_local => {
+                let loaded = self.read(&element.value);
+                element.held.get_or_insert(loaded);
+            }
+            _ => {}
+        }
     }
 
     /// Every string is the same object: its text matters to no analysis, and may be a file's name.
@@ -316,6 +345,37 @@ impl<'a> Context<'a> {
             BinaryOp::And | BinaryOp::Or => Value::boolean(op == BinaryOp::And),
             _ => Value::void(),
         })
+    }
+}
+
+/// Whether evaluating it could change a variable.
+fn may_write(expression: &Expr) -> bool {
+    use UnaryOp::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+    match &expression.kind {
+        ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, _)
+        | ExprKind::Assign(..)
+        | ExprKind::Call(..)
+        | ExprKind::Statements(_) => true,
+        ExprKind::Paren(inner)
+        | ExprKind::Pack(inner)
+        | ExprKind::Unary(_, inner)
+        | ExprKind::Cast(_, _, inner)
+        | ExprKind::Designated(_, inner)
+        | ExprKind::Member { object: inner, .. } => may_write(inner),
+        ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => {
+            may_write(left) || may_write(right)
+        }
+        ExprKind::Conditional(condition, then, otherwise) => {
+            may_write(condition) || may_write(then) || may_write(otherwise)
+        }
+        ExprKind::List(elements) => elements.iter().any(may_write),
+        ExprKind::Construct(_, initializer) => match &**initializer {
+            Initializer::Assign(value) => may_write(value),
+            Initializer::Braces(values) | Initializer::Parens(values) => {
+                values.iter().any(may_write)
+            }
+        },
+        _ => false,
     }
 }
 

@@ -71,7 +71,7 @@ impl Context<'_> {
         let parameters = self.functions[function].parameters.clone();
         let mut arguments: Vec<Operand> =
             object.iter().map(|object| self.address_of(object)).collect();
-        arguments.extend(self.pass_all(values, &parameters));
+        arguments.extend(self.pass_to(function, values));
         if self.side == Side::Device {
             let why = if overload.specifiers.has(Specifiers::VIRTUAL) {
                 "virtual"

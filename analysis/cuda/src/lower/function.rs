@@ -233,7 +233,7 @@ impl<'a> Context<'a> {
                 ty if ty.is(Ty::VOID) => None,
                 ty if self.types.is_aggregate(ty) => {
                     let result = self.private_object(ty.unqualified(), Register(0).into());
-                    returned = Some(result.clone());
+                    returned = Some(value.clone());
                     self.initialize(&result, Initial::Copy(value));
                     None
                 }

@@ -42,7 +42,9 @@ impl Initial {
     /// The one value that it is made of.
     pub fn only(&self) -> Option<&Value> {
         match (self, self.elements()) {
-            (_, Some([Element { member: None, value }])) | (Self::Copy(value), None) => Some(value),
+            (_, Some([Element { member: None, value, .. }])) | (Self::Copy(value), None) => {
+                Some(value)
+            }
             (Self::Direct(values), _) if values.len() == 1 => values.first(),
             _ => None,
         }
@@ -176,13 +178,25 @@ impl<'a> Context<'a> {
                 return self.initialize(target, Initial::Copy(converted));
             }
         }
-        let (constructors, values) = (Overloads::from(self.constructors(class)), initial.values());
+        let (constructors, mut values) =
+            (Overloads::from(self.constructors(class)), initial.values());
         // An unknown value may be of this very class, unless it is known to be a number.
-        let is_opaque = matches!(initial, Initial::Copy(value) if self.types.is_unknown(value.ty) && !value.is_list() && !value.ty.is(Ty::NUMBER));
+        let is_opaque = match initial {
+            Initial::Copy(value) if !value.is_list() => {
+                self.types.is_unknown(value.ty) && !value.ty.is(Ty::NUMBER)
+            }
+            _ => false,
+        };
         if !is_opaque
             && let Some(constructor) =
                 self.best_overload(&constructors, Arguments::new(None, &values))
         {
+            let elements = values.iter_mut().zip(initial.elements().unwrap_or_default());
+            for ((value, element), &ty) in elements.zip(&*self.functions[constructor].parameters) {
+                if self.types.referent(ty).is_none() {
+                    *value = element.by_value();
+                }
+            }
             return self.run_constructor(constructor, target, values);
         }
         match (initial, initial.elements()) {
@@ -275,13 +289,15 @@ impl<'a> Context<'a> {
     }
 
     fn take_one(&mut self, part: &Value, elements: &mut &[Element]) {
-        let Some(Element { member, value }) = elements.first() else { return };
+        let Some(element @ Element { member, value, .. }) = elements.first() else { return };
         if member.is_none() && self.elides_braces(part.ty, value) {
             self.fill_with_zero(part);
             self.bounded(|this| this.take_elements(part, elements));
         } else {
             *elements = &elements[1..];
-            self.initialize(part, Initial::Copy(value.clone()));
+            let is_reference = self.types.referent(part.ty).is_some();
+            let value = if is_reference { value.clone() } else { element.by_value() };
+            self.initialize(part, Initial::Copy(value));
         }
     }
 

@@ -4,6 +4,7 @@ use gpulint_ir::{
     Access, BinaryOp, Instruction, Object, ObjectId, Op, Operand, Register, SiteId, Space, Type,
 };
 
+use super::body::Home;
 use super::value::Place;
 use super::{Storage, Value, ValueKind};
 use crate::constants::ImageId;
@@ -95,15 +96,8 @@ impl Context<'_> {
                 Place { offset: offset as i64, ..self.image_place(image) }
             }
             ValueKind::Variable(register) => {
-                let known = self.body.escaped.iter().find(|(own, _)| *own == register);
-                let object = known.map(|&(_, object)| object).unwrap_or_else(|| {
-                    let name = self.body.builder.function.registers[register.index()].name.clone();
-                    let object =
-                        self.object_of(&name.unwrap_or_default(), NO_SITE, Space::Local, value.ty);
-                    let object = self.add_object(object);
-                    self.body.escaped.push((register, object));
-                    object
-                });
+                let object = self.home(register, value.ty);
+                self.body.homes.insert(register, Home { object, is_written: true });
                 self.object_place(object, value.ty)
             }
             ValueKind::Axes(_) => {
@@ -124,6 +118,27 @@ impl Context<'_> {
                 self.place_of(&copy)
             }
         }
+    }
+
+    /// The object that holds a scalar variable whose address is taken.
+    fn home(&mut self, register: Register, ty: Ty) -> ObjectId {
+        if let Some(home) = self.body.homes.get(&register) {
+            return home.object;
+        }
+        let name = self.body.builder.function.registers[register.index()].name.clone();
+        let object = self.object_of(&name.unwrap_or_default(), NO_SITE, Space::Local, ty);
+        let object = self.add_object(object);
+        self.body.homes.insert(register, Home { object, is_written: false });
+        object
+    }
+
+    /// The address of a variable, for code that only reads it. The variable stays in its register.
+    pub fn lend(&mut self, register: Register, ty: Ty) -> Operand {
+        let address = Operand::Object(self.home(register, ty));
+        // The evaluator follows a register through skipped trips better than it does memory.
+        let access = Access::new(address, self.types.ir(ty));
+        self.body.emit(Op::Store { values: vec![register.into()], access });
+        address
     }
 
     /// A constant aggregate in memory: its home, or a copy that is made when the function starts.

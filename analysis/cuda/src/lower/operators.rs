@@ -65,7 +65,13 @@ impl Context<'_> {
                 self.types.class(operand.ty).is_some()
                     && self.conversion_operator(operand, None).is_none()
             });
-        let function = self.best_overload(&overloads, arguments)?;
+        let function = self.best_visible_overload(&overloads, arguments)?;
+        // Enumerations have the built-in operators until the user's are declared.
+        if !self.is_visible(self.functions[function].overload)
+            && operands.iter().all(|operand| self.types.class(operand.ty).is_none())
+        {
+            return None;
+        }
         Some(match self.functions.declaration(function).object_class() {
             Some(_) => self.call_function(function, Some(&operands[0]), operands[1..].to_vec()),
             None => self.call_function(function, None, operands.to_vec()),

@@ -1,11 +1,11 @@
 //! Statements other than loops. Code that no jump reaches is skipped.
 
-use gpulint_ir::{BlockId, BranchKind, Terminator};
+use gpulint_ir::{BranchKind, Terminator};
 use gpulint_syntax::Name;
 use gpulint_syntax::ast::{BinaryOp, Block, Condition, If, Stmt, StmtKind, Switch};
 
 use super::Value;
-use super::body::{Exit, Targets};
+use super::body::{Exit, Label, Targets};
 use crate::context::Context;
 use crate::types::Ty;
 
@@ -80,16 +80,8 @@ impl<'a> Context<'a> {
                     None => _ = self.unsupported("a `case` is nested in another statement", &[]),
                 }
             }
-            StmtKind::Label(name) => {
-                let block = self.label(*name);
-                // A later `goto` may come back here.
-                self.body.revive(block);
-                self.body.enter(block);
-            }
-            StmtKind::Goto(name) => {
-                let block = self.label(*name);
-                self.body.leave(Terminator::Jump(block));
-            }
+            StmtKind::Label(name) => self.reach_label(*name),
+            StmtKind::Goto(name) => self.go_to(*name),
             StmtKind::Break => self.jump_out(self.body.breaks.last().copied()),
             StmtKind::Continue => self.jump_out(self.body.continues.last().copied()),
             StmtKind::Return(value) => self.return_statement(value.as_ref()),
@@ -108,13 +100,44 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn label(&mut self, name: Name) -> BlockId {
-        let known = self.body.labels.iter().find(|(own, _)| *own == name);
-        known.map(|&(_, block)| block).unwrap_or_else(|| {
+    fn label(&mut self, name: Name) -> &mut Label {
+        let known = self.body.labels.iter().position(|label| label.name == name);
+        let position = known.unwrap_or_else(|| {
             let block = self.body.new_block();
-            self.body.labels.push((name, block));
-            block
-        })
+            self.body.labels.push(Label { name, block, variables: None, waiting: Vec::new() });
+            self.body.labels.len() - 1
+        });
+        &mut self.body.labels[position]
+    }
+
+    fn go_to(&mut self, name: Name) {
+        let &mut Label { mut block, variables, .. } = self.label(name);
+        match variables {
+            Some(variables) => self.destroy_variables(variables, None),
+            None if self.body.undestroyed.is_empty() => {}
+            None => {
+                block = self.body.new_block();
+                let variables = self.body.undestroyed.clone();
+                self.label(name).waiting.push((block, variables));
+            }
+        }
+        self.body.leave(Terminator::Jump(block));
+    }
+
+    /// No jump may enter the scope of a variable with a destructor, so those in scope here are the
+    /// first of those at each `goto`.
+    fn reach_label(&mut self, name: Name) {
+        let kept = self.body.undestroyed.len();
+        let label = self.label(name);
+        label.variables = Some(kept);
+        let (block, waiting) = (label.block, std::mem::take(&mut label.waiting));
+        for (start, variables) in waiting {
+            self.body.terminate(Terminator::Jump(block), start);
+            self.destroy_all(variables.get(kept..).unwrap_or_default());
+        }
+        // A later `goto` may come back here.
+        self.body.revive(block);
+        self.body.enter(block);
     }
 
     /// GNU's `({ ...; value; })`.

@@ -1,8 +1,11 @@
 //! The last passes over a lowered function.
 
 use gpulint_ir::{
-    Access, BlockId, Function, Instruction, ObjectId, Op, Operand, Register, SiteId, Terminator,
+    Access, BlockId, Function, Instruction, Op, Operand, Register, SiteId, Terminator,
 };
+use rustc_hash::FxHashMap;
+
+use super::body::Home;
 
 /// The longest chain of empty blocks that a jump skips; `goto` can make a cycle of them.
 const MAX_SKIPPED: usize = 64;
@@ -56,29 +59,24 @@ fn retarget(terminator: &mut Terminator, mut new: impl FnMut(BlockId) -> BlockId
     }
 }
 
-/// Keeps each of these variables in its object: its register is loaded before every use, and stored
-/// after every definition.
-pub fn move_to_memory(function: &mut Function, escaped: &[(Register, ObjectId)]) {
-    if escaped.is_empty() {
+/// Keeps each of these variables in its object: its register is stored after every definition, and
+/// loaded before every use if other code may write the object.
+pub fn move_to_memory(function: &mut Function, homes: &FxHashMap<Register, Home>) {
+    if homes.is_empty() {
         return;
     }
-    let mut homes = vec![None; function.registers.len()];
-    for &(register, object) in escaped {
-        homes[register.index()] =
-            Some(Access::new(Operand::Object(object), function.type_of(register)));
-    }
+    let registers = &function.registers;
+    let access = |register: Register, home: &Home| {
+        Access::new(Operand::Object(home.object), registers[register.index()].ty)
+    };
     let load = |operand: Operand, site: SiteId| {
         let Operand::Register(register) = operand else { return None };
-        Some(Instruction {
-            op: Op::Load { to: vec![register], access: homes[register.index()]? },
-            site,
-        })
+        let access = access(register, homes.get(&register).filter(|home| home.is_written)?);
+        Some(Instruction { op: Op::Load { to: vec![register], access }, site })
     };
     let store = |register: Register, site: SiteId| {
-        Some(Instruction {
-            op: Op::Store { values: vec![register.into()], access: homes[register.index()]? },
-            site,
-        })
+        let access = access(register, homes.get(&register)?);
+        Some(Instruction { op: Op::Store { values: vec![register.into()], access }, site })
     };
     let parameters = function.parameters.iter().enumerate();
     let mut rewritten: Vec<Instruction> = parameters

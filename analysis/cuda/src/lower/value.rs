@@ -40,11 +40,19 @@ pub struct Element {
     /// The member that a designator names.
     pub member: Option<Name>,
     pub value: Value,
+    /// What a variable held when the list came to it, if a later element may change it.
+    pub held: Option<Operand>,
 }
 
 impl Element {
     pub fn plain(value: Value) -> Self {
-        Self { member: None, value }
+        Self { member: None, value, held: None }
+    }
+
+    /// The value for initialising anything but a reference.
+    pub fn by_value(&self) -> Value {
+        let Value { ty, site, .. } = self.value;
+        self.held.map_or_else(|| self.value.clone(), |held| Value::scalar(ty, held).at(site))
     }
 
     /// The element `.a.b = value`, as `.a = {.b = value}`. `None` for an array's designator.
@@ -53,9 +61,9 @@ impl Element {
             Designator::Field(name) => Some(*name),
             Designator::Index(_) => None,
         });
-        let innermost = Self { member: Some(names.next()??), value };
+        let innermost = Self { member: Some(names.next()??), ..Self::plain(value) };
         names.try_fold(innermost, |inner, name| {
-            Some(Self { member: Some(name?), value: Value::list([inner].into()) })
+            Some(Self { member: Some(name?), ..Self::plain(Value::list([inner].into())) })
         })
     }
 }

@@ -230,6 +230,7 @@ impl<'a> Context<'a> {
         let site = self.site(variable.declarator);
         let mut object = self.object_of(&variable.name.last().name, site, space, ty);
         object.align = object.align.max(self.stated_alignment(&variable.attributes));
+        object.align = object.align.max(self.alias_alignment(&variable.ty, ty).unwrap_or(1));
         object.is_const = ty.is_const && space != Space::Local;
         let mut syntax = &variable.ty;
         while let (Some((element, Length::Known(length))), Some(_)) =

@@ -304,7 +304,14 @@ impl<'a> Context<'a> {
                 let id = self.declare_enum(enumeration);
                 Some(Entity::Type(self.enums[id].ty))
             }
-            (DeclarationKind::Alias(alias), _) => Some(Entity::Type(self.resolve_alias(alias))),
+            (DeclarationKind::Alias(alias), _) => {
+                let ty = self.resolve_alias(alias);
+                // Members and the aliases of templates share names such as `type` too readily.
+                if !matches!(owner, Owner::Class(_)) && !self.scopes.is_template(self.scope) {
+                    self.note_alignment(alias, ty);
+                }
+                Some(Entity::Type(ty))
+            }
             (DeclarationKind::NamespaceAlias(_, path), _) => self.resolve_path(path),
             (DeclarationKind::Variable(variable), Owner::Class(class))
                 if !variable.specifiers.has(Specifiers::STATIC) && found.qualifier().is_none() =>

@@ -1,7 +1,7 @@
 //! Unqualified, qualified and argument-dependent lookup.
 //!
-//! Order matters in a namespace only for what hides an outer name: code that compiles rarely means
-//! something else for seeing later overloads too.
+//! Order matters here only for what hides an outer name. A function's name gives all its overloads
+//! in a namespace, and [`Context::best_visible_overload`] passes over those that follow the call.
 
 use std::rc::Rc;
 

@@ -27,6 +27,8 @@ struct Node {
     item: ItemId,
     /// Some template parameter here is a placeholder.
     is_pattern: bool,
+    /// Some template parameter is bound here.
+    is_template: bool,
     /// How many names in a row end here.
     run: u32,
     namespace: NamespaceId,
@@ -65,6 +67,7 @@ impl Scopes {
                 parent: Scope(0),
                 item,
                 is_pattern: false,
+                is_template: false,
                 run: 0,
                 namespace,
             });
@@ -78,9 +81,9 @@ impl Scopes {
 
     /// Continues a scope in another item, as a member defined outside its class does.
     pub fn push_in(&mut self, parent: Scope, kind: ScopeKind, item: ItemId) -> Scope {
-        let Node { is_pattern, run, namespace, .. } = self.nodes[parent.index()];
+        let Node { is_pattern, is_template, run, namespace, .. } = self.nodes[parent.index()];
         let run = if matches!(kind, ScopeKind::Name(..)) { run + 1 } else { 0 };
-        self.nodes.push(Node { kind, parent, item, is_pattern, run, namespace });
+        self.nodes.push(Node { kind, parent, item, is_pattern, is_template, run, namespace });
         let scope = Scope::new(self.nodes.len() - 1);
         if run > 0 && run.is_multiple_of(TABLE_NAMES) {
             let mut table = Table { bound: FxHashMap::default(), before: scope };
@@ -117,6 +120,14 @@ impl Scopes {
 
     pub fn is_pattern(&self, scope: Scope) -> bool {
         self.nodes[scope.index()].is_pattern
+    }
+
+    pub fn mark_template(&mut self, scope: Scope) {
+        self.nodes[scope.index()].is_template = true;
+    }
+
+    pub fn is_template(&self, scope: Scope) -> bool {
+        self.nodes[scope.index()].is_template
     }
 
     pub fn item(&self, scope: Scope) -> ItemId {

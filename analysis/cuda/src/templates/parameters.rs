@@ -90,6 +90,7 @@ impl<'a> Context<'a> {
     pub fn bind_argument(&mut self, parameter: &TemplateParameter, argument: &Argument) {
         if let Some(identifier) = parameter.name {
             self.bind(identifier.name, self.argument_entity(argument));
+            self.scopes.mark_template(self.scope);
             if argument.is_dependent(&self.types) {
                 self.scopes.mark_pattern(self.scope);
             }

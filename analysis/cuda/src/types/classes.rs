@@ -30,6 +30,8 @@ pub struct Class<'a> {
     pub closure: Option<Rc<Closure>>,
     /// `None` until it is asked for.
     pub needs_destruction: Option<bool>,
+    /// What the `typedef` that defines it asks for, else 1.
+    pub(super) alias_align: u32,
     pub(super) layout: Option<Rc<Layout<'a>>>,
     /// `None` until it is asked for.
     definition: Option<Option<Definition<'a>>>,
@@ -76,6 +78,7 @@ impl<'a> Context<'a> {
             template: None,
             closure: None,
             needs_destruction: None,
+            alias_align: 1,
             layout: None,
             definition: None,
             bases: None,

@@ -212,6 +212,7 @@ impl<'a> Context<'a> {
             if matches!(variable.ty.kind, ast::TypeKind::Array(_, None)) {
                 extent = Extent { size: 0, ..self.extent(self.types.innermost(ty)) };
             }
+            extent.align = self.alias_alignment(&variable.ty, ty).unwrap_or(extent.align);
             if is_packed(&syntax.attributes) || is_packed(&variable.attributes) {
                 extent.align = 1;
             }
@@ -222,7 +223,13 @@ impl<'a> Context<'a> {
             field.initializer = variable.initializer.as_ref();
             placer.place(field, extent, width.map(|width| width as u64));
         }
-        placer.finish(self.stated_alignment(&syntax.attributes))
+        let mut layout = placer.finish(self.stated_alignment(&syntax.attributes));
+        // An alias adds no padding, so its alignment may not hold for a next element.
+        let (extent, align) = (&mut layout.extent, self.classes[class].alias_align);
+        if extent.size.is_multiple_of(align.into()) {
+            extent.align = extent.align.max(align);
+        }
+        layout
     }
 
     /// The limit that `#pragma pack` puts on the alignment of members.
@@ -255,6 +262,28 @@ impl<'a> Context<'a> {
             (align.is_power_of_two() && align <= MAX_ALIGN).then_some(align as u32)
         });
         alignments.max().unwrap_or(1)
+    }
+
+    /// Remembers the alignment of an alias for `ty`, if it has one of its own.
+    pub fn note_alignment(&mut self, alias: &'a ast::Alias, ty: Ty) {
+        let stated = Some(self.stated_alignment(&alias.attributes)).filter(|&align| align > 1);
+        if let Some(align) = stated.or_else(|| self.alias_alignment(&alias.ty, ty)) {
+            self.types.aligned_aliases.insert((alias.name.name, ty.unqualified()), align);
+        }
+    }
+
+    /// The alignment of the alias through which `ty` is written. It is no part of the type, so it
+    /// reaches neither a template nor the target of a pointer.
+    pub fn alias_alignment(&self, syntax: &ast::Type, ty: Ty) -> Option<u32> {
+        match &syntax.kind {
+            ast::TypeKind::Array(inner, _) => {
+                self.alias_alignment(inner, self.types.element(ty)?.0)
+            }
+            ast::TypeKind::Named(path) => {
+                self.types.aligned_aliases.get(&(path.last().name, ty.unqualified())).copied()
+            }
+            _ => None,
+        }
     }
 
     /// A data member of a class, of its bases or of its anonymous members, with its whole offset.

@@ -172,12 +172,18 @@ pub struct Types {
     ids: FxHashMap<Kind, Ty>,
     /// The type that holds each enumeration's values.
     underlying: FxHashMap<EnumId, Ty>,
+    /// The aliases that state an alignment, by their name and what they name.
+    aligned_aliases: FxHashMap<(Name, Ty), u32>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types =
-            Self { kinds: Vec::new(), ids: FxHashMap::default(), underlying: FxHashMap::default() };
+        let mut types = Self {
+            kinds: Vec::new(),
+            ids: FxHashMap::default(),
+            underlying: FxHashMap::default(),
+            aligned_aliases: FxHashMap::default(),
+        };
         let auto = Kind::Placeholder(AUTO_PLACEHOLDER);
         let [unknown, number] = ["?", "number"].map(|name| Kind::Unknown(Name::new(name)));
         let others = [Kind::Void, Kind::Null, Kind::Dependent, auto, unknown, number];

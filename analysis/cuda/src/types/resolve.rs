@@ -1,7 +1,7 @@
 //! From types as written to interned types.
 
-use gpulint_syntax::Name;
 use gpulint_syntax::ast::{self, AttributeKind, Builtin, Expr, ExprKind, Path, TypeKind};
+use gpulint_syntax::{Name, name};
 
 use super::{Kind, Length, Ty, path_name};
 use crate::context::Context;
@@ -87,7 +87,10 @@ impl<'a> Context<'a> {
             Builtin::UnsignedLong => Ty::SIZE,
             Builtin::LongLong => Ty::LONG_LONG,
             Builtin::UnsignedLongLong => Ty::UNSIGNED_LONG_LONG,
-            Builtin::Int128 | Builtin::UnsignedInt128 => self.types.unknown("__int128"),
+            Builtin::Int128 => self.global_type(name!("__wide_signed")).unwrap_or(Ty::UNKNOWN),
+            Builtin::UnsignedInt128 => {
+                self.global_type(name!("__wide_unsigned")).unwrap_or(Ty::UNKNOWN)
+            }
             Builtin::Float => Ty::FLOAT,
             Builtin::Double | Builtin::LongDouble => Ty::DOUBLE,
         }
@@ -144,6 +147,9 @@ impl<'a> Context<'a> {
             && self.classes[class].name.is_empty()
         {
             self.classes[class].name = alias.name.name;
+        }
+        if let (TypeKind::Class(_), Some(class)) = (&alias.ty.kind, self.types.class(ty)) {
+            self.classes[class].alias_align = self.stated_alignment(&alias.attributes);
         }
         let count = alias.attributes.iter().find_map(|attribute| {
             let AttributeKind::Other(name, arguments) = &attribute.kind else { return None };

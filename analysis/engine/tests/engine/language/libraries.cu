@@ -35,6 +35,19 @@ __global__ void bytes(char* to, const char* from, int count) {
     NV_IF_TARGET(NV_PROVIDES_SM_80, (to[0] = *shift;));
 }
 
+extern "C" __device__ float __nv_logf(float);
+__global__ void libdevice(float* p) {
+    p[0] = __nv_logf(p[1]) + __nv_fast_expf(p[2]) + __nv_pow(2, 3);
+}
+
+__global__ void wide_integers(__int128_t* p, unsigned long* q) {
+    p[0] = p[1];
+    __uint128_t product = (unsigned __int128)q[0] * q[1];
+    product += 1;
+    if (product > q[2] && p[2]) q[3] = product >> 64;
+    q[4] = (unsigned long)(3 * -p[3] % p[4]);
+}
+
 __global__ void primitives(float* p) {
     __shared__ cub::BlockReduce<float, 256, cub::BLOCK_REDUCE_WARP_REDUCTIONS>::TempStorage storage;
     float values[4] = {p[0], p[1], p[2], p[3]};

@@ -181,3 +181,97 @@ void library() {
     for (int trip = 0; trip < 2; ++trip) std::call_once(once, [&] { ++calls; });
     EXPECT(1, calls);
 }
+
+static int early_or_late(long) { return 1; }
+struct Amount { int n; };
+static int operator+(Amount, long) { return 1; }
+enum Flags { First = 1, Second = 2 };
+float exp10f(float);
+template <class T> int dependent(T value) { return early_or_late(value); }
+
+void before_the_overloads() {
+    EXPECT(1, early_or_late(0));
+    EXPECT(1, Amount{} + 0);
+    EXPECT(3, First | Second);
+    EXPECT(5, (int)exp10f(1));
+    EXPECT(3, dependent(Amount{}));
+}
+
+static int early_or_late(int) { return 2; }
+static int early_or_late(Amount) { return 3; }
+static int operator+(Amount, int) { return 2; }
+static int operator|(Flags, Flags) { return 9; }
+float exp10f(float) { return 5; }
+
+void after_the_overloads() {
+    EXPECT(229, early_or_late(0) * 100 + (Amount{} + 0) * 10 + (First | Second));
+}
+
+struct View { const int& seen; View(const int& x) : seen(x) {} };
+static const int* address(const int& x) { return &x; }
+static int read_after(const int& x, int& y) { y = 7; return x; }
+static int read_after(const int& x, int* y) { *y = 8; return x; }
+
+void constant_references() {
+    int a = 1, b = 1, c = 1;
+    View view(a);
+    const int* pointer = address(a);
+    a = 4;
+    EXPECT(4, view.seen);
+    EXPECT(4, *pointer);
+    EXPECT(7, read_after(b, b));
+    EXPECT(8, read_after(c, &c));
+}
+
+#pragma pack(push, 2)
+template <class T, template <class> class Unused> class PackedClass { char c; T n; };
+class PackedPlain { friend class Friend; enum class Kind : int { Only } kind; char c; };
+#pragma pack(pop)
+template <class> struct Nothing {};
+typedef int Spaced __attribute__((aligned(16)));
+typedef Spaced StillSpaced;
+typedef struct { float x, y; } Pair __attribute__((aligned(8)));
+struct HoldsSpaced { char c; StillSpaced n; };
+template <class T> struct Holds { char c; T value; };
+union Word { unsigned whole; unsigned char bytes[4]; };
+constexpr Word word = {0x04030201};
+
+void layouts() {
+    EXPECT(6, sizeof(PackedClass<int, Nothing>));
+    EXPECT(6, sizeof(PackedPlain));
+    EXPECT(32, sizeof(HoldsSpaced));
+    EXPECT(20, sizeof(Spaced) + alignof(Spaced));
+    EXPECT(16, sizeof(Holds<Pair>));
+    EXPECT(3, word.bytes[2]);
+    EXPECT(32, sizeof(Holds<__uint128_t>));
+}
+
+struct Ordered { int first, second; Ordered(int a, int b) : first(a), second(b) {} };
+struct Bound { int& first; int second; };
+struct Counted { int* count; ~Counted() { ++*count; } };
+static Counted one_of_two(int* count) { Counted other{count}, kept{count}; return kept; }
+
+void sequence() {
+    int i = 1;
+    int pair[2] = {i, i++};
+    EXPECT(11, pair[0] * 10 + pair[1]);
+    Ordered ordered{pair[0], ++pair[0]};
+    EXPECT(12, ordered.first * 10 + ordered.second);
+    Bound bound{i, i++};
+    EXPECT(32, bound.first * 10 + bound.second);
+    int count = 0;
+    Counted result = one_of_two(&count);
+    EXPECT(1, count);
+}
+
+void jumps() {
+    int count = 0;
+    Guard outer{count};
+    { Guard guard{count}; goto after; }
+after:
+    EXPECT(1, count);
+    int trips = 0;
+again:
+    { Guard guard{count}; if (++trips < 2) goto again; }
+    EXPECT(3, count);
+}
