@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use gpulint_ir::{Lowered, Name};
-use gpulint_syntax::{Change, Item, Prelude};
+use gpulint_syntax::{Change, Item, Prelude, forget_replaced};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{Index, ItemId};
@@ -34,7 +34,9 @@ impl Memo {
     pub(crate) fn advance(&mut self, index: &Index<'_>) {
         // A panic half-way leaves the memo empty.
         let mut old = std::mem::take(self);
-        if let Some(changes) = old.changes(index) {
+        let changes = old.changes(index);
+        forget_replaced(&old.items, &index.unit.items);
+        if let Some(changes) = changes {
             old.apply(&changes, index);
             *self = old;
         }
@@ -104,7 +106,7 @@ impl Memo {
 mod tests {
     use std::path::Path;
 
-    use gpulint_syntax::{Frontend, Options, SourceFile};
+    use gpulint_syntax::{Dialect, Frontend, Options, SourceFile};
 
     use super::*;
     use crate::{PRELUDE, Unit};
@@ -121,7 +123,11 @@ mod tests {
                 void run(int* p) {{ first<2><<<1, 1>>>(p); second<<<1, 1>>>(p); {host} }}"
             );
             let main = SourceFile::new(Path::new("/k.cu").into(), text.into());
-            let syntax = frontend.unit(&Vec::new(), &main, &Options::default());
+            let syntax = frontend.unit(
+                &Vec::new(),
+                &main,
+                &Options::new(Dialect::Cuda { arch: 90, specific: false }),
+            );
             let mut unit = Unit::with_memo(&syntax, &mut memo);
             let Host { lowered, instances } = unit.host();
             let mut programs = vec![lowered.program];

@@ -122,6 +122,24 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Runs `work`, while a worker that would else be idle runs `help`. That is told whether `work`
+    /// still goes on, and is not waited for.
+    pub fn with_help<T, H: FnOnce(&dyn Fn() -> bool) + Send + 'static>(
+        &self,
+        help: impl FnOnce() -> H,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let running = Arc::new(());
+        if self.mode == Mode::Batch
+            && rayon::current_thread_index().is_none()
+            && let Some(workers) = WORKERS.as_ref().filter(|pool| pool.current_num_threads() > 1)
+        {
+            let (help, running) = (help(), Arc::downgrade(&running));
+            workers.spawn(move || _ = guard(|| help(&|| running.strong_count() > 0)));
+        }
+        work()
+    }
+
     pub fn overrides(&self) -> &'a Overrides {
         Configuration::get(self.db).overrides(self.db)
     }

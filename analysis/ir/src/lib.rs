@@ -16,12 +16,14 @@
 
 mod builder;
 mod instruction;
+mod paths;
 mod print;
 mod program;
 mod source_map;
 
 pub use builder::FunctionBuilder;
 pub use instruction::*;
+pub use paths::normalize;
 pub use program::*;
 pub use source_map::*;
 

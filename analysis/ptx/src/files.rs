@@ -1,7 +1,5 @@
 //! The paths in `.file` directives. Nothing here reads the disk.
 
-use std::path::{Component, Path, PathBuf};
-
 /// Pieces of the paths of a toolkit's, a compiler's or Triton's own files.
 const TOOLKIT_PATHS: [&str; 12] = [
     "/bin/../include/",
@@ -42,32 +40,4 @@ pub fn is_toolkit_file(path: &str) -> bool {
     // A project may be kept anywhere, so only headers and Triton's library count.
     let is_library = path.contains("/include/") || path.ends_with(".py");
     is_library && TOOLKIT_PATHS.iter().any(|piece| path.contains(piece))
-}
-
-/// Removes `.` and `..` from a path without asking the file system.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match (component, result.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => {
-                result.pop();
-            }
-            _ => result.push(component),
-        }
-    }
-    result
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dots_are_removed() {
-        for (path, expected) in [("/a/./b/../c", "/a/c"), ("/../a", "/a"), ("../../a/..", "../..")]
-        {
-            assert_eq!(normalize(Path::new(path)), Path::new(expected));
-        }
-    }
 }

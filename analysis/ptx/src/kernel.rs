@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use gpulint_ir::{Lowered, Name, SiteId, Span};
+use gpulint_ir::{Lowered, Name, SiteId, Span, normalize};
 
-use crate::files::{is_toolkit_file, normalize, unescape};
+use crate::files::{is_toolkit_file, unescape};
 use crate::sites::{Files, Sites};
 use crate::unit::Unit;
 use crate::{Module, UnknownInstruction};

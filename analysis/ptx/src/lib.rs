@@ -24,7 +24,7 @@ mod unit;
 mod unknown;
 
 pub use demangle::{Demangled, demangle, split_signature};
-pub use files::{is_toolkit_file, normalize, unescape};
+pub use files::{is_toolkit_file, unescape};
 pub use inline_asm::{AsmOperand, InlineAsm, lower_inline_asm};
 pub use kernel::{Kernel, Options, SourceLine};
 pub use parse::{Module, Problem};

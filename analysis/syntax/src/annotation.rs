@@ -115,6 +115,8 @@ fn parse_ignore(text: &str) -> AnnotationKind {
     AnnotationKind::Ignore { rules, reason: reason.trim().into() }
 }
 
+const MOST_THREADS: u32 = 1024;
+
 fn parse_block(text: &str) -> (AnnotationKind, &str) {
     let end = text
         .find(|next: char| !next.is_ascii_digit() && !matches!(next, ',' | ' ' | 'x'))
@@ -124,7 +126,11 @@ fn parse_block(text: &str) -> (AnnotationKind, &str) {
         .split([',', 'x'])
         .map(|size| size.trim().parse().ok().filter(|&size| size > 0))
         .collect();
+    let threads = |sizes: &[u32]| sizes.iter().copied().fold(1, u32::saturating_mul);
     let kind = match sizes.as_deref() {
+        Some(sizes) if threads(sizes) > MOST_THREADS => {
+            AnnotationKind::Invalid(format!("a block has 1 to {MOST_THREADS} threads"))
+        }
         Some(&[x]) => AnnotationKind::Block([x, 1, 1]),
         Some(&[x, y]) => AnnotationKind::Block([x, y, 1]),
         Some(&[x, y, z]) => AnnotationKind::Block([x, y, z]),

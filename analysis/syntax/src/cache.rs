@@ -43,6 +43,12 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         Some(value)
     }
 
+    pub(crate) fn remove(&self, key: &K) {
+        let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
+        generations.old.remove(key);
+        generations.young_weight -= generations.young.remove(key).map_or(0, |(_, weight)| weight);
+    }
+
     pub(crate) fn insert(&self, key: K, value: V, weight: usize) {
         let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
         let mut dropped = None;

@@ -8,12 +8,13 @@ use std::ffi::OsString;
 use std::hash::BuildHasher;
 use std::path::{Component, Path, PathBuf};
 
+use gpulint_ir::normalize;
 use memchr::memmem;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::items::is_launch_function;
 use crate::lexer::is_word_byte;
-use crate::preprocess::{is_never_read, normalize};
+use crate::preprocess::is_never_read;
 
 /// More than what stands before `Launch` or `AddKernelNode` in the name of any launch function.
 const LONGEST_LAUNCH_PREFIX: usize = 16;

@@ -31,7 +31,7 @@ pub use driver::{Compiled, Detail, Options, Request, ToolStatus, Toolchain};
 pub use environment::Environment;
 pub use error::ToolError;
 pub use flags::{Flags, Language, Macro, Switch};
-pub use gpulint_ptx::normalize;
+pub use gpulint_ir::normalize;
 pub use listing::{Direction, InstructionKind, Listing, MachineInstruction, SourceLine};
 pub use process::Cancellation;
 pub use profile::{Measured, Measurement, Profile};

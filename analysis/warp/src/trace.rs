@@ -217,7 +217,7 @@ pub(crate) struct Trace {
 impl Trace {
     pub fn new(threads: usize, warp_size: usize) -> Self {
         Self {
-            events: Vec::new(),
+            events: Vec::with_capacity(1024),
             vectors: Vectors::new(threads, warp_size),
             terms: Terms::new(),
             frames: vec![Frame::default()],

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use gpulint_cuda::{Instance, Unit};
 use gpulint_ir::{Function, Lowered, Name};
-use gpulint_syntax::AnnotationKind;
+use gpulint_syntax::{AnnotationKind, Lookahead};
 use gpulint_warp::{HostFacts, OutsideCall};
 use rustc_hash::FxHashMap;
 
@@ -68,7 +68,11 @@ impl Reading {
             let syntax = preprocess(session, spec)?;
             session.stop_if_cancelled();
             let read = |unit: &mut Unit<'_>| read(session, spec, &syntax, unit, callers, choose);
-            Ok(with_unit(session, spec, &syntax, read))
+            let help = || {
+                let lookahead = Lookahead::of(&syntax);
+                move |is_wanted: &dyn Fn() -> bool| lookahead.run(is_wanted)
+            };
+            Ok(session.with_help(help, || with_unit(session, spec, &syntax, read)))
         };
         guard(whole).flatten().unwrap_or_else(|cause| {
             let mut survey = Survey { reads: vec![spec.main.clone()], ..Survey::default() };
@@ -173,6 +177,8 @@ pub(crate) fn preprocess(
     spec: &UnitSpec,
 ) -> Result<gpulint_syntax::Unit, String> {
     let main = session.content(&spec.main)?;
+    #[cfg(test)]
+    assert!(!main.source.text.contains(tests::POISON), "the front end has a bug");
     Ok(session.db.shared().frontend.unit(&session, &main.source, &spec.options()))
 }
 
@@ -261,4 +267,31 @@ fn outline(syntax: &gpulint_syntax::Unit, kernels: &[gpulint_cuda::Kernel]) -> S
         });
     }
     survey
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::{CompileMode, ConfigChoice, Detail, Host, Overrides};
+
+    /// Reading a file that holds this panics.
+    pub const POISON: &str = "// poison";
+
+    #[test]
+    fn a_panic_is_the_error_of_its_file_and_the_run_goes_on() {
+        let (config, compile) = (ConfigChoice::None, Some(CompileMode::Never));
+        let mut host = Host::new(Overrides { config, compile, ..Overrides::default() });
+        let kernel = "__global__ void k(float* data) { data[threadIdx.x * 16] = 0; }";
+        let [bad, good] = ["/untitled/bad.cu", "/untitled/good.cu"].map(Path::new);
+        host.set_buffer(bad, format!("{kernel} {POISON}").into());
+        host.set_buffer(good, kernel.into());
+
+        let inputs = [bad.into(), good.into()];
+        let outcome = host.snapshot().check(&inputs, Detail::Findings, &|_| {}).unwrap();
+        let errors: Vec<_> = outcome.errors.iter().map(ToString::to_string).collect();
+        assert_eq!(errors, ["/untitled/bad.cu: internal error: the front end has a bug"]);
+        let files: Vec<_> = outcome.findings.iter().map(|found| &*found.span.file).collect();
+        assert_eq!(files, [good]);
+    }
 }

@@ -83,7 +83,7 @@ fn files_that_only_instantiate_are_sampled_so_that_each_value_occurs() {
         template <int A, int B> __global__ void k(float* p) { p[threadIdx.x * A + B] = 0; }
         template <int A, int B> void run(float* p) { k<A, B><<<9, 64>>>(p); }";
     let check = |settings: &str| {
-        let mut project = Project::new("", &[("k.cuh", header), ("gpulint.toml", settings)]);
+        let project = Project::new("", &[("k.cuh", header), ("gpulint.toml", settings)]);
         for (a, b) in [1, 2, 16].into_iter().flat_map(|a| [0, 32, 64].map(|b| (a, b))) {
             let text = format!("#include \"k.cuh\"\ntemplate void run<{a}, {b}>(float*);");
             project.write(&format!("run-{a}-{b}.cu"), &text);

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Item;
+use rustc_hash::FxHashSet;
+
+use super::{Item, PARSES};
 use crate::ast::{self, DeclarationKind, FunctionBody, FunctionKind, TemplateParameter};
 use crate::token::Token;
 
@@ -26,6 +28,15 @@ struct Head<'a> {
     specifiers: ast::Specifiers,
     attributes: &'a [ast::Attribute],
     tokens: usize,
+}
+
+/// Lets go of the syntax trees that an edit has replaced, so that typing does not fill the cache.
+pub fn forget_replaced(old: &[Item], new: &[Item]) {
+    let is_same = |(old, new): &(&Item, &Item)| Arc::ptr_eq(&old.0, &new.0);
+    let shared = old.iter().zip(new).take_while(is_same).count();
+    let kept: FxHashSet<u128> = new[shared..].iter().map(Item::fingerprint).collect();
+    let replaced = old[shared..].iter().map(Item::fingerprint).filter(|it| !kept.contains(it));
+    replaced.for_each(|fingerprint| PARSES.remove(&fingerprint));
 }
 
 impl Item {

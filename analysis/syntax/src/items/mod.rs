@@ -16,7 +16,7 @@ use gpulint_ir::{Position, Site, Span};
 use rustc_hash::{FxHashSet, FxHasher};
 
 pub(crate) use boundary::{looks_like_macro, statement_end};
-pub use change::Change;
+pub use change::{Change, forget_replaced};
 pub(crate) use split::{Scope, Splitter};
 pub(crate) use summary::{is_launch_function, operator_name, specifier};
 

@@ -4,10 +4,10 @@
 //! that it read before writing them, the namespace around it, and the answer to each of its own
 //! lookups. Those are asked again before a replay, so [`crate::Files`] sees every dependency.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_ir::Span;
+use gpulint_ir::{Span, normalize};
 use rustc_hash::FxHashSet;
 
 use super::libraries::{self, Origin};
@@ -296,17 +296,4 @@ impl Preprocessor<'_> {
 pub(super) fn distinct(notes: &[(String, Span)]) -> Vec<(String, Span)> {
     let mut seen = FxHashSet::default();
     notes.iter().filter(|note| seen.insert(*note)).cloned().collect()
-}
-
-/// The path without `.` and `..`, found without asking the disk.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
-            _ => normal.push(component),
-        }
-    }
-    normal
 }

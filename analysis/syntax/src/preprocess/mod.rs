@@ -19,7 +19,7 @@ use std::sync::Arc;
 use gpulint_ir::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use include::{HeaderMemos, normalize};
+pub(crate) use include::HeaderMemos;
 pub(crate) use libraries::is_never_read;
 pub(crate) use macros::{MacroTable, definition_place};
 

@@ -39,6 +39,7 @@ fn mistakes_are_reported_and_other_text_is_not() {
         "ignore(a)",
         "block=0",
         "block=1,2,3,4",
+        "block=64,32",
         "instantiate=int",
         "blok=1",
         "",

@@ -88,7 +88,9 @@ impl<'t> Choices<'t> {
                 Some(condition) => pending.extend([false, true].map(|holds| {
                     let mut settled = choices.settled().clone();
                     settle(choices.terms, &mut settled, condition, holds);
-                    Self { settled: Some(settled), outcomes: FxHashMap::default(), ..choices }
+                    let mut outcomes = FxHashMap::default();
+                    outcomes.reserve(choices.outcomes.len());
+                    Self { settled: Some(settled), outcomes, ..choices }
                 })),
                 None if choices.is_possible() => results.extend(describe(&mut choices)),
                 None => {}
