@@ -13,7 +13,8 @@ use crate::outcome::Problems;
 use crate::plan::Work;
 use crate::session::{Session, guard};
 use crate::unit::{
-    Definition, Failure, HostCode, InstanceKey, Reading, UnitSpec, Variant, launch_sites, variants,
+    Definition, Failure, HostCode, InstanceKey, Reading, UnitSpec, Variant, launch_sites, typical,
+    variants,
 };
 
 const NO_INSTANCE: &str =
@@ -117,7 +118,10 @@ impl Builder<'_> {
                 Ok((variants.map_err(Failure::Panic)?, lowered))
             });
             match result {
-                Ok((variants, lowered)) => {
+                Ok((mut variants, lowered)) => {
+                    if self.work.sampled.contains(&kernel.qualified_name) {
+                        variants = typical(&lowered.lowered.program, variants);
+                    }
                     let instance = Arc::new(Instance {
                         kernel: kernel.clone(),
                         template_arguments: lowered.template_arguments,

@@ -39,6 +39,8 @@ pub(crate) struct Work {
     pub borrowed: Vec<Borrowed>,
     /// The kernels among those that other units launch too.
     pub launched_elsewhere: BTreeSet<Name>,
+    /// The kernels among those of which instances were left out.
+    pub sampled: BTreeSet<Name>,
     /// For a unit that only gives context: the files to which its results are confined.
     pub focus: Option<Arc<Focus>>,
     /// Sorted.

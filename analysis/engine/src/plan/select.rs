@@ -59,7 +59,8 @@ pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus
         let arguments: Vec<&[Name]> =
             candidates[..eligible].iter().map(|each| each.template_arguments()).collect();
         let chosen = sample(&arguments, settings.max_instances);
-        if chosen.len() < candidates.len() {
+        let is_sampled = chosen.len() < candidates.len();
+        if is_sampled {
             sampled.instances += candidates.len() - chosen.len();
             sampled.files.insert(span.file.clone());
         }
@@ -67,6 +68,7 @@ pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus
             let member = &members[candidate.member];
             let work = works.entry(candidate.member).or_insert_with(|| new_work(member, focus));
             assign(work, candidate, &members[candidate.definer]);
+            work.sampled.extend(is_sampled.then(|| name.clone()));
             if launchers.iter().any(|&launcher| *launcher != member.spec.main) {
                 work.launched_elsewhere.insert(name.clone());
             }
@@ -82,6 +84,7 @@ fn new_work(member: &Member, focus: &Arc<Focus>) -> Work {
         own: Vec::new(),
         borrowed: Vec::new(),
         launched_elsewhere: BTreeSet::new(),
+        sampled: BTreeSet::new(),
         focus: (member.role != Role::Input).then(|| focus.clone()),
         reads: member.survey.reads.clone(),
     }

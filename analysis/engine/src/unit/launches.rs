@@ -72,6 +72,26 @@ pub(crate) fn variants(
     shapes.into_iter().take(MOST_SHAPES).flat_map(fold).collect()
 }
 
+/// The launches that stand for the rest in a template that is sampled: one of each shape.
+///
+/// Where the host chooses among shapes, as it does for different GPUs, the kernel was built for those
+/// that fill its `__launch_bounds__`.
+pub(crate) fn typical(program: &Program, variants: Vec<Variant>) -> Vec<Variant> {
+    let mut kept: Vec<Variant> = Vec::new();
+    for variant in variants {
+        match kept.iter_mut().find(|other| other.launch.block == variant.launch.block) {
+            Some(other) => other.sites.extend(variant.sites),
+            None => kept.push(variant),
+        }
+    }
+    let bound = program.attributes.max_threads.map(u64::from);
+    let fills_bounds = |variant: &Variant| Some(variant.launch.threads()) == bound;
+    if kept.iter().any(fills_bounds) {
+        kept.retain(|it| fills_bounds(it) || it.sites.iter().any(|site| !site.is_one_of_several));
+    }
+    kept
+}
+
 fn known_block(launch: &LaunchFacts) -> Option<[u32; 3]> {
     let [x, y, z] = launch.block.map(|size| size.filter(|&size| size > 0));
     Some([x?, y?, z?])

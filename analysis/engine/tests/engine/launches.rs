@@ -78,6 +78,26 @@ fn instances_are_sampled_only_beyond_the_budget() {
 }
 
 #[test]
+fn a_sampled_template_is_run_in_the_shape_that_fills_its_bounds() {
+    let source = "
+        template <int N> __global__ void __launch_bounds__(128) k(int* p) { *p = N; }
+        void run(int* p, bool is_small) {
+            k<1><<<9, is_small ? 64 : 128>>>(p);
+            k<1><<<9, 32>>>(p);
+            k<2><<<9, 128>>>(p);
+        }";
+    let blocks = |settings| {
+        let outcome =
+            Project::new("", &[("k.cu", source), ("gpulint.toml", settings)]).check("k.cu");
+        let mut blocks: Vec<_> = outcome.kernels.iter().map(|kernel| kernel.block[0]).collect();
+        blocks.sort_unstable();
+        blocks
+    };
+    assert_eq!(blocks("max-instances = 2"), [32, 64, 128, 128]);
+    assert_eq!(blocks("max-instances = 1"), [32, 128]);
+}
+
+#[test]
 fn files_that_only_instantiate_are_sampled_so_that_each_value_occurs() {
     let header = "
         template <int A, int B> __global__ void k(float* p) { p[threadIdx.x * A + B] = 0; }
