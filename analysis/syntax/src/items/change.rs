@@ -34,6 +34,9 @@ struct Head<'a> {
 pub fn forget_replaced(old: &[Item], new: &[Item]) {
     let is_same = |(old, new): &(&Item, &Item)| Arc::ptr_eq(&old.0, &new.0);
     let shared = old.iter().zip(new).take_while(is_same).count();
+    if shared == old.len() {
+        return;
+    }
     let kept: FxHashSet<u128> = new[shared..].iter().map(Item::fingerprint).collect();
     let replaced = old[shared..].iter().map(Item::fingerprint).filter(|it| !kept.contains(it));
     replaced.for_each(|fingerprint| PARSES.remove(&fingerprint));
