@@ -103,10 +103,9 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
 impl Survey {
     /// What preprocessing alone shows: the files that were read, and what was amiss in them.
     pub fn of(syntax: &gpulint_syntax::Unit) -> Self {
-        let mut survey = Self::default();
-        survey.reads = syntax.files.iter().map(|file| file.path.clone()).collect();
-        survey.reads.sort();
-        survey.reads.dedup();
+        let mut reads: Vec<_> = syntax.files.iter().map(|file| file.path.clone()).collect();
+        reads.sort();
+        reads.dedup();
 
         let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
         let missing = syntax.missing_headers.iter().map(|(header, span)| {
@@ -124,8 +123,8 @@ impl Survey {
             AnnotationKind::Invalid(cause) => Some(note(&annotation.span, cause.clone())),
             _ => None,
         });
-        survey.problems.notes = missing.chain(passed).chain(invalid).collect();
-        survey
+        let notes = missing.chain(passed).chain(invalid).collect();
+        Self { reads, problems: Problems { notes, errors: Vec::new() }, ..Self::default() }
     }
 
     /// Records what the host code launches, calls and defines.

@@ -109,7 +109,7 @@ fn files_that_only_instantiate_are_sampled_so_that_each_value_occurs() {
             project.write(&format!("run-{a}-{b}.cu"), &text);
         }
         let own = "void more(float* p) { cudaDeviceSynchronize(); run<1, 0>(p); run<4, 0>(p); }";
-        project.write("with-code.cu", &format!("#include \"k.cuh\"\n{own}"));
+        project.write("with-code.cu", format!("#include \"k.cuh\"\n{own}"));
         let outcome = project.check("");
         assert_eq!(outcome.inputs.len(), 11);
         assert_eq!(places(&outcome), ["k.cuh:2 uncoalesced-access"]);
