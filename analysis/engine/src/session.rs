@@ -65,7 +65,10 @@ impl<'a> Session<'a> {
         let work = move || Session::run_here(&db, mode, cancellation, request);
         let result = std::thread::scope(|scope| {
             let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            builder.spawn_scoped(scope, work).expect("the system refused a thread").join()
+            let thread = builder.spawn_scoped(scope, work).expect("the system refused a thread");
+            // This thread has nothing else to do meanwhile.
+            LazyLock::force(&WORKERS);
+            thread.join()
         });
         result.unwrap_or_else(|payload| resume_unwind(payload))
     }

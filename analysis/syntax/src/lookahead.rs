@@ -5,44 +5,67 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Item, Name, Prelude, Unit};
 
+/// A unit with more items than this spends its time on other things than parsing them.
+const MOST_ITEMS: usize = 2000;
+
 pub struct Lookahead {
     prelude: Arc<Prelude>,
-    /// Those of the main file.
+    /// The last ones of the unit, which hold the main file's.
     items: Vec<Item>,
+    main: Option<Name>,
+}
+
+/// The items that nothing has named yet, by the names that they declare.
+#[derive(Default)]
+struct Unnamed<'a>(FxHashMap<Name, Vec<&'a Item>>);
+
+impl<'a> Unnamed<'a> {
+    fn add(&mut self, items: impl IntoIterator<Item = &'a Item>) {
+        for item in items {
+            item.declares().iter().for_each(|&name| self.0.entry(name).or_default().push(item));
+        }
+    }
+
+    fn take(&mut self, name: Name) -> Vec<&'a Item> {
+        self.0.remove(&name).unwrap_or_default()
+    }
 }
 
 impl Lookahead {
     pub fn of(unit: &Unit) -> Self {
-        let is_own = |item: &&Item| item.file().map(|it| it.key) == Some(unit.files[0].key);
-        let items = unit.items.iter().filter(is_own).cloned().collect();
-        Self { prelude: unit.prelude.clone(), items }
+        let items = unit.items[unit.items.len().saturating_sub(MOST_ITEMS)..].to_vec();
+        Self { prelude: unit.prelude.clone(), items, main: unit.files.first().map(|it| it.key) }
     }
 
-    /// Parses the main file and what it names of the prelude, for as long as that is wanted.
+    /// Parses the main file's functions and what they name, for as long as that is wanted.
     pub fn run(&self, is_wanted: impl Fn() -> bool) {
-        let parse = |item: &Item| _ = item.ast();
-        let functions = self.items.iter().filter(|item| item.is_function());
-        // The unit's own thread starts with the kernels, and goes on to the host code.
-        let (kernels, others): (Vec<_>, Vec<_>) = functions.partition(|item| item.is_kernel());
-        let (mut seen_names, mut seen_parts) = (FxHashSet::default(), FxHashSet::default());
-        let mut known: Vec<&Item> = self.prelude.items.iter().collect();
-        for item in others.into_iter().rev().chain(kernels).take_while(|_| is_wanted()) {
-            let mentions = item.mentions().iter().copied();
-            let names: FxHashSet<Name> = mentions.filter(|&name| seen_names.insert(name)).collect();
-            for part in self.prelude.deferred_parts() {
-                let is_named = || names.iter().any(|name| self.prelude.may_declare(part, name));
-                if !seen_parts.contains(&part) && is_named() {
-                    seen_parts.insert(part);
-                    known.extend(self.prelude.part(part));
+        let is_own = |item: &&Item| item.is_function() && item.file().map(|it| it.key) == self.main;
+        let (own, others): (Vec<_>, Vec<_>) = self.items.iter().partition(is_own);
+        // The unit's own thread parses the kernels, lowers the host code, and then lowers the kernels.
+        let (kernels, host): (Vec<_>, Vec<_>) = own.into_iter().partition(|item| item.is_kernel());
+        let mut unnamed = Unnamed::default();
+        unnamed.add(self.prelude.items.iter().chain(others));
+        let (mut unread, mut seen) =
+            (Vec::from_iter(self.prelude.deferred_parts()), FxHashSet::default());
+        for mut pending in [host, kernels] {
+            // Each round takes what the one before has named.
+            while !pending.is_empty() && is_wanted() {
+                let users = pending.iter().filter(|item| !item.is_prelude());
+                let names: Vec<Name> = users.flat_map(|item| item.mentions()).copied().collect();
+                let new: Vec<Name> = names.iter().copied().filter(|&it| seen.insert(it)).collect();
+                let is_named =
+                    |part: &mut usize| new.iter().any(|it| self.prelude.may_declare(*part, it));
+                // From the last, since the other thread is likely to want the standard library first.
+                for part in unread.extract_if(.., is_named).collect::<Vec<_>>().into_iter().rev() {
+                    unnamed.add(self.prelude.part(part));
                 }
+                pending.iter().take_while(|_| is_wanted()).for_each(|item| _ = item.ast());
+                pending = names.into_iter().flat_map(|name| unnamed.take(name)).collect();
             }
-            parse(item);
-            let is_named = |item: &&Item| item.declares().iter().any(|name| names.contains(name));
-            known.iter().copied().filter(is_named).take_while(|_| is_wanted()).for_each(parse);
         }
     }
 }
