@@ -13,8 +13,7 @@ use crate::outcome::Problems;
 use crate::plan::Work;
 use crate::session::{Session, guard};
 use crate::unit::{
-    Definition, Failure, HostCode, InstanceKey, Reading, UnitSpec, Variant, launch_sites, typical,
-    variants,
+    Definition, Failure, HostCode, InstanceKey, Reading, UnitSpec, Variant, launch_sites, variants,
 };
 
 const NO_INSTANCE: &str =
@@ -114,14 +113,12 @@ impl Builder<'_> {
             let result = request.result.and_then(|lowered| {
                 let program = &lowered.lowered.program;
                 let guess = || assumed_block(self.session, program);
-                let variants = guard(|| variants(program, found, block, guess));
+                let is_sampled = self.work.sampled.contains(&kernel.qualified_name);
+                let variants = guard(|| variants(program, found, is_sampled, block, guess));
                 Ok((variants.map_err(Failure::Panic)?, lowered))
             });
             match result {
-                Ok((mut variants, lowered)) => {
-                    if self.work.sampled.contains(&kernel.qualified_name) {
-                        variants = typical(&lowered.lowered.program, variants);
-                    }
+                Ok((variants, lowered)) => {
                     let instance = Arc::new(Instance {
                         kernel: kernel.clone(),
                         template_arguments: lowered.template_arguments,

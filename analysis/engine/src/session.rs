@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use gpulint_rules::{SourceText, Sources};
-use gpulint_syntax::{Files, SourceFile};
+use gpulint_syntax::{Files, Lookahead, SourceFile, Unit};
 use gpulint_toolchain::Cancellation;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -125,20 +125,16 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Runs `work`, while a worker that would else be idle runs `help`. That is told whether `work`
-    /// still goes on, and is not waited for.
-    pub fn with_help<T, H: FnOnce(&dyn Fn() -> bool) + Send + 'static>(
-        &self,
-        help: impl FnOnce() -> H,
-        work: impl FnOnce() -> T,
-    ) -> T {
+    /// Runs `work`, while a worker that would else be idle parses ahead in `syntax`. It is not waited
+    /// for.
+    pub fn with_lookahead<T>(&self, syntax: &Unit, work: impl FnOnce() -> T) -> T {
         let running = Arc::new(());
         if self.mode == Mode::Batch
             && rayon::current_thread_index().is_none()
             && let Some(workers) = WORKERS.as_ref().filter(|pool| pool.current_num_threads() > 1)
         {
-            let (help, running) = (help(), Arc::downgrade(&running));
-            workers.spawn(move || _ = guard(|| help(&|| running.strong_count() > 0)));
+            let (lookahead, running) = (Lookahead::of(syntax), Arc::downgrade(&running));
+            workers.spawn(move || _ = guard(|| lookahead.run(|| running.strong_count() > 0)));
         }
         work()
     }

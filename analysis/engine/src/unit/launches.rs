@@ -40,10 +40,12 @@ pub(crate) fn launch_sites(host: &HostCode) -> Vec<Option<LaunchSite>> {
     host.facts.launches.iter().map(site_of).collect()
 }
 
-/// The launches to evaluate: those found, else one of the `configured` or a guessed shape.
+/// The launches to evaluate: those found, else one of the `configured` or a guessed shape. A
+/// template that is sampled gets one launch of each likely shape.
 pub(crate) fn variants(
     program: &Program,
     found: &[(&LaunchFacts, &LaunchSite)],
+    is_sampled: bool,
     configured: Option<[u32; 3]>,
     guess: impl FnOnce() -> [u32; 3],
 ) -> Vec<Variant> {
@@ -69,27 +71,24 @@ pub(crate) fn variants(
         let (block, block_from) = *fallback;
         return vec![Variant { launch: Launch::of_block(block), block_from, sites: Vec::new() }];
     }
-    shapes.into_iter().take(MOST_SHAPES).flat_map(fold).collect()
+    let most = if is_sampled { 1 } else { MOST_LAUNCHES_OF_A_SHAPE };
+    let shapes = shapes.into_iter().take(MOST_SHAPES);
+    let mut variants = shapes.flat_map(|shape| fold(shape, most)).collect();
+    if is_sampled {
+        keep_likely_shapes(program, &mut variants);
+    }
+    variants
 }
 
-/// The launches that stand for the rest in a template that is sampled: one of each shape.
-///
 /// Where the host chooses among shapes, as it does for different GPUs, the kernel was built for those
 /// that fill its `__launch_bounds__`.
-pub(crate) fn typical(program: &Program, variants: Vec<Variant>) -> Vec<Variant> {
-    let mut kept: Vec<Variant> = Vec::new();
-    for variant in variants {
-        match kept.iter_mut().find(|other| other.launch.block == variant.launch.block) {
-            Some(other) => other.sites.extend(variant.sites),
-            None => kept.push(variant),
-        }
-    }
+fn keep_likely_shapes(program: &Program, variants: &mut Vec<Variant>) {
     let bound = program.attributes.max_threads.map(u64::from);
     let fills_bounds = |variant: &Variant| Some(variant.launch.threads()) == bound;
-    if kept.iter().any(fills_bounds) {
-        kept.retain(|it| fills_bounds(it) || it.sites.iter().any(|site| !site.is_one_of_several));
+    if variants.iter().any(fills_bounds) {
+        variants
+            .retain(|it| fills_bounds(it) || it.sites.iter().any(|site| !site.is_one_of_several));
     }
-    kept
 }
 
 fn known_block(launch: &LaunchFacts) -> Option<[u32; 3]> {
@@ -136,8 +135,9 @@ fn complete(
     (block, BlockSource::Assumed)
 }
 
-/// Keeps the first launch of a shape, the one with the most shared memory, the largest and the last.
-fn fold(launches: Vec<Variant>) -> Vec<Variant> {
+/// Keeps the `most` launches of a shape that come first in this order: the first, the one with the
+/// most shared memory, the largest and the last.
+fn fold(launches: Vec<Variant>, most: usize) -> Vec<Variant> {
     let latest_first = || launches.iter().rev().map(|variant| &variant.launch);
     let preferred = [
         latest_first().next_back(),
@@ -147,8 +147,7 @@ fn fold(launches: Vec<Variant>) -> Vec<Variant> {
     ];
     let mut kept: Vec<Variant> = Vec::new();
     for launch in preferred.into_iter().flatten().chain(latest_first()) {
-        if kept.len() < MOST_LAUNCHES_OF_A_SHAPE && kept.iter().all(|other| other.launch != *launch)
-        {
+        if kept.len() < most && kept.iter().all(|other| other.launch != *launch) {
             kept.push(Variant { launch: launch.clone(), sites: Vec::new(), ..launches[0] });
         }
     }
@@ -183,6 +182,9 @@ mod tests {
             block_from: BlockSource::Launch,
             sites: Vec::new(),
         };
-        assert_eq!(fold([2, 2, 5, 900, 7, 3].map(of_grid).into()), [2, 900, 3].map(of_grid));
+        assert_eq!(
+            fold([2, 2, 5, 900, 7, 3].map(of_grid).into(), MOST_LAUNCHES_OF_A_SHAPE),
+            [2, 900, 3].map(of_grid)
+        );
     }
 }

@@ -7,7 +7,7 @@ mod spec;
 mod survey;
 mod unreached;
 
-pub(crate) use launches::{Variant, launch_sites, typical, variants};
+pub(crate) use launches::{Variant, launch_sites, variants};
 pub(crate) use memos::Memos;
 pub(crate) use reading::{Failure, HostCode, Reading, preprocess};
 pub(crate) use spec::UnitSpec;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use gpulint_cuda::{Instance, Unit};
 use gpulint_ir::{Function, Lowered, Name};
-use gpulint_syntax::{AnnotationKind, Lookahead};
+use gpulint_syntax::AnnotationKind;
 use gpulint_warp::{HostFacts, OutsideCall};
 use rustc_hash::FxHashMap;
 
@@ -68,11 +68,7 @@ impl Reading {
             let syntax = preprocess(session, spec)?;
             session.stop_if_cancelled();
             let read = |unit: &mut Unit<'_>| read(session, spec, &syntax, unit, callers, choose);
-            let help = || {
-                let lookahead = Lookahead::of(&syntax);
-                move |is_wanted: &dyn Fn() -> bool| lookahead.run(is_wanted)
-            };
-            Ok(session.with_help(help, || with_unit(session, spec, &syntax, read)))
+            Ok(session.with_lookahead(&syntax, || with_unit(session, spec, &syntax, read)))
         };
         guard(whole).flatten().unwrap_or_else(|cause| {
             let mut survey = Survey { reads: vec![spec.main.clone()], ..Survey::default() };
