@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use gpulint_cuda::{PRELUDE, STACK_BYTES, Unit};
 use gpulint_ir::{Lowered, Op};
-use gpulint_syntax::{Dialect, Files, Frontend, Options, SourceFile, decode};
+use gpulint_syntax::{Files, Frontend, Options, SourceFile, decode};
 
 #[derive(Default)]
 struct Disk(RefCell<HashMap<PathBuf, Option<Arc<SourceFile>>>>);
@@ -76,13 +76,13 @@ fn survey(syntax: &gpulint_syntax::Unit, prints_ir: bool) {
 
 fn run() -> std::io::Result<()> {
     let (frontend, disk) = (Frontend::new(PRELUDE), Disk::default());
-    let mut options = Options::new(Dialect::Cuda { arch: 90, specific: false });
+    let mut options = Options::new("sm_90".parse().unwrap());
     let mut prints_ir = false;
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--ir" => prints_ir = true,
-            "--hip" => options.dialect = Dialect::Hip { processor: "gfx942".into(), wavefront: 64 },
+            "--hip" => options.dialect = "gfx942".parse().unwrap(),
             "-I" => options
                 .include_paths
                 .push(std::fs::canonicalize(arguments.next().unwrap_or_default())?),

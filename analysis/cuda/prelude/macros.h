@@ -29,20 +29,6 @@
 #define CUB_MIN(a, b) ((b) < (a) ? (b) : (a))
 #define CUB_MAX(a, b) ((b) > (a) ? (b) : (a))
 
-// <nv/target>
-#define NV_IS_DEVICE true
-#define NV_IS_HOST false
-#define NV_ANY_TARGET true
-#define NV_PROVIDES_SM_70 (__CUDA_ARCH__ >= 700)
-#define NV_PROVIDES_SM_75 (__CUDA_ARCH__ >= 750)
-#define NV_PROVIDES_SM_80 (__CUDA_ARCH__ >= 800)
-#define NV_PROVIDES_SM_90 (__CUDA_ARCH__ >= 900)
-#define NV_PROVIDES_SM_100 (__CUDA_ARCH__ >= 1000)
-#define __gpulint_bare(...) __VA_ARGS__
-#define NV_IF_ELSE_TARGET(target, then, otherwise, ...) \
-    if constexpr (target) { __gpulint_bare then } else { __gpulint_bare otherwise }
-#define NV_IF_TARGET(...) NV_IF_ELSE_TARGET(__VA_ARGS__, ())
-
 #define hipThreadIdx_x threadIdx.x
 #define hipThreadIdx_y threadIdx.y
 #define hipThreadIdx_z threadIdx.z

@@ -106,7 +106,7 @@ impl Memo {
 mod tests {
     use std::path::Path;
 
-    use gpulint_syntax::{Dialect, Frontend, Options, SourceFile};
+    use gpulint_syntax::{Frontend, Options, SourceFile};
 
     use super::*;
     use crate::{PRELUDE, Unit};
@@ -123,11 +123,7 @@ mod tests {
                 void run(int* p) {{ first<2><<<1, 1>>>(p); second<<<1, 1>>>(p); {host} }}"
             );
             let main = SourceFile::new(Path::new("/k.cu").into(), text.into());
-            let syntax = frontend.unit(
-                &Vec::new(),
-                &main,
-                &Options::new(Dialect::Cuda { arch: 90, specific: false }),
-            );
+            let syntax = frontend.unit(&Vec::new(), &main, &Options::new("sm_90".parse().unwrap()));
             let mut unit = Unit::with_memo(&syntax, &mut memo);
             let Host { lowered, instances } = unit.host();
             let mut programs = vec![lowered.program];

@@ -153,6 +153,17 @@ const RDNA3: Architecture = Architecture {
     shared_memory: &banks::RDNA3,
 };
 
+const RDNA4: Architecture =
+    Architecture { name: "gfx1201", family: "RDNA 4", shared_memory: &banks::RDNA4, ..RDNA3 };
+
+/// RDNA under `-mwavefrontsize64`, where a register takes twice the room.
+const fn wavefront64(base: Architecture, shared_memory: &'static SharedMemory) -> Architecture {
+    Architecture { lanes: 64, register_granule: base.register_granule / 2, shared_memory, ..base }
+}
+
+/// The entries after these are other modes of the same GPUs, which no name selects.
+pub(crate) const NAMED_ARCHITECTURES: usize = ARCHITECTURES.len() - 2;
+
 /// Oldest first within each vendor, which is the order of targets.
 pub(crate) static ARCHITECTURES: &[Architecture] = &[
     nvidia("sm_70", "Volta", 70, 64, 32, 96),
@@ -174,5 +185,7 @@ pub(crate) static ARCHITECTURES: &[Architecture] = &[
     CDNA3,
     CDNA4,
     RDNA3,
-    Architecture { name: "gfx1201", family: "RDNA 4", shared_memory: &banks::RDNA4, ..RDNA3 },
+    RDNA4,
+    wavefront64(RDNA3, &banks::RDNA3_WAVEFRONT64),
+    wavefront64(RDNA4, &banks::RDNA4_WAVEFRONT64),
 ];

@@ -81,6 +81,13 @@ pub(crate) const RDNA3: SharedMemory = SharedMemory {
     ..RDNA4
 };
 
+/// A wavefront of 64 is served as two of 32.
+pub(crate) const RDNA4_WAVEFRONT64: SharedMemory =
+    SharedMemory { loads: NEIGHBOURS_OF_64, stores: NEIGHBOURS_OF_64, ..RDNA4 };
+
+pub(crate) const RDNA3_WAVEFRONT64: SharedMemory =
+    SharedMemory { loads: CDNA.loads, ..RDNA4_WAVEFRONT64 };
+
 pub(crate) const CDNA: SharedMemory = SharedMemory {
     loads: [NEIGHBOURS_OF_64[0], NEIGHBOURS_OF_64[1], over_32_banks(CROSSED_QUADS)],
     stores: NEIGHBOURS_OF_64,

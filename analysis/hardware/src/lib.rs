@@ -7,6 +7,7 @@
 mod architecture;
 mod banks;
 mod card;
+mod cuda_arch;
 mod occupancy;
 mod request;
 mod target;
@@ -14,6 +15,7 @@ mod vendor;
 
 pub use architecture::Limits;
 pub use card::Card;
+pub use cuda_arch::CudaArch;
 pub use occupancy::{Limiter, NextStep, Occupancy, Resources};
 pub use request::{Cost, Request};
 pub use target::{Target, UnknownTarget, Variant};

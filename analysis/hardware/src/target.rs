@@ -5,13 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::architecture::{ARCHITECTURES, Architecture};
+use crate::architecture::{ARCHITECTURES, Architecture, NAMED_ARCHITECTURES};
 use crate::card::CARDS;
-use crate::{Card, Limits, Vendor, Words};
-
-/// The first compute capabilities that have an `a` and an `f` variant.
-const FIRST_SPECIFIC: u32 = 90;
-const FIRST_FAMILY: u32 = 100;
+use crate::{Card, CudaArch, Limits, Vendor, Words};
 
 /// A GPU to analyse for: an architecture such as `sm_90a`, or a card such as `h100`.
 ///
@@ -46,7 +42,7 @@ impl Variant {
 impl Target {
     /// Every architecture, without suffix or card.
     pub fn architectures() -> impl Iterator<Item = Self> {
-        (0..ARCHITECTURES.len() as u8).map(|architecture| Self {
+        (0..NAMED_ARCHITECTURES as u8).map(|architecture| Self {
             architecture,
             variant: Variant::Plain,
             card: None,
@@ -84,6 +80,15 @@ impl Target {
     /// The threads of one warp or wavefront.
     pub fn lanes(self) -> u32 {
         self.table().lanes
+    }
+
+    /// The same GPU with wavefronts of 64 lanes or of its own size, where it has the choice.
+    pub fn with_wavefront64(self, is_asked: bool) -> Self {
+        let fits = |other: &Architecture| {
+            other.name == self.table().name && (!is_asked || other.lanes == 64)
+        };
+        let architecture = ARCHITECTURES.iter().position(fits);
+        Self { architecture: architecture.map_or(self.architecture, |index| index as u8), ..self }
     }
 
     /// 90 for sm_90, a tenth of `__CUDA_ARCH__`; `None` for AMD.
@@ -127,15 +132,8 @@ impl Target {
         self.compute_capability() == Some(90)
     }
 
-    /// Reads `90`, `90a`, `9.0` or `100f`.
     fn from_capability_text(text: &str) -> Option<Self> {
-        let (digits, variant, first) = match (text.strip_suffix('a'), text.strip_suffix('f')) {
-            (Some(digits), _) => (digits, Variant::Specific, FIRST_SPECIFIC),
-            (_, Some(digits)) => (digits, Variant::Family, FIRST_FAMILY),
-            _ => (text, Variant::Plain, 0),
-        };
-        let capability =
-            digits.replacen('.', "", 1).parse().ok().filter(|&value| value >= first)?;
+        let CudaArch { capability, variant } = CudaArch::of_version(text)?;
         Some(Self { variant, ..Self::from_compute_capability(capability)? })
     }
 }

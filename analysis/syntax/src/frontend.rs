@@ -6,7 +6,7 @@ use gpulint_ir::Span;
 use rustc_hash::FxHashMap;
 
 use crate::preprocess::{HeaderMemos, Preprocessor};
-use crate::{Dialect, Files, Item, Options, Prelude, PreludePart, SourceFile};
+use crate::{BranchId, Dialect, Files, Item, Options, Pass, Prelude, PreludePart, SourceFile};
 
 /// The prelude and the memos of headers. One serves a whole process, on any thread.
 pub struct Frontend {
@@ -28,6 +28,10 @@ pub struct Unit {
     pub missing_headers: Vec<(String, Span)>,
     /// Limits that were passed, and directives that make no sense.
     pub problems: Vec<(String, Span)>,
+    /// Whether it read a macro that differs between the passes, such as `__CUDA_ARCH__`.
+    pub depends_on_pass: bool,
+    /// The branches of conditionals that were active.
+    pub(crate) entered: Vec<BranchId>,
 }
 
 impl Frontend {
@@ -39,6 +43,9 @@ impl Frontend {
         let prelude = self.prelude(&options.dialect);
         let mut preprocessor =
             Preprocessor::new(files, &options.include_paths, &prelude.macros, &self.headers);
+        if options.pass == Pass::Host {
+            preprocessor.run_builtin(&prelude.host_directives);
+        }
         for flag in &options.macros {
             preprocessor.run_builtin(&flag.directive());
         }

@@ -1,9 +1,10 @@
 //! Built-in text that stands in for headers. Most of it is read only when a unit asks for its names.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use crate::predefined::Predefined;
 use crate::preprocess::{HeaderMemos, MacroTable, Preprocessor};
-use crate::{Dialect, Item};
+use crate::{Dialect, Item, Name};
 
 /// One built-in header.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +20,9 @@ pub struct PreludePart {
 /// The prelude of one dialect.
 #[derive(Default)]
 pub struct Prelude {
+    /// Those of the device pass.
     pub(crate) macros: MacroTable,
+    pub(crate) host_directives: String,
     /// Those of the parts that come before every unit.
     pub items: Vec<Item>,
     deferred: Vec<Deferred>,
@@ -40,16 +43,27 @@ fn read<'t>(macros: &MacroTable, texts: impl Iterator<Item = &'t str>) -> (Macro
 
 impl Prelude {
     pub(crate) fn new(parts: &[PreludePart], dialect: &Dialect) -> Self {
-        let predefined = dialect.predefined_macros();
+        let predefined = Predefined::of(dialect);
         let eager = parts.iter().filter(|part| part.names.is_empty()).map(|part| part.text);
-        let (macros, items) =
-            read(&MacroTable::default(), [predefined.as_str()].into_iter().chain(eager));
+        let directives = predefined.directives();
+        let (mut macros, items) =
+            read(&MacroTable::default(), [directives.as_str()].into_iter().chain(eager));
+        for name in predefined.device_names() {
+            if let Some(definition) = macros.get_mut(&Name::new(name)).and_then(Arc::get_mut) {
+                definition.differs_on_host = true;
+            }
+        }
         let deferred = parts.iter().filter(|part| !part.names.is_empty()).map(|part| Deferred {
             names: part.names.split(' ').collect(),
             text: part.text,
             items: OnceLock::new(),
         });
-        Self { macros, items, deferred: deferred.collect() }
+        Self {
+            macros,
+            host_directives: predefined.host_directives(),
+            items,
+            deferred: deferred.collect(),
+        }
     }
 
     /// The numbers of the parts that are read on demand.

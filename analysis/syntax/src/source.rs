@@ -8,6 +8,7 @@ use gpulint_ir::{Position, Span};
 
 use crate::Name;
 use crate::annotation::{self, Annotation};
+use crate::conditionals::Outline;
 
 /// One version of a file's text. Keep the `Arc` for as long as the text stays the same.
 pub struct SourceFile {
@@ -17,6 +18,8 @@ pub struct SourceFile {
     pub(crate) key: Name,
     line_starts: OnceLock<Vec<u32>>,
     annotations: OnceLock<Vec<Annotation>>,
+    conditionals: OnceLock<Outline>,
+    mentions_kernel: OnceLock<bool>,
 }
 
 impl SourceFile {
@@ -28,6 +31,8 @@ impl SourceFile {
             key,
             line_starts: OnceLock::new(),
             annotations: OnceLock::new(),
+            conditionals: OnceLock::new(),
+            mentions_kernel: OnceLock::new(),
         })
     }
 
@@ -36,13 +41,30 @@ impl SourceFile {
         self.annotations.get_or_init(|| annotation::collect(self))
     }
 
-    pub(crate) fn position(&self, offset: u32) -> Position {
-        let starts = self.line_starts.get_or_init(|| {
+    pub(crate) fn conditionals(&self) -> &Outline {
+        self.conditionals.get_or_init(|| Outline::of(&self.text))
+    }
+
+    pub(crate) fn mentions_kernel(&self) -> bool {
+        *self.mentions_kernel.get_or_init(|| crate::scan(&self.text).has_kernel)
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
             std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
-        });
+        })
+    }
+
+    pub(crate) fn offset(&self, position: Position) -> Option<u32> {
+        let start = self.line_starts().get((position.line as usize).checked_sub(1)?)?;
+        Some(start + position.column.checked_sub(1)?)
+    }
+
+    pub(crate) fn position(&self, offset: u32) -> Position {
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         Position { line: line as u32, column: offset - starts[line - 1] + 1 }
     }

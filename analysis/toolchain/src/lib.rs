@@ -30,7 +30,7 @@ pub use database::{BuildTarget, CompileCommand, CompileDatabase, DatabaseError};
 pub use driver::{Compiled, Detail, Options, Request, ToolStatus, Toolchain};
 pub use environment::Environment;
 pub use error::ToolError;
-pub use flags::{Flags, Language, Macro, Switch};
+pub use flags::{Compiler, Flags, Language, Macro, Switch};
 pub use gpulint_ir::normalize;
 pub use listing::{Direction, InstructionKind, Listing, MachineInstruction, SourceLine};
 pub use process::Cancellation;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use gpulint_hardware::Target;
-use gpulint_syntax::{Dialect, Frontend, Options, SourceFile, Unit};
+use gpulint_syntax::{Frontend, Options, SourceFile, Unit};
 use gpulint_toolchain::{CompileDatabase, Profile, read_images, read_resources};
 use gpulint_warp::Launch;
 
@@ -33,7 +33,7 @@ fn unit(frontend: &Frontend, bytes: &[u8]) -> Option<Unit> {
     let parts = ["/k.cu", "/a.h", "/b.h"].into_iter().zip(text.splitn(3, '\x0c'));
     let files: Vec<_> =
         parts.map(|(path, text)| SourceFile::new(Path::new(path).into(), text.into())).collect();
-    let options = Options::new(Dialect::Cuda { arch: 90, specific: false });
+    let options = Options::new("sm_90".parse().unwrap());
     Some(frontend.unit(&files, &files[0], &options))
 }
 

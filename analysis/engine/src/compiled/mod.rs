@@ -31,7 +31,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use gpulint_ir::Position;
-use gpulint_rules::{Analysis, Build, DeviceCode, Finding, Sources};
+use gpulint_rules::{Analysis, Build, Finding, Sources};
 use gpulint_toolchain::{Cancellation, Options, ToolError, Toolchain};
 
 use crate::files::lock;
@@ -39,7 +39,7 @@ use crate::outcome::Problems;
 use crate::prepare::Prepared;
 use crate::project::{FileKind, is_triton_cache};
 use crate::session::Session;
-use crate::unit::UnitSpec;
+use crate::unit::{UnitSpec, device_code};
 use crate::{BinaryContents, CompileMode, Detail, Outcome, Overrides, Problem};
 pub use background::{CompileJob, CompileResult};
 pub(crate) use profile::apply as apply_profile;
@@ -207,11 +207,7 @@ fn check_build(session: Session<'_>, spec: &UnitSpec, analyses: &[Analysis]) -> 
     let command =
         spec.command.as_ref().filter(|command| is_asked_for && *command.file == *spec.main);
     let Some(command) = command.filter(|_| !analyses.is_empty()) else { return Vec::new() };
-    let forms = command.targets.iter().flat_map(|built| {
-        let forms =
-            [(built.machine_code, false), (built.ptx, true)].into_iter().filter(|form| form.0);
-        forms.map(|(_, is_ptx)| DeviceCode { arch: built.arch.clone(), is_ptx })
-    });
+    let forms = command.targets.iter().flat_map(device_code);
     let subject = format!("the build of {}", quoted_name(&spec.main));
     Build { span: &code::line_span(&spec.main, 1), subject: &subject, modules: &[forms.collect()] }
         .check(spec.target)

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use gpulint_cuda::{Memo, Unit};
+use gpulint_syntax::Pass;
 
 use super::UnitSpec;
 use crate::files::lock;
@@ -11,12 +12,19 @@ use crate::session::{Mode, Session};
 
 const MOST_UNITS: usize = 16;
 
+/// Each pass has a lock of its own, since the host pass is read while the device pass is open.
+#[derive(Default)]
+struct Passes {
+    device: Mutex<Memo>,
+    host: Mutex<Memo>,
+}
+
 /// The most recently used comes last.
 #[derive(Default)]
-pub(crate) struct Memos(Mutex<Vec<(UnitSpec, Arc<Mutex<Memo>>)>>);
+pub(crate) struct Memos(Mutex<Vec<(UnitSpec, Arc<Passes>)>>);
 
 impl Memos {
-    fn of(&self, spec: &UnitSpec) -> Arc<Mutex<Memo>> {
+    fn of(&self, spec: &UnitSpec) -> Arc<Passes> {
         let mut all = lock(&self.0);
         let known = all.iter().position(|(other, _)| other == spec);
         let memo = known.map(|index| all.remove(index).1).unwrap_or_default();
@@ -36,12 +44,14 @@ impl Memos {
 pub(super) fn with_unit<T>(
     session: Session<'_>,
     spec: &UnitSpec,
+    pass: Pass,
     syntax: &gpulint_syntax::Unit,
     work: impl FnOnce(&mut Unit<'_>) -> T,
 ) -> T {
     if session.mode != Mode::Query {
         return work(&mut Unit::new(syntax));
     }
-    let memo = session.db.shared().memos.of(spec);
-    work(&mut Unit::with_memo(syntax, &mut lock(&memo)))
+    let passes = session.db.shared().memos.of(spec);
+    let memo = if pass == Pass::Device { &passes.device } else { &passes.host };
+    work(&mut Unit::with_memo(syntax, &mut lock(memo)))
 }

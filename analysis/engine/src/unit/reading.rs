@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use gpulint_cuda::{Instance, Unit};
 use gpulint_ir::{Function, Lowered, Name};
-use gpulint_syntax::AnnotationKind;
+use gpulint_syntax::{AnnotationKind, Pass};
 use gpulint_warp::{HostFacts, OutsideCall};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::host_pass::{self, HostProgram};
 use super::memos::with_unit;
-use super::{Definition, Home, InstanceKey, Survey, UnitSpec, Use, unreached};
+use super::{Definition, InstanceKey, Survey, UnitSpec, Use, unreached};
 use crate::session::{Session, guard};
 use crate::{Problem, evaluation};
 
@@ -68,7 +69,8 @@ impl Reading {
             let syntax = preprocess(session, spec)?;
             session.stop_if_cancelled();
             let read = |unit: &mut Unit<'_>| read(session, spec, &syntax, unit, callers, choose);
-            Ok(session.with_lookahead(&syntax, || with_unit(session, spec, &syntax, read)))
+            Ok(session
+                .with_lookahead(&syntax, || with_unit(session, spec, Pass::Device, &syntax, read)))
         };
         guard(whole).flatten().unwrap_or_else(|cause| {
             let mut survey = Survey { reads: vec![spec.main.clone()], ..Survey::default() };
@@ -110,7 +112,7 @@ impl Reading {
         self.is_shrunk = true;
     }
 
-    /// Lowers the instances that it lacks. `None` if only the host code can say what one of them is.
+    /// Lowers the instances that it lacks. `None` if the unit cannot be read.
     pub fn with_instances(
         mut self,
         session: Session<'_>,
@@ -122,36 +124,28 @@ impl Reading {
         if missing.is_empty() {
             return Some(self);
         }
-        let survey = self.survey.clone();
-        let uses: FxHashMap<_, _> = survey.uses.iter().map(|used| (&used.key, used)).collect();
         let add = || {
             let syntax = preprocess(session, spec).ok()?;
-            with_unit(session, spec, &syntax, |unit| {
-                let mut known = FxHashMap::default();
-                for used in missing.iter().filter_map(|key| uses.get(key)) {
-                    let mut instance =
-                        unit.exact_instance(used.definition?, &used.key.template_arguments)?;
-                    instance.is_assumed = used.is_assumed;
-                    known.insert(used.key.clone(), instance);
-                }
-                self.add_instances(session, &syntax, unit, missing, &known);
-                Some(())
-            })
+            with_unit(session, spec, Pass::Device, &syntax, |unit| {
+                self.add_instances(session, spec, &syntax, unit, missing, FxHashMap::default());
+            });
+            Some(())
         };
         guard(add).ok().flatten().map(|()| self)
     }
 
+    /// `known` are the instances that `unit` has already given.
     fn add_instances(
         &mut self,
         session: Session<'_>,
+        spec: &UnitSpec,
         syntax: &gpulint_syntax::Unit,
         unit: &mut Unit<'_>,
         keys: Vec<InstanceKey>,
-        known: &FxHashMap<InstanceKey, Instance>,
+        mut known: FxHashMap<InstanceKey, Instance>,
     ) {
-        let definitions = self.survey.definitions.iter().enumerate();
-        let definitions: FxHashMap<InstanceKey, usize> =
-            definitions.map(|(index, definition)| (definition.key(Vec::new()), index)).collect();
+        let definitions = self.survey.definition_numbers();
+        find_instances(&self.survey, unit, &keys, &mut known);
         for key in keys {
             session.stop_if_cancelled();
             let Some(&definition) = definitions.get(&key.kernel()) else { continue };
@@ -160,7 +154,7 @@ impl Reading {
                 AnnotationKind::Block(block) => Some(block),
                 _ => None,
             });
-            let result = guard(|| lower(unit, definition, &key, known.get(&key)));
+            let result = guard(|| lower(spec, unit, definition, &key, known.get(&key)));
             let result =
                 result.map_err(Failure::Panic).and_then(|found| found.ok_or(Failure::NoInstance));
             self.instances.insert(key, Request { definition, block, result });
@@ -168,14 +162,23 @@ impl Reading {
     }
 }
 
+/// The device pass.
 pub(crate) fn preprocess(
     session: Session<'_>,
     spec: &UnitSpec,
 ) -> Result<gpulint_syntax::Unit, String> {
+    preprocess_pass(session, spec, Pass::Device)
+}
+
+pub(super) fn preprocess_pass(
+    session: Session<'_>,
+    spec: &UnitSpec,
+    pass: Pass,
+) -> Result<gpulint_syntax::Unit, String> {
     let main = session.content(&spec.main)?;
     #[cfg(test)]
     assert!(!main.source.text.contains(tests::POISON), "the front end has a bug");
-    Ok(session.db.shared().frontend.unit(&session, &main.source, &spec.options()))
+    Ok(session.db.shared().frontend.unit(&session, &main.source, &spec.options(pass)))
 }
 
 fn read(
@@ -188,36 +191,69 @@ fn read(
 ) -> Reading {
     let mut survey = outline(syntax, unit.kernels());
 
-    let host = guard(|| unit.host()).unwrap_or_else(|cause| {
+    let host = guard(|| host_pass::lower(session, spec, syntax, unit, &mut survey)).flatten();
+    let HostProgram { host, keys, is_of_device_pass } = host.unwrap_or_else(|cause| {
         survey.problems.errors.push(Problem::in_file(&spec.main, cause));
-        gpulint_cuda::Host::default()
+        HostProgram::default()
     });
-    let keys = host.instances.iter().map(|instance| key_of(&survey, instance)).collect();
-    let mut known: FxHashMap<InstanceKey, Instance> = FxHashMap::default();
     let declared = (0..survey.definitions.len()).flat_map(|kernel| unit.declared_instances(kernel));
-    for instance in host.instances.into_iter().chain(declared) {
-        known.entry(key_of(&survey, &instance)).or_insert_with_key(|key| {
-            let (key, definition) = (key.clone(), instance.kernel);
-            survey.uses.push(Use {
-                key,
-                definition,
-                is_assumed: instance.is_assumed,
-                launched_in: Vec::new(),
-                launches: 0,
-            });
-            instance
+    let declared: Vec<_> = declared.map(|instance| (survey.key_of(&instance), instance)).collect();
+    let named: Vec<_> = keys.iter().cloned().zip(host.instances).collect();
+    let (definitions, mut seen) = (survey.definition_numbers(), FxHashSet::default());
+    for (key, instance) in named.iter().chain(&declared).filter(|(key, _)| seen.insert(key)) {
+        survey.uses.push(Use {
+            key: key.clone(),
+            definition: definitions.get(&key.kernel()).copied(),
+            is_assumed: instance.is_assumed,
+            launched_in: Vec::new(),
+            launches: 0,
         });
     }
+    // The first instance of a key stands, as in the uses.
+    let known = named.into_iter().filter(|_| is_of_device_pass).chain(declared).rev().collect();
     let host = HostCode { lowered: host.lowered, facts: Arc::default(), keys };
     let mut reading = Reading { survey: Arc::new(survey), host, ..Reading::default() };
     let survey = reading.run_host(session, spec, callers);
 
-    reading.add_instances(session, syntax, unit, choose(&survey), &known);
+    reading.add_instances(session, spec, syntax, unit, choose(&survey), known);
     reading
+}
+
+/// Adds to `known` those of the instances that the survey has a use of. Most are found by their
+/// spelling; one that holds a lambda or a local class, only by lowering the host code that names it.
+fn find_instances(
+    survey: &Survey,
+    unit: &mut Unit<'_>,
+    keys: &[InstanceKey],
+    known: &mut FxHashMap<InstanceKey, Instance>,
+) {
+    let wanted: FxHashSet<_> = keys.iter().filter(|key| !known.contains_key(key)).collect();
+    let mut named: Option<Vec<Instance>> = None;
+    for used in survey.uses.iter().filter(|used| wanted.contains(&used.key)) {
+        let Some(definition) = used.definition else { continue };
+        let find = || {
+            unit.exact_instance(definition, &used.key.template_arguments).or_else(|| {
+                let named = named.get_or_insert_with(|| {
+                    let mut instances = unit.host().instances;
+                    instances.extend(
+                        (0..unit.kernels().len())
+                            .flat_map(|kernel| unit.declared_instances(kernel)),
+                    );
+                    instances
+                });
+                named.iter().find(|instance| survey.key_of(instance) == used.key).cloned()
+            })
+        };
+        if let Ok(Some(mut instance)) = guard(find) {
+            instance.is_assumed = used.is_assumed;
+            known.insert(used.key.clone(), instance);
+        }
+    }
 }
 
 /// Lowers an instance that the unit has, one that another unit spells, or else a plausible one.
 fn lower(
+    spec: &UnitSpec,
     unit: &mut Unit<'_>,
     definition: usize,
     key: &InstanceKey,
@@ -228,22 +264,15 @@ fn lower(
         None if key.template_arguments.is_empty() => unit.fallback_instance(definition)?,
         None => unit.instance(definition, &key.template_arguments)?,
     };
+    let mut lowered = unit.lower(&instance);
+    if let Some(limit) = spec.register_limit(&lowered.program.attributes) {
+        Arc::make_mut(&mut lowered.program).attributes.max_registers = Some(limit);
+    }
     Some(LoweredInstance {
-        lowered: unit.lower(&instance),
+        lowered,
         template_arguments: instance.signature.template_arguments,
         is_assumed: instance.is_assumed,
     })
-}
-
-fn key_of(survey: &Survey, instance: &Instance) -> InstanceKey {
-    let signature = &instance.signature;
-    let template_arguments = signature.template_arguments.clone();
-    match instance.kernel {
-        Some(kernel) => survey.definitions[kernel].key(template_arguments),
-        None => {
-            InstanceKey { name: signature.name.clone(), home: Home::Elsewhere, template_arguments }
-        }
-    }
 }
 
 /// The part of a survey that needs no lowering.

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_hardware::{Target, Variant};
-use gpulint_syntax::{Dialect, MacroFlag, Options};
-use gpulint_toolchain::{CompileCommand, CompileDatabase, Flags, Language, Macro};
+use gpulint_hardware::Target;
+use gpulint_toolchain::{CompileCommand, CompileDatabase, Flags, Language, Macro, Switch};
 
+use super::build;
 use crate::Problem;
 use crate::database::{Db, File};
 use crate::outcome::Problems;
@@ -61,9 +61,8 @@ impl UnitSpec {
                 .extend(command.problems.iter().map(|note| Problem::in_file(&command.file, note)));
             if targets.is_empty() {
                 // A build also names GPUs that are too old to be modelled.
-                targets.extend(
-                    command.targets.iter().filter_map(|built| built.arch.parse::<Target>().ok()),
-                );
+                let named = command.targets.iter().filter(|built| !built.is_implied);
+                targets.extend(named.filter_map(|built| built.arch.parse::<Target>().ok()));
             }
         }
         if targets.is_empty() {
@@ -72,14 +71,15 @@ impl UnitSpec {
         }
         targets.sort();
         targets.dedup();
-        targets.into_iter().map(|target| Self { target, ..spec.clone() }).collect()
+        targets.into_iter().map(|target| Self::new(session, main, target)).collect()
     }
 
     pub fn new(session: Session<'_>, main: &Arc<Path>, target: Target) -> Self {
         let command = compile_command(session.db, files::file(session.db, main));
         let command = command.clone().ok().flatten();
         let settings = session.settings(main);
-        let mut flags = command.as_ref().map(|command| command.flags.clone()).unwrap_or_default();
+        let mut flags =
+            command.as_ref().map_or_else(build::assumed_flags, |command| command.flags.clone());
         flags.include_dirs.splice(..0, settings.includes.iter().cloned());
         let made =
             if command.is_some() { &[] } else { project::makefile::definitions(session.db, main) };
@@ -98,6 +98,9 @@ impl UnitSpec {
                 })
             }
         };
+        let target = target.with_wavefront64(flags.switches.contains(&Switch::Wavefront64));
+        let built = command.as_ref().map_or(&[][..], |command| &command.targets);
+        build::adapt(&mut flags, built, target, language);
         Self { main: main.clone(), target, language, flags: Arc::new(flags), command }
     }
 
@@ -106,26 +109,5 @@ impl UnitSpec {
         let mut built = self.command.iter().flat_map(|command| &command.targets);
         !session.settings(&self.main).targets.is_empty()
             || built.any(|built| built.arch.parse::<Target>().is_ok())
-    }
-
-    pub(super) fn options(&self) -> Options {
-        let Self { target, flags, .. } = self;
-        let dialect = match target.compute_capability() {
-            Some(arch) => Dialect::Cuda { arch, specific: target.variant() == Variant::Specific },
-            None => Dialect::Hip {
-                processor: target.architecture().to_string(),
-                wavefront: target.lanes(),
-            },
-        };
-        let macros = flags.macros.iter().map(|Macro { name, value }| match value {
-            Some(value) => MacroFlag::Define(format!("{name}={value}")),
-            None => MacroFlag::Undefine(name.clone()),
-        });
-        Options {
-            dialect,
-            include_paths: [&flags.include_dirs[..], &flags.system_include_dirs].concat(),
-            macros: macros.collect(),
-            forced_includes: flags.forced_includes.clone(),
-        }
     }
 }

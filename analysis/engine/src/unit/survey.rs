@@ -4,9 +4,11 @@ use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 use std::sync::Arc;
 
+use gpulint_cuda::Instance;
+use gpulint_hardware::CudaArch;
 use gpulint_ir::{Function, Name, SiteId, Span, Type};
 use gpulint_rules::phrase;
-use gpulint_syntax::AnnotationKind;
+use gpulint_syntax::{AnnotationKind, HiddenKernel};
 use gpulint_warp::{LaunchFacts, OutsideCall};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -55,6 +57,12 @@ impl Definition {
         let home = Home::Here { overload: self.overload };
         InstanceKey { name: self.qualified_name.clone(), home, template_arguments }
     }
+
+    /// Whether this is a kernel that another reading of its file found hidden.
+    pub fn is(&self, hidden: &HiddenKernel) -> bool {
+        self.span.file == hidden.span.file
+            && (self.span.contains(hidden.span.start) || hidden.span.contains(self.span.start))
+    }
 }
 
 /// An instance that a unit launches, names or instantiates.
@@ -71,6 +79,14 @@ pub(crate) struct Use {
     pub launches: u64,
 }
 
+impl Use {
+    /// Before the host code has run.
+    pub(super) fn of(key: InstanceKey, definition: Option<usize>, instance: &Instance) -> Self {
+        let is_assumed = instance.is_assumed;
+        Self { key, definition, is_assumed, launched_in: Vec::new(), launches: 0 }
+    }
+}
+
 /// How far to look for the callers of a host function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
@@ -84,7 +100,12 @@ pub(crate) enum Reach {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Survey {
+    /// The device pass's, then those that only a newer architecture has.
     pub definitions: Vec<Definition>,
+    /// The kernels that a newer architecture than the assumed one defines, or defines otherwise.
+    pub newer_definitions: Vec<(InstanceKey, CudaArch)>,
+    /// The other kernels in inactive branches of `#if`.
+    pub hidden: Vec<HiddenKernel>,
     pub uses: Vec<Use>,
     /// The host functions that other units may call, and to which they can pass known values.
     pub entries: Vec<(Name, Reach)>,
@@ -125,6 +146,37 @@ impl Survey {
         });
         let notes = missing.chain(passed).chain(invalid).collect();
         Self { reads, problems: Problems { notes, errors: Vec::new() }, ..Self::default() }
+    }
+
+    /// Adds the files and notes of a further pass over the same unit.
+    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::Unit) {
+        let Self { reads, problems, .. } = Self::of(syntax);
+        self.reads.extend(reads);
+        self.reads.sort();
+        self.reads.dedup();
+        self.problems.notes.extend(problems.notes);
+        self.problems.notes.sort();
+        self.problems.notes.dedup();
+    }
+
+    /// The key of an instance of the device pass's unit.
+    pub(super) fn key_of(&self, instance: &Instance) -> InstanceKey {
+        let signature = &instance.signature;
+        let template_arguments = signature.template_arguments.clone();
+        match instance.kernel {
+            Some(kernel) => self.definitions[kernel].key(template_arguments),
+            None => InstanceKey {
+                name: signature.name.clone(),
+                home: Home::Elsewhere,
+                template_arguments,
+            },
+        }
+    }
+
+    /// The index of each definition, by the key that its instances share.
+    pub(super) fn definition_numbers(&self) -> FxHashMap<InstanceKey, usize> {
+        let definitions = self.definitions.iter().enumerate();
+        definitions.map(|(index, definition)| (definition.key(Vec::new()), index)).collect()
     }
 
     /// Records what the host code launches, calls and defines.

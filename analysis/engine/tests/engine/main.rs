@@ -3,12 +3,14 @@
 mod harness;
 
 mod background;
+mod builds;
 mod docs;
 mod editing;
 mod fixes;
 mod fixtures;
 mod language;
 mod launches;
+mod predefined;
 mod profiles;
 mod projects;
 mod recorded;

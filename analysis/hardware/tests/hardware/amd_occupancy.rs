@@ -4,6 +4,7 @@
 //! registers are swept with one wavefront on each SIMD, and workgroup sizes with few registers.
 //! It does not round LDS up to the unit of allocation either, so sizes are multiples of every unit.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::process::Command;
 
@@ -23,7 +24,7 @@ fn sweep(target: Target) -> Vec<Resources> {
     cases.extend(
         (70..=102).step_by(4).map(|scalar_registers| Resources { scalar_registers, ..base }),
     );
-    if target.lanes() == 64 {
+    if target.family().starts_with("CDNA") {
         let pairs = [(1, 60), (61, 1), (65, 64), (126, 130), (256, 256)];
         cases.extend(pairs.map(|(registers, accumulator_registers)| Resources {
             registers,
@@ -61,7 +62,10 @@ fn kernel(index: usize, resources: &Resources) -> String {
 fn occupancy_equals_clangs() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("kernels.ll");
-    for target in Target::architectures().filter(|target| target.vendor() == Vendor::Amd) {
+    let named = Target::architectures().filter(|target| target.vendor() == Vendor::Amd);
+    let targets: BTreeSet<_> =
+        named.flat_map(|target| [target, target.with_wavefront64(true)]).collect();
+    for target in targets {
         let cases = sweep(target);
         let text: String =
             cases.iter().enumerate().map(|(index, case)| kernel(index, case)).collect();
@@ -76,6 +80,7 @@ fn occupancy_equals_clangs() {
                     "-o-",
                     &format!("-mcpu={target}"),
                 ])
+                .args((target.lanes() == 64).then_some("-mwavefrontsize64"))
                 .arg(&source),
         );
         let reports: Vec<&str> = assembly.split("; Kernel info:").skip(1).collect();

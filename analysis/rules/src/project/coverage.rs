@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gpulint_hardware::{Target, Vendor};
+use gpulint_hardware::{CudaArch, Target, Vendor};
 use gpulint_ir::Span;
 
 use crate::{Finding, phrase};
@@ -16,11 +16,8 @@ pub struct DeviceCode {
 }
 
 impl DeviceCode {
-    /// 90 and `a` for `sm_90a`.
-    fn capability(&self) -> Option<(u32, &str)> {
-        let name = self.arch.strip_prefix("sm_")?;
-        let digits = name.trim_end_matches(['a', 'f']);
-        Some((digits.parse().ok()?, &name[digits.len()..]))
+    pub(super) fn cuda_arch(&self) -> Option<CudaArch> {
+        CudaArch::named(&self.arch)
     }
 
     fn vendor(&self) -> Vendor {
@@ -28,10 +25,9 @@ impl DeviceCode {
     }
 
     pub fn runs_on(&self, target: Target) -> bool {
-        match (self.capability(), target.compute_capability()) {
-            (Some((built, "a")), Some(gpu)) => built == gpu,
-            (Some((built, "")), Some(gpu)) if self.is_ptx => built <= gpu,
-            (Some((built, _)), Some(gpu)) => built <= gpu && built / 10 == gpu / 10,
+        match (self.cuda_arch(), target.cuda_arch()) {
+            (Some(built), Some(gpu)) if self.is_ptx => built.ptx_runs_on(gpu),
+            (Some(built), Some(gpu)) => built.machine_code_runs_on(gpu),
             (None, None) => self.runs_on_amd(&target.architecture().to_string()),
             _ => false,
         }
@@ -50,7 +46,7 @@ impl DeviceCode {
 
     /// Orders the code that runs on a target as the driver prefers it, best last.
     pub fn preference(&self) -> impl Ord + use<> {
-        (!self.is_ptx, self.capability().map(|(number, suffix)| (number, !suffix.is_empty())))
+        (!self.is_ptx, self.cuda_arch())
     }
 }
 
@@ -132,5 +128,21 @@ mod tests {
         assert_eq!(served("gfx11-generic", false), "gfx1100");
         assert_eq!(served("gfx9-4-generic", false), "gfx942");
         assert_eq!(served("gfx9-generic", false), "");
+    }
+
+    #[test]
+    fn machine_code_for_tegra_and_for_other_gpus_does_not_mix() {
+        let served = |arch: &str, is_ptx| {
+            let code = DeviceCode { arch: arch.to_owned(), is_ptx };
+            let gpus = ["xavier", "t4", "orin", "l4", "sm_101", "b300", "thor", "gb10"];
+            Vec::from_iter(gpus.into_iter().filter(|gpu| code.runs_on(gpu.parse().unwrap())))
+        };
+        assert_eq!(served("sm_70", false), ["t4"]);
+        assert_eq!(served("sm_72", false), ["xavier"]);
+        assert_eq!(served("sm_86", false), ["l4"]);
+        assert_eq!(served("sm_100f", true), ["b300"]);
+        assert_eq!(served("sm_101a", false), ["sm_101", "thor"]);
+        assert_eq!(served("sm_110", false), ["sm_101", "thor"]);
+        assert_eq!(served("sm_110", true), ["sm_101", "thor", "gb10"]);
     }
 }

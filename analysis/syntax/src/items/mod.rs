@@ -6,6 +6,7 @@
 
 mod boundary;
 mod change;
+mod passes;
 mod split;
 mod summary;
 
@@ -178,6 +179,10 @@ impl Item {
     /// The range of all its tokens.
     pub fn range(&self) -> TokenRange {
         TokenRange { start: 0, end: self.0.tokens.len() as u32 }
+    }
+
+    pub(crate) fn all_tokens(&self) -> &[Token] {
+        &self.0.tokens
     }
 
     /// The tokens of a range; for an empty one, the nearest token.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::macros::Macro;
 use crate::token::{Kind, Token, UNROLL};
-use crate::{Name, literal, name};
+use crate::{BranchId, Name, literal, name};
 
 /// Whether a compiler's headers define this keyword as a macro. Portable code tests for these, and
 /// defines them away for other compilers.
@@ -33,7 +33,9 @@ impl Reader<'_, '_> {
             }
             "if" | "ifdef" | "ifndef" => {
                 self.conditionals.push(directive);
-                if !self.holds(&directive, line) {
+                if self.holds(&directive, line) {
+                    self.enter_branch(&word);
+                } else {
                     self.skip_branches(true);
                 }
             }
@@ -73,6 +75,10 @@ impl Reader<'_, '_> {
         }
     }
 
+    fn enter_branch(&mut self, word: &Token) {
+        self.unit.entered.extend(self.file.map(|file| BranchId(file.key, word.start)));
+    }
+
     /// Skips to the `#endif` of the innermost conditional or, if `may_enter`, into a branch that holds.
     fn skip_branches(&mut self, may_enter: bool) {
         let mut depth = 0;
@@ -89,7 +95,7 @@ impl Reader<'_, '_> {
                 "else" | "elif" | "elifdef" | "elifndef" if depth == 0 && may_enter => {
                     let line = self.lexer.rest_of_line();
                     if self.holds(&word, line) {
-                        return;
+                        return self.enter_branch(&word);
                     }
                 }
                 _ => {}

@@ -16,7 +16,7 @@ use super::{Preprocessor, Reader};
 use crate::cache::Cache;
 use crate::items::Scope;
 use crate::token::{Kind, Token, spell};
-use crate::{Item, Name, SourceFile, limits};
+use crate::{BranchId, Item, Name, SourceFile, limits};
 
 /// The operand of an `#include`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,6 +70,7 @@ struct Memo {
     items: Vec<Item>,
     missing_headers: Vec<(String, Span)>,
     problems: Vec<(String, Span)>,
+    entered: Vec<BranchId>,
     /// Its tokens, with those of its own headers.
     tokens: usize,
     /// Its size in tokens' worth of memory, without what the memos of its own headers count.
@@ -254,6 +255,7 @@ impl Preprocessor<'_> {
         self.lookups.extend_from_slice(&memo.lookups);
         self.missing_headers.extend_from_slice(&memo.missing_headers);
         self.problems.extend_from_slice(&memo.problems);
+        self.entered.extend_from_slice(&memo.entered);
         self.spent.tokens += memo.tokens;
         true
     }
@@ -263,6 +265,7 @@ impl Preprocessor<'_> {
         let (items, lookups) = (self.splitter.items.len(), self.lookups.len());
         let (missing_headers, problems) = (self.missing_headers.len(), self.problems.len());
         let (tokens, unrepeatable_events) = (self.spent.tokens, self.unrepeatable_events);
+        let entered = self.entered.len();
         self.macros.start_recording();
         self.run_file(header);
         let macros = self.macros.finish_recording();
@@ -288,6 +291,7 @@ impl Preprocessor<'_> {
             weight,
             missing_headers: distinct(&self.missing_headers[missing_headers..]),
             problems: distinct(&self.problems[problems..]),
+            entered: self.entered[entered..].to_vec(),
             tokens: self.spent.tokens - tokens,
         });
     }

@@ -14,6 +14,8 @@ pub(crate) struct Macro {
     pub parameters: Option<usize>,
     pub is_variadic: bool,
     pub body: Vec<Token>,
+    /// It is predefined, and the host pass has another or none.
+    pub differs_on_host: bool,
     /// Covers the definition and its place, both of which end up in the tokens that it gives.
     hash: u64,
 }
@@ -21,7 +23,13 @@ pub(crate) struct Macro {
 impl Macro {
     /// An empty macro, which marks a file as included.
     pub(super) fn marker() -> Self {
-        Self { parameters: None, is_variadic: false, body: Vec::new(), hash: 1 }
+        Self {
+            parameters: None,
+            is_variadic: false,
+            body: Vec::new(),
+            differs_on_host: false,
+            hash: 1,
+        }
     }
 
     /// Reads what follows `#define name`.
@@ -77,6 +85,7 @@ impl Macro {
             parameters: is_function.then_some(parameters.len()),
             is_variadic,
             body: tokens,
+            differs_on_host: false,
             hash: hash | 1,
         })
     }
@@ -129,6 +138,8 @@ pub(super) struct Macros<'a> {
     recordings: Vec<Recording>,
     /// Counts the recordings started so far.
     clock: u32,
+    /// Whether a macro that differs on the host has been read.
+    pub depends_on_pass: bool,
 }
 
 #[derive(Default)]
@@ -150,6 +161,7 @@ struct Recording {
 pub(super) struct MacroEffects {
     reads: Vec<(Name, u64)>,
     writes: Vec<(Name, Option<Arc<Macro>>)>,
+    depends_on_pass: bool,
 }
 
 impl MacroEffects {
@@ -162,21 +174,38 @@ fn hash_of(definition: Option<&Arc<Macro>>) -> u64 {
     definition.map_or(0, |definition| definition.hash)
 }
 
+fn differs_on_host(definition: Option<&Arc<Macro>>) -> bool {
+    definition.is_some_and(|definition| definition.differs_on_host)
+}
+
+fn lookup<'a>(
+    slots: &'a FxHashMap<Name, Slot>,
+    prelude: &'a MacroTable,
+    name: Name,
+) -> Option<&'a Arc<Macro>> {
+    slots.get(&name).map_or_else(|| prelude.get(&name), |slot| slot.definition.as_ref())
+}
+
 impl<'a> Macros<'a> {
     pub(super) fn new(prelude: &'a MacroTable) -> Self {
-        Self { prelude, slots: FxHashMap::default(), recordings: Vec::new(), clock: 0 }
+        Self {
+            prelude,
+            slots: FxHashMap::default(),
+            recordings: Vec::new(),
+            clock: 0,
+            depends_on_pass: false,
+        }
     }
 
     fn peek(&self, name: Name) -> Option<&Arc<Macro>> {
-        match self.slots.get(&name) {
-            Some(slot) => slot.definition.as_ref(),
-            None => self.prelude.get(&name),
-        }
+        lookup(&self.slots, self.prelude, name)
     }
 
     pub(super) fn get(&mut self, name: Name) -> Option<&Arc<Macro>> {
         if self.recordings.is_empty() {
-            return self.peek(name);
+            let definition = lookup(&self.slots, self.prelude, name);
+            self.depends_on_pass |= differs_on_host(definition);
+            return definition;
         }
         let recording = self.recordings.last_mut()?;
         let slot = self.slots.entry(name).or_insert_with(|| Slot {
@@ -187,6 +216,7 @@ impl<'a> Macros<'a> {
             slot.read_by = recording.started_at;
             recording.reads.push((name, hash_of(slot.definition.as_ref()), slot.written_at));
         }
+        self.depends_on_pass |= differs_on_host(slot.definition.as_ref());
         slot.definition.as_ref()
     }
 
@@ -219,7 +249,10 @@ impl<'a> Macros<'a> {
                 .extend(reads.iter().filter(|&&(.., written_at)| written_at < outer.started_at));
             outer.writes.extend(&writes);
         }
+        let is_of_pass =
+            |&(name, hash, _): &_| hash != 0 && differs_on_host(self.prelude.get(&name));
         MacroEffects {
+            depends_on_pass: reads.iter().any(is_of_pass),
             reads: reads.into_iter().map(|(name, hash, _)| (name, hash)).collect(),
             writes: writes.into_iter().map(|name| (name, self.peek(name).cloned())).collect(),
         }
@@ -231,6 +264,7 @@ impl<'a> Macros<'a> {
     }
 
     pub(super) fn replay(&mut self, effects: &MacroEffects) {
+        self.depends_on_pass |= effects.depends_on_pass;
         if !self.recordings.is_empty() {
             for &(name, _) in &effects.reads {
                 self.get(name);

@@ -1,7 +1,7 @@
 //! A tolerant C++ preprocessor that feeds the item splitter.
 //!
-//! It makes one pass, as the compiler's device pass would. Nothing stops it short of a limit: a
-//! missing header is skipped, `#error` is ignored, and a half-typed macro call stays as it is.
+//! It makes one of the compiler's passes, for the device or the host. Nothing stops it short of a
+//! limit: a missing header is skipped, `#error` is ignored, and a half-typed macro call stays as it is.
 //!
 //! A [`Preprocessor`] holds what a unit's files share, and a [`Reader`] walks one file. A header
 //! that starts between items is memoised on the macros and files that it reads (see [`include`]).
@@ -26,7 +26,7 @@ pub(crate) use macros::{MacroTable, definition_place};
 use crate::items::Splitter;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token};
-use crate::{Files, Item, Name, SourceFile, Unit, limits};
+use crate::{BranchId, Files, Item, Name, SourceFile, Unit, limits};
 use expand::Context;
 use include::{Lookup, Request, distinct};
 use macros::{Macro, Macros};
@@ -43,6 +43,7 @@ pub(crate) struct Preprocessor<'a> {
     lookups: Vec<Lookup>,
     missing_headers: Vec<(String, Span)>,
     problems: Vec<(String, Span)>,
+    entered: Vec<BranchId>,
     include_depth: usize,
     /// Set from when includes nest too deeply until the main file goes on.
     is_unwinding: bool,
@@ -95,6 +96,7 @@ impl<'a> Preprocessor<'a> {
             lookups: Vec::new(),
             missing_headers: Vec::new(),
             problems: Vec::new(),
+            entered: Vec::new(),
             include_depth: 0,
             is_unwinding: false,
             spent: Spent::default(),
@@ -123,7 +125,16 @@ impl<'a> Preprocessor<'a> {
             .collect();
         let (missing_headers, problems) =
             (distinct(&self.missing_headers), distinct(&self.problems));
-        Unit { items: self.splitter.items, files, missing_headers, problems, ..Unit::default() }
+        let depends_on_pass = self.macros.depends_on_pass;
+        Unit {
+            items: self.splitter.items,
+            files,
+            missing_headers,
+            problems,
+            depends_on_pass,
+            entered: self.entered,
+            ..Unit::default()
+        }
     }
 
     /// Reads a file that starts and ends between items.

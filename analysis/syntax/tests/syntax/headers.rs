@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_syntax::{Dialect, Files, Frontend, MacroFlag, Options, SourceFile};
+use gpulint_syntax::{Files, Frontend, MacroFlag, Options, SourceFile};
 
 use crate::{file, options, sound_kernels, tokens, unit, unit_of};
 
@@ -139,9 +139,9 @@ fn the_target_decides_conditionals_in_the_prelude_and_in_headers() {
         ),
     ];
     let run = |dialect| frontend.unit(&files, &files[0], &Options::new(dialect));
-    assert_eq!(tokens(&run(Dialect::Cuda { arch: 90, specific: false })), "");
-    assert_eq!(tokens(&run(Dialect::Cuda { arch: 90, specific: true })), "int a [ 32 ] ;");
-    let hip = run(Dialect::Hip { processor: "gfx90a".into(), wavefront: 64 });
+    assert_eq!(tokens(&run("sm_90".parse().unwrap())), "");
+    assert_eq!(tokens(&run("sm_90a".parse().unwrap())), "int a [ 32 ] ;");
+    let hip = run("gfx90a".parse().unwrap());
     assert_eq!(tokens(&hip), "int a [ 64 ] ;");
     let built_in = &hip.prelude.items[0];
     assert!(built_in.is_prelude() && built_in.site(built_in.range()).span.is_none());

@@ -14,14 +14,14 @@ mod project;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_syntax::{Dialect, Frontend, Options, SourceFile, Unit};
+use gpulint_syntax::{Frontend, Options, SourceFile, Unit};
 
 fn file(path: &str, text: &str) -> Arc<SourceFile> {
     SourceFile::new(Path::new(path).into(), text.into())
 }
 
 fn options() -> Options {
-    Options::new(Dialect::Cuda { arch: 80, specific: false })
+    Options::new("sm_80".parse().unwrap())
 }
 
 /// The unit of the first of `files`.

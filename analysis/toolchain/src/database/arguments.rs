@@ -1,81 +1,16 @@
 //! Reads the command line of nvcc, clang or hipcc into [`Flags`]. Unknown options are ignored.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
+use super::options::{Meaning, Tool, standard};
 use super::targets::Targets;
 use super::{CompileCommand, Entry};
 use crate::files::{self, name_of};
-use crate::{Flags, Language, Macro, Switch, normalize};
+use crate::{Compiler, Flags, Language, Macro, Switch, normalize};
 
 /// Options files may name each other, or themselves.
 const MOST_OPTIONS_FILES: usize = 32;
-
-#[derive(Clone, Copy)]
-enum Meaning {
-    Include,
-    SystemInclude,
-    ForcedInclude,
-    Define,
-    Undefine,
-    Standard,
-    MaxRegisters,
-    GenerateCode,
-    Arch,
-    Code,
-    OffloadArch,
-    InputLanguage,
-    OptionsFile,
-    /// Holds options for another stage, of which the known ones count.
-    Forwarded,
-    /// Sets the switch if the value is this word, and clears it otherwise.
-    SwitchIf(Switch, &'static str),
-    /// Listed only so that its value is not taken for an option.
-    Ignored,
-}
-
-/// The options that take a value, by their names without dashes.
-fn meaning(name: &str) -> Option<Meaning> {
-    Some(match name {
-        "I" | "include-path" | "include-directory" | "iquote" => Meaning::Include,
-        "isystem" | "system-include" | "idirafter" => Meaning::SystemInclude,
-        "include" | "pre-include" => Meaning::ForcedInclude,
-        "D" | "define-macro" => Meaning::Define,
-        "U" | "undefine-macro" => Meaning::Undefine,
-        "std" => Meaning::Standard,
-        "maxrregcount" => Meaning::MaxRegisters,
-        "gencode" | "generate-code" => Meaning::GenerateCode,
-        "arch" | "gpu-architecture" => Meaning::Arch,
-        "code" | "gpu-code" => Meaning::Code,
-        "offload-arch" | "cuda-gpu-arch" | "amdgpu-target" => Meaning::OffloadArch,
-        "x" => Meaning::InputLanguage,
-        "optf" | "options-file" => Meaning::OptionsFile,
-        "Xcompiler" | "compiler-options" | "Xptxas" | "ptxas-options" => Meaning::Forwarded,
-        "rdc" | "relocatable-device-code" => {
-            Meaning::SwitchIf(Switch::RelocatableDeviceCode, "true")
-        }
-        "ftz" => Meaning::SwitchIf(Switch::FlushDenormals, "true"),
-        "prec-div" => Meaning::SwitchIf(Switch::ApproximateDivision, "false"),
-        "prec-sqrt" => Meaning::SwitchIf(Switch::ApproximateSquareRoot, "false"),
-        "fmad" => Meaning::SwitchIf(Switch::NoFusedMultiplyAdd, "false"),
-        "default-stream" => Meaning::SwitchIf(Switch::PerThreadDefaultStream, "per-thread"),
-        "o" | "MF" | "MT" | "Xlinker" | "linker-options" | "Xcudafe" | "Xcicc" | "Xfatbin"
-        | "Xnvlink" | "Xarchive" | "Xclang" | "Xarch_host" | "mllvm" => Meaning::Ignored,
-        _ => return None,
-    })
-}
-
-fn switch(name: &str) -> Option<Switch> {
-    Some(match name {
-        "use_fast_math" | "ffast-math" => Switch::FastMath,
-        "fgpu-flush-denormals-to-zero" => Switch::FlushDenormals,
-        "dc" | "device-c" | "fgpu-rdc" | "fcuda-rdc" => Switch::RelocatableDeviceCode,
-        "restrict" => Switch::RestrictParameters,
-        "extra-device-vectorization" => Switch::ExtraVectorization,
-        "mwavefrontsize64" => Switch::Wavefront64,
-        _ => return None,
-    })
-}
 
 pub(super) fn language_of_extension(file: &Path) -> Option<Language> {
     match file.extension()?.to_str()? {
@@ -91,31 +26,43 @@ pub(super) fn parse(file: &Path, entry: &Entry) -> CompileCommand {
         split_words(entry.command.as_deref().unwrap_or_default(), "the command", &mut problems)
     });
     // The compiler may follow a launcher such as `ccache` or `cmake -E env`.
-    let runs = |compiler: &str| {
-        words
-            .iter()
-            .take(8)
-            .any(|word| name_of(Path::new(word)).trim_end_matches(".exe") == compiler)
-    };
+    let mut programs =
+        words.iter().take(8).filter(|word| !word.starts_with('-') && !word.contains('='));
+    let (compiler, is_hipcc) =
+        programs.find_map(|word| compiler_named(name_of(Path::new(word)))).unzip();
     let mut parser = Parser {
         directory: &entry.directory,
-        is_nvcc: runs("nvcc"),
-        language: if runs("hipcc") { Some(Language::Hip) } else { language_of_extension(file) },
+        tool: if compiler == Some(Compiler::Nvcc) { Tool::Nvcc } else { Tool::Clang },
+        language: if is_hipcc == Some(true) {
+            Some(Language::Hip)
+        } else {
+            language_of_extension(file)
+        },
         words: words.into(),
-        flags: Flags::default(),
+        forwarded: BTreeMap::new(),
+        flags: Flags { compiler, ..Flags::default() },
         targets: Targets::default(),
         options_files: 0,
         problems,
     };
-    while let Some(word) = parser.words.pop_front() {
-        parser.word(&word);
-    }
-    let Parser { mut language, flags, targets, problems, .. } = parser;
+    parser.read_all();
+    let Parser { mut language, mut flags, targets, problems, .. } = parser;
     let targets = targets.finish();
+    flags.virtual_capabilities =
+        targets.iter().filter_map(|target| Some(target.virtual_arch?.capability)).collect();
     if targets.iter().any(|target| target.arch.starts_with("gfx")) {
         language = Some(Language::Hip);
     }
     CompileCommand { file: file.to_owned(), language, flags, targets, problems }
+}
+
+/// The compiler that a program's name stands for, and whether that is hipcc.
+fn compiler_named(name: &str) -> Option<(Compiler, bool)> {
+    match name.trim_end_matches(".exe") {
+        "nvcc" | "nvcc_wrapper" => Some((Compiler::Nvcc, false)),
+        "hipcc" => Some((Compiler::Clang, true)),
+        name => name.contains("clang").then_some((Compiler::Clang, false)),
+    }
 }
 
 fn split_words(text: &str, what: &str, problems: &mut Vec<String>) -> Vec<String> {
@@ -149,8 +96,11 @@ fn split_commas(value: &str) -> Vec<String> {
 
 struct Parser<'a> {
     directory: &'a Path,
-    is_nvcc: bool,
+    /// Who reads `words`.
+    tool: Tool,
     words: VecDeque<String>,
+    /// The words for the tools that come after this one.
+    forwarded: BTreeMap<Tool, Vec<String>>,
     language: Option<Language>,
     flags: Flags,
     targets: Targets,
@@ -159,26 +109,69 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    /// Reads the command's own words, and then those that it hands to each other tool.
+    fn read_all(&mut self) {
+        self.read_words();
+        while let Some((tool, words)) = self.forwarded.pop_first() {
+            let own = self.flags.clone();
+            (self.tool, self.words) = (tool, words.into());
+            self.read_words();
+            // nvcc puts what it forwards ahead of its own options.
+            let flags = &mut self.flags;
+            if tool == Tool::HostCompiler {
+                flags.macros.rotate_left(own.macros.len());
+                flags.include_dirs.rotate_left(own.include_dirs.len());
+                flags.system_include_dirs.rotate_left(own.system_include_dirs.len());
+                flags.forced_includes.rotate_left(own.forced_includes.len());
+            }
+            flags.max_registers = own.max_registers.or(flags.max_registers);
+        }
+    }
+
+    fn read_words(&mut self) {
+        while let Some(word) = self.words.pop_front() {
+            self.word(&word);
+        }
+    }
+
     fn word(&mut self, word: &str) {
         if let Some(file) = word.strip_prefix('@') {
             return self.apply(Meaning::OptionsFile, file);
         }
         let Some(option) = word.strip_prefix("--").or(word.strip_prefix('-')) else { return };
-        if let Some(switch) = switch(option) {
-            self.flags.switches.insert(switch);
-        } else if let Some(meaning) = meaning(option) {
+        let tool = self.tool;
+        if let Some(list) = option.strip_prefix("Wp,") {
+            self.forward(Tool::Preprocessor, list.split(',').map(str::to_owned));
+        } else if let Some((switch, is_set)) = tool.switch(option) {
+            self.set(switch, is_set);
+        } else if let Some(meaning) = tool.meaning(option) {
             let value = self.words.pop_front().unwrap_or_default();
             self.apply(meaning, &value);
         } else if let Some((name, value)) = option.split_once('=')
-            && let Some(meaning) = meaning(name)
+            && let Some(meaning) = tool.meaning(name)
         {
             self.apply(meaning, value);
-        } else if let Some((name, value)) = ["I", "D", "U", "x", "isystem", "iquote"]
+        } else if let Some((name, value)) = ["I", "D", "U", "x", "isystem", "iquote", "idirafter"]
             .iter()
             .find_map(|name| Some((name, option.strip_prefix(name)?)))
-            && let Some(meaning) = meaning(name)
+            && let Some(meaning) = tool.meaning(name)
         {
             self.apply(meaning, value);
+        }
+    }
+
+    /// Words go only to later tools, so that the reading ends.
+    fn forward(&mut self, tool: Tool, words: impl IntoIterator<Item = String>) {
+        if tool > self.tool {
+            self.forwarded.entry(tool).or_default().extend(words);
+        }
+    }
+
+    fn set(&mut self, switch: Switch, is_set: bool) {
+        if is_set {
+            self.flags.switches.insert(switch);
+        } else {
+            self.flags.switches.remove(&switch);
         }
     }
 
@@ -197,11 +190,15 @@ impl Parser<'_> {
                 self.flags.macros.extend(self.list(value).iter().map(|name| Macro::undefine(name)));
             }
             Meaning::Standard => self.flags.standard = standard(value).or(self.flags.standard),
-            Meaning::MaxRegisters => self.flags.max_registers = value.parse().ok(),
+            Meaning::MaxRegisters => {
+                self.flags.max_registers = value.parse().ok().filter(|&count| count > 0)
+            }
             Meaning::GenerateCode => self.targets.generate_code(value),
             Meaning::Arch => self.targets.arch(value),
             Meaning::Code => self.targets.code(value),
             Meaning::OffloadArch => self.targets.offload(value),
+            Meaning::NoOffloadArch => self.targets.remove_offload(value),
+            Meaning::IncludePtx(is_included) => self.targets.include_ptx(value, is_included),
             Meaning::InputLanguage => match value {
                 "cu" | "cuda" => self.language = Some(Language::Cuda),
                 "hip" => self.language = Some(Language::Hip),
@@ -210,27 +207,24 @@ impl Parser<'_> {
             Meaning::OptionsFile => {
                 self.paths(value).iter().rev().for_each(|path| self.expand(path))
             }
-            Meaning::Forwarded => {
-                // Only options that carry their value are taken, so none can swallow our next word.
-                let is_complete = |word: &&str| {
-                    word.starts_with("-I")
-                        || word.starts_with("-D")
-                        || word.contains("maxrregcount=")
-                };
-                let words =
-                    value.split([',', ' ']).filter(|word| word.len() > 2).filter(is_complete);
-                words.rev().for_each(|word| self.words.push_front(word.to_owned()));
+            Meaning::ForwardedList(tool) => {
+                // nvcc joins the parts with spaces, in a command that a shell splits again.
+                let text = split_commas(value).join(" ");
+                let words = split_words(&text, "a forwarded option", &mut self.problems);
+                self.forward(tool, words);
             }
-            Meaning::SwitchIf(switch, word) if value == word => {
-                self.flags.switches.insert(switch);
-            }
-            Meaning::SwitchIf(switch, _) => self.flags.switches.retain(|&other| other != switch),
+            Meaning::ForwardedWord(tool) => self.forward(tool, [value.to_owned()]),
+            Meaning::SwitchIf(switch, word) => self.set(switch, value == word),
             Meaning::Ignored => {}
         }
     }
 
     fn list(&self, value: &str) -> Vec<String> {
-        if self.is_nvcc || value.is_empty() { split_commas(value) } else { vec![value.to_owned()] }
+        if self.tool == Tool::Nvcc || value.is_empty() {
+            split_commas(value)
+        } else {
+            vec![value.to_owned()]
+        }
     }
 
     fn paths(&self, value: &str) -> Vec<PathBuf> {
@@ -264,16 +258,5 @@ impl Parser<'_> {
             }
             Err(error) => self.problems.push(format!("{what} cannot be read: {error}")),
         }
-    }
-}
-
-fn standard(value: &str) -> Option<u8> {
-    match value.split_once("++")?.1 {
-        "0x" => Some(11),
-        "1y" => Some(14),
-        "1z" => Some(17),
-        "2a" => Some(20),
-        "2b" => Some(23),
-        year => year.parse().ok(),
     }
 }

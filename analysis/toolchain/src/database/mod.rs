@@ -4,6 +4,7 @@
 //! command is only parsed when its file is asked for, as a large project has many thousands.
 
 mod arguments;
+mod options;
 mod targets;
 #[cfg(test)]
 mod tests;

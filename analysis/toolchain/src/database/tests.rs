@@ -49,13 +49,42 @@ fn every_spelling_of_an_option_is_read() {
 fn options_that_run_or_write_leave_no_trace() {
     let command = "nvcc -ccbin ./evil -Xcompiler -wrapper,evil -Xcompiler=-fplugin=x.so -o -Iout \
                    -Xlinker -DX -run -keep-dir /p -clean k.cu";
-    assert_eq!(parse(command).flags, Flags::default());
+    assert_eq!(parse(command).flags, parse("nvcc k.cu").flags);
 }
 
 #[test]
 fn forwarded_defines_and_register_limits_count() {
     let flags = parse("nvcc -Xcompiler=-fPIC,-DHOST -Xptxas -v,-maxrregcount=40 k.cu").flags;
     assert_eq!((flags.macros, flags.max_registers), (vec![Macro::define("HOST")], Some(40)));
+}
+
+#[test]
+fn forwarded_words_are_read_as_their_tool_reads_them() {
+    let macros = |command: &str| {
+        let text = |Macro { name, value }| format!("{name}={}", value.unwrap_or_default());
+        parse(command).flags.macros.into_iter().map(text).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(macros("nvcc -DA=2 -Xcompiler -D -Xcompiler 'A=1 -UB,-Wp\\,-DC'"), "A=1 B= A=2 C=1");
+    assert_eq!(macros("clang++ -Wp,-DA=1,-U,B -Xpreprocessor -DC -DA=2"), "A=2 A=1 B= C=1");
+    assert_eq!(macros("hipcc -Xclang -D -Xclang A -Xclang -MT -Xclang -DB -Wp,-Wp,-DC"), "A=1");
+    assert_eq!(macros("nvcc -Xcompiler -D -DA -Xptxas -DB"), "A=1");
+    let flags =
+        parse("nvcc -Iown -Xcompiler=-I,first,-std=c++20,-arch=sm_90,-maxrregcount=9").flags;
+    assert_eq!(flags.include_dirs, ["/p/build/first", "/p/build/own"].map(PathBuf::from));
+    assert_eq!((flags.standard, flags.max_registers), (Some(20), None));
+    let limit = |command| parse(command).flags.max_registers;
+    assert_eq!(limit("nvcc --ptxas-options=--maxrregcount -Xptxas 48"), Some(48));
+    assert_eq!(limit("nvcc -maxrregcount=32 -Xptxas -maxrregcount=48"), Some(32));
+    assert_eq!(limit("clang++ -Xcuda-ptxas -maxrregcount=56"), Some(56));
+}
+
+#[test]
+fn fast_math_reaches_device_code_only_through_its_own_compiler() {
+    let is_fast = |command| parse(command).flags.switches.contains(&Switch::FastMath);
+    assert!(is_fast("hipcc -ffast-math") && is_fast("/llvm/bin/clang++-19 -Ofast"));
+    assert!(!is_fast("nvcc -Xcompiler -ffast-math") && !is_fast("nvcc -ccbin clang++ -Ofast"));
+    assert!(!is_fast("hipcc -ffast-math -fno-fast-math"));
+    assert!(is_fast("nvcc -use_fast_math -fno-fast-math"));
 }
 
 #[test]
@@ -70,6 +99,13 @@ fn targets_keep_their_forms() {
                "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]""#
         ),
         "sm_80+code sm_89+code+ptx sm_90a+code+ptx"
+    );
+    assert_eq!(targets("nvcc -arch=compute_120f"), "sm_120f+ptx sm_120+ptx");
+    assert_eq!(
+        targets(
+            "clang++ --offload-arch=sm_75,sm_80,sm_90 --no-offload-arch=sm_75 --cuda-include-ptx=sm_90"
+        ),
+        "sm_80+code sm_90+code+ptx"
     );
     assert_eq!(targets("nvcc -arch=all-major -gencode arch=compute_80,code=sm_80"), "");
     assert_eq!(targets("hipcc --offload-arch=gfx90a:xnack-,gfx942"), "gfx90a+code gfx942+code");

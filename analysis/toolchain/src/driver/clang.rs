@@ -58,6 +58,7 @@ fn option(switch: Switch) -> Option<&'static str> {
         Switch::FlushDenormals => Some("-fgpu-flush-denormals-to-zero"),
         Switch::NoFusedMultiplyAdd => Some("-ffp-contract=off"),
         Switch::Wavefront64 => Some("-mwavefrontsize64"),
+        Switch::UnsafeFloatAtomics => Some("-munsafe-fp-atomics"),
         _ => None,
     }
 }

@@ -16,15 +16,16 @@ pub(super) const RESPONSE_ARGUMENT: &str = "@gpulint-paths.rsp";
 pub(super) const DEPENDENCIES: &str = "gpulint-headers.d";
 const MACROS: &str = "gpulint-macros.h";
 
-/// `extra` is appended to the response file.
+/// `predefined` come before the project's own macros, and `extra` is appended to the response file.
 pub(super) fn write(
     request: &Request,
+    predefined: &[Macro],
     extra: &str,
     workspace: &Workspace,
 ) -> Result<(), ToolError> {
     workspace.write(SOURCE, source(request))?;
-    workspace
-        .write(MACROS, request.flags.macros.iter().filter_map(directive).collect::<String>())?;
+    let macros = predefined.iter().chain(&request.flags.macros);
+    workspace.write(MACROS, macros.filter_map(directive).collect::<String>())?;
     workspace.write(&RESPONSE_ARGUMENT[1..], response(request) + extra)
 }
 

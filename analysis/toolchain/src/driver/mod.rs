@@ -233,7 +233,8 @@ impl Toolchain {
         let stages = [program.with_file_name("ptxas"), program.with_file_name("../nvvm/bin/cicc")];
         let programs = [&program, &host, &stages[0], &stages[1]].map(|path| identity(path));
         let [ptx, cubin, log] = self.cached_compilation(programs, request, |workspace| {
-            input::write(request, &nvcc::preprocessor_options(), workspace)?;
+            let macros = nvcc::macros(request.flags);
+            input::write(request, &macros, &nvcc::preprocessor_options(), workspace)?;
             let is_asked = request.flags.switches.contains(&Switch::RelocatableDeviceCode);
             let output = relocating_if_needed(is_asked, |is_relocatable| {
                 let arguments = nvcc::arguments(request, &host, is_relocatable);
@@ -253,7 +254,13 @@ impl Toolchain {
         let (root, program) = search::rocm(&self.options.environment)?;
         let tools = (identity(&program.path), &root);
         let [assembly, ..] = self.cached_compilation(tools, request, |workspace| {
-            input::write(request, &clang::write_cuda_headers(request, workspace)?, workspace)?;
+            let macros: Vec<_> = request.flags.switch_macros().collect();
+            input::write(
+                request,
+                &macros,
+                &clang::write_cuda_headers(request, workspace)?,
+                workspace,
+            )?;
             self.run(&program.path, &clang::arguments(request, &root), workspace, stop)?;
             Ok([workspace.read(clang::ASSEMBLY)?, Vec::new(), Vec::new()])
         })?;

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use gpulint_hardware::Target;
+use gpulint_hardware::{Target, Variant};
 
 use super::{Request, input};
-use crate::Switch;
+use crate::{Compiler, Flags, Macro, Switch};
 
 pub(super) const PTX: &str = "gpulint-input.ptx";
 pub(super) const CUBIN: &str = "output.cubin";
@@ -27,7 +27,7 @@ pub(super) fn arguments(
                  -allow-unsupported-compiler -expt-relaxed-constexpr -extended-lambda";
     let mut words: Vec<String> = fixed.split(' ').map(str::to_owned).collect();
     let flags = request.flags;
-    words.push(format!("-arch={}", request.target.architecture()));
+    words.extend(architecture_options(request));
     words.extend(flags.standard.map(|year| match year {
         11 | 14 | 17 => format!("-std=c++{year}"),
         3 | 98 => "-std=c++03".to_owned(),
@@ -41,6 +41,26 @@ pub(super) fn arguments(
     words.chain([host_compiler.into()]).collect()
 }
 
+/// The source is compiled as the build's virtual architecture, and assembled for the target.
+fn architecture_options(request: &Request) -> Vec<String> {
+    let Some(gpu) = request.target.cuda_arch() else { return Vec::new() };
+    let source = request.flags.virtual_arch.unwrap_or(gpu);
+    let is_own_name = source.is_same_gpu(gpu) && gpu.variant != Variant::Specific;
+    let real = if is_own_name { source } else { gpu };
+    vec![format!("-arch={}", source.virtual_name()), format!("-code={}", real.real_name())]
+}
+
+/// The macros in which this command line differs from the build's.
+pub(super) fn macros(flags: &Flags) -> Vec<Macro> {
+    let list = Vec::from_iter(flags.virtual_capabilities.iter().map(|each| format!("{each}0")));
+    let list = (list.len() > 1).then(|| format!("__CUDA_ARCH_LIST__={}", list.join(",")));
+    let always_given = [Switch::RelaxedConstexpr, Switch::ExtendedLambda];
+    let always_defined = always_given.iter().flat_map(|switch| switch.macros(Compiler::Nvcc));
+    let undefined = always_defined.map(|name| Macro::undefine(name));
+    let undefined = undefined.filter(|_| flags.compiler == Some(Compiler::Nvcc));
+    undefined.chain(flags.switch_macros()).chain(list.as_deref().map(Macro::define)).collect()
+}
+
 fn option(switch: Switch) -> Option<&'static str> {
     Some(match switch {
         Switch::FastMath => "-use_fast_math",
@@ -51,7 +71,7 @@ fn option(switch: Switch) -> Option<&'static str> {
         Switch::RestrictParameters => "-restrict",
         Switch::ExtraVectorization => "-extra-device-vectorization",
         Switch::PerThreadDefaultStream => "-default-stream=per-thread",
-        Switch::RelocatableDeviceCode | Switch::Wavefront64 => return None,
+        _ => return None,
     })
 }
 

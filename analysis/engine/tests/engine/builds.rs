@@ -1,0 +1,116 @@
+//! What a build's targets and options mean for the analysis, and the host pass.
+
+use gpulint_engine::Outcome;
+
+use crate::harness::{Project, places, shapes};
+
+fn built(options: &str, command: &str, text: &str) -> Outcome {
+    let name = if command.starts_with("hipcc") { "k.hip" } else { "k.cu" };
+    let entry = serde_json::json!([{"directory": ".", "file": name, "command": command}]);
+    let files = [(name, text), ("compile_commands.json", &entry.to_string())];
+    Project::new(options, &files).check(name)
+}
+
+#[test]
+fn host_code_sees_its_own_side_of_a_shared_function() {
+    let text = "\
+__host__ __device__ constexpr int width() {
+#if __CUDA_ARCH__ >= 800
+    return 16;
+#else
+    return 1;
+#endif
+}
+template <class F> __global__ void apply(float* data, F f) { data[threadIdx.x * width()] = f(); }
+template <int N> __global__ void fill(float* data) { data[threadIdx.x] = N; }
+void run(float* data) {
+    apply<<<1024, 128 * width()>>>(data, [] __device__ () { return 1.f; });
+    NV_IF_TARGET(NV_IS_HOST, (fill<3><<<1024, 64>>>(data);))
+}
+";
+    let project = Project::new("", &[("k.cu", text), ("other.cu", "void other() {}")]);
+    for outcome in [project.check("k.cu"), project.check(""), project.open("k.cu")] {
+        assert_eq!(places(&outcome), ["k.cu:8 uncoalesced-access"]);
+        let blocks: Vec<_> = outcome.kernels.iter().map(|kernel| kernel.block[0]).collect();
+        assert_eq!((blocks, outcome.coverage.whole), (vec![128, 64], 2), "{:?}", shapes(&outcome));
+    }
+}
+
+#[test]
+fn a_card_gets_the_code_that_its_driver_would_load() {
+    let text = "\
+__global__ void k(float* data) {
+    data[threadIdx.x] = 1;
+#ifdef __CUDA_ARCH_FAMILY_SPECIFIC__
+    data[threadIdx.x * 16] = 0;
+#elif __CUDA_ARCH__ == 800
+    data[threadIdx.x * 32] = 0;
+#endif
+}
+";
+    let command =
+        "nvcc -gencode arch=compute_80,code=compute_80 -gencode arch=compute_100f,code=sm_100f";
+    let lines = |card: &str| {
+        places(&built(&format!("arch={card} select=uncoalesced-access"), command, text))
+    };
+    assert_eq!(lines("b300"), ["k.cu:4 uncoalesced-access"]);
+    assert_eq!(lines("rtx5090"), ["k.cu:6 uncoalesced-access"]);
+    assert_eq!(lines("t4"), [""; 0]);
+}
+
+#[test]
+fn the_estimate_keeps_the_register_limit_where_ptxas_does() {
+    let body = "(float* x) {
+    float v[56];
+    for (int i = 0; i < 56; ++i) v[i] = x[i * 128 + threadIdx.x];
+    __syncthreads();
+    for (int i = 0; i < 56; ++i) x[i * 128 + threadIdx.x] = v[55 - i];
+}\n";
+    let text = format!("__global__ void a{body}__global__ void __launch_bounds__(128) b{body}");
+    for options in ["arch=", "arch= compile=always"] {
+        let outcome = built(options, "nvcc -arch=sm_90 --ptxas-options=--maxrregcount=40", &text);
+        let is_limited = outcome.kernels.iter().map(|kernel| kernel.resources.registers <= 40);
+        assert_eq!(is_limited.collect::<Vec<_>>(), [true, false], "{options}");
+    }
+}
+
+#[test]
+fn the_compiler_is_given_the_virtual_architecture_and_the_list() {
+    let text = "\
+constexpr int built[] = {__CUDA_ARCH_LIST__};
+static_assert(sizeof(built) == 8 && built[1] == 1200);
+#ifdef __CUDA_ARCH__
+static_assert(__CUDA_ARCH__ == 800);
+#endif
+__global__ void k(float* data) { data[threadIdx.x] = 1; }
+";
+    let command = "nvcc -gencode arch=compute_80,code=sm_90 -gencode arch=compute_120,code=sm_120";
+    assert_eq!(built("arch=h100 compile=always", command, text).coverage.compiled, 1);
+}
+
+#[test]
+fn the_last_wavefront_option_decides_the_size() {
+    let text = "\
+__global__ void k(float* data) { data[threadIdx.x] = 1; }
+void run(float* data) { k<<<1024, __AMDGCN_WAVEFRONT_SIZE__>>>(data); }
+";
+    for (options, lanes) in [("", 64), ("-mno-wavefrontsize64", 32)] {
+        let command = format!("hipcc --offload-arch=gfx1201 -mwavefrontsize64 {options}");
+        let kernel = &built("arch=", &command, text).kernels[0];
+        assert_eq!((kernel.block[0], kernel.target.lanes()), (lanes, lanes));
+    }
+}
+
+#[test]
+fn hip_has_the_platform_of_its_target() {
+    let text = "\
+#if defined(__HIP_PLATFORM_NVIDIA__) && defined(__HIPCC__) && defined(__NVCC__)
+__global__ void nvidia() {}
+#elif defined(__HIP_PLATFORM_AMD__)
+__global__ void amd() {}
+#endif
+";
+    let outcome = built("arch=a100+mi300x", "hipcc", text);
+    let kernels = outcome.kernels.iter().map(|it| format!("{} {}", it.display_name(), it.target));
+    assert_eq!(kernels.collect::<Vec<_>>(), ["nvidia a100", "amd mi300x"]);
+}
