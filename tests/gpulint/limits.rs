@@ -67,6 +67,20 @@ fn endless_template_recursion() {
 }
 
 #[test]
+fn function_templates_that_branch_without_end() {
+    let functions = [
+        "int f() { return f<N + 1>() + f<N + 2>(); }",
+        "int f() { return f<2 * N>() + f<2 * N + 1>(); }",
+        "auto f() { return f<2 * N>() + f<2 * N + 1>(); }",
+        "constexpr int f() { constexpr int a = f<3 * N>(), b = f<3 * N + 1>(); return a + b; }",
+    ];
+    for function in functions {
+        let template = format!("template <long N> __device__ {function}\n");
+        assert_refused(&(template + &kernel("p[0] = f<1>();")), "too deeply in `f");
+    }
+}
+
+#[test]
 fn twelve_nested_long_loops() {
     let loops: String =
         (0..12).map(|n| format!("for (int i{n} = 0; i{n} < 9999; ++i{n}) ")).collect();

@@ -108,6 +108,8 @@ ROUNDED(rn) ROUNDED(rz) ROUNDED(ru) ROUNDED(rd)
 double __int2double_rn(int);
 double __uint2double_rn(unsigned);
 
-float2 __fadd2_rn(float2, float2);
-float2 __fmul2_rn(float2, float2);
-float2 __ffma2_rn(float2, float2, float2);
+#define PAIRWISE(mode) \
+    __attribute__((gpulint_requires(100))) float2 __fadd2_##mode(float2, float2); \
+    __attribute__((gpulint_requires(100))) float2 __fmul2_##mode(float2, float2); \
+    __attribute__((gpulint_requires(100))) float2 __ffma2_##mode(float2, float2, float2);
+PAIRWISE(rn) PAIRWISE(rz) PAIRWISE(ru) PAIRWISE(rd)

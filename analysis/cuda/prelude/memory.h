@@ -7,13 +7,16 @@ STORE(__stwb) STORE(__stcg) STORE(__stcs) STORE(__stwt)
 
 #define ATOMIC(name, Op) \
     template <class T> __pointee<T> name(T* address, __pointee<T> value) { return __gpulint_atomic(Op, address, value); }
+#define WIDE_FROM_HOPPER __attribute__((gpulint_requires(sizeof(T) == 16 ? 90 : 0)))
 #define ATOMICS(scope) \
     ATOMIC(atomicAdd##scope, Add) ATOMIC(atomicSub##scope, Add) \
     ATOMIC(atomicInc##scope, Add) ATOMIC(atomicDec##scope, Add) \
     ATOMIC(atomicMin##scope, MinMax) ATOMIC(atomicMax##scope, MinMax) \
     ATOMIC(atomicAnd##scope, Bitwise) ATOMIC(atomicOr##scope, Bitwise) ATOMIC(atomicXor##scope, Bitwise) \
-    ATOMIC(atomicExch##scope, Exchange) \
-    template <class T> __pointee<T> atomicCAS##scope(T* address, __pointee<T>, __pointee<T> value) { \
+    template <class T> WIDE_FROM_HOPPER __pointee<T> atomicExch##scope(T* address, __pointee<T> value) { \
+        return __gpulint_atomic(Exchange, address, value); \
+    } \
+    template <class T> WIDE_FROM_HOPPER __pointee<T> atomicCAS##scope(T* address, __pointee<T>, __pointee<T> value) { \
         return __gpulint_atomic(CompareAndSwap, address, value); \
     }
 ATOMICS() ATOMICS(_block) ATOMICS(_system)
@@ -26,11 +29,11 @@ ATOMIC(unsafeAtomicAdd, Add) ATOMIC(safeAtomicAdd, Add)
     FETCH(p##fetch_add, Add) FETCH(p##fetch_sub, Add) FETCH(p##fetch_min, MinMax) FETCH(p##fetch_max, MinMax) \
     FETCH(p##fetch_and, Bitwise) FETCH(p##fetch_or, Bitwise) FETCH(p##fetch_xor, Bitwise) FETCH(p##exchange##n, Exchange) \
     template <class T, class... Order> __pointee<T> p##load##n(const T* address, Order...) { \
-        __gpulint_sync(Unmodelled); \
+        __gpulint_unmodelled(#p "load" #n); \
         return *(const volatile T*)address; \
     } \
     template <class T, class... Order> void p##store##n(T* address, __pointee<T> value, Order...) { \
-        __gpulint_sync(Unmodelled); \
+        __gpulint_unmodelled(#p "store" #n); \
         *(volatile T*)address = value; \
     } \
     template <class... Order> void p##thread_fence(Order...) { __gpulint_sync(Fence); }
@@ -46,11 +49,12 @@ enum { __HIP_MEMORY_SCOPE_WAVEFRONT = 2, __HIP_MEMORY_SCOPE_WORKGROUP, __HIP_MEM
     }
 VECTOR_ATOMIC(__half2, float)
 VECTOR_ATOMIC(__nv_bfloat162, float)
-__attribute__((gpulint_requires(90))) VECTOR_ATOMIC(float2, double)
-__attribute__((gpulint_requires(90))) float4 atomicAdd(float4*, float4) { return __gpulint_unknown<float4>(); }
+#define WIDE_ATOMIC(name, T) __attribute__((gpulint_requires(90))) T name(T* address, T value) { return __gpulint_atomic(Add, address, value); }
+#define WIDE_ATOMICS(T) WIDE_ATOMIC(atomicAdd, T) WIDE_ATOMIC(atomicAdd_block, T) WIDE_ATOMIC(atomicAdd_system, T)
+WIDE_ATOMICS(float2) WIDE_ATOMICS(float4)
 
 void __threadfence() { __gpulint_sync(Fence); }
-void __threadfence_cluster() { __gpulint_sync(Fence); }
+__attribute__((gpulint_requires(90), gpulint_feature(Clusters))) void __threadfence_cluster() { __gpulint_sync(Fence); }
 void __threadfence_block() { __gpulint_sync(Fence); }
 void __threadfence_system() { __gpulint_sync(Fence); }
 
@@ -60,6 +64,8 @@ void __threadfence_system() { __gpulint_sync(Fence); }
     void* __cvta_##name##_to_generic(size_t address) { return (void*)address; } \
     unsigned __is##Name(const void*);
 SPACE(global, Global) SPACE(shared, Shared) SPACE(constant, Constant) SPACE(local, Local)
+__attribute__((gpulint_requires(90))) unsigned __isCtaShared(const void*);
+__attribute__((gpulint_requires(90))) unsigned __isClusterShared(const void*);
 unsigned __nvvm_get_smem_pointer(void* pointer) { return (unsigned)(size_t)pointer; }
 
 // These fall back to plain copies before sm_80, so they require nothing.
@@ -71,7 +77,7 @@ void __pipeline_wait_prior(size_t pending) { __gpulint_sync(AsyncWait, pending);
 typedef unsigned long long __mbarrier_t;
 typedef unsigned long long __mbarrier_token_t;
 #define MBARRIER(T, name, result) template <class... A> __attribute__((gpulint_feature(MemoryBarrier))) \
-    T name(A...) { __gpulint_sync(Unmodelled); return result; }
+    T name(A...) { __gpulint_unmodelled(#name); return result; }
 MBARRIER(void, __pipeline_arrive_on, ) MBARRIER(void, __mbarrier_init, ) MBARRIER(void, __mbarrier_inval, )
 MBARRIER(__mbarrier_token_t, __mbarrier_arrive, 0) MBARRIER(__mbarrier_token_t, __mbarrier_arrive_and_drop, 0)
 MBARRIER(bool, __mbarrier_test_wait, true) MBARRIER(bool, __mbarrier_try_wait, true)

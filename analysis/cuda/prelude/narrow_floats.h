@@ -85,7 +85,10 @@ typedef __nv_bfloat162 nv_bfloat162;
 #define COMPARISON(name) TEST(__h##name) TEST(__hb##name##2) LIKE_FIRST(__h##name##2) \
     template <class T> unsigned __h##name##2_mask(T, T);
 
-VARIANTS(add) VARIANTS(sub) VARIANTS(mul) VARIANTS(fma)
+VARIANTS(add) VARIANTS(sub) VARIANTS(mul)
+#define FUSED(name) template <class T, class... Rest> \
+    __attribute__((gpulint_requires(std::__is_one_of<T, __nv_bfloat16, __nv_bfloat162> ? 80 : 0))) T name(T, Rest...);
+FUSED(__hfma) FUSED(__hfma2) FUSED(__hfma_sat) FUSED(__hfma2_sat) FUSED(__hfma_relu) FUSED(__hfma2_relu) FUSED(__hcmadd)
 ARITHMETIC(neg) ARITHMETIC(abs) ARITHMETIC(min) ARITHMETIC(max)
 FUNCTION(sqrt) FUNCTION(rsqrt) FUNCTION(rcp) FUNCTION(exp) FUNCTION(exp2) FUNCTION(exp10)
 FUNCTION(log) FUNCTION(log2) FUNCTION(log10) FUNCTION(sin) FUNCTION(cos) FUNCTION(tanh)
@@ -94,7 +97,6 @@ COMPARISON(eq) COMPARISON(ne) COMPARISON(lt) COMPARISON(le) COMPARISON(gt) COMPA
 COMPARISON(equ) COMPARISON(neu) COMPARISON(ltu) COMPARISON(leu) COMPARISON(gtu) COMPARISON(geu)
 FUNCTION(tanh_approx)
 LIKE_FIRST(__hdiv) LIKE_FIRST(__h2div) LIKE_FIRST(__hmin_nan) LIKE_FIRST(__hmax_nan)
-LIKE_FIRST(__hmin2_nan) LIKE_FIRST(__hmax2_nan) LIKE_FIRST(__hfma_relu) LIKE_FIRST(__hfma2_relu)
-LIKE_FIRST(__hcmadd) LIKE_FIRST(__hisnan2) LIKE_FIRST(__lowhigh2highlow)
+LIKE_FIRST(__hmin2_nan) LIKE_FIRST(__hmax2_nan) LIKE_FIRST(__hisnan2) LIKE_FIRST(__lowhigh2highlow)
 TEST(__hisnan)
 template <class T> int __hisinf(T);

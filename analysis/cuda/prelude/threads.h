@@ -24,6 +24,12 @@ template <class T> __lane_mask __match_all_sync(__lane_mask mask, T value, int* 
     return members;
 }
 
+// The lanes meet, and each gets a value that is not followed.
+template <class T> T __from_lanes(__lane_mask mask, T value) {
+    __gpulint_warp(Any, mask, true);
+    return __exchanged(value);
+}
+
 #define REDUCE(name) template <class T> __attribute__((gpulint_requires(80))) \
     auto __reduce_##name##_sync(__lane_mask mask, T value) { return __gpulint_warp(Reduce, mask, +value); }
 REDUCE(add) REDUCE(min) REDUCE(max) REDUCE(and) REDUCE(or) REDUCE(xor)
@@ -33,14 +39,26 @@ void __syncwarp() { __gpulint_sync(Warp, ~(__lane_mask)0); }
 
 #define COUNTING_BARRIER(name) int name(int) { __gpulint_sync(Block); return __gpulint_special(UnknownInBlock); }
 COUNTING_BARRIER(__syncthreads_count) COUNTING_BARRIER(__syncthreads_and) COUNTING_BARRIER(__syncthreads_or)
-void __barrier_sync(unsigned) { __gpulint_sync(Unmodelled); }
-void __barrier_sync_count(unsigned, unsigned) { __gpulint_sync(Unmodelled); }
-__attribute__((gpulint_requires(90), gpulint_feature(Clusters))) void __cluster_barrier_arrive() { __gpulint_sync(Unmodelled); }
-void __cluster_barrier_arrive_relaxed() { __cluster_barrier_arrive(); }
-unsigned __clusterRelativeBlockRank() { return __gpulint_special(UnknownInBlock); }
-unsigned __clusterSizeInBlocks() { return __gpulint_special(UnknownInBlock); }
-void* __cluster_map_shared_rank(const void*, unsigned) { return __gpulint_unknown<void*>(); }
-__attribute__((gpulint_requires(90), gpulint_feature(Clusters))) void __cluster_barrier_wait() { __gpulint_sync(Unmodelled); }
+void __barrier_sync(unsigned) { __gpulint_unmodelled("__barrier_sync"); }
+void __barrier_sync_count(unsigned, unsigned) { __gpulint_unmodelled("__barrier_sync_count"); }
+
+#define CLUSTER __attribute__((gpulint_requires(90), gpulint_feature(Clusters)))
+#define CLUSTER_BARRIER(name) CLUSTER void name() { __gpulint_unmodelled(#name); }
+#define CLUSTER_NUMBER(name) CLUSTER unsigned name() { return __gpulint_special(UnknownInBlock); }
+#define CLUSTER_SHAPE(name) CLUSTER dim3 name() { return __cluster_shape(); }
+dim3 __cluster_shape() {
+    return dim3(__gpulint_special(UnknownInBlock), __gpulint_special(UnknownInBlock), __gpulint_special(UnknownInBlock));
+}
+CLUSTER_BARRIER(__cluster_barrier_arrive) CLUSTER_BARRIER(__cluster_barrier_arrive_relaxed) CLUSTER_BARRIER(__cluster_barrier_wait)
+CLUSTER_NUMBER(__clusterRelativeBlockRank) CLUSTER_NUMBER(__clusterSizeInBlocks) CLUSTER_NUMBER(__clusterDimIsSpecified)
+CLUSTER_SHAPE(__clusterDim) CLUSTER_SHAPE(__clusterIdx) CLUSTER_SHAPE(__clusterRelativeBlockIdx) CLUSTER_SHAPE(__clusterGridDimInClusters)
+CLUSTER unsigned __cluster_query_shared_rank(const void*);
+CLUSTER uint2 __cluster_map_shared_multicast(const void*, unsigned);
+// Another block's memory is none of this block's objects.
+CLUSTER void* __cluster_map_shared_rank(const void*, unsigned) {
+    __gpulint_stub("__cluster_map_shared_rank");
+    return __gpulint_unknown<void*>();
+}
 __attribute__((gpulint_requires(90), gpulint_feature(DependentLaunch))) void cudaGridDependencySynchronize() {}
 __attribute__((gpulint_requires(90), gpulint_feature(DependentLaunch))) void cudaTriggerProgrammaticLaunchCompletion() {}
 

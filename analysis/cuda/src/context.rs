@@ -13,9 +13,11 @@ use crate::templates::{Expansion, Templates};
 use crate::types::{Classes, Enums, Types};
 
 /// Levels of expressions, statements, types and instantiations that may be open at once.
-pub const MAX_DEPTH: u32 = 2400;
+const MAX_DEPTH: usize = 2400;
 /// The steps that one request may take. The largest real units need about a tenth.
 const FUEL: u64 = 4_000_000;
+/// What it costs to reach [`MAX_DEPTH`], so that one request does not do so thousands of times.
+const OVERFLOW_STEPS: u64 = FUEL / 64;
 
 /// The site of whatever the user did not write.
 pub const NO_SITE: SiteId = SiteId(0);
@@ -54,9 +56,15 @@ pub struct Context<'a> {
     pub expansion: Option<Expansion>,
     /// Counts what a compiler would reject, so that a substitution can tell whether it failed.
     pub errors: u32,
-    /// A limit has stopped some recursion, which leaves unknown what it would have given.
-    pub was_cut_off: bool,
-    depth: u32,
+    /// How many functions and initialisers are being lowered, one for the sake of another.
+    pub open_functions: u32,
+    /// Says which limit has stopped some recursion, and so left unknown what it would have given.
+    pub cut_off: Option<String>,
+    /// A recursion has reached [`MAX_DEPTH`]. Every step fails until the statement that began it is
+    /// over; otherwise `f<2 * N>() + f<2 * N + 1>()` would get there again from each level.
+    is_unwinding: bool,
+    /// The scope of each open step.
+    steps: Vec<Scope>,
     fuel: u64,
 }
 
@@ -82,8 +90,10 @@ impl<'a> Context<'a> {
             side: Side::Device,
             expansion: None,
             errors: 0,
-            was_cut_off: false,
-            depth: 0,
+            open_functions: 0,
+            cut_off: None,
+            is_unwinding: false,
+            steps: Vec::new(),
             fuel: FUEL,
         }
     }
@@ -92,23 +102,57 @@ impl<'a> Context<'a> {
     pub fn begin(&mut self, side: Side) {
         self.side = side;
         self.fuel = FUEL;
-        self.was_cut_off = false;
+        self.cut_off = None;
     }
 
     /// Runs one step of a recursion that input drives; `None` if it is too deep or the budget is spent.
     pub fn bounded<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_DEPTH || !self.spend(1) {
-            self.was_cut_off = true;
+        self.is_unwinding &= !self.steps.is_empty();
+        if self.is_unwinding {
             return None;
         }
-        self.depth += 1;
+        if self.steps.len() >= MAX_DEPTH {
+            self.is_unwinding = true;
+            self.spend(OVERFLOW_STEPS);
+            self.cut_off = Some(format!(
+                "templates nest too deeply{}, beyond {MAX_DEPTH} levels",
+                self.busiest_declaration()
+            ));
+            return None;
+        }
+        if !self.spend(1) {
+            return None;
+        }
+        self.steps.push(self.scope);
         let result = step(self);
-        self.depth -= 1;
+        self.steps.pop();
         Some(result)
+    }
+
+    /// Lets work go on after an overflow, if a statement of the outermost function comes next.
+    pub fn recover_at_statement(&mut self) {
+        self.is_unwinding &= self.open_functions > 1 || self.body.is_scratch;
+    }
+
+    /// Such as `` in `f` ``: the user's declaration that most of the open steps lie in.
+    fn busiest_declaration(&self) -> String {
+        let mut items: Vec<ItemId> = self.steps.iter().map(|&it| self.scopes.item(it)).collect();
+        items.retain(|&item| !self.index.is_prelude(item));
+        items.sort_unstable_by_key(|item| item.index());
+        let most = items.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+        let name = most.and_then(|run| self.index.item(run[0]).declares().first());
+        name.map_or_else(String::new, |name| format!(" in `{name}`"))
     }
 
     /// Takes `steps` from the budget, and says whether any is left.
     pub fn spend(&mut self, steps: u64) -> bool {
+        if (1..=steps).contains(&self.fuel) && !self.is_unwinding {
+            self.cut_off = Some(format!(
+                "the code is too large: the limit of {} million steps was reached{}",
+                FUEL / 1_000_000,
+                self.busiest_declaration()
+            ));
+        }
         self.fuel = self.fuel.saturating_sub(steps);
         self.fuel > 0
     }

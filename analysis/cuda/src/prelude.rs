@@ -42,14 +42,16 @@ pub const PRELUDE: &[PreludePart] = parts![
         __pipeline* __mbarrier* __nv_atomic* __atomic* __hip_atomic* __NV_* __ATOMIC* __HIP_MEMORY*",
     "threads.h" "__shfl* __ballot* __any* __all* __uni_sync __activemask __match* __reduce* \
         __syncwarp __syncthreads_* __barrier* __cluster* cudaGridDep* cudaTrigger* clock* \
-        __nanosleep __prof_trigger __brkpt __trap",
+        __nanosleep __prof_trigger __brkpt __trap __from_lanes",
     "cooperative_groups.h" "cooperative_groups",
     "tensor_cores.h" "nvcuda rocwmma",
     "textures.h" "cudaTexture* cudaSurface* cudaBoundary* cudaReadMode* CUtexObject hipTexture* \
         hipSurface* tex* surf*",
-    "random.h" "curand* hiprand* skipahead*",
+    "random.h" "curand* hiprand* skipahead* __reset",
     "libcudacxx.h" "cuda thrust",
     "cub.h" "cub hipcub",
+    "cub_exchange.h" "cub hipcub",
+    "cub_collectives.h" "cub hipcub",
     "runtime.h" "cuda* make_cuda* CUtensorMap CUdeviceptr CUstream hip*",
     "hip.h" "hip_bfloat16 __hip_* _Float16 __bf16 __bitextract* __lane* __builtin_*",
     "pytorch.h" "c10 at torch __scalar_of __dispatch gpuAtomic* WARP_*",

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use crate::{FunctionId, KernelId, Name, ObjectId, Register, SiteId, Space, Type};
+use crate::{Availability, FunctionId, KernelId, Name, ObjectId, Register, SiteId, Space, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
@@ -368,10 +368,15 @@ pub enum LaunchArguments {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Note {
-    /// An intrinsic or opcode that exists only from compute capability `since` (80 for sm_80).
+    /// An intrinsic or opcode that exists on some targets only.
     Requires {
         what: Name,
-        since: u32,
+        availability: Availability,
+    },
+    /// Memory traffic that is left out, such as a texture's. A kernel that reaches it is incomplete,
+    /// but unlike [`Op::Unsupported`] it changes no value and orders no threads.
+    Stub {
+        reason: Name,
     },
     /// An inline `asm` statement, ahead of its instructions. The site is the whole statement.
     InlineAsm {

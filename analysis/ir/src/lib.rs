@@ -14,6 +14,7 @@
 //!   scalars whose address never escapes into registers.
 //! - What a front end does not understand becomes [`Op::Unsupported`], never a guess.
 
+mod availability;
 mod builder;
 mod instruction;
 mod paths;
@@ -21,6 +22,7 @@ mod print;
 mod program;
 mod source_map;
 
+pub use availability::{Availability, Support};
 pub use builder::FunctionBuilder;
 pub use instruction::*;
 pub use paths::normalize;

@@ -11,6 +11,8 @@ use crate::context::Context;
 const MAX_STEPS: u32 = 200_000;
 /// How many of them cost one step of the unit's budget.
 const STEPS_FOR_FUEL: u32 = 8;
+/// The calls that may be open at once. nvcc and GCC allow fewer.
+const MAX_CALLS: u32 = 1024;
 /// The most scalars in a constant aggregate.
 const MAX_CELLS: usize = 4096;
 
@@ -63,11 +65,14 @@ struct Interpreter<'c, 'a> {
     context: &'c mut Context<'a>,
     memory: Vec<BTreeMap<i64, (Type, Cell)>>,
     steps: u32,
+    open_calls: u32,
 }
 
 /// The scalar that a function of no arguments returns.
 pub fn result(context: &mut Context, function: &Function) -> Option<Operand> {
-    Interpreter { context, memory: Vec::new(), steps: 0 }.run(function, Vec::new())?.constant()
+    Interpreter { context, memory: Vec::new(), steps: 0, open_calls: 0 }
+        .run(function, Vec::new())?
+        .constant()
 }
 
 /// The `size` bytes whose address a function of no arguments returns.
@@ -76,7 +81,7 @@ pub fn contents(
     function: &Function,
     size: u64,
 ) -> Option<Vec<(u64, Type, Operand)>> {
-    let mut interpreter = Interpreter { context, memory: Vec::new(), steps: 0 };
+    let mut interpreter = Interpreter { context, memory: Vec::new(), steps: 0, open_calls: 0 };
     let address = interpreter.run(function, Vec::new())?.pointer()?;
     let cells = interpreter.cells(address, size)?.into_iter();
     cells.map(|(offset, (ty, cell))| Some((offset as u64, ty, cell.constant()?))).collect()
@@ -188,9 +193,16 @@ impl Interpreter<'_, '_> {
     fn call(&mut self, callee: FunctionId, arguments: Vec<Cell>) -> Option<Cell> {
         self.context.consult_body(callee);
         let callee = self.context.lowered(callee)?;
+        let open_calls = self.open_calls + 1;
+        if open_calls > MAX_CALLS {
+            let name = &callee.name;
+            self.context.cut_off =
+                Some(format!("calls nest too deeply in `{name}`, beyond {MAX_CALLS} levels"));
+            return None;
+        }
         let (memory, steps) = (std::mem::take(&mut self.memory), self.steps);
         let (result, memory, steps) = self.context.bounded(|context| {
-            let mut inner = Interpreter { context, memory, steps };
+            let mut inner = Interpreter { context, memory, steps, open_calls };
             (inner.run(&callee, arguments), inner.memory, inner.steps)
         })?;
         (self.memory, self.steps) = (memory, steps);

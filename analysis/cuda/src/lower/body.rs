@@ -19,6 +19,8 @@ pub struct Body {
     /// `None` for a scratch body or an initialiser.
     pub function: Option<FunctionId>,
     pub is_scratch: bool,
+    /// Its code will be neither kept nor run.
+    pub needs_only_types: bool,
     /// Runs before the entry block's own instructions.
     pub prologue: Vec<Instruction>,
     /// The scalar variables whose address was taken.
@@ -83,6 +85,7 @@ impl Body {
             builder: FunctionBuilder::new(name, site, parameters),
             function: None,
             is_scratch: false,
+            needs_only_types: false,
             prologue: Vec::new(),
             homes: FxHashMap::default(),
             images: Vec::new(),

@@ -2,7 +2,7 @@
 //! Each gives `None` for arguments that it cannot take.
 
 use gpulint_ir::{
-    Access, AtomicOp, BinaryOp, BranchKind, Fragment, FragmentRole, Op, Operand, ShuffleMode,
+    Access, AtomicOp, BinaryOp, BranchKind, Fragment, FragmentRole, Note, Op, Operand, ShuffleMode,
     Special, Sync, Terminator, Type, UnaryOp, WarpOp,
 };
 use gpulint_syntax::Name;
@@ -44,6 +44,12 @@ impl<'a> Context<'a> {
             let values = self.expressions(rest);
             let inputs = self.hand_over_all(&values);
             return Some(self.unsupported(reason, &inputs));
+        }
+        if let ("stub" | "unmodelled", [Expr { kind: ExprKind::String(function), .. }]) =
+            (name, arguments)
+        {
+            self.stub(function, name == "unmodelled");
+            return Some(Value::void());
         }
         let ty = path
             .last()
@@ -94,6 +100,19 @@ impl<'a> Context<'a> {
         Some(Value::void())
     }
 
+    /// Stands for what a library function does to memory, and perhaps to the order of threads.
+    fn stub(&mut self, function: &str, orders_threads: bool) {
+        if self.side == Side::Host {
+            return;
+        }
+        let what = if orders_threads { "synchronisation" } else { "memory accesses" };
+        let reason = format!("call to `{function}`, whose {what} gpulint does not model").into();
+        self.body.emit(match orders_threads {
+            true => Op::Unsupported { to: Vec::new(), inputs: Vec::new(), reason },
+            false => Op::Note(Note::Stub { reason }),
+        });
+    }
+
     fn builtin_with_word(&mut self, name: &str, word: &str, values: &[Value]) -> Option<Value> {
         match (name, values) {
             ("special", []) => {
@@ -131,7 +150,7 @@ impl<'a> Context<'a> {
                 self.body.emit(Op::Sync(match word {
                     "Warp" => Sync::Warp { mask: operand.unwrap_or(Operand::Int(-1)) },
                     "AsyncWait" => Sync::AsyncWait { pending: operand? },
-                    _ => variant!(word, Sync: Block Unmodelled Fence AsyncCommit)?,
+                    _ => variant!(word, Sync: Block Fence AsyncCommit)?,
                 }));
                 Some(Value::void())
             }
@@ -194,8 +213,9 @@ impl<'a> Context<'a> {
     fn atomic(&mut self, op: AtomicOp, pointer: &Value, value: &Value) -> Option<Value> {
         let pointer = self.loaded(pointer);
         let ty = self.types.pointee(pointer.ty)?.unqualified();
-        // A vector goes as one floating-point word.
-        let word = match (self.types.class(ty), self.size_of(ty)?) {
+        // A vector goes as one floating-point word, in an access as wide as all of it.
+        let size = self.size_of(ty)?;
+        let word = match (self.types.class(ty), size) {
             (Some(_), ..=4) => Ty::FLOAT,
             (Some(_), _) => Ty::DOUBLE,
             (None, _) => ty,
@@ -203,6 +223,7 @@ impl<'a> Context<'a> {
         let value = self.converted(value, ty);
         let value = self.bit_cast(&value, word).operand();
         let access = Access::new(pointer.operand(), self.types.ir(word));
+        let access = Access { align: if size == 16 { 16 } else { access.align }, ..access };
         let old = self.body.define(access.ty, |to| Op::Atomic { to: Some(to), op, value, access });
         Some(if word == ty { Value::scalar(ty, old) } else { self.arbitrary(ty) })
     }

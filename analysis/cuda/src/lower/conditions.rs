@@ -1,6 +1,6 @@
 //! Conditions as jumping code, and the expressions that branch.
 
-use gpulint_ir::{BlockId, BranchKind, Op, Operand, Type};
+use gpulint_ir::{BlockId, BranchKind, Type};
 use gpulint_syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
 
 use super::body::Targets;
@@ -14,8 +14,12 @@ impl<'a> Context<'a> {
     pub fn condition(&mut self, expression: &'a Expr, to: Targets) {
         match &expression.kind {
             ExprKind::Paren(inner) => self.condition(inner, to),
-            ExprKind::Unary(UnaryOp::Not, inner) => self.condition(inner, to.swapped()),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+            ExprKind::Unary(UnaryOp::Not, inner) if !self.may_call_operator("!", &[inner]) => {
+                self.condition(inner, to.swapped())
+            }
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
+                if !self.may_call_operator(op.spelling(), &[left, right]) =>
+            {
                 let second = self.body.new_block();
                 match op {
                     BinaryOp::And => self.condition(left, Targets { then: second, ..to }),
@@ -27,33 +31,12 @@ impl<'a> Context<'a> {
                 }
             }
             _ => {
-                let holds = self.truth(expression);
+                let value = self.expression(expression);
+                let holds = self.convert(&value, Ty::BOOL);
                 self.body.branch(holds, to);
             }
         }
         self.body.builder.switch_to(to.then);
-    }
-
-    fn truth(&mut self, expression: &'a Expr) -> Operand {
-        let value = self.expression(expression);
-        self.convert(&value, Ty::BOOL)
-    }
-
-    /// `&&` or `||` as a value.
-    pub fn logical(&mut self, op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Value {
-        let first = self.truth(left);
-        if let Operand::Int(holds) = first {
-            let decides = (holds != 0) == (op == BinaryOp::Or);
-            return Value::scalar(Ty::BOOL, if decides { first } else { self.truth(right) });
-        }
-        let result = self.body.copy_to_register(first, Type::Bool);
-        let to = self.body.targets(BranchKind::Expression, self.body.builder.site);
-        self.body.branch(first, if op == BinaryOp::And { to } else { to.swapped() });
-        self.body.builder.switch_to(to.then);
-        let from = self.truth(right);
-        self.body.emit(Op::Move { to: result, from });
-        self.body.enter(to.otherwise);
-        Value::scalar(Ty::BOOL, result.into())
     }
 
     pub fn conditional(

@@ -170,7 +170,8 @@ impl<'a> Context<'a> {
 
     fn binary_expression(&mut self, op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Value {
         if matches!(op, BinaryOp::And | BinaryOp::Or) {
-            return self.logical(op, left, right);
+            let left = self.expression(left);
+            return self.logical(op, left, &|this| this.expression(right));
         }
         if let Some(ty) = self.parenthesized_type(left)
             && let Some(cast) = self.misparsed_cast(ty, op, right)
@@ -178,10 +179,7 @@ impl<'a> Context<'a> {
             return cast;
         }
         let left = self.expression(left);
-        if op == BinaryOp::Comma {
-            return self.expression(right);
-        }
-        let left = self.read_early(left);
+        let left = if op == BinaryOp::Comma { left } else { self.read_early(left) };
         let right = self.expression(right);
         self.binary(op, left, right)
     }
@@ -328,23 +326,6 @@ impl<'a> Context<'a> {
             Some(bytes) => Value::integer(Ty::SIZE, bytes as i64),
             None => self.unknown_type_used(ty, &[]).with_type(Ty::SIZE),
         }
-    }
-
-    /// `(left op ... op right)`. Every operand of `&&` and `||` is evaluated.
-    fn fold(&mut self, op: BinaryOp, sides: [Option<&'a Expr>; 2]) -> Value {
-        let [left, right] = sides.map(|side| {
-            side.map_or_else(Vec::new, |side| self.expand(|this| this.expression(side)))
-        });
-        let from_right = right.len() <= 1 && (left.len() > 1 || sides[1].is_none());
-        let operands = left.into_iter().chain(right);
-        let folded = match from_right {
-            true => operands.rev().reduce(|right, left| self.binary(op, left, right)),
-            false => operands.reduce(|left, right| self.binary(op, left, right)),
-        };
-        folded.unwrap_or(match op {
-            BinaryOp::And | BinaryOp::Or => Value::boolean(op == BinaryOp::And),
-            _ => Value::void(),
-        })
     }
 }
 

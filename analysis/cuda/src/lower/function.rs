@@ -41,7 +41,9 @@ impl<'a> Context<'a> {
         fill: impl FnOnce(&mut Self),
     ) -> Rc<Function> {
         let (outer, expansion) = (std::mem::replace(&mut self.body, body), self.expansion.take());
+        self.open_functions += 1;
         self.attempt(|this| this.within(scope, fill));
+        self.open_functions -= 1;
         self.expansion = expansion;
         Rc::new(std::mem::replace(&mut self.body, outer).finish())
     }

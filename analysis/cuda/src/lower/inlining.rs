@@ -1,7 +1,7 @@
 //! Prelude functions without control flow are expanded at their calls. Their constants then fold,
 //! their references keep no variable from its register, and `std::move` costs nothing.
 
-use gpulint_ir::{Feature, FunctionId, Note, Op};
+use gpulint_ir::{Availability, Feature, FunctionId, Note, Op};
 use gpulint_syntax::ast::{Expr, ExprKind, Stmt, StmtKind, TypeKind, UnaryOp};
 use gpulint_syntax::name;
 
@@ -106,12 +106,13 @@ impl<'a> Context<'a> {
     /// Emits the notes that a prelude function's attributes ask for.
     pub fn note_requirements(&mut self, function: FunctionId) {
         let overload = self.functions.declaration(function);
-        if let Some([Expr { kind: ExprKind::Integer(since), .. }]) =
-            overload.attribute("gpulint_requires")
+        let scope = self.functions[function].scope;
+        if let Some([since]) = overload.attribute("gpulint_requires")
+            && let Some(since @ 1..) = self.within(scope, |this| this.constant_integer(since))
         {
             self.body.emit(Op::Note(Note::Requires {
                 what: overload.name.as_str().into(),
-                since: since.value as u32,
+                availability: Availability::Since(since as u32),
             }));
         }
         for feature in overload.attribute("gpulint_feature").unwrap_or_default() {

@@ -19,6 +19,7 @@ mod initializers;
 mod inlining;
 mod lambdas;
 mod launches;
+mod logical;
 mod loops;
 mod members;
 mod memory;

@@ -1,6 +1,6 @@
 //! Unary, binary and assignment operators, built in and overloaded.
 
-use gpulint_ir::{self as ir, Op, Operand, Type};
+use gpulint_ir::{self as ir, FunctionId, Op, Operand, Type};
 use gpulint_syntax::ast::{BinaryOp, UnaryOp};
 use gpulint_syntax::{Name, name};
 
@@ -34,12 +34,25 @@ impl Context<'_> {
         self.scalar(ty, result)
     }
 
+    pub fn is_user_type(&self, ty: Ty) -> bool {
+        self.types.class(ty).is_some() || self.types.is_enum(ty)
+    }
+
     /// Calls the user's operator, if an operand is a class or enumeration and one fits.
     pub fn overloaded_operator(&mut self, spelling: &[&str], operands: &[Value]) -> Option<Value> {
-        let is_user_type = |operand: &Value| {
-            self.types.class(operand.ty).is_some() || self.types.is_enum(operand.ty)
-        };
-        if !operands.iter().any(is_user_type) {
+        let function = self.operator_function(spelling, operands)?;
+        Some(match self.functions.declaration(function).object_class() {
+            Some(_) => self.call_function(function, Some(&operands[0]), operands[1..].to_vec()),
+            None => self.call_function(function, None, operands.to_vec()),
+        })
+    }
+
+    pub fn operator_function(
+        &mut self,
+        spelling: &[&str],
+        operands: &[Value],
+    ) -> Option<FunctionId> {
+        if !operands.iter().any(|operand| self.is_user_type(operand.ty)) {
             return None;
         }
         let name = Name::new(&["operator", &spelling.concat()].concat());
@@ -67,15 +80,8 @@ impl Context<'_> {
             });
         let function = self.best_visible_overload(&overloads, arguments)?;
         // Enumerations have the built-in operators until the user's are declared.
-        if !self.is_visible(self.functions[function].overload)
-            && operands.iter().all(|operand| self.types.class(operand.ty).is_none())
-        {
-            return None;
-        }
-        Some(match self.functions.declaration(function).object_class() {
-            Some(_) => self.call_function(function, Some(&operands[0]), operands[1..].to_vec()),
-            None => self.call_function(function, None, operands.to_vec()),
-        })
+        let has_class = operands.iter().any(|operand| self.types.class(operand.ty).is_some());
+        (has_class || self.is_visible(self.functions[function].overload)).then_some(function)
     }
 
     /// An operand of a built-in operator, in hand.
@@ -216,6 +222,11 @@ impl Context<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        // `(void)a, b` is how code keeps an overloaded comma from being called.
+        let has_void = left.ty.is(Ty::VOID) || right.ty.is(Ty::VOID);
+        if op == BinaryOp::Comma && (has_void || !self.index.overloads_operator(",")) {
+            return right;
+        }
         let operands = [left, right];
         if let Some(result) = self.overloaded_operator(&[op.spelling()], &operands) {
             return result;

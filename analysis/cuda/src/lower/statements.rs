@@ -53,6 +53,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn statement(&mut self, statement: &'a Stmt) {
+        self.recover_at_statement();
         let site = self.site(statement.range);
         self.at(site, |this| {
             if this.bounded(|this| this.statement_kind(statement)).is_none() {

@@ -8,7 +8,7 @@ use gpulint_syntax::ast::Path;
 use gpulint_syntax::{Name, name};
 
 use super::{Value, ValueKind};
-use crate::context::{Context, MAX_DEPTH, Side};
+use crate::context::{Context, Side};
 use crate::functions::Overloads;
 use crate::types::Ty;
 
@@ -45,7 +45,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn too_complex(&mut self) -> Value {
-        self.unsupported("the code is too large or too deeply nested", &[])
+        let reason = self.cut_off.clone();
+        self.unsupported(reason.as_deref().unwrap_or("the code is too large"), &[])
     }
 
     pub fn syntax_error(&mut self) -> Value {
@@ -56,17 +57,17 @@ impl<'a> Context<'a> {
 
     pub fn unknown_constant(&mut self, ty: Ty, name: &str) -> Value {
         let mut reason = format!("the value of the constant `{name}` is not known");
-        if self.was_cut_off {
-            reason += &format!(": templates nest too deeply, beyond {MAX_DEPTH} levels");
+        if let Some(limit) = &self.cut_off {
+            reason = format!("{reason}: {limit}");
         }
         self.unsupported_as(ty, &reason, &[])
     }
 
-    fn why_missing(&self) -> &'static str {
-        match self.index.unit.missing_headers.is_empty() {
-            true if self.was_cut_off => "may lie in templates that nest too deeply",
-            true => "is not known",
-            false => "may be in a header that was not found",
+    fn why_missing(&self) -> String {
+        match (&self.cut_off, self.index.unit.missing_headers.is_empty()) {
+            (Some(limit), _) => format!("is not known: {limit}"),
+            (None, true) => "is not known".into(),
+            (None, false) => "may be in a header that was not found".into(),
         }
     }
 

@@ -1,8 +1,10 @@
 //! The items of a unit by name and namespace, built without parsing any.
 
+use std::cell::OnceCell;
+
 use gpulint_ir::index_type;
 use gpulint_syntax::{Item, Name, Unit, name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 index_type!(
@@ -45,6 +47,7 @@ pub struct Index<'a> {
     children: FxHashMap<(NamespaceId, Name), NamespaceId>,
     homes: Vec<NamespaceId>,
     by_name: FxHashMap<Name, SmallVec<[ItemId; 4]>>,
+    operators: OnceCell<FxHashSet<&'static str>>,
 }
 
 impl<'a> Index<'a> {
@@ -58,6 +61,7 @@ impl<'a> Index<'a> {
             children: FxHashMap::default(),
             homes: Vec::with_capacity(count),
             by_name: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+            operators: OnceCell::new(),
         };
         unit.prelude.items.iter().chain(&unit.items).for_each(|item| index.add(item));
         let opened = index
@@ -139,6 +143,12 @@ impl<'a> Index<'a> {
     /// The items of any namespace that may declare `name`.
     pub fn declaring(&self, name: Name) -> &[ItemId] {
         self.by_name.get(&name).map_or(&[], |items| items)
+    }
+
+    /// Whether the user's code overloads an operator such as `&&` anywhere.
+    pub fn overloads_operator(&self, spelling: &str) -> bool {
+        let all = self.unit.items.iter().flat_map(Item::operators);
+        self.operators.get_or_init(|| all.map(|name| name.as_str()).collect()).contains(spelling)
     }
 
     /// Such as `a::b::`; empty for the global namespace.

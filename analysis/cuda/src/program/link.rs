@@ -15,6 +15,7 @@ use gpulint_ir::{
 use gpulint_syntax::ast::{Specifiers, TokenRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::recursion::{MAX_INSTANCES, Recursion};
 use crate::context::{Context, Side};
 use crate::functions::OverloadId;
 use crate::names::ItemId;
@@ -52,6 +53,7 @@ pub struct Linker<'c, 'a> {
     objects: FxHashMap<ObjectId, ObjectId>,
     sites: FxHashMap<SiteId, SiteId>,
     pending: VecDeque<(FunctionId, Pending)>,
+    recursion: Recursion,
 }
 
 impl<'c, 'a> Linker<'c, 'a> {
@@ -69,6 +71,7 @@ impl<'c, 'a> Linker<'c, 'a> {
             objects: FxHashMap::default(),
             sites: FxHashMap::default(),
             pending: VecDeque::new(),
+            recursion: Recursion::default(),
         }
     }
 
@@ -92,11 +95,27 @@ impl<'c, 'a> Linker<'c, 'a> {
         while let Some((id, pending)) = self.pending.pop_front() {
             let mut function = match pending {
                 Pending::Initializer(function) => Rc::unwrap_or_clone(function),
-                Pending::Instance(instance) => self.context.lowered_or_stub(instance),
+                Pending::Instance(instance) => self.instance_body(id, instance),
             };
+            self.recursion.caller = Some(id);
             self.renumber(&mut function);
             self.program.functions[id.index()] = function;
         }
+        self.recursion.caller = None;
+    }
+
+    /// The IR of an instance, or a stub if its template's recursion does not end.
+    fn instance_body(&mut self, id: FunctionId, instance: FunctionId) -> Function {
+        let Some(earlier) = self.recursion.take_runaways(id) else {
+            return self.context.lowered_or_stub(instance);
+        };
+        // With the earlier instances stubbed too, the evaluator meets the reason at the first call.
+        for (id, instance) in earlier {
+            let mut stub = self.context.runaway_stub(instance);
+            self.renumber(&mut stub);
+            self.program.functions[id.index()] = stub;
+        }
+        self.context.runaway_stub(instance)
     }
 
     pub fn finish(mut self) -> Linked {
@@ -120,6 +139,9 @@ impl<'c, 'a> Linker<'c, 'a> {
         self.functions.get(&instance).copied().unwrap_or_else(|| {
             let id = self.reserve(Pending::Instance(instance));
             self.functions.insert(instance, id);
+            let overload = self.context.functions.declaration(instance);
+            let definition = (self.context.scopes.item(overload.scope), overload.name_range);
+            self.recursion.add(id, instance, definition);
             self.overloads.insert(self.context.functions[instance].overload);
             id
         })
@@ -207,6 +229,15 @@ impl<'c, 'a> Linker<'c, 'a> {
 }
 
 impl Context<'_> {
+    fn runaway_stub(&mut self, instance: FunctionId) -> Function {
+        let reason = format!(
+            "templates nest too deeply in `{}`, whose recursion makes over {MAX_INSTANCES} instances",
+            self.function_name(instance)
+        );
+        let (body, scope) = (self.empty_body(instance), self.functions[instance].scope);
+        Rc::unwrap_or_clone(self.build(body, scope, |this| _ = this.unsupported(&reason, &[])))
+    }
+
     fn lowered_or_stub(&mut self, instance: FunctionId) -> Function {
         let function = self.lowered(instance).unwrap_or_else(|| {
             let body = self.empty_body(instance);

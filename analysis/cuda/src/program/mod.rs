@@ -4,6 +4,7 @@ mod assumptions;
 mod host;
 mod kernels;
 mod link;
+mod recursion;
 
 pub use host::{HostGraph, may_run_on_host};
 pub use kernels::Definition;

@@ -29,19 +29,28 @@ impl Context<'_> {
         }
     }
 
-    /// Reads a pattern for each element of the packs in it. One that names no known pack is read once.
-    pub fn expand<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        let outer = self.expansion.replace(Expansion::default());
-        // Only reading the pattern shows its packs, and they may be empty.
-        self.attempt(|this| this.scratch(&mut read));
-        let length = self.expansion.and_then(|expansion| expansion.length).unwrap_or(1);
-        let elements = (0..length).map(|position| {
-            self.expansion = Some(Expansion { position, ..Expansion::default() });
-            read(self)
+    /// One for each element of the packs in a pattern, and one in all if it names no known pack.
+    pub fn expansions<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Vec<Expansion> {
+        let length = self.for_element(Expansion::default(), |this| {
+            // Only reading the pattern shows its packs, and they may be empty.
+            this.attempt(|this| this.scratch(read));
+            this.expansion?.length
         });
-        let elements = elements.collect();
+        let positions = 0..length.unwrap_or(1);
+        positions.map(|position| Expansion { position, ..Expansion::default() }).collect()
+    }
+
+    pub fn for_element<T>(&mut self, element: Expansion, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.expansion.replace(element);
+        let result = read(self);
         self.expansion = outer;
-        elements
+        result
+    }
+
+    /// Reads a pattern for each of its [`Self::expansions`].
+    pub fn expand<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        let elements = self.expansions(&mut read).into_iter();
+        elements.map(|element| self.for_element(element, &mut read)).collect()
     }
 
     /// Expands a pattern into a list of arguments. One that holds placeholders stays an expansion.

@@ -7,12 +7,12 @@ const EXPECT: &str = "template <int Threads> __global__ void expect() {}
 #define EXPECT(threads, ...) expect<threads><<<1, (__VA_ARGS__)>>>()
 ";
 
-fn program(name: &str) -> String {
+pub fn program(name: &str) -> String {
     let path = repository("analysis/engine/tests/engine/language").join(name);
     std::fs::read_to_string(path).unwrap()
 }
 
-fn assert_values(name: &str) {
+pub fn assert_values(name: &str) {
     let text = program(name);
     let main = format!("{EXPECT}#include \"values.h\"");
     let files = [("k.cu", &*main), ("values.h", &text), ("gpulint.toml", "max-instances = 999")];
@@ -45,6 +45,12 @@ fn statements_and_classes_have_their_meaning() {
 #[test]
 fn templates_have_their_meaning() {
     assert_values("templates.h");
+}
+
+#[test]
+fn logical_operators_and_folds_have_their_meaning() {
+    assert_values("logic.h");
+    crate::toolkit::assert_nvcc_agrees("logic.h");
 }
 
 #[test]

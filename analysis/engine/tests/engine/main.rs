@@ -16,3 +16,4 @@ mod projects;
 mod recorded;
 mod settings;
 mod suppression;
+mod toolkit;

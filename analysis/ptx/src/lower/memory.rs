@@ -226,6 +226,18 @@ impl<'a> Body<'a, '_> {
         self.emit(Op::Matrix { to, address, matrices, is_store })
     }
 
+    /// An instruction whose traffic is not costed, which leaves the kernel incomplete.
+    pub(super) fn stub(
+        &mut self,
+        instruction: &Instruction<'a>,
+        class: ComputeClass,
+    ) -> Option<()> {
+        let opcode = instruction.opcode;
+        let reason = format!("`{opcode}`, whose memory accesses gpulint does not model").into();
+        self.note(gpulint_ir::Note::Stub { reason });
+        self.compute(instruction, class)
+    }
+
     /// `wmma.load` and `wmma.store`.
     pub(super) fn fragment(&mut self, instruction: &Instruction<'a>) -> Option<()> {
         let is_store = instruction.has("store");
@@ -242,7 +254,7 @@ impl<'a> Body<'a, '_> {
         };
         // Elements of less than a byte have no type, and their tiles are not costed.
         let Some(element) = instruction.scalar() else {
-            return self.compute(instruction, ComputeClass::TensorCore);
+            return self.stub(instruction, ComputeClass::TensorCore);
         };
         let is_row_major = instruction.has("row");
         let stride = match instruction.operands.get(2) {

@@ -171,8 +171,9 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Lowers an instruction, but for its guard.
     fn instruction(&mut self, instruction: &Instruction<'a>) {
-        if let Some(since) = requirements::since(instruction) {
-            self.note(Note::Requires { what: instruction.spelling.into(), since });
+        let last_value = instruction.operands.last().and_then(|operand| self.constant(operand));
+        if let Some(availability) = requirements::availability(instruction, last_value) {
+            self.note(Note::Requires { what: instruction.spelling.into(), availability });
         }
         requirements::features(instruction).for_each(|feature| self.note(Note::Feature(feature)));
         self.first_temporary = self.builder.function.registers.len();
@@ -219,8 +220,12 @@ impl<'a, 'b> Body<'a, 'b> {
             "fma" | "rcp" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh"
             | "copysign" | "testp" | "dp4a" | "dp2a" | "fns" | "isspacep" | "istypep"
             | "createpolicy" | "txq" | "suq" => self.compute(instruction, ComputeClass::Simple),
-            "tex" | "tld4" | "suld" | "sust" | "sured" | "mapa" | "getctarank" | "alloca"
-            | "stacksave" => self.compute(instruction, ComputeClass::Opaque),
+            "tex" | "tld4" | "suld" | "sust" | "sured" | "mapa" => {
+                self.stub(instruction, ComputeClass::Opaque)
+            }
+            "getctarank" | "alloca" | "stacksave" => {
+                self.compute(instruction, ComputeClass::Opaque)
+            }
             "prefetch" | "prefetchu" | "applypriority" | "discard" | "nanosleep" | "pmevent"
             | "brkpt" | "griddepcontrol" | "setmaxnreg" | "tensormap" | "stackrestore" => Some(()),
             opcode if is_video(opcode) => self.compute(instruction, ComputeClass::Simple),

@@ -5,10 +5,14 @@ use gpulint_ir::{BinaryOp, ComputeClass, Feature, Note, Op, Special, Type, WarpO
 
 use super::Body;
 use crate::parse::Scalar;
+use crate::requirements;
 
 impl Body<'_, '_> {
     /// The value of a name that nothing declares.
     pub(super) fn special(&mut self, name: &str, part: Option<&str>) -> Operand {
+        if let Some(availability) = requirements::register_availability(name) {
+            self.note(Note::Requires { what: name.into(), availability });
+        }
         let axis = ["x", "y", "z"].into_iter().zip(0..).find(|&(axis, _)| Some(axis) == part);
         let which = match (name, axis) {
             ("%tid", Some((_, axis))) => Special::ThreadIndex(axis),
@@ -31,7 +35,6 @@ impl Body<'_, '_> {
                 Special::UnknownInBlock
             }
             _ if name.starts_with('%') && name.contains("cluster") => {
-                self.note(Note::Requires { what: name.into(), since: 90 });
                 self.note(Note::Feature(Feature::Clusters));
                 Special::UnknownInBlock
             }

@@ -1,94 +1,114 @@
-//! The compute capability that we say an instruction needs, against what ptxas accepts.
+//! The targets that we say have an instruction, against what ptxas accepts.
+//!
+//! ptxas lists every line that it refuses, so one run for each target judges all of `forms.txt`.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
-use gpulint_ir::{Note, Op};
+use gpulint_hardware::{Target, Variant};
+use gpulint_ir::{Availability, Note, Op, Support};
 
-use crate::{entry, entry_text, kernel_of, ops, repository, run};
+use crate::{entry, kernels, ops, repository, run};
 
-const CAPABILITIES: [u32; 7] = [70, 72, 75, 80, 89, 90, 100];
+/// The compute capabilities that CUDA 13 has dropped or renamed.
+const ONLY_IN_CUDA_12: [u32; 3] = [70, 72, 101];
+/// No target has these, so ptxas cannot tell them from a combination that means nothing.
+const REMOVED: [&str; 3] =
+    ["shfl.up.b32 r, r, 1, 0;", "vote.any.pred p, p;", "vote.ballot.b32 r, p;"];
 
-const INSTRUCTIONS: &str = "\
-add.f16 %h1, %h2, %h3;
-add.bf16 %h1, %h2, %h3;
-add.s16x2 %r1, %r2, %r3;
-add.f32x2 %rd1, %rd2, %rd3;
-fma.rn.bf16x2 %r1, %r2, %r3, %r4;
-fma.rn.relu.f16 %h1, %h2, %h3, %h4;
-max.f16x2 %r1, %r2, %r3;
-max.NaN.f32 %f1, %f2, %f3;
-tanh.approx.f32 %f1, %f2;
-ex2.approx.f16 %h1, %h2;
-cvt.rn.f16.f32 %h1, %f1;
-cvt.rn.bf16.f32 %h1, %f1;
-cvt.f32.bf16 %f1, %h1;
-cvt.rn.f16x2.f32 %r1, %f1, %f2;
-cvt.rna.tf32.f32 %r1, %f1;
-cvt.rn.satfinite.e4m3x2.f32 %h1, %f1, %f2;
-ld.global.L2::128B.b32 %r1, [%rd1];
-ld.global.L2::256B.b32 %r1, [%rd1];
-ld.global.L2::cache_hint.b32 %r1, [%rd1], %rd2;
-ld.global.v8.b32 {%r1, %r2, %r3, %r4, %r5, %r6, %r7, %r8}, [%rd1];
-ld.shared::cta.b32 %r1, [%r2];
-ld.shared::cluster.b32 %r1, [%r2];
-atom.global.add.noftz.f16 %h1, [%rd1], %h2;
-red.global.add.noftz.bf16x2 [%rd1], %r1;
-red.global.add.v2.f32 [%rd1], {%f1, %f2};
-redux.sync.add.s32 %r1, %r2, -1;
-elect.sync _|%p1, -1;
-nanosleep.u32 10;
-cp.async.ca.shared.global [%r1], [%rd1], 4;
-cp.async.wait_all;
-cp.async.bulk.commit_group;
-mbarrier.init.shared.b64 [%r1], 1;
-mbarrier.try_wait.parity.shared.b64 %p1, [%r1], 0;
-fence.proxy.async;
-barrier.cluster.arrive;
-griddepcontrol.wait;
-mov.u32 %r1, %clusterid.x;
-ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r1}, [%r2];
-stmatrix.sync.aligned.m8n8.x1.shared.b16 [%r2], {%r1};
-movmatrix.sync.aligned.m8n8.trans.b16 %r1, %r2;
-mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%r1, %r2, %r3, %r4}, {%r1, %r2}, {%r1, %r2}, {%r1, %r2, %r3, %r4};
-mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%fd1, %fd2}, {%fd3}, {%fd4}, {%fd1, %fd2};
-mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r1, %r2}, {%r3}, {%r4}, {%r1, %r2};
-mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%r1, %r2}, {%r3, %r4}, {%r5}, {%r1, %r2};
-mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r1, %r2}, {%r1, %r2, %r3, %r4}, {%r5, %r6}, {%r1, %r2};
-wmma.load.a.sync.aligned.row.m16n16k16.s8 {%r1, %r2}, [%rd1];
-wgmma.fence.sync.aligned;
-tcgen05.fence::before_thread_sync;";
+/// The forms that a line of `forms.txt` stands for.
+fn forms_of(line: &str) -> Vec<String> {
+    let Some((before, rest)) = line.split_once('<') else { return vec![with_vectors(line)] };
+    let (choices, after) = rest.split_once('>').unwrap();
+    choices.split('|').flat_map(|choice| forms_of(&format!("{before}{choice}{after}"))).collect()
+}
 
-fn assembles(instructions: &str, capability: u32) -> Result<String, String> {
+fn with_vectors(form: &str) -> String {
+    let Some((before, rest)) = form.split_once('{') else { return form.to_owned() };
+    let (vector, after) = rest.split_once('}').unwrap();
+    let (register, count) = vector.split_once(':').unwrap();
+    let registers = vec![register; count.parse().unwrap()].join(", ");
+    format!("{before}{{{registers}}}{}", with_vectors(after))
+}
+
+/// A kernel that has form `i` on line `i + 2`.
+fn kernel_text(forms: &[String]) -> String {
+    let registers =
+        ".reg .pred p; .reg .b8 b; .reg .b16 h; .reg .b32 r; .reg .b64 l; .reg .b128 q;";
+    format!(".entry k() {{ {registers}\n{}\n}}\n", forms.join("\n"))
+}
+
+/// Every NVIDIA target, with each suffix that it can have.
+fn targets() -> Vec<Target> {
+    let plain = Target::architectures().filter(|target| target.compute_capability().is_some());
+    let names = plain.flat_map(|target| ["", "f", "a"].map(|suffix| format!("{target}{suffix}")));
+    names.filter_map(|name| name.parse().ok()).collect()
+}
+
+/// The positions of the forms that ptxas refuses.
+fn refused(forms: &[String], target: Target) -> BTreeSet<usize> {
+    let is_old = ONLY_IN_CUDA_12.contains(&target.compute_capability().unwrap());
+    let (toolkit, version) = if is_old { ("cuda12", "8.8") } else { ("cuda13", "9.0") };
     let folder = tempfile::tempdir().unwrap();
-    let source = folder.path().join("k.ptx");
-    let target = format!("sm_{capability}{}", if capability >= 90 { "a" } else { "" });
-    let text =
-        format!(".version 8.8\n.target {target}\n.address_size 64\n{}", entry_text(instructions));
-    std::fs::write(&source, text).unwrap();
-    let mut ptxas = Command::new(repository(".tools/cuda12/bin/ptxas"));
-    run(ptxas
-        .arg(format!("-arch={target}"))
-        .arg(source)
-        .arg("-o")
-        .arg(folder.path().join("k.cubin")))
+    let header = format!(".version {version} .target {target} .address_size 64");
+    std::fs::write(folder.path().join("k.ptx"), format!("{header} {}", kernel_text(forms)))
+        .unwrap();
+    let mut ptxas = Command::new(repository(&format!(".tools/{toolkit}/bin/ptxas")));
+    let complaints = run(ptxas.current_dir(&folder).arg(format!("-arch={target}")).arg("k.ptx"));
+    let complaints = complaints.expect_err("some forms mean nothing");
+    assert!(complaints.ends_with("Ptx assembly aborted due to errors\n"), "{complaints}");
+    let line_of = |complaint: &str| {
+        let (line, _) = complaint.strip_prefix("ptxas k.ptx, line ")?.split_once("; error")?;
+        line.parse::<usize>().ok()
+    };
+    complaints.lines().filter_map(line_of).map(|line| line - 2).collect()
+}
+
+fn requirements(form: &str) -> Vec<Availability> {
+    let kernel = kernels(&kernel_text(&[form.to_owned()])).remove(0);
+    assert_eq!(kernel.unknown, [], "{form}");
+    let requirement = |op: &Op| match op {
+        Op::Note(Note::Requires { availability, .. }) => Some(*availability),
+        _ => None,
+    };
+    ops(entry(&kernel)).filter_map(requirement).collect()
+}
+
+fn has(target: Target, availability: Availability) -> bool {
+    let own = match target.variant() {
+        Variant::Plain => Support::Plain,
+        Variant::Family => Support::Family,
+        Variant::Specific => Support::Specific,
+    };
+    availability.on(target.compute_capability().unwrap()).is_some_and(|least| least <= own)
 }
 
 #[test]
-fn an_instruction_assembles_where_we_say_and_not_before() {
-    for instruction in INSTRUCTIONS.lines() {
-        let kernel = kernel_of(instruction);
-        assert_eq!(kernel.unknown, [], "{instruction}");
-        let since = ops(entry(&kernel)).find_map(|op| match op {
-            Op::Note(Note::Requires { since, .. }) => Some(*since),
-            _ => None,
+fn each_form_is_available_exactly_where_ptxas_accepts_it() {
+    let lines = include_str!("forms.txt").lines();
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let (origins, forms): (Vec<&str>, Vec<String>) = (lines.iter().chain(&REMOVED))
+        .flat_map(|&line| forms_of(line).into_iter().map(move |form| (line, form)))
+        .unzip();
+    let verdicts: Vec<_> = targets().into_iter().map(|it| (it, refused(&forms, it))).collect();
+    assert!(verdicts.len() >= 28);
+
+    let (mut unused, mut faults) = (BTreeSet::from_iter(lines), Vec::new());
+    for (position, (form, origin)) in forms.iter().zip(origins).enumerate() {
+        let means_nothing = verdicts.iter().all(|(_, refused)| refused.contains(&position));
+        if means_nothing && !REMOVED.contains(&origin) {
+            continue;
+        }
+        unused.remove(origin);
+        let needs = requirements(form);
+        let wrong = verdicts.iter().filter(|(target, refused)| {
+            needs.iter().all(|&need| has(*target, need)) == refused.contains(&position)
         });
-        let since = since.unwrap_or(CAPABILITIES[0]);
-        assert_eq!(assembles(instruction, since).err(), None, "{instruction} on sm_{since}");
-        if let Some(before) = CAPABILITIES.into_iter().rfind(|&capability| capability < since) {
-            assert!(
-                assembles(instruction, before).is_err(),
-                "{instruction} assembles for sm_{before}"
-            );
+        let wrong: Vec<_> = wrong.map(|(target, _)| target).collect();
+        if !wrong.is_empty() {
+            faults.push(format!("{form} is said to need {needs:?}, wrongly for {wrong:?}"));
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_eq!(unused, BTreeSet::new(), "no target has any form of these lines");
 }

@@ -1,10 +1,14 @@
+use gpulint_hardware::Variant;
+use gpulint_ir::{Availability, Support};
 use gpulint_warp::Requirement;
 
 use crate::{Findings, KernelContext, Severity, rule};
 
 rule! {
     /// ## What it finds
-    /// Intrinsics and inline PTX that need a newer GPU than a target.
+    /// Intrinsics and inline PTX that a target does not have: they need a newer GPU, were removed, or
+    /// exist only on targets with a suffix, as `wgmma` does on `sm_90a`. A card such as `h100` has all
+    /// that its `a` target has.
     ///
     /// It needs a target from `--arch`, the settings or the compile database. Code that `__CUDA_ARCH__`
     /// or a constant condition removes for that target is not flagged.
@@ -51,31 +55,57 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .at_span(&kernel.kernel().span, message)
             .help("put it under `#if __CUDA_ARCH__ >= 900`, or drop that target");
     }
-    for Requirement { place, what, since } in &kernel.facts.hazards.requirements {
-        let (needs, guard) = match last_with(what) {
-            Some(last) if capability > last => (
-                format!("does not exist after sm_{last}"),
-                format!("__CUDA_ARCH__ >= {since}0 && __CUDA_ARCH__ <= {last}0"),
-            ),
-            _ if capability < *since => {
-                (format!("needs sm_{since} or newer"), format!("__CUDA_ARCH__ >= {since}0"))
-            }
-            _ => continue,
-        };
-        let finding = findings
-            .at(place, format!("`{what}` {needs}, but a target is {target}"))
-            .help(format!("put it under `#if {guard}` with a fallback, or drop that target"));
+    let own = match kernel.target.variant() {
+        // A card runs whichever build is made for it.
+        _ if kernel.target.named_card().is_some() => Support::Specific,
+        Variant::Plain => Support::Plain,
+        Variant::Family => Support::Family,
+        Variant::Specific => Support::Specific,
+    };
+    for Requirement { place, what, availability } in &kernel.facts.hazards.requirements {
+        // Compiled code names its own suffix, and ptxas has held it to that.
+        let own = if kernel.code.is_source(place) { own } else { Support::Specific };
+        if availability.on(capability).is_some_and(|least| least <= own) {
+            continue;
+        }
+        let (needs, help) = explain(*availability, capability);
+        let finding =
+            findings.at(place, format!("`{what}` {needs}, but a target is {target}")).help(help);
         if let Some(assumption) = kernel.instance.assumption() {
             finding.at_most(Severity::Warning).note(assumption);
         }
     }
 }
 
-/// The last compute capability that has an opcode which later ones dropped.
-fn last_with(opcode: &str) -> Option<u32> {
-    match opcode.split('.').next()? {
-        "wgmma" => Some(90),
-        "tcgen05" => Some(110),
-        _ => None,
+/// What is needed, and what to do about a target of this compute capability that lacks it.
+fn explain(availability: Availability, capability: u32) -> (String, String) {
+    let name = |capability: u32| match availability.on(capability) {
+        Some(Support::Family) => format!("sm_{capability}f"),
+        _ => format!("sm_{capability}a"),
+    };
+    let guarded = |test: String| format!("put it under `{test}` with a fallback");
+    let guarded_for = |number: u32| guarded(format!("#ifdef __CUDA_ARCH_FEAT_SM{number}_ALL"));
+    match availability {
+        Availability::Since(first) => (
+            format!("needs sm_{first} or newer"),
+            guarded(format!("#if __CUDA_ARCH__ >= {first}0")) + ", or drop that target",
+        ),
+        Availability::Before(end) => (
+            format!("does not exist from sm_{end} on"),
+            "use its `.sync` form, which takes the mask of the lanes".to_owned(),
+        ),
+        Availability::Suffixed { .. } if availability.on(capability).is_some() => (
+            format!("needs {}", name(capability)),
+            format!("build for {}, or {}", name(capability), guarded_for(capability)),
+        ),
+        Availability::Suffixed { family, specific } => {
+            let mut all = [family, specific].concat();
+            all.sort_unstable();
+            let names: Vec<String> = all.iter().copied().map(name).collect();
+            (
+                format!("exists only on {}", names.join(", ")),
+                guarded_for(all[0]) + ", or drop that target",
+            )
+        }
     }
 }

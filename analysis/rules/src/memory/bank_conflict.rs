@@ -1,4 +1,4 @@
-use gpulint_ir::{Object, ObjectId, Space};
+use gpulint_ir::{Object, ObjectId, SiteId, Space};
 use gpulint_warp::Operation;
 use rustc_hash::FxHashMap;
 
@@ -80,6 +80,13 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             );
             continue;
         }
+        if is_in_prelude(kernel, &access.place) {
+            finding.at_most(Severity::Hint).help(
+                "the library chose this layout: another algorithm or number of items may give a \
+                 better one",
+            );
+            continue;
+        }
         let Some(id) = access.object else { continue };
         let object = kernel.code.program.object(id);
         if let [_, .., columns] = object.dimensions.as_slice() {
@@ -90,6 +97,12 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             finding.help(&remedy.advice).fixes(remedy.fixes.iter().cloned());
         }
     }
+}
+
+/// Whether the user's source leads to the place, but a library's function makes the access.
+fn is_in_prelude(kernel: &KernelContext<'_>, place: &[SiteId]) -> bool {
+    let [outermost, .., innermost] = *place else { return false };
+    kernel.code.is_source(&[outermost]) && kernel.code.map.span(innermost).is_none()
 }
 
 /// The most lanes that are served together and use different words of one bank, if there are two.

@@ -43,6 +43,7 @@ struct Contents {
     summary: OnceLock<Summary>,
     mentions: OnceLock<Vec<Name>>,
     has_launch: OnceLock<bool>,
+    operators: OnceLock<Box<[Name]>>,
     fingerprint: OnceLock<u128>,
     ast: OnceLock<Arc<Ast>>,
 }
@@ -63,6 +64,7 @@ impl Item {
             summary: OnceLock::new(),
             mentions: OnceLock::new(),
             has_launch: OnceLock::new(),
+            operators: OnceLock::new(),
             fingerprint: OnceLock::new(),
             ast: OnceLock::new(),
         }))
@@ -90,6 +92,14 @@ impl Item {
     /// Every identifier in it, once each.
     pub fn mentions(&self) -> &[Name] {
         self.0.mentions.get_or_init(|| mentions(&self.0.tokens))
+    }
+
+    /// The token after each `operator` in it, such as `&&`.
+    pub fn operators(&self) -> &[Name] {
+        self.0.operators.get_or_init(|| {
+            let pairs = self.0.tokens.windows(2).filter(|pair| pair[0].kind == Kind::Operator);
+            pairs.map(|pair| pair[1].text).collect()
+        })
     }
 
     /// Whether it is `using namespace ...;`, which declares nothing and affects every lookup.

@@ -177,12 +177,12 @@ pub struct MissingClobber {
     pub writes: bool,
 }
 
-/// An intrinsic or opcode that the compiler will meet, with the first compute capability that has it.
+/// An intrinsic or opcode that the compiler will meet, with the targets that have it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Requirement {
     pub place: Place,
     pub what: Name,
-    pub since: u32,
+    pub availability: gpulint_ir::Availability,
 }
 
 /// A cross-lane operation that is written for 32 lanes, on a target that has 64.

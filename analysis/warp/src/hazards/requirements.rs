@@ -23,11 +23,13 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
     let (mut notes, mut branches) = (FxHashSet::default(), FxHashSet::default());
     for (index, event) in scene.events() {
         match &event.kind {
-            EventKind::Note(Note::Requires { what, since }) if notes.insert((event.at, *since)) => {
+            EventKind::Note(Note::Requires { what, availability })
+                if notes.insert((event.at, *availability)) =>
+            {
                 found.push(Requirement {
                     place: scene.place(index),
                     what: what.clone(),
-                    since: *since,
+                    availability: *availability,
                 });
             }
             &EventKind::Branch { block, condition, then, otherwise, .. }
@@ -65,11 +67,11 @@ impl Walk<'_> {
             for instruction in &contents.instructions {
                 self.calls.push(instruction.site);
                 match &instruction.op {
-                    Op::Note(Note::Requires { what, since }) => {
+                    Op::Note(Note::Requires { what, availability }) => {
                         self.found.push(Requirement {
                             place: self.calls.clone(),
                             what: what.clone(),
-                            since: *since,
+                            availability: *availability,
                         });
                     }
                     Op::Call(call) => {

@@ -1,6 +1,8 @@
 //! Runs one instruction.
 
-use gpulint_ir::{ComputeClass, Name, ObjectId, Op, Operand, Register, Space, Special, Sync, Type};
+use gpulint_ir::{
+    ComputeClass, Name, Note, ObjectId, Op, Operand, Register, Space, Special, Sync, Type,
+};
 use smallvec::SmallVec;
 
 use super::control::Activation;
@@ -93,6 +95,7 @@ impl<'a> Machine<'a> {
                 self.exchange(activation, to, op, mask, value, state)
             }
             Op::Launch(launch) => self.launch(activation, launch, state),
+            Op::Note(Note::Stub { reason }) => self.give_up_on(reason.clone()),
             Op::Note(note) => self.record(state, EventKind::Note(note.clone())),
             Op::Unsupported { to, inputs, reason } => {
                 let inputs = self.read_all(activation, inputs);

@@ -58,7 +58,9 @@ impl<'a> Machine<'a> {
             Op::Atomic { to, op, value, access } => {
                 let address = self.read(activation, access.address, Type::Pointer);
                 let value = Some(self.read(activation, *value, access.ty));
-                let request = self.describe(access, address, Operation::Atomic, access.ty.bytes());
+                // An atomic on a vector is as wide as it must be aligned.
+                let width = access.ty.bytes().max(access.align);
+                let request = self.describe(access, address, Operation::Atomic, width);
                 self.request(state, Request { value, atomic: Some(*op), ..request });
                 self.clobber(&address, state);
                 self.assign_unknown(activation, to.as_slice(), Spread::Lane);

@@ -1,0 +1,143 @@
+//! `&&`, `||` and fold expressions. The built-in `&&` and `||` may skip their right operand, while
+//! overloaded ones are calls, so the types of the operands must be known before they are lowered.
+
+use gpulint_ir::{BranchKind, Op, Operand, Type};
+use gpulint_syntax::ast::{BinaryOp, Expr};
+
+use super::Value;
+use super::body::Targets;
+use crate::context::Context;
+use crate::templates::Expansion;
+use crate::types::Ty;
+
+/// An operand of a fold: its pattern, and the element of the packs that it is read for.
+type FoldOperand<'a> = (&'a Expr, Expansion);
+
+impl<'a> Context<'a> {
+    /// Runs `work` for the types of the values that it gives, and drops its code and its errors.
+    fn types_of<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, _) = self.attempt(|this| {
+            this.scratch(|this| {
+                this.body.needs_only_types = true;
+                work(this)
+            })
+        });
+        result
+    }
+
+    /// Whether `&&`, `||` or `!` on these operands may be a call, and so must be lowered as a value.
+    pub fn may_call_operator(&mut self, spelling: &str, operands: &[&'a Expr]) -> bool {
+        self.index.overloads_operator(spelling)
+            && (self.body.needs_only_types
+                || self.types_of(|this| {
+                    let values: Vec<_> = operands.iter().map(|it| this.expression(it)).collect();
+                    this.operator_function(&[spelling], &values).is_some()
+                }))
+    }
+
+    /// `&&` or `||` as a value.
+    pub fn logical(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: &dyn Fn(&mut Self) -> Value,
+    ) -> Value {
+        let is_eager = self.index.overloads_operator(op.spelling())
+            && (self.body.needs_only_types
+                || self.types_of(|this| {
+                    let operands = [left.clone(), right(this)];
+                    this.operator_function(&[op.spelling()], &operands).is_some()
+                }));
+        if is_eager {
+            let right = right(self);
+            return self.binary(op, left, right);
+        }
+        self.short_circuit(op, &left, [right])
+    }
+
+    /// The built-in `first op rest[0] op rest[1] ...`, which stops at the operand that decides it.
+    fn short_circuit(
+        &mut self,
+        op: BinaryOp,
+        first: &Value,
+        rest: impl IntoIterator<Item = impl Fn(&mut Self) -> Value>,
+    ) -> Value {
+        let mut holds = self.convert(first, Ty::BOOL);
+        let mut join = None;
+        for operand in rest {
+            match holds {
+                Operand::Int(bits) if (bits != 0) == (op == BinaryOp::Or) => break,
+                Operand::Int(_) => {}
+                _ => {
+                    let to = self.body.targets(BranchKind::Expression, self.body.builder.site);
+                    let (result, otherwise) = *join.get_or_insert_with(|| {
+                        (self.body.builder.register(Type::Bool), to.otherwise)
+                    });
+                    let to = Targets { otherwise, ..to };
+                    self.body.emit(Op::Move { to: result, from: holds });
+                    self.body.branch(holds, if op == BinaryOp::And { to } else { to.swapped() });
+                    self.body.builder.switch_to(to.then);
+                }
+            }
+            let value = operand(self);
+            holds = self.convert(&value, Ty::BOOL);
+        }
+        let Some((result, end)) = join else { return Value::scalar(Ty::BOOL, holds) };
+        self.body.emit(Op::Move { to: result, from: holds });
+        self.body.enter(end);
+        Value::scalar(Ty::BOOL, result.into())
+    }
+
+    /// `(left op ... op right)`.
+    pub fn fold(&mut self, op: BinaryOp, sides: [Option<&'a Expr>; 2]) -> Value {
+        let [left, right] = sides.map(|side| {
+            side.map_or_else(Vec::new, |pattern| {
+                let elements = self.expansions(|this| this.expression(pattern));
+                elements.into_iter().map(|element| (pattern, element)).collect()
+            })
+        });
+        let from_right = right.len() <= 1 && (left.len() > 1 || sides[1].is_none());
+        let operands = [left, right].concat();
+        if matches!(op, BinaryOp::And | BinaryOp::Or) {
+            return self.logical_fold(op, &operands, from_right);
+        }
+        let values: Vec<_> = operands.iter().map(|&operand| self.fold_operand(operand)).collect();
+        let folded = match from_right {
+            true => values.into_iter().rev().reduce(|right, left| self.binary(op, left, right)),
+            false => values.into_iter().reduce(|left, right| self.binary(op, left, right)),
+        };
+        folded.unwrap_or_else(Value::void)
+    }
+
+    fn fold_operand(&mut self, (pattern, element): FoldOperand<'a>) -> Value {
+        self.for_element(element, |this| this.expression(pattern))
+    }
+
+    fn logical_fold(&mut self, op: BinaryOp, all: &[FoldOperand<'a>], from_right: bool) -> Value {
+        let Some((&first, rest)) = all.split_first() else {
+            return Value::boolean(op == BinaryOp::And);
+        };
+        let first = self.fold_operand(first);
+        if rest.is_empty() {
+            return first;
+        }
+        let operands = rest.iter().map(|&each| move |this: &mut Self| this.fold_operand(each));
+        let may_call = self.index.overloads_operator(op.spelling())
+            && (self.is_user_type(first.ty)
+                || self.types_of(|this| {
+                    operands.clone().any(|operand| {
+                        let ty = operand(this).ty;
+                        this.is_user_type(ty)
+                    })
+                }));
+        match (may_call, from_right) {
+            // The built-in operators are associative.
+            (false, _) => self.short_circuit(op, &first, operands),
+            (true, false) => operands.fold(first, |left, right| self.logical(op, left, &right)),
+            (true, true) => self.logical(op, first, &|this| {
+                this.bounded(|this| this.logical_fold(op, rest, true))
+                    .unwrap_or_else(|| this.too_complex())
+            }),
+        }
+    }
+}
