@@ -64,7 +64,7 @@ pub struct Check {
     /// Apply the safe fixes, and report what is left
     #[arg(long, conflicts_with = "diff", help_heading = "Fixes")]
     pub fix: bool,
-    /// With --fix or --diff, include fixes that change a layout, a launch or rounding
+    /// With --fix or --diff, include fixes that may change a result
     #[arg(long, help_heading = "Fixes")]
     pub unsafe_fixes: bool,
     /// Print the fixes as a patch and change nothing; exit status 1 if there are any

@@ -8,6 +8,7 @@ mod arguments;
 mod baseline;
 mod changes;
 mod commands;
+mod destination;
 mod findings;
 mod notes;
 mod output;

@@ -27,6 +27,8 @@ pub enum Document {
     Styled(String),
     /// For programs; it is written byte for byte.
     Exact(String),
+    /// Source or a patch, in its files' own encodings.
+    Bytes(Vec<u8>),
 }
 
 impl Document {
@@ -38,8 +40,8 @@ impl Document {
     /// still tells what was found.
     pub fn print(&self) -> Result<()> {
         let written = match self {
-            Self::Styled(text) => write_all(anstream::stdout(), text),
-            Self::Exact(text) => write_all(io::stdout(), text),
+            Self::Styled(text) => write_all(anstream::stdout(), text.as_bytes()),
+            _ => write_all(io::stdout(), self.bytes()),
         };
         match written {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -49,23 +51,27 @@ impl Document {
 
     /// Writes to stderr, where a failure has nowhere to be reported.
     pub fn print_aside(&self) {
-        let (Self::Styled(text) | Self::Exact(text)) = self;
-        write_all(anstream::stderr(), text).ok();
+        write_all(anstream::stderr(), self.bytes()).ok();
     }
 
-    /// Writes to `file`, or else to stdout.
-    pub fn deliver(&self, file: Option<&Path>) -> Result<()> {
-        let Some(file) = file else { return self.print() };
+    pub fn write(&self, file: &Path) -> Result<()> {
         match self {
             Self::Styled(text) => std::fs::write(file, &*without_color(text)),
-            Self::Exact(text) => std::fs::write(file, text),
+            _ => std::fs::write(file, self.bytes()),
         }
         .with_context(|| format!("cannot write {}", file.display()))
     }
+
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Styled(text) | Self::Exact(text) => text.as_bytes(),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
 }
 
-fn write_all(mut stream: impl Write, text: &str) -> io::Result<()> {
-    stream.write_all(text.as_bytes())?;
+fn write_all(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    stream.write_all(bytes)?;
     stream.flush()
 }
 

@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -25,12 +24,12 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 const COMPILE_BUDGET: Duration = Duration::from_secs(60);
 
 pub struct Session<'a> {
-    options: &'a Analysis,
+    pub options: &'a Analysis,
     /// Never dropped: the process is about to end, and freeing a large analysis takes time.
     pub host: ManuallyDrop<Host>,
     pub inputs: Inputs,
-    /// The path that stdin stands for and its text, if it is an input.
-    pub stdin: Option<(PathBuf, Arc<str>)>,
+    /// The path that stdin stands for and its bytes, if it is an input.
+    pub stdin: Option<(PathBuf, Vec<u8>)>,
     current_folder: PathBuf,
 }
 
@@ -117,9 +116,8 @@ impl<'a> Session<'a> {
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
         let (text, _) = decode(&bytes).map_err(|cause| anyhow!("stdin: {cause}"))?;
-        let text: Arc<str> = text.into();
-        self.host.set_buffer(&path, text.clone());
-        self.stdin = Some((path.clone(), text));
+        self.host.set_buffer(&path, text.into());
+        self.stdin = Some((path.clone(), bytes));
         Ok(vec![path])
     }
 

@@ -10,15 +10,15 @@ use crate::harness::{Project, repository};
 /// Rules that only a compiler's output can make fire.
 const NEED_A_COMPILER: [&str; 1] = ["register-spill"];
 
-struct Case {
+pub struct Case {
     rule: String,
     /// What follows `// case: `, such as `fires: needs sm_80 [sm_75]`.
     heading: String,
-    source: String,
+    pub source: String,
 }
 
 impl Case {
-    fn all() -> Vec<Self> {
+    pub fn all() -> Vec<Self> {
         let mut cases = Vec::new();
         for entry in fs::read_dir(repository("corpus/rule-cases")).unwrap() {
             let path = entry.unwrap().path();

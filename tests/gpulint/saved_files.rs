@@ -1,5 +1,7 @@
 //! Files as people's editors save them give the same result as clean ones.
 
+use std::fs::{self, File};
+
 use serde_json::{Value, json};
 
 use crate::harness::{Project, Run, field};
@@ -63,12 +65,47 @@ fn source_in_gbk_or_with_tabs() {
 }
 
 #[test]
-fn a_patch_applies_to_source_with_a_byte_order_mark_and_crlf() {
-    let text = format!("\u{feff}{}", CONFLICT.replace('\n', "\r\n"));
-    let project = Project::new().with_file("k.cu", &text);
-    project.run("check --compile never --diff --unsafe-fixes --output fix.patch").ending(1);
+fn every_way_of_fixing_keeps_the_other_bytes() {
+    let saved = |text: &str| {
+        let mut forms = forms(text);
+        forms.push(("CR", text.replace('\n', "\r").into()));
+        let (first, rest) = text.split_once('\n').unwrap();
+        for (form, comment) in [
+            ("EUC-KR", &b"\xb0\xf8\xc0\xaf \xb8\xde\xb8\xf0\xb8\xae"[..]),
+            ("two spellings of one Shift-JIS sign", b"\x82\xb1\x82\xea\x82\xcd\x81\xe0\x87\x90"),
+            ("bytes of no encoding", b"\xe2\x82\xac \x81\xff\x8d"),
+        ] {
+            forms.push((form, [first.as_bytes(), b" // ", comment, b"\r\n", rest.as_bytes()].concat()));
+        }
+        forms
+    };
+    let expected = saved(&CONFLICT.replace("[32][32]", "[32][33]"));
+    for ((form, before), (_, after)) in saved(CONFLICT).into_iter().zip(expected) {
+        let project = Project::new().with_file("k.cu", &before);
+        let check = |options| format!("check --compile never --unsafe-fixes {options}");
+        let file = project.root().join("k.cu");
+        let piped = project.gpulint(&check("--fix -")).stdin(File::open(&file).unwrap()).output();
+        assert_eq!(piped.unwrap().stdout, after, "stdin with {form}");
+
+        project.run(&check("--diff --output fix.patch")).ending(1);
+        Run::of(project.command("git").args(["apply", "fix.patch"])).ending(0);
+        assert_eq!(fs::read(&file).unwrap(), after, "a patch with {form}");
+
+        project.write("k.cu", &before);
+        project.run(&check("--fix")).ending(0);
+        assert_eq!(fs::read(&file).unwrap(), after, "a file with {form}");
+    }
+}
+
+#[test]
+fn a_patch_names_the_file_behind_a_link_from_a_folder_that_holds_it() {
+    let project = Project::new().with_file("my src/k.cu", CONFLICT).with_file("build/.keep", "");
+    std::os::unix::fs::symlink("k.cu", project.root().join("my src/link.cu")).unwrap();
+    let mut diff = project.gpulint("check --compile never --diff --unsafe-fixes '../my src/link.cu'");
+    let run = Run::of(diff.current_dir(project.root().join("build")));
+    project.write("fix.patch", run.ending(1).remarking("apply the patch in ").stdout);
     Run::of(project.command("git").args(["apply", "fix.patch"])).ending(0);
-    assert_eq!(project.read("k.cu"), text.replace("[32][32]", "[32][33]"));
+    assert_eq!(project.read("my src/k.cu"), CONFLICT.replace("[32][32]", "[32][33]"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub(crate) enum Stamp {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
+    pub fn of(path: &Path) -> Self {
         match std::fs::metadata(path) {
             Err(_) => Self::Missing,
             Ok(data) if data.is_dir() => Self::Folder,
@@ -107,6 +107,12 @@ pub(crate) fn file(db: &dyn Db, path: &Path) -> File {
     file
 }
 
+/// Every path that something has asked about.
+pub(crate) fn known(db: &dyn Db) -> Vec<(Arc<Path>, Stamp)> {
+    let files = lock(&db.shared().files.files).clone();
+    files.into_iter().map(|(path, file)| (path, file.stamp(db))).collect()
+}
+
 pub(crate) fn stamp(db: &dyn Db, path: &Path) -> Stamp {
     file(db, path).stamp(db)
 }
@@ -162,11 +168,10 @@ pub struct DiskProbe {
 impl DiskProbe {
     pub(crate) fn new(db: &Database) -> Self {
         let store = &db.shared().files;
-        let files = lock(&store.files).clone().into_iter();
         let trees = lock(&store.trees).clone().into_iter();
         let databases = lock(&store.databases).clone().into_iter();
         Self {
-            files: files.map(|(path, file)| (path, file.stamp(db))).collect(),
+            files: known(db),
             trees: trees
                 .map(|((folder, depth), it)| (folder, depth, it.files(db).clone()))
                 .collect(),

@@ -69,6 +69,11 @@ impl Host {
         self.apply(Change::around(&self.db, path));
     }
 
+    /// Some files were rewritten, and none was made or removed.
+    pub fn files_changed<'p>(&mut self, paths: impl Iterator<Item = &'p Path>) {
+        self.apply(paths.map(|path| Change::File(files::file(&self.db, path))).collect());
+    }
+
     /// Looks again at everything that was read from disk. Returns whether anything changed; if not,
     /// it cancels nothing.
     pub fn refresh(&mut self) -> bool {

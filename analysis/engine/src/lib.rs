@@ -37,7 +37,7 @@ mod verdict;
 
 pub use compiled::{CompileJob, CompileResult, toolchain};
 pub use files::DiskProbe;
-pub use fix::{FileChange, Fixed};
+pub use fix::{FileChange, Fixed, Writable};
 pub use gpulint_hardware as hardware;
 pub use gpulint_hardware::Target;
 pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Space, Span};

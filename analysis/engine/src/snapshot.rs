@@ -10,7 +10,7 @@ use crate::database::Database;
 use crate::files::{self, Stamp};
 use crate::session::{Mode, Session, folder_of};
 use crate::{
-    Detail, FileChange, Fixed, Inputs, Outcome, Problem, Progress, Settings, check, findings, fix,
+    Detail, FileChange, Fixed, Inputs, Outcome, Problem, Progress, Settings, Writable, check, fix,
     project, settings,
 };
 
@@ -95,6 +95,11 @@ impl Snapshot {
         })
     }
 
+    /// Whether an existing file is code, describes a build, or was read by a request so far.
+    pub fn is_input(&self, file: &Path) -> Cancellable<bool> {
+        self.ask(|session| project::is_input(session, file))
+    }
+
     /// The folder that holds the project of a file or folder.
     pub fn project_root(&self, path: &Path) -> Cancellable<Arc<Path>> {
         self.ask(|session| project::root(session.db, self.folder(path)).folder.clone())
@@ -110,14 +115,15 @@ impl Snapshot {
         self.run(Mode::Editor, |session| fix::verified(session, input, finding))
     }
 
-    /// The `gpulint: ignore` comment for a finding. It needs no verification.
-    pub fn suppression(&self, finding: &Finding) -> Cancellable<Option<Fix>> {
-        self.ask(|session| findings::comment_for(session, finding))
+    /// The `gpulint: ignore` comment for a finding that checking `input` gave, unless it lies in a
+    /// library.
+    pub fn suppression(&self, input: &Path, finding: &Finding) -> Cancellable<Option<Fix>> {
+        self.ask(|session| fix::suppression(session, input, finding))
     }
 
     /// Works out `--fix` on a copy, with the fixes that are at least as safe as `safety`.
-    pub fn fix_all(&self, inputs: &[Arc<Path>], safety: Safety) -> Cancellable<Fixed> {
-        self.run(Mode::Batch, |session| fix::fix_all(session, inputs, safety))
+    pub fn fix_all(&self, inputs: &[Arc<Path>], safety: Safety, writable: Writable) -> Cancellable<Fixed> {
+        self.run(Mode::Batch, |session| fix::fix_all(session, inputs, safety, writable))
     }
 
     /// The text that edits would leave; nothing if they overlap.

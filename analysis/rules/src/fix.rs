@@ -1,12 +1,14 @@
 //! A fix is data: the engine tries it on a copy, and each front end decides what to apply.
 
+use std::sync::Arc;
+
 use gpulint_ir::Span;
 
 /// How far a fix can be trusted to keep a program's results, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Safety {
     Safe,
-    /// Changes a layout, a launch or rounding, which other code may rely on.
+    /// Changes a layout, a launch, rounding or wrapping, which other code may rely on.
     Unsafe,
     /// Shown to the reader, never applied by `--fix`.
     DisplayOnly,
@@ -20,14 +22,33 @@ pub struct Fix {
     /// An imperative that starts with a capital. Verification appends the figures before and after.
     pub title: String,
     pub safety: Safety,
-    /// They do not overlap, and may lie in several files.
-    pub edits: Vec<Edit>,
-    /// Whether only the vendor compiler can tell if the fix helps, as for `__launch_bounds__`.
-    pub needs_compiler: bool,
-    /// Whether it is right only if the kernel has no launch beyond those that were analysed.
-    pub needs_all_launches: bool,
-    /// Whether it would harm a kernel instance that it changes and that does not have the finding.
-    pub must_spare_others: bool,
+    /// They do not overlap, and may lie in several files. Many findings may share one fix.
+    pub edits: Arc<[Edit]>,
+    pub conditions: Vec<Condition>,
+    /// The code in which another fix may make this one needless or wrong. Fixes whose claims overlap
+    /// are tried one after the other.
+    pub claim: Option<Span>,
+}
+
+/// What must hold for a fix to be right, and what only the engine can tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// The vendor compiler builds both versions: nothing else tells if `__launch_bounds__` helps.
+    Compiled,
+    /// The kernel has no launch beyond those that were analysed, in any file or under any `#if`.
+    AllLaunchesSeen,
+    /// The same, and nothing declares or instantiates the kernel apart from its definition.
+    NoOtherDeclaration,
+    /// No instance of the kernel was left out, and the host does not run the finding's code.
+    AllInstancesSeen,
+    /// Every instance that has the finding's code has the finding.
+    NoOtherInstance,
+    /// The edited files name no arithmetic type that an `#if` chooses.
+    SameTypesInAllBuilds,
+    /// The functions that launch the kernel have no `#if`, and name no number that one chooses.
+    SameLaunchesInAllBuilds,
+    /// Each access to the array of this declarator, whose rows grow by `elements`, keeps its element.
+    KeepsElements { declarator: Span, elements: u64 },
 }
 
 /// Replaces a span, which is empty for an insertion.
@@ -40,15 +61,20 @@ pub struct Edit {
 
 impl Fix {
     pub fn new(strategy: &'static str, safety: Safety, title: String, edits: Vec<Edit>) -> Self {
-        Self {
-            strategy,
-            title,
-            safety,
-            edits,
-            needs_compiler: false,
-            needs_all_launches: false,
-            must_spare_others: false,
-        }
+        Self { strategy, title, safety, edits: edits.into(), conditions: Vec::new(), claim: None }
+    }
+
+    pub fn only_if(mut self, condition: impl Into<Option<Condition>>) -> Self {
+        self.conditions.extend(condition.into());
+        self
+    }
+
+    pub fn claiming(self, claim: Span) -> Self {
+        Self { claim: Some(claim), ..self }
+    }
+
+    pub fn needs(&self, condition: &Condition) -> bool {
+        self.conditions.contains(condition)
     }
 }
 

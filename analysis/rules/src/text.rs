@@ -1,16 +1,27 @@
 //! A file's decoded text, addressed by line and column.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gpulint_ir::{Position, Span};
 
+use crate::Outline;
+
 /// Decoded text with an index of its lines, which end in `\n`, `\r\n` or `\r`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct SourceText {
     text: Arc<str>,
     line_starts: Vec<usize>,
+    outline: OnceLock<Outline>,
 }
+
+impl PartialEq for SourceText {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for SourceText {}
 
 impl SourceText {
     pub fn new(text: Arc<str>) -> Self {
@@ -18,11 +29,15 @@ impl SourceText {
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
         let line_starts = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
-        Self { text, line_starts }
+        Self { text, line_starts, outline: OnceLock::new() }
     }
 
     pub fn text(&self) -> &Arc<str> {
         &self.text
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(&self.text))
     }
 
     /// The byte offset of each line. Text that ends in a line break has a last, empty line.

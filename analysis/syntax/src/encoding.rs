@@ -1,49 +1,21 @@
-//! Bytes to text and back.
+//! Bytes to text, and edits of that text back to bytes.
 //!
-//! Decoding comes before everything else: in GBK the second byte of a character may be a backslash,
-//! which would join the next line to a comment. Encoding the text again gives the same bytes.
+//! Decoding comes before everything else: in GBK and Shift-JIS the second byte of a character may be a
+//! backslash, which would join the next line to a comment.
 
-use encoding_rs::GBK;
+use std::ops::Range;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::limits;
 
 /// How a file's bytes spell its text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    #[default]
-    Utf8,
-    Utf8Bom,
-    Utf16 {
-        is_big_endian: bool,
-        has_mark: bool,
-    },
-    Gbk,
-    Latin1,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
 
-const MARK: &str = "\u{feff}";
 /// A file is binary if a zero stands among this many of its first bytes.
 const SNIFFED_BYTES: usize = 8192;
-
-impl Encoding {
-    /// The bytes of `text`, or `None` if this encoding cannot spell it.
-    pub fn encode(self, text: &str) -> Option<Vec<u8>> {
-        match self {
-            Self::Utf8 => Some(text.into()),
-            Self::Utf8Bom => Some([MARK, text].concat().into()),
-            Self::Utf16 { is_big_endian, has_mark } => {
-                let mark = if has_mark { MARK } else { "" };
-                let bytes_of = if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                Some(mark.encode_utf16().chain(text.encode_utf16()).flat_map(bytes_of).collect())
-            }
-            Self::Gbk => {
-                let (bytes, _, is_lossy) = GBK.encode(text);
-                (!is_lossy).then(|| bytes.into_owned())
-            }
-            Self::Latin1 => text.chars().map(|character| u8::try_from(character).ok()).collect(),
-        }
-    }
-}
 
 /// The text of a file without its byte-order mark, or why it is not source text.
 ///
@@ -53,66 +25,60 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), String> {
         let mebibytes = limits::FILE_BYTES >> 20;
         return Err(format!("the file is larger than the limit of {mebibytes} MiB"));
     }
-    let (text, encoding) = match utf16_layout(bytes) {
-        Some((is_big_endian, has_mark)) => {
-            let text = decode_utf16(&bytes[if has_mark { 2 } else { 0 }..], is_big_endian);
-            let encoding = Encoding::Utf16 { is_big_endian, has_mark };
-            (text.ok_or("the file is not valid UTF-16")?, encoding)
-        }
-        None => decode_bytes(bytes),
-    };
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and lines of ASCII tell it nothing.
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+    }
+    detector.feed(&[], true);
+    // A byte-order mark overrides the guess.
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.trim_end_matches('\0').bytes().take(SNIFFED_BYTES).any(|byte| byte == 0) {
-        return Err("the file holds binary data, not source text".into());
+        return Err("the file holds binary data, or UTF-16 with no byte-order mark".into());
     }
-    Ok((text, encoding))
+    Ok((text.into_owned(), Encoding(encoding)))
 }
 
-/// The byte order of UTF-16 and whether a mark states it. Without one, ASCII gives it away.
-fn utf16_layout(bytes: &[u8]) -> Option<(bool, bool)> {
-    match bytes {
-        [0xff, 0xfe, ..] => Some((false, true)),
-        [0xfe, 0xff, ..] => Some((true, true)),
-        [1..0x80, 0, 1..0x80, 0, ..] => Some((false, false)),
-        [0, 1..0x80, 0, 1..0x80, ..] => Some((true, false)),
-        _ => None,
-    }
-}
-
-fn decode_utf16(bytes: &[u8], is_big_endian: bool) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    let unit = if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect()
-}
-
-fn decode_bytes(bytes: &[u8]) -> (String, Encoding) {
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return match text.strip_prefix(MARK) {
-            Some(text) => (text.into(), Encoding::Utf8Bom),
-            None => (text.into(), Encoding::Utf8),
+impl Encoding {
+    /// Replaces ranges of the text that `bytes` decode to, given in order, and copies every other
+    /// byte. Encoding the whole text again would not do: some bytes decode to a replacement character,
+    /// and some characters have two spellings.
+    pub fn splice<'a>(
+        self,
+        bytes: &[u8],
+        replacements: impl IntoIterator<Item = (Range<usize>, &'a str)>,
+    ) -> Vec<u8> {
+        let mut decoder = self.0.new_decoder_without_bom_handling();
+        let mark = encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
+        let (mut read, mut decoded) = (mark, 0);
+        let mut byte_offset = |text_offset| {
+            while decoded < text_offset && read < bytes.len() {
+                decoded += decoder.decode_to_utf8(&bytes[read..=read], &mut [0; 16], false).2;
+                read += 1;
+            }
+            read
         };
+        let (mut spliced, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+        for (range, text) in replacements {
+            spliced.extend(&bytes[copied..byte_offset(range.start)]);
+            spliced.extend(self.encode(text));
+            copied = byte_offset(range.end);
+        }
+        spliced.extend(&bytes[copied..]);
+        spliced
     }
-    if looks_like_gbk(bytes)
-        && let Some(text) = GBK.decode_without_bom_handling_and_without_replacement(bytes)
-        && Encoding::Gbk.encode(&text).is_some_and(|again| again == bytes)
-    {
-        return (text.into_owned(), Encoding::Gbk);
-    }
-    (bytes.iter().copied().map(char::from).collect(), Encoding::Latin1)
-}
 
-/// Most Latin-1 is also valid GBK. But its accented letters stand among ASCII letters, while Chinese
-/// characters come in runs.
-fn looks_like_gbk(bytes: &[u8]) -> bool {
-    let (mut balance, mut rest) = (0, bytes);
-    while let Some(start) = rest.iter().position(|byte| !byte.is_ascii()) {
-        let characters =
-            rest[start..].chunks_exact(2).take_while(|pair| !pair[0].is_ascii()).count();
-        let end = start + (2 * characters).max(1);
-        let touches_letter = rest[start.saturating_sub(1)..rest.len().min(end + 1)]
-            .iter()
-            .any(u8::is_ascii_alphabetic);
-        balance += if characters <= 1 && touches_letter { -1 } else { characters as isize };
-        rest = &rest[end..];
+    /// The text of `bytes` in this encoding, with no guess.
+    pub fn decode(self, bytes: &[u8]) -> String {
+        self.0.decode(bytes).0.into_owned()
     }
-    balance > 0
+
+    /// encoding_rs has no encoder for UTF-16.
+    fn encode(self, text: &str) -> Vec<u8> {
+        match self.0 {
+            own if own == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            own if own == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            own => own.encode(text).0.into_owned(),
+        }
+    }
 }

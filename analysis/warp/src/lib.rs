@@ -26,6 +26,6 @@ mod value;
 pub use facts::*;
 pub use hazards::*;
 pub use host::*;
-pub use kernel::{assume_block, evaluate};
+pub use kernel::{PaddedArray, assume_block, evaluate, keeps_elements};
 pub use launch::*;
 pub use patterns::*;

@@ -31,6 +31,7 @@ pub fn run(options: &Check) -> Result<Status> {
         ..shared
     };
     let mut session = Session::start(&options.analysis, overrides)?;
+    session.ensure_destinations(options)?;
     let safety = if options.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     if options.diff {
         return fix::print_diff(&session, safety, &options.analysis);
@@ -55,7 +56,7 @@ pub fn run(options: &Check) -> Result<Status> {
     match options.analysis.output.as_deref() {
         // The fixed source has taken stdout.
         None if options.fix && session.stdin.is_some() => document.print_aside(),
-        file => document.deliver(file)?,
+        _ => session.deliver(&document)?,
     }
     Document::Styled(summary).print_aside();
 
@@ -75,6 +76,7 @@ fn write_baseline(
         "{} was not written, because it would lack the inputs that failed",
         file.display()
     );
+    session.ensure_replaceable("--write-baseline", file)?;
     let (findings, kernels) = Baseline::write(&absolute(file)?, outcome, &session.sources())?;
     if !is_quiet {
         let (findings, kernels) = (count(findings, "finding"), count(kernels, "kernel"));

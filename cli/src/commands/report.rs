@@ -31,7 +31,7 @@ pub fn run(options: &Report) -> Result<Status> {
         ReportFormat::Json => report::json::render(&outcome, &sources)?,
         ReportFormat::Html => Document::Exact(report::html::render(&outcome, &sources)),
     };
-    document.deliver(analysis.output.as_deref())?;
+    session.deliver(&document)?;
     if !analysis.quiet {
         Document::Styled(coverage(&outcome, analysis)).print_aside();
     }

@@ -37,7 +37,7 @@ pub(crate) fn within(
             let is_preferred = index == 0 && fix.safety != Safety::DisplayOnly;
             add(&mut fixes, action(view, fix, diagnostic, is_preferred)?);
         }
-        if let Some(fix) = view.snapshot.suppression(finding)? {
+        if let Some(fix) = view.snapshot.suppression(&view.document.path, finding)? {
             add(&mut suppressions, action(view, &fix, diagnostic, false)?);
         }
     }
@@ -74,7 +74,7 @@ fn action(
 /// Where the editor can check versions, it refuses a fix for text that has changed since.
 fn workspace_edit(view: &View, fix: &Fix) -> Cancellable<WorkspaceEdit> {
     let mut files = BTreeMap::<_, Vec<_>>::new();
-    for edit in &fix.edits {
+    for edit in fix.edits.iter() {
         let Location { uri, range } = view.location(&edit.span)?;
         let version = view.open.get(&edit.span.file).map(|&(_, version)| version);
         files.entry((uri, version)).or_default().push(TextEdit::new(range, edit.text.clone()));

@@ -26,8 +26,8 @@ impl Origin {
         Self { instance: Some(analysis.instance.display_name()), target: Some(analysis.target) }
     }
 
-    pub fn is_of(&self, analysis: &Analysis) -> bool {
-        self.instance == Some(analysis.instance.display_name())
+    pub fn instance(&self) -> Option<&str> {
+        self.instance.as_deref()
     }
 
     pub fn of_target(target: Target) -> Self {
@@ -76,7 +76,7 @@ fn merge(mut group: Vec<Found>, names_targets: bool) -> Finding {
     }
     // Another instance may need another padding, which may then serve them all.
     for fix in group.into_iter().flat_map(|other| other.finding.fixes) {
-        if !finding.fixes.iter().any(|known| known.edits == fix.edits) {
+        if !finding.fixes.iter().any(|known| known.edits == fix.edits && known.safety >= fix.safety) {
             finding.fixes.push(fix);
         }
     }

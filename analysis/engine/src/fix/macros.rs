@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_rules::scan::{blank_comments, is_word_character, occurrences};
+use gpulint_rules::scan::{is_word_character, occurrences};
 use gpulint_rules::{Edit, SourceText, Sources};
 use rustc_hash::FxHashSet;
 
@@ -52,11 +52,11 @@ fn uses_in(session: Session<'_>, path: &Path, name: &str) -> Vec<(Arc<SourceText
     let Some(text) = session.text(path).filter(|text| text.text().contains(name)) else {
         return Vec::new();
     };
-    let code = blank_comments(text.text());
+    let code = &text.outline().code;
     let is_expanded = |at: &usize| {
         let before = code[..*at].trim_end();
         !["define", "undef", "ifdef", "ifndef"].iter().any(|directive| before.ends_with(directive))
     };
-    let starts = occurrences(&code, name).map(|range| range.start).filter(is_expanded);
+    let starts = occurrences(code, name).map(|range| range.start).filter(is_expanded);
     starts.map(|at| (text.clone(), text.position(at).line)).collect()
 }

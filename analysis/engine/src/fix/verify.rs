@@ -1,304 +1,240 @@
-//! Tries a fix on a copy, and says whether it mends its finding and harms nothing.
+//! Tries a batch of fixes on a copy, and says whether each mends a finding and none harms anything.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Arc;
 
-use gpulint_ir::{Position, Space, Span};
-use gpulint_rules::{
-    Analysis, Edit, Evidence, Finding, Fix, Rule, Severity, Sources, phrase, scan,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use gpulint_ir::{Name, ObjectId, Span};
+use gpulint_rules::{Analysis, Code, Condition, Edit, Evidence, Finding, Fix, Severity};
+use gpulint_warp::{PaddedArray, keeps_elements};
+use rustc_hash::FxHashMap;
 
-use super::{edits, macros};
+use super::edits::{self, FileChange, Line, Shifts, line_of};
+use super::gain::gain;
+use super::state::State;
 use crate::files::Content;
-use crate::plan::Work;
-use crate::prepare::{Job, Prepared};
-use crate::project::{Index, Search, Summary};
-use crate::session::{Overlay, Session};
-use crate::unit::UnitSpec;
-use crate::verdict::{Evaluator, Verdict};
-use crate::{Detail, check};
+use crate::session::{Overlay, Session, guard};
 
-/// A unit as some text leaves it.
-pub(super) struct State {
-    pub work: Work,
-    pub verdict: Verdict,
-    analyses: Vec<Analysis>,
-    /// The facts from source alone, before a compiler refined them.
-    evaluated: Vec<Analysis>,
-}
-
-impl State {
-    /// The default rules run even if they are off, so that `--select` cannot let a harmful fix through.
-    pub fn new(session: Session<'_>, prepared: &Prepared, evaluator: Evaluator<'_>) -> Self {
-        let evaluated = Verdict::default().evaluate(session, prepared, evaluator).concat();
-        let settings = session.settings(&prepared.work.spec.main);
-        let rules = |rule: &Rule| rule.is_default || settings.is_on(rule);
-        let known: Evaluator<'_> = &|session, job, spec| reuse(&evaluated, session, job, spec);
-        let (verdict, analyses) =
-            Verdict::of_unit(session, prepared, known, &rules, Detail::Findings);
-        Self { work: prepared.work.clone(), verdict, analyses, evaluated }
-    }
-
-    /// The same work on the session's text. Only the kernels whose code changed are evaluated.
-    fn again(&self, session: Session<'_>) -> Self {
-        let prepared = Prepared::new(session, self.work.clone(), None);
-        Self::new(session, &prepared, &|session, job, spec| {
-            reuse(&self.evaluated, session, job, spec)
-        })
-    }
-
-    fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.verdict.found.iter().map(|found| &found.finding)
-    }
-}
-
-fn reuse(
-    known: &[Analysis],
-    session: Session<'_>,
-    job: &Job,
-    spec: &UnitSpec,
-) -> crate::evaluation::Evaluated {
-    let same = known.iter().find(|other| {
-        other.target == spec.target
-            && other.instance.kernel.name == job.instance.kernel.name
-            && other.instance.template_arguments == job.instance.template_arguments
-            && other.launch == job.variant.launch
-            && other.instance.program == job.instance.program
-    });
-    same.map_or_else(|| check::evaluate(session, job, spec), |same| Ok(same.facts.clone()))
-}
-
-/// A fix that passed, with the text and the units that it leaves.
-pub(super) struct Passed {
+/// A fix, with the findings that propose it.
+pub(super) struct Candidate<'a> {
     pub fix: Fix,
+    pub findings: Vec<&'a Finding>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(session: Session<'_>, finding: &'a Finding, fix: &Fix) -> Self {
+        let edits = edits::normalized(session, &fix.edits).into();
+        Self { fix: Fix { edits, ..fix.clone() }, findings: vec![finding] }
+    }
+}
+
+/// A batch that passed, with the text and the units that it leaves.
+pub(super) struct Passed {
+    pub applied: Vec<(Finding, Fix)>,
+    pub changes: Vec<FileChange>,
+    pub shifts: Shifts,
     pub overlay: Overlay,
     /// Each with its index among the states before.
     pub states: Vec<(usize, State)>,
 }
 
+/// The fixes, by their index in the batch, of which one has likely caused some failure.
+pub(super) type Suspects = BTreeSet<usize>;
+
+/// The error has the suspects of each failure.
 pub(super) fn verify(
     session: Session<'_>,
     states: &[State],
-    finding: &Finding,
-    fix: &Fix,
-) -> Option<Passed> {
-    let fix = Fix { edits: edits::normalized(session, &fix.edits), ..fix.clone() };
-    let is_edited =
-        |state: &State| fix.edits.iter().any(|edit| state.work.has_read(&edit.span.file));
-    let affected: Vec<usize> =
-        (0..states.len()).filter(|&index| is_edited(&states[index])).collect();
-    let before: Vec<&State> = affected.iter().map(|&index| &states[index]).collect();
-    let read: FxHashSet<Arc<Path>> =
-        before.iter().flat_map(|state| &state.work.reads).cloned().collect();
-    let is_off_limits = |edit: &Edit| {
-        session.settings(&finding.span.file).excludes(&edit.span.file)
-            || macros::has_other_uses(session, edit, &read)
+    batch: &[Candidate<'_>],
+) -> Result<Passed, BTreeSet<Suspects>> {
+    let mut edits: Vec<Edit> = batch.iter().flat_map(|each| each.fix.edits.iter()).cloned().collect();
+    edits.sort();
+    let files: BTreeSet<&Path> = edits.iter().map(|edit| &*edit.span.file).collect();
+    let is_edited = |index: &usize| files.iter().any(|file| states[*index].work.has_read(file));
+    let affected: Vec<usize> = (0..states.len()).filter(is_edited).collect();
+    let Some(changes) = edits::apply(session, &edits).filter(|_| !affected.is_empty()) else {
+        return Err([(0..batch.len()).collect()].into());
     };
-    let may_have_unseen_launches = || {
-        let (index, name) =
-            (Index::of_project(session, &finding.span.file), finding.kernel.as_deref());
-        let launches =
-            |file: &Summary| file.scan.has_launch && name.is_some_and(|name| file.mentions(name));
-        let others = Search::new(&read).find(index, launches);
-        others.iter().any(|other| may_launch(session, other, name.unwrap_or_default()))
-    };
-    if before.is_empty()
-        || fix.edits.iter().any(is_off_limits)
-        || fix.needs_all_launches && may_have_unseen_launches()
-    {
-        return None;
-    }
     let mut overlay = session.overlay.cloned().unwrap_or_default();
-    for change in edits::apply(session, &fix.edits)? {
-        overlay.insert(change.path.clone(), Content::new(change.path, change.after.into()));
+    for FileChange { path, after, .. } in &changes {
+        overlay.insert(path.clone(), Content::new(path.clone(), after.as_str().into()));
     }
-    let trial = Session { overlay: Some(&overlay), ..session };
-    let after = trial.map(before.iter().copied(), |session, state| state.again(session));
-    let trial = Trial { finding, edits: &fix.edits, before: &before, after: &after };
-    let is_decided = !fix.needs_compiler
-        || trial.pairs_of_kernel().all(|(old, new)| {
-            [old, new].iter().all(|each| each.resources.evidence == Evidence::Compiled)
-        });
-    if !is_decided
-        || !trial.mends()
-        || trial.adds_findings()
-        || trial.loses_something()
-        || fix.must_spare_others && trial.changes_others()
-    {
-        return None;
+    let before: Vec<&State> = affected.iter().map(|&index| &states[index]).collect();
+    let edited = Session { overlay: Some(&overlay), ..session };
+    let after = edited.map(before.iter().copied(), |session, state| state.again(session));
+    let shifts = Shifts::new(&edits);
+    let trial = Trial::new(batch, &shifts, &before, &after);
+    let failures = trial.failures(session);
+    if !failures.is_empty() {
+        return Err(failures);
     }
-    let title = match trial.gain() {
-        Some(gain) => format!("{} ({gain})", fix.title),
-        None => fix.title.clone(),
-    };
-    Some(Passed {
-        fix: Fix { title, ..fix },
-        overlay,
-        states: affected.into_iter().zip(after).collect(),
-    })
+    let applied = trial.applied();
+    Ok(Passed { applied, changes, shifts, overlay, states: affected.into_iter().zip(after).collect() })
 }
 
-/// Whether a file names a kernel as a launch would, and has no kernel of that name of its own, as a
-/// sibling program has.
-fn may_launch(session: Session<'_>, file: &Path, name: &str) -> bool {
-    let Some(text) = session.text(file) else { return true };
-    let code = scan::blank_comments(text.text());
-    let head =
-        |name: &Range<usize>| code[..name.start].rsplit([';', '{', '}']).next().unwrap_or_default();
-    let is_definition = |name: Range<usize>| {
-        let body = scan::bracketed(&code, name.end, '(')
-            .and_then(|list| scan::bracketed(&code, list.end + 1, '{'));
-        head(&name).contains("__global__") && body.is_some()
-    };
-    // It may also be declared, kept in a pointer, or passed first to a launcher.
-    let is_launched = |name: Range<usize>| {
-        let (before, after) = (head(&name).trim_end(), code[name.end..].trim_start());
-        after.starts_with('<')
-            || before.contains("__global__") && after.starts_with('(')
-            || before.ends_with('=') && after.starts_with(';')
-            || before.ends_with(['(', ')', '&']) && after.starts_with([',', ')', ';'])
-    };
-    scan::occurrences(&code, name).any(is_launched)
-        && !scan::occurrences(&code, name).any(is_definition)
+/// A rule, and a line of the edited text.
+type Key = (&'static str, Line);
+
+/// The findings of one [`Key`], in all instances together.
+#[derive(Default)]
+struct Tally<'a> {
+    spans: BTreeSet<&'a Span>,
+    severity: Option<Severity>,
+    kernels: BTreeSet<&'a Name>,
+}
+
+fn tally<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    line: impl Fn(&Span) -> Line,
+) -> FxHashMap<Key, Tally<'a>> {
+    let mut tallies: FxHashMap<Key, Tally<'a>> = FxHashMap::default();
+    for finding in findings {
+        let tally = tallies.entry((finding.rule, line(&finding.span))).or_default();
+        tally.spans.insert(&finding.span);
+        tally.severity = tally.severity.max(Some(finding.severity));
+        tally.kernels.extend(&finding.kernel);
+    }
+    tallies
 }
 
 struct Trial<'a> {
-    finding: &'a Finding,
-    edits: &'a [Edit],
-    before: &'a [&'a State],
-    after: &'a [State],
+    batch: &'a [Candidate<'a>],
+    shifts: &'a Shifts,
+    old: FxHashMap<Key, Tally<'a>>,
+    new: FxHashMap<Key, Tally<'a>>,
+    /// The analyses of each kernel, before and after.
+    pairs: FxHashMap<&'a Name, Vec<(&'a Analysis, &'a Analysis)>>,
+    /// The kernels that are left with no analysis of some instance.
+    lost: Vec<&'a Name>,
+    has_new_errors: bool,
+    /// The fixes for the findings of each key, and for those of each kernel.
+    by_key: FxHashMap<Key, Suspects>,
+    by_kernel: FxHashMap<&'a Name, Suspects>,
 }
 
-/// The line that a position is on once the edits are made.
-pub(super) fn line_after(edits: &[Edit], file: &Path, position: Position) -> u32 {
-    let earlier = edits.iter().filter(|edit| *edit.span.file == *file && edit.span.end <= position);
-    earlier.fold(position.line, |line, edit| {
-        let added = gpulint_rules::SourceText::new(edit.text.as_str().into()).line_starts().len()
-            as u32
-            - 1;
-        line + added - (edit.span.end.line - edit.span.start.line)
-    })
-}
-
-impl Trial<'_> {
-    /// Findings are compared by line, since edits move columns and change messages.
-    fn moved<'s>(&self, span: &'s Span) -> (&'s Path, u32) {
-        (&span.file, line_after(self.edits, &span.file, span.start))
+impl<'a> Trial<'a> {
+    fn new(batch: &'a [Candidate<'a>], shifts: &'a Shifts, before: &[&'a State], after: &'a [State]) -> Self {
+        let errors = |state: &State| state.verdict.problems.errors.len();
+        let mut trial = Self {
+            batch,
+            shifts,
+            old: tally(before.iter().flat_map(|state| state.findings()), |span| shifts.line(span)),
+            new: tally(after.iter().flat_map(State::findings), line_of),
+            pairs: FxHashMap::default(),
+            lost: Vec::new(),
+            has_new_errors: before.iter().zip(after).any(|(old, new)| errors(new) > errors(old)),
+            by_key: FxHashMap::default(),
+            by_kernel: FxHashMap::default(),
+        };
+        for (old, new) in before.iter().zip(after).flat_map(|(old, new)| old.pairs(new)) {
+            let name = &old.instance.kernel.name;
+            match new {
+                Some(new) => trial.pairs.entry(name).or_default().push((old, new)),
+                None => trial.lost.push(name),
+            }
+        }
+        for (index, candidate) in batch.iter().enumerate() {
+            for finding in &candidate.findings {
+                let key = trial.key(finding);
+                for kernel in trial.old.get(&key).iter().flat_map(|tally| &tally.kernels) {
+                    trial.by_kernel.entry(kernel).or_default().insert(index);
+                }
+                trial.by_key.entry(key).or_default().insert(index);
+            }
+        }
+        trial
     }
 
-    fn old_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.before.iter().flat_map(|state| state.findings())
+    fn key(&self, finding: &Finding) -> Key {
+        (finding.rule, self.shifts.line(&finding.span))
     }
 
-    fn new_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.after.iter().flat_map(State::findings)
+    fn pairs_of(&self, finding: &Finding) -> &[(&'a Analysis, &'a Analysis)] {
+        finding.kernel.as_ref().and_then(|name| self.pairs.get(name)).map_or(&[], Vec::as_slice)
     }
 
-    /// The finding's line has fewer of its rule's findings, in all instances together.
-    fn mends(&self) -> bool {
-        let (rule, line) = (self.finding.rule, self.moved(&self.finding.span));
-        let old =
-            self.old_findings().filter(|old| old.rule == rule && self.moved(&old.span) == line);
-        let new = self
-            .new_findings()
-            .filter(|new| new.rule == rule && (&*new.span.file, new.span.start.line) == line);
-        let [old, new] = [
-            old.map(|each| &each.span).collect::<BTreeSet<_>>(),
-            new.map(|each| &each.span).collect(),
-        ];
+    /// Whether the finding's line has lost one finding of its rule for each fix that aims at them.
+    fn mends(&self, finding: &Finding) -> bool {
+        let key = self.key(finding);
+        let [old, new] = [&self.old, &self.new].map(|all| all.get(&key).map_or(0, |each| each.spans.len()));
         // The findings about comments come from no unit, and go with their comment.
-        new.len() < old.len() || old.is_empty() && rule == "unused-suppression"
+        new + self.by_key[&key].len() <= old || finding.rule == "unused-suppression"
     }
 
-    fn adds_findings(&self) -> bool {
-        let mut known: FxHashMap<_, Severity> = FxHashMap::default();
-        for old in self.old_findings() {
-            let severity = known.entry((old.rule, self.moved(&old.span))).or_insert(old.severity);
-            *severity = old.severity.max(*severity);
+    fn failures(&self, session: Session<'_>) -> BTreeSet<Suspects> {
+        let mut failures = self.misplaced_elements(session);
+        for (index, Candidate { fix, findings }) in self.batch.iter().enumerate() {
+            let mut sides = self.pairs_of(findings[0]).iter().flat_map(|(old, new)| [old, new]);
+            if fix.needs(&Condition::Compiled) && sides.any(|each| each.resources.evidence != Evidence::Compiled) {
+                failures.insert([index].into());
+            } else if !findings.iter().any(|finding| self.mends(finding)) {
+                failures.insert(self.by_key[&self.key(findings[0])].clone());
+            }
         }
-        self.new_findings().any(|new| {
-            let key = (new.rule, (&*new.span.file, new.span.start.line));
-            known.get(&key).is_none_or(|&severity| new.severity > severity)
-        })
+        for kernel in self.harmed().collect::<BTreeSet<_>>() {
+            let own = kernel.and_then(|name| self.by_kernel.get(name)).cloned();
+            failures.insert(own.unwrap_or_else(|| (0..self.batch.len()).collect()));
+        }
+        failures
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (&Analysis, Option<&Analysis>)> {
-        self.before.iter().zip(self.after).flat_map(|(before, after)| {
-            before.analyses.iter().enumerate().map(|(index, old)| {
-                let is_same = |each: &&Analysis| {
-                    each.instance.kernel.qualified_name == old.instance.kernel.qualified_name
-                        && each.instance.template_arguments == old.instance.template_arguments
-                };
-                // A fix may change a launch, so launches are paired by their order.
-                let earlier = before.analyses[..index].iter().filter(is_same).count();
-                (old, after.analyses.iter().filter(is_same).take(earlier + 1).last())
-            })
-        })
-    }
-
-    fn pairs_of_kernel(&self) -> impl Iterator<Item = (&Analysis, &Analysis)> {
-        let pairs = self.pairs().filter_map(|(old, new)| Some((old, new?)));
-        pairs.filter(|(old, _)| Some(&old.instance.kernel.name) == self.finding.kernel.as_ref())
-    }
-
-    /// A finding also goes when its code is no longer understood, or no longer compiles.
-    fn loses_something(&self) -> bool {
-        let has_new_errors = self.before.iter().zip(self.after).any(|(before, after)| {
-            after.verdict.problems.errors.len() > before.verdict.problems.errors.len()
+    /// The kernel of each new finding and each loss; `None` outside kernels. Losses count because a
+    /// finding also goes when its code is no longer understood, or no longer compiles.
+    fn harmed(&self) -> impl Iterator<Item = Option<&'a Name>> {
+        let grown = self.new.iter().filter(|(key, new)| {
+            let old = self.old.get(key);
+            old.is_none_or(|old| new.severity > old.severity || new.spans.len() > old.spans.len())
         });
-        has_new_errors || self.pairs().any(|(old, new)| new.is_none_or(|new| is_worse(old, new)))
+        let worse = self.pairs.iter().filter(|(_, pairs)| pairs.iter().any(|(old, new)| is_worse(old, new)));
+        let worse = worse.map(|(name, _)| name).chain(&self.lost).map(|&name| Some(name));
+        let grown = grown.map(|(_, new)| new.kernels.first().copied());
+        grown.chain(worse).chain(self.has_new_errors.then_some(None))
     }
 
-    /// Whether the code of an instance changes that has no finding of the rule on the line.
-    fn changes_others(&self) -> bool {
-        let (rule, line) = (self.finding.rule, self.moved(&self.finding.span));
-        let found = self.before.iter().flat_map(|state| &state.verdict.found);
-        let same =
-            found.filter(|old| old.finding.rule == rule && self.moved(&old.finding.span) == line);
-        self.pairs().any(|(old, new)| {
-            new.is_some_and(|new| new.instance.program != old.instance.program)
-                && !same.clone().any(|found| found.origin.is_of(old))
-        })
+    /// The fixes that fail [`Condition::KeepsElements`].
+    fn misplaced_elements(&self, session: Session<'_>) -> BTreeSet<Suspects> {
+        let mut padded: BTreeMap<&Span, (usize, u64)> = BTreeMap::new();
+        for (index, candidate) in self.batch.iter().enumerate() {
+            for condition in &candidate.fix.conditions {
+                if let Condition::KeepsElements { declarator, elements } = condition {
+                    padded.insert(declarator, (index, *elements));
+                }
+            }
+        }
+        let pairs = self.pairs.values().flatten().filter(|_| !padded.is_empty());
+        let failed = session.map(pairs, |session, (old, new)| {
+            let programs = [&*old.instance.program, &*new.instance.program];
+            let code = Code { program: programs[0], map: &old.instance.map, sources: &session };
+            let arrays = programs[0].objects.iter().enumerate().filter_map(|(id, object)| {
+                let &(index, elements) = padded.get(code.spelling(object.site)?)?;
+                Some((index, PaddedArray { id: ObjectId::new(id), elements }))
+            });
+            let (indices, arrays): (Vec<usize>, Vec<PaddedArray>) = arrays.unzip();
+            if arrays.is_empty() {
+                return indices;
+            }
+            let kept = guard(|| keeps_elements(programs, &old.launch, old.target, &arrays));
+            let mut kept = kept.unwrap_or_default().into_iter();
+            indices.into_iter().filter(|_| kept.next() != Some(true)).collect()
+        });
+        failed.into_iter().flatten().map(|index| [index].into()).collect()
     }
 
-    /// The figure before and after, for the title.
-    fn gain(&self) -> Option<String> {
-        let line = self.moved(&self.finding.span);
-        let costs = self.pairs_of_kernel().flat_map(|(old, new)| {
-            let is_here = move |access: &&gpulint_warp::AccessFacts| {
-                old.instance.map.stack(&access.place).next() == Some(&self.finding.span)
+    /// Each finding that went, with its fix, whose title gains the figures before and after.
+    fn applied(&self) -> Vec<(Finding, Fix)> {
+        let all = self.batch.iter().flat_map(|each| each.findings.iter().map(|&finding| (finding, &each.fix)));
+        let mended = all.filter(|(finding, _)| self.mends(finding)).map(|(finding, fix)| {
+            let title = match gain(self.pairs_of(finding), &finding.span, self.shifts) {
+                Some(gain) => format!("{} ({gain})", fix.title),
+                None => fix.title.clone(),
             };
-            let accesses = old
-                .facts
-                .accesses
-                .iter()
-                .zip(&new.facts.accesses)
-                .filter(move |(access, _)| is_here(access));
-            accesses.filter_map(move |(access, later)| {
-                let span = new.instance.map.stack(&later.place).next()?;
-                let (before, after) = (access.cost.ok()?.cost, later.cost.ok()?.cost);
-                let unit =
-                    if access.space == Space::Global { old.target.words().sector } else { "pass" };
-                ((&*span.file, span.start.line) == line && after < before)
-                    .then_some((before, after, unit))
-            })
+            (finding.clone(), Fix { title, ..fix.clone() })
         });
-        if let Some((before, after, unit)) = costs.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            return Some(format!(
-                "{} → {}",
-                phrase::figure(before),
-                phrase::count(phrase::figure(after), unit)
-            ));
-        }
-        self.pairs_of_kernel().find_map(|(old, new)| resource_gain(old, new))
+        mended.collect()
     }
 }
 
 fn is_worse(old: &Analysis, new: &Analysis) -> bool {
-    let decided = |analysis: &Analysis| {
+    let undecided = |analysis: &Analysis| {
         analysis.facts.accesses.iter().filter(|access| access.cost.is_err()).count()
     };
     // An estimate moves by a register or two with any edit, which proves no loss.
@@ -313,26 +249,5 @@ fn is_worse(old: &Analysis, new: &Analysis) -> bool {
             && new.resources.evidence == Evidence::Source
         || new.sites.is_empty() && !old.sites.is_empty()
         || new.facts.incomplete.len() > old.facts.incomplete.len()
-        || decided(new) > decided(old)
-}
-
-fn resource_gain(old: &Analysis, new: &Analysis) -> Option<String> {
-    let [before, after] = [old, new].map(|analysis| analysis.occupancy().fraction());
-    let [was, is] = [old, new].map(|analysis| analysis.resources);
-    let stack = |resources: gpulint_rules::Resources| resources.stack.unwrap_or(0);
-    let gains = [
-        (is.evidence == Evidence::Compiled && is.registers < was.registers).then(|| {
-            format!(
-                "{} → {}",
-                was.registers,
-                phrase::count(is.registers, old.target.words().register)
-            )
-        }),
-        (is.evidence == Evidence::Compiled && after > before)
-            .then(|| format!("occupancy {} → {}", phrase::percent(before), phrase::percent(after))),
-        (stack(is) < stack(was))
-            .then(|| format!("{} → {} of stack", stack(was), phrase::count(stack(is), "byte"))),
-    ];
-    let gains: Vec<String> = gains.into_iter().flatten().collect();
-    (!gains.is_empty()).then(|| gains.join(", "))
+        || undecided(new) > undecided(old)
 }

@@ -4,7 +4,9 @@
 //! folder to be listed.
 
 mod index;
+mod library;
 pub(crate) mod makefile;
+mod protected;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +14,8 @@ use std::sync::Arc;
 
 use gpulint_toolchain::normalize;
 pub(crate) use index::{Index, Search, Summary, includes_only_hip};
+pub(crate) use library::is_library;
+pub(crate) use protected::is_input;
 pub(crate) use walk::{Depth, inputs, is_triton_cache, list};
 
 use crate::database::{Configuration, Db, File, Tree};

@@ -84,6 +84,69 @@ fn axes_are_not_swapped_behind_the_back_of_another_launch() {
 }
 
 #[test]
+fn neither_a_fix_nor_a_suppression_edits_a_library() {
+    let (kernel, launch) = CONFLICT.split_at(CONFLICT.find("void run").unwrap());
+    // Whether `--fix`, an editor's fix and an editor's suppression would each edit the header.
+    let edits = |folder: &str, (name, text): (&str, &str)| {
+        let (header, user) = (format!("{folder}/flip.cuh"), format!("#include <flip.cuh>\n{launch}"));
+        let project = Project::new("", &[(&header, kernel), ("k.cu", &user), (name, text)]);
+        let flag = if folder == "system" { "-isystem" } else { "-I" };
+        let command = format!("nvcc {flag} {folder} -c k.cu");
+        let entry = serde_json::json!({"directory": project.path(""), "file": "k.cu", "command": command});
+        project.write("compile_commands.json", format!("[{entry}]"));
+        let (input, finding) = (project.path("k.cu"), project.open("k.cu").findings.remove(0));
+        let snapshot = project.host.snapshot();
+        let suppression = snapshot.suppression(&input, &finding).unwrap();
+        [
+            !project.fix_all("k.cu", Safety::Unsafe).changes.is_empty(),
+            !snapshot.fixes(&input, &finding).unwrap().is_empty(),
+            suppression.is_some(),
+        ]
+    };
+    let nothing = ("notes.txt", "");
+    for own in ["include", "src/cuda", "kernels/cutlass"] {
+        assert_eq!(edits(own, nothing), [true; 3], "{own}");
+    }
+    for (library, sign) in [
+        ("system", nothing),
+        ("env/lib/site-packages/torch/include", nothing),
+        ("deps/tiles", ("deps/tiles/.git", "gitdir: ../../.git/modules/tiles")),
+        ("deps/tiles/src", (".gitmodules", "[submodule \"tiles\"]\n\tpath = deps/tiles\n")),
+        ("deps/cub/block", ("deps/cub/cub.cuh", "")),
+        ("deps/include/cute", nothing),
+    ] {
+        assert_eq!(edits(library, sign), [false; 3], "{library}");
+    }
+}
+
+#[test]
+fn checking_a_folder_fixes_no_submodule_but_naming_it_does() {
+    let mut project = Project::new("", &[("deps/tiles/k.cu", CONFLICT), ("deps/tiles/.git", "")]);
+    for (folder, changes) in [("", 0), ("deps/tiles", 1)] {
+        project.host.set_roots(vec![project.path(folder)]);
+        assert_eq!(project.fix_all(folder, Safety::Unsafe).changes.len(), changes, "{folder}");
+    }
+}
+
+#[test]
+fn fixes_that_fail_hold_back_no_others_of_their_batch() {
+    let store = |index| format!("out[threadIdx.x * 1024 + threadIdx.y + {index}]");
+    // Swapping the axes of every third kernel would only move the problem to its load.
+    let kernel = |index: usize| {
+        let value = if index.is_multiple_of(3) { "in[threadIdx.y * 1024 + threadIdx.x]" } else { "0" };
+        format!(
+            "__global__ void k{index}(float* out, float* in) {{ {} = {value}; }}
+            void run{index}(float* a, float* b) {{ k{index}<<<64, dim3(32, 32)>>>(a, b); }}\n",
+            store(index * 32)
+        )
+    };
+    let source: String = (0..12).map(kernel).collect();
+    let fixed = Project::new("", &[("k.cu", &source)]).fix_all("", Safety::Unsafe);
+    let kept = (0..12).filter(|index| fixed.changes[0].after.contains(&store(index * 32)));
+    assert_eq!((kept.collect::<Vec<_>>(), fixed.applied.len()), (vec![0, 3, 6, 9], 8));
+}
+
+#[test]
 fn unsafe_fixes_need_asking_for() {
     assert_eq!(Project::new("", &[("k.cu", CONFLICT)]).fix_all("", Safety::Safe).changes, []);
 }
@@ -103,7 +166,7 @@ fn writing_keeps_encoding_line_ends_permissions_and_links() {
     std::fs::set_permissions(&real, PermissionsExt::from_mode(0o754)).unwrap();
     std::os::unix::fs::symlink(&real, project.path("k.cu")).unwrap();
 
-    project.fix_all("", Safety::Unsafe).changes[0].write().unwrap();
+    assert_eq!(project.fix_all("", Safety::Unsafe).write(), []);
     assert_eq!(std::fs::read(&real).unwrap(), saved(&CONFLICT.replace("[32][32]", "[32][33]")));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o754);
     assert!(project.path("k.cu").is_symlink());
@@ -112,8 +175,8 @@ fn writing_keeps_encoding_line_ends_permissions_and_links() {
 #[test]
 fn a_file_that_changed_meanwhile_is_left_alone() {
     let project = Project::new("", &[("k.cu", CONFLICT)]);
-    let change = project.fix_all("", Safety::Unsafe).changes.remove(0);
+    let fixed = project.fix_all("", Safety::Unsafe);
     project.write("k.cu", "// newer");
-    assert!(change.write().unwrap_err().message.contains("it changed"));
+    assert!(fixed.write()[0].message.contains("it changed"));
     assert_eq!(std::fs::read_to_string(project.path("k.cu")).unwrap(), "// newer");
 }

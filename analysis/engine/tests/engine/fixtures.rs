@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_engine::{Detail, Finding, Host, Rule, Safety};
+use gpulint_engine::{Detail, Finding, Host, Rule, Safety, Writable};
 
 use crate::harness::{is_current, overrides, repository};
 
@@ -103,7 +103,7 @@ fn run(path: &Path) -> Vec<String> {
     ));
     let expected = PathBuf::from(format!("{}.fixed", path.display()));
     if expected.exists() {
-        let mut changes = snapshot.fix_all(&inputs, Safety::Unsafe).unwrap().changes;
+        let mut changes = snapshot.fix_all(&inputs, Safety::Unsafe, Writable::OwnCode).unwrap().changes;
         // A fix that is only shown is applied as an editor would.
         if let Some(finding) = first.filter(|_| changes.is_empty()) {
             let offered = snapshot.fixes(path, &finding).unwrap();

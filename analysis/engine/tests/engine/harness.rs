@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_engine::{
-    CompileMode, Detail, Finding, Fixed, Host, Outcome, Overrides, Safety, select_rules,
+    CompileMode, Detail, Finding, Fixed, Host, Outcome, Overrides, Safety, Writable, select_rules,
 };
 use tempfile::TempDir;
 
@@ -120,7 +120,7 @@ impl Project {
     }
 
     pub fn fix_all(&self, name: &str, safety: Safety) -> Fixed {
-        self.host.snapshot().fix_all(&self.inputs(name), safety).unwrap()
+        self.host.snapshot().fix_all(&self.inputs(name), safety, Writable::OwnCode).unwrap()
     }
 }
 

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use gpulint_ir::SiteId;
 
 use crate::fixes::scan::{self, Region};
@@ -63,13 +65,25 @@ fn fix(code: &Code<'_>, site: SiteId) -> Option<Fix> {
     const SECTIONS: usize = 4;
     let region = Region::new(code.sources, code.spelling(site)?)?;
     let inside = scan::bracketed(&region.code, region.code.find('(')?, '(')?;
-    let sections = scan::split(&region.code, inside.clone(), b':').len();
-    let separator = match SECTIONS.checked_sub(sections)? {
-        0 => {
-            // The region has its literals blanked, so other clobbers show only in the source.
-            let clobbers = region.span(region.code[..inside.end].rfind(':')?..inside.end);
-            if code.snippet(&clobbers)?.contains('"') { ",".to_owned() } else { String::new() }
-        }
+    let sections = scan::split(&region.code, inside.clone(), b':');
+    let written = code.snippet(&region.span(inside.clone()))?;
+    // A macro may stand for further sections, and `%` is plain text until the first `:`.
+    let has_macro = |section: &Range<usize>| {
+        let operands = scan::split(&region.code, section.clone(), b',').into_iter();
+        operands.map(|operand| &region.code[operand]).any(|text| text.starts_with(scan::is_word_character))
+    };
+    if sections[1..].iter().any(has_macro)
+        || region.code.contains('#')
+        || sections.len() == 1 && (written.contains('%') || !sections[0].is_empty())
+    {
+        return None;
+    }
+    let separator = match SECTIONS.checked_sub(sections.len())? {
+        // The region has its literals blanked, so other clobbers show only in the source.
+        0 => match &written[region.code[inside.clone()].rfind(':')?..] {
+            clobbers if clobbers.contains('/') => return None,
+            clobbers => if clobbers.contains('"') { "," } else { "" }.to_owned(),
+        },
         missing => format!(" {}", ":".repeat(missing)),
     };
     let end = region.span(inside.end..inside.end);

@@ -37,7 +37,10 @@ rule! {
     /// The sizes are known to stay small, or the product is a hash that is meant to wrap.
     ///
     /// ## Fix safety
-    /// Safe: the result is the same wherever it did not overflow.
+    /// The fix multiplies by `ptrdiff_t{1}` first. It is safe where all the arithmetic is signed, so that
+    /// overflow was undefined. It is unsafe where that is unsigned, as with `blockIdx.x`, and in a macro,
+    /// a template over types or a whole argument of a call. An unsigned product gets it only if it is an
+    /// offset or a size, so a hash keeps wrapping.
     name: "index-overflow",
     severity: Warning,
     is_default: true,
@@ -64,7 +67,7 @@ fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
         if is_one_expression(code, product) {
-            finding.fixes(widen::fix(code, product));
+            finding.fixes(widen::fixes(code, product).unwrap_or_default());
         } else {
             finding.at_most(Severity::Hint).help(
                 "cast one factor to a 64-bit type before multiplying, and keep the result in one",

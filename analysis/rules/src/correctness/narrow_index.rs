@@ -22,7 +22,7 @@ rule! {
     /// The host checks the size. 32-bit indices save registers and instructions.
     ///
     /// ## Fix safety
-    /// Safe: the result is the same wherever it did not overflow.
+    /// As for `index-overflow`. There is no fix where a 32-bit variable holds the offset.
     name: "narrow-index",
     severity: Warning,
     is_default: false,
@@ -38,6 +38,6 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .label(format!("grows with {}", phrase::names(&product.factors)))
             .related(kernel.code.span(&product.widened), "it offsets a global pointer here")
             .help("cast one factor to a 64-bit type before multiplying, and keep the index in one")
-            .fixes(widen::fix(&kernel.code, product));
+            .fixes(widen::fixes(&kernel.code, product).unwrap_or_default());
     }
 }

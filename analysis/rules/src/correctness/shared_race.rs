@@ -47,7 +47,8 @@ rule! {
     ///
     /// ## Fix safety
     /// The fix inserts a barrier where every thread passes. It is safe in the kernel's own body when the
-    /// launch is known, and unsafe elsewhere: other callers may not bring every thread there.
+    /// launch is known and the kernel has no `#if`; under a branch or in a loop, all its launches must be
+    /// known. It is unsafe elsewhere: other callers may not bring every thread there.
     name: "shared-race",
     severity: Error,
     is_default: true,
@@ -103,8 +104,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             continue;
         }
         finding.help(format!("put `{call}` between the two, where every thread passes"));
+        // Not every release of HIP has `__syncwarp`.
+        let has_call = !in_warp || kernel.target.vendor() != Vendor::Amd;
         if let Some(place) =
-            race.barrier_before.as_ref().filter(|_| !is_under_racing_test(kernel, race))
+            race.barrier_before.as_ref().filter(|_| has_call && !is_under_racing_test(kernel, race))
         {
             finding.fixes(barrier::fixes(kernel, call, &earlier.place, place));
         }

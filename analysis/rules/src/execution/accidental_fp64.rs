@@ -1,8 +1,12 @@
-use gpulint_ir::SiteId;
-use gpulint_warp::Promotion;
+use std::cell::LazyCell;
+use std::ops::Range;
 
-use crate::fixes::scan;
-use crate::{Code, Edit, Findings, Fix, KernelContext, Safety, phrase, rule};
+use gpulint_ir::{Op, Operand, SiteId};
+use gpulint_warp::Promotion;
+use rustc_hash::FxHashMap;
+
+use crate::fixes::scan::{self, Region};
+use crate::{Code, Condition, Edit, Findings, Fix, KernelContext, Safety, phrase, rule};
 
 rule! {
     /// ## What it finds
@@ -11,7 +15,8 @@ rule! {
     ///
     /// Expressions with `double` variables or explicit casts are not flagged. Nor is one operation
     /// with a literal that a `float` holds exactly, as in `0.5 * x`: the compiler does that in
-    /// single precision. With a compiler, only lines that have FP64 instructions are flagged.
+    /// single precision. Nor is an expression with a literal outside the range of `float`. With a
+    /// compiler, only lines that have FP64 instructions are flagged.
     ///
     /// ## Why it is slow
     /// Most GPUs do double-precision arithmetic at 1/32 or 1/64 of the single-precision rate, and
@@ -30,7 +35,9 @@ rule! {
     ///
     /// ## Fix safety
     /// Unsafe: the last bits of the result may change. It is not offered in a template that is also
-    /// used with `double`, where `T(0.1)` serves both.
+    /// used with `double`, where `T(0.1)` serves both, nor where an `#if` chooses the type of the data.
+    /// Nor is it offered where a literal would become another whole number, as `0.99999999` would, or
+    /// where the literals are so large or small that a `float` between them could overflow or cancel.
     name: "accidental-fp64",
     severity: Warning,
     is_default: true,
@@ -39,6 +46,7 @@ rule! {
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let promotions = &kernel.facts.patterns.promotions;
+    let values = LazyCell::new(|| constants(&kernel.code));
     for promotion in promotions.iter().filter(|promotion| is_compiled_as_fp64(kernel, promotion)) {
         let literals: Vec<(SiteId, String)> = promotion
             .literals
@@ -51,6 +59,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         else {
             continue;
         };
+        let values: Vec<f64> = promotion.literals.iter().filter_map(|site| values.get(site).copied()).collect();
+        if values.iter().any(|&value| value != 0.0 && !(value as f32).is_normal()) {
+            continue;
+        }
         let message = format!("`{first}` is a `double`, so this is computed in double precision");
         let operations = phrase::count(promotion.operations, "operation");
         findings
@@ -58,9 +70,19 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .label(format!("{operations} in FP64, and conversions"))
             .note("the data is single precision, and the result is rounded to it again")
             .help(format!("write `{}`", as_float(first)))
-            .fixes(fix(&kernel.code, &literals))
+            .fixes(fix(kernel, promotion, &literals).filter(|_| only_round(&values)))
             .cost(promotion.operations.into());
     }
+}
+
+/// The value of each `double` constant that has a site.
+fn constants(code: &Code<'_>) -> FxHashMap<SiteId, f64> {
+    let instructions = code.program.functions.iter().flat_map(|function| function.instructions());
+    let constants = instructions.filter_map(|instruction| match instruction.op {
+        Op::Move { from: Operand::Float(bits), .. } => Some((instruction.site, f64::from_bits(bits))),
+        _ => None,
+    });
+    constants.collect()
 }
 
 fn is_compiled_as_fp64(kernel: &KernelContext<'_>, promotion: &Promotion) -> bool {
@@ -96,13 +118,51 @@ fn as_float(text: &str) -> String {
     }
 }
 
-fn fix(code: &Code<'_>, literals: &[(SiteId, String)]) -> Option<Fix> {
+/// Whether making the literals of an expression `float`s can only change the result's last bits.
+fn only_round(values: &[f64]) -> bool {
+    /// The binary orders of magnitude that several literals may add up to: `(x + 1e9) - 1e9` has 60.
+    const MOST_MAGNITUDE: f64 = 56.0;
+    let becomes_other_integer = |&value: &f64| {
+        let rounded = f64::from(value as f32);
+        rounded != value && rounded.fract() == 0.0 && rounded.abs() <= u64::MAX as f64
+    };
+    let magnitudes = values.iter().filter(|&&value| value != 0.0).map(|value| value.abs().log2().abs());
+    !values.iter().any(becomes_other_integer)
+        && (magnitudes.clone().count() < 2 || magnitudes.sum::<f64>() <= MOST_MAGNITUDE)
+}
+
+fn fix(kernel: &KernelContext<'_>, promotion: &Promotion, literals: &[(SiteId, String)]) -> Option<Fix> {
+    let code = &kernel.code;
     let mut edits = Vec::new();
     for (site, text) in literals {
         edits.push(Edit::replace(code.spelling(*site)?, as_float(text)));
     }
     edits.sort();
     edits.dedup();
+    let whole = code.span(&promotion.place)?;
+    let text = code.sources.text(&whole.file)?;
+    let is_generic = text.outline().is_generic(text.range(whole).start);
+    // A `double` that stayed would no longer match the other argument of `std::max`.
+    let region = Region::new(code.sources, whole)?;
+    let edited: Vec<Range<usize>> = edits.iter().filter_map(|edit| region.range(&edit.span)).collect();
+    let is_edited = |at: usize| edited.iter().any(|range| range.contains(&at));
+    if is_generic && kernel.instance.is_assumed || !double_arguments(&region.code).all(is_edited) {
+        return None;
+    }
     let fix = Fix::new("float-literals", Safety::Unsafe, "Use `float` literals".to_owned(), edits);
-    Some(Fix { must_spare_others: true, ..fix })
+    let fix = fix.only_if(Condition::NoOtherInstance).only_if(Condition::SameTypesInAllBuilds);
+    Some(match is_generic {
+        true => fix.only_if(Condition::AllLaunchesSeen).only_if(Condition::AllInstancesSeen),
+        false => fix,
+    })
+}
+
+/// The offset of each `double` literal that is a whole argument of a call.
+fn double_arguments(code: &str) -> impl Iterator<Item = usize> {
+    code.match_indices(['(', ',']).filter_map(|(at, _)| {
+        let rest = code[at + 1..].trim_start();
+        let argument = rest.split([',', ')']).next()?.trim_end();
+        let is_double = argument.parse::<f64>().is_ok() && argument.contains(['.', 'e', 'E']);
+        is_double.then(|| code.len() - rest.len())
+    })
 }

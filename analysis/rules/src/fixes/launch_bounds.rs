@@ -3,7 +3,7 @@
 use gpulint_hardware::Vendor;
 
 use super::scan::{self, Region};
-use crate::{Edit, Fix, KernelContext, Safety};
+use crate::{Condition, Edit, Fix, KernelContext, Safety};
 
 const ATTRIBUTE: &str = "__launch_bounds__";
 
@@ -36,10 +36,11 @@ pub(crate) fn fix(context: &KernelContext<'_>, blocks: u32) -> Option<Fix> {
         }
     };
     let title = format!("Declare `{ATTRIBUTE}({threads}, {blocks})`");
-    Some(Fix {
-        needs_compiler: true,
-        needs_all_launches: attributes.max_threads.is_none(),
-        ..Fix::new("launch-bounds", Safety::Unsafe, title, vec![edit])
+    let fix = Fix::new("launch-bounds", Safety::Unsafe, title, vec![edit]);
+    let fix = fix.claiming(kernel.definition.clone()).only_if(Condition::Compiled);
+    Some(match attributes.max_threads {
+        Some(_) => fix,
+        None => fix.only_if(Condition::AllLaunchesSeen).only_if(Condition::SameLaunchesInAllBuilds),
     })
 }
 

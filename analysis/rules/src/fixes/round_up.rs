@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use gpulint_ir::SiteId;
+use gpulint_ir::{SiteId, Span};
 
-use super::scan::{self, Region};
-use crate::{Code, Edit, Fix, Safety};
+use super::scan;
+use crate::{Code, Edit, Fix, Outline, Safety};
 
 /// The most variables and `dim3`s between a launch and its division.
 const MOST_STEPS: usize = 4;
@@ -14,16 +14,59 @@ const MOST_STEPS: usize = 4;
 /// the text leads back to the division along `axis`.
 pub(crate) fn fix(code: &Code<'_>, site: SiteId, axis: u8) -> Option<Fix> {
     let span = code.spelling(site)?;
-    let region = Region::through(code.sources, span)?;
-    let steps = std::iter::successors(region.range(span), |expression| {
-        source_of(&region.code, expression.clone(), axis.into())
+    let text = code.sources.text(&span.file)?;
+    let outline = text.outline();
+    let steps = std::iter::successors(Some(text.range(span)), |expression| {
+        source_of(&outline.code, expression.clone(), axis.into())
     });
-    let (range, text) = steps
+    let (range, rounded) = steps
         .take(MOST_STEPS)
-        .find_map(|range| Some((range.clone(), rounded(&region.code[range])?)))?;
-    let title = format!("Round the grid up: `{text}`");
-    let edit = Edit::replace(&region.span(range), text);
+        .find_map(|range| Some((range.clone(), rounded(&outline.code[range])?)))?;
+    let has_comment = outline.code[range.clone()] != text.text()[range.clone()];
+    let is_in_macro = code.map.site(site)?.macro_body.is_some();
+    if has_comment || !is_in_macro && !serves_one_grid(outline, range.start, MOST_STEPS) {
+        return None;
+    }
+    let title = format!("Round the grid up: `{rounded}`");
+    let [start, end] = [range.start, range.end].map(|at| text.position(at));
+    let edit = Edit::replace(&Span { start, end, ..span.clone() }, rounded);
     Some(Fix::new("round-up", Safety::Unsafe, title, vec![edit]))
+}
+
+/// Whether the value at `offset` goes to one launch and nowhere else, through the variables and the
+/// function that hold it. Another kernel may have no guard, and other code may take care of the rest.
+fn serves_one_grid(outline: &Outline, offset: usize, steps: usize) -> bool {
+    let (code, head) = (&outline.code, outline.head(offset));
+    if head.rfind("<<<") > head.rfind(">>>") {
+        return true;
+    }
+    let Some(body) = outline.function_body(offset).filter(|_| steps > 0) else {
+        return false;
+    };
+    let is_returned = scan::occurrences(head, "return").next().is_some();
+    let (name, scope) = match is_returned {
+        true => (outline.head(body.start - 1).split('(').next().and_then(last_word), body.end..code.len()),
+        false => (assigned_name(outline, offset), offset..body.end),
+    };
+    let Some(name) = name else { return false };
+    let uses = scan::occurrences(&code[scope.clone()], name).map(|each| scope.start + each.start);
+    let uses: Vec<usize> = uses.take(2).collect();
+    matches!(uses[..], [only] if serves_one_grid(outline, only, steps - 1))
+}
+
+/// The variable in `name = ...`, `name.x = ...` or `dim3 name(...)`, around `offset`.
+fn assigned_name(outline: &Outline, offset: usize) -> Option<&str> {
+    let start = outline.statement_start(offset)?;
+    let before = &outline.code[start..offset];
+    let target = match before.rfind('=') {
+        Some(equals) => before[..equals].trim_end(),
+        None => before.split(['(', '{']).next()?,
+    };
+    last_word([".x", ".y", ".z"].iter().find_map(|axis| target.strip_suffix(axis)).unwrap_or(target))
+}
+
+fn last_word(text: &str) -> Option<&str> {
+    text.trim_end().rsplit(|c| !scan::is_word_character(c)).next().filter(|word| !word.is_empty())
 }
 
 /// The size along `axis` in a `dim3(...)`, or what a variable was last given.
@@ -52,7 +95,7 @@ fn source_of(code: &str, expression: Range<usize>, axis: usize) -> Option<Range<
 fn rounded(text: &str) -> Option<String> {
     let parts = |text: &str, separator| scan::split(text, 0..text.len(), separator);
     let is_product = |text: &str| {
-        b"+-<>?%".iter().all(|&other| parts(&text.replace("->", "."), other).len() == 1)
+        b"+-<>?%&|^=".iter().all(|&other| parts(&text.replace("->", "."), other).len() == 1)
     };
     if let Some((dividend, count)) = text.split_once(">>") {
         let (dividend, count) = (dividend.trim(), count.trim().parse::<u32>().ok()?);

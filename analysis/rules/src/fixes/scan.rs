@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::{Position, Span};
+use gpulint_ir::Span;
 
 use crate::{SourceText, Sources};
 
@@ -20,13 +20,8 @@ impl Region {
     pub fn new(sources: &dyn Sources, span: &Span) -> Option<Self> {
         let text = sources.text(&span.file)?;
         let range = text.range(span);
-        let code = blank_comments(&text.text()[range.clone()]);
+        let code = text.outline().code[range.clone()].to_owned();
         Some(Self { file: span.file.clone(), text, start: range.start, code })
-    }
-
-    /// From the start of a span's file to the span's end.
-    pub(crate) fn through(sources: &dyn Sources, span: &Span) -> Option<Self> {
-        Self::new(sources, &Span { start: Position { line: 1, column: 1 }, ..span.clone() })
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -43,7 +38,7 @@ impl Region {
 }
 
 /// Replaces each byte of comments and of string and character literals with a space.
-pub fn blank_comments(text: &str) -> String {
+pub(super) fn blank_comments(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['/', '"', '\'']) {
@@ -51,8 +46,9 @@ pub fn blank_comments(text: &str) -> String {
         rest = &rest[at..];
         let separates_digits = code.ends_with(is_word_character);
         let hidden = match rest.as_bytes() {
-            [b'/', b'/', ..] => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+            [b'/', b'/', ..] => logical_line(rest).len(),
             [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
+            [b'"', ..] if code.ends_with('R') => raw_length(rest).unwrap_or_else(|| literal_length(rest)),
             [b'"', ..] => literal_length(rest),
             [b'\'', ..] if !separates_digits => literal_length(rest),
             _ => 0,
@@ -62,6 +58,22 @@ pub fn blank_comments(text: &str) -> String {
         rest = &rest[hidden.max(1)..];
     }
     code + rest
+}
+
+/// The line that `text` starts with, continuation lines included.
+pub(super) fn logical_line(text: &str) -> &str {
+    let is_end = |&(at, end): &(usize, &str)| {
+        let before = &text[..at];
+        !(before.ends_with('\\') || end == "\n" && before.ends_with("\\\r"))
+    };
+    &text[..text.match_indices(['\n', '\r']).find(is_end).map_or(text.len(), |(at, _)| at)]
+}
+
+/// The bytes of the raw string whose opening quote `text` starts with.
+fn raw_length(text: &str) -> Option<usize> {
+    let delimiter = &text[1..text.find(['(', ' ', '\n']).filter(|&at| text[at..].starts_with('('))?];
+    let end = format!("){delimiter}\"");
+    Some(text.find(&end)? + end.len())
 }
 
 /// The bytes of the literal that `text` starts with, up to its closing quote or its line's end.
@@ -157,10 +169,10 @@ mod tests {
 
     #[test]
     fn comments_and_literals_are_blanked_in_place() {
-        let text = "a / b /* é */ \"x\\\"\" '[' 1'000 // c\nd";
+        let text = "a / b /* é */ \"x\\\"\" '[' 1'000 // c\\\n( \nR\"-(\n)\")-\" d";
         let code = blank_comments(text);
         assert_eq!(code.len(), text.len());
-        assert_eq!(code.split_whitespace().collect::<Vec<_>>(), ["a", "/", "b", "1'000", "d"]);
+        assert_eq!(code.split_whitespace().collect::<Vec<_>>(), ["a", "/", "b", "1'000", "R", "d"]);
     }
 
     #[test]

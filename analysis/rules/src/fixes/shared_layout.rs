@@ -10,7 +10,7 @@ use gpulint_warp::{AccessFacts, AccessForm, Operation};
 
 use super::scan::{self, parenthesized};
 use super::subscripts::{Pitch, Uses};
-use crate::{Edit, Fix, KernelContext, Safety, phrase};
+use crate::{Condition, Edit, Fix, KernelContext, Safety, phrase};
 
 const CANDIDATES: usize = 3;
 /// Padding by a whole row of banks changes nothing.
@@ -118,7 +118,9 @@ impl Array<'_> {
         let fixes = paddings.iter().filter_map(|&pad| {
             let edits = self.padding_edits(pitch.as_ref(), rows, pad)?;
             let title = format!("Pad the rows of `{name}` by {}", phrase::count(pad, "element"));
-            Some(Fix::new("padding", Safety::Unsafe, title, edits))
+            let declarator = self.context.code.spelling(self.object.site)?.clone();
+            let fix = Fix::new("padding", Safety::Unsafe, title, edits).claiming(declarator.clone());
+            Some(fix.only_if(Condition::KeepsElements { declarator, elements: pad }))
         });
         let action = match dimensions.split_last() {
             Some((_, outer)) if pitch.is_none() => {
@@ -145,6 +147,9 @@ impl Array<'_> {
         let Some(pitch) = pitch else {
             return Some(vec![replace(bound.clone(), plus(uses.text(bound), pad))]);
         };
+        if !uses.are_all_seen {
+            return None;
+        }
         let spelled = uses.text(pitch.factors.first()?);
         let padded = parenthesized(&plus(spelled, pad));
         let is_number = |text: &str| text.parse::<u64>().is_ok();
@@ -192,7 +197,7 @@ impl Array<'_> {
             Some(_) => (format!("{name}[row][{}]", spell("row", "column")), "[row][column]"),
             None => (format!("{name}[{}]", spell("i", "i")), "[i]"),
         };
-        let fix = self.uses.as_ref().map(|uses| {
+        let fix = self.uses.as_ref().filter(|uses| !uses.have_effects()).map(|uses| {
             let edits = uses.subscripts.iter().map(|subscripts| {
                 // The one subscript of a flat array serves as both.
                 let row = &subscripts[subscripts.len().saturating_sub(2)];

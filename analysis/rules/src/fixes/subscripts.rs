@@ -17,6 +17,8 @@ pub(super) struct Uses {
     pub bounds: Vec<Range<usize>>,
     /// The subscripts of each use.
     pub subscripts: Vec<Vec<Range<usize>>>,
+    /// Whether every use ran, and no other build or file can have more.
+    pub are_all_seen: bool,
 }
 
 /// A flat array that every use indexes as `row * pitch + column`.
@@ -44,21 +46,51 @@ impl Uses {
             }
             uses.push((name.start..subscripts.last()?.end + 1, subscripts));
         }
+        let mut is_seen = vec![false; uses.len()];
+        *is_seen.first_mut()? = true;
         for access in accesses {
             let site = access.place.iter().rev().find_map(|&site| context.code.spelling(site))?;
             let expression = region.range(site)?;
-            let (element, _) = uses.iter().find(|(element, _)| {
-                expression.start <= element.start && element.end <= expression.end
-            })?;
+            let index = uses.partition_point(|(element, _)| element.start < expression.start);
+            let (element, _) = uses.get(index).filter(|(element, _)| element.end <= expression.end)?;
             if access.form == AccessForm::Fragment || moves_on(&region.code, element) {
                 return None;
             }
+            is_seen[index] = true;
         }
+        // With no access to show otherwise, `&tile[r][c]` and `tile[0][i]` may reach into other rows.
+        let may_leave_row = |(element, subscripts): &(Range<usize>, Vec<Range<usize>>)| {
+            let is_zero = |inside: &Range<usize>| region.code[inside.clone()].trim() == "0";
+            is_address_taken(&region.code, element)
+                || rank > 1 && is_zero(&subscripts[rank - 2]) && !is_zero(&subscripts[rank - 1])
+        };
+        let text = context.code.sources.text(&declarator.file)?;
+        let (outline, start) = (text.outline(), text.range(declarator).start);
+        let is_in_macro = |(name, rest, range): (&str, &str, Range<usize>)| {
+            name == "define"
+                && range.end < start
+                && scan::occurrences(rest, &object.name).next().is_some()
+        };
+        let end = start + region.code.len();
+        if uses.iter().zip(&is_seen).any(|(each, is_seen)| !is_seen && may_leave_row(each))
+            || outline.directives(0..start).any(is_in_macro)
+        {
+            return None;
+        }
+        let are_all_seen = !is_seen.contains(&false)
+            && !outline.has_conditional(start..end)
+            && outline.function_body(start).is_some();
         let mut subscripts = uses.into_iter().map(|(_, subscripts)| {
             subscripts.into_iter().map(|inside| scan::trimmed(&region.code, inside)).collect()
         });
         let (bounds, subscripts) = (subscripts.next()?, subscripts.collect());
-        Some(Self { region, bounds, subscripts })
+        Some(Self { region, bounds, subscripts, are_all_seen })
+    }
+
+    /// Whether writing a subscript twice could change what it does, as with `i++`.
+    pub fn have_effects(&self) -> bool {
+        let mut texts = self.subscripts.iter().flatten().map(|inside| self.text(inside));
+        texts.any(|text| ["++", "--", "="].iter().any(|effect| text.contains(effect)))
     }
 
     pub fn text(&self, range: &Range<usize>) -> &str {
@@ -127,7 +159,11 @@ pub(super) fn scope(context: &KernelContext<'_>, declarator: &Span) -> Option<Re
 
 /// Whether the element's address is the base of further indexing, as in `(&tile[0][0])[i]`.
 fn moves_on(code: &str, element: &Range<usize>) -> bool {
-    let before = code[..element.start].trim_end_matches(|c: char| c.is_whitespace() || c == '(');
     let after = code[element.end..].trim_start_matches(|c: char| c.is_whitespace() || c == ')');
-    before.ends_with('&') && after.starts_with(['+', '-', '[']) && !after.starts_with("[0]")
+    is_address_taken(code, element) && after.starts_with(['+', '-', '[']) && !after.starts_with("[0]")
+}
+
+fn is_address_taken(code: &str, element: &Range<usize>) -> bool {
+    let before = code[..element.start].trim_end_matches(|c: char| c.is_whitespace() || c == '(');
+    before.ends_with('&') && !before.ends_with("&&")
 }

@@ -10,18 +10,32 @@ use std::collections::BTreeSet;
 use gpulint_ir::{ComputeClass, Op, Special, Sync};
 
 use super::scan::{self, Region};
-use crate::{Edit, Fix, KernelContext, LaunchSite, Safety};
+use super::unseen;
+use crate::{Condition, Edit, Fix, KernelContext, LaunchSite, Safety};
+
+const VARIABLES: [&str; 2] = ["threadIdx", "blockDim"];
 
 pub(crate) fn fix(context: &KernelContext<'_>) -> Option<Fix> {
     let kernel = context.kernel();
     let is_whole = context.facts.incomplete.is_empty();
     let has_all_launches = !kernel.launches.is_empty() && !kernel.is_launched_elsewhere;
-    if context.launch.block[1] == 1 || !is_whole || !has_all_launches {
+    let (code, program) = (&context.code, context.code.program);
+    if context.launch.block[1] == 1
+        || !is_whole
+        || !has_all_launches
+        || program.attributes.required_block.is_some()
+    {
+        return None;
+    }
+    // Code that this instance leaves out may call a helper that reads the indices, or use the warp.
+    let helpers = program.functions.iter().filter_map(|function| unseen::body(code, function));
+    let mut bodies = helpers.filter(|body| !kernel.holds(body)).chain([kernel.definition.clone()]);
+    if bodies.any(|body| unseen::has_dropped_code(code, &body)) {
         return None;
     }
     let region = Region::new(context.code.sources, &kernel.definition)?;
     let mut edits = BTreeSet::new();
-    for variable in ["threadIdx", "blockDim"] {
+    for variable in VARIABLES {
         for name in scan::occurrences(&region.code, variable) {
             let other = match region.code.get(name.end..name.end + 2)? {
                 ".x" => "y",
@@ -37,20 +51,23 @@ pub(crate) fn fix(context: &KernelContext<'_>) -> Option<Fix> {
             which: Special::ThreadIndex(0 | 1) | Special::BlockSize(0 | 1), ..
         } = instruction.op
         {
-            // A use in a helper or a macro may serve other kernels too.
-            region.range(context.code.spelling(instruction.site)?)?;
+            // A use in a helper or a macro may serve other kernels too, and that of a cooperative
+            // group or an `asm` statement has no `.x` to change.
+            let spelled = &region.code[region.range(code.spelling(instruction.site)?)?];
+            VARIABLES.iter().find(|&variable| spelled.starts_with(variable))?;
         } else if relies_on_warps(&instruction.op) {
             return None;
         }
     }
     for launch in &kernel.launches {
-        if launch.block[0].is_none() || launch.block[0] != launch.block[1] {
-            edits.insert(turn_block(context, launch)?);
+        let edit = turn_block(context, launch)?;
+        if code.snippet(&edit.span)?.replace(' ', "") != edit.text.replace(' ', "") {
+            edits.insert(edit);
         }
     }
     let title = "Swap `threadIdx.x` and `threadIdx.y`".to_owned();
     let fix = Fix::new("swap-axes", Safety::Unsafe, title, edits.into_iter().collect());
-    Some(Fix { needs_all_launches: true, ..fix })
+    Some(fix.claiming(kernel.definition.clone()).only_if(Condition::AllLaunchesSeen))
 }
 
 fn relies_on_warps(op: &Op) -> bool {
@@ -69,16 +86,16 @@ fn relies_on_warps(op: &Op) -> bool {
 }
 
 /// Rewrites the block at the launch, and not at its variable, from which the grid may be computed.
+/// A square block is turned too, since another build or caller may give it other sides.
 fn turn_block(context: &KernelContext<'_>, launch: &LaunchSite) -> Option<Edit> {
     let site = launch.configuration.get(1)?;
     let span = site.macro_body.as_ref().or(site.span.as_ref())?;
     let text = context.code.snippet(span)?;
     let sides: Vec<String> = if scan::is_word(&text) && launch.block[1] != Some(1) {
-        let axes = if launch.block[2] == Some(1) { "xy" } else { "xyz" };
-        axes.chars().map(|axis| format!("{text}.{axis}")).collect()
+        "xyz".chars().map(|axis| format!("{text}.{axis}")).collect()
     } else {
         let inside = scan::bracketed(&text, text.starts_with("dim3").then_some(4)?, '(')?;
-        if inside.end + 1 != text.len() {
+        if inside.end + 1 != text.len() || text.contains(['#', '<']) || text.contains("//") {
             return None;
         }
         scan::split(&text, inside, b',').into_iter().map(|side| text[side].to_owned()).collect()

@@ -7,7 +7,7 @@ use gpulint_ir::{LoopSource, ObjectId, Span, Unroll};
 
 use super::scan::{self, Region};
 use super::subscripts;
-use crate::{Edit, Fix, KernelContext, Safety};
+use crate::{Condition, Edit, Fix, KernelContext, Safety};
 
 const PRAGMA: &str = "#pragma unroll";
 /// Only the compiler can tell whether a larger array fits in registers.
@@ -42,10 +42,8 @@ pub(crate) fn fixes(context: &KernelContext<'_>, id: ObjectId) -> Option<Vec<Fix
     let fix = |edits: Vec<Edit>| {
         let loops = if edits.len() == 1 { "loop" } else { "loops" };
         let title = format!("Unroll the {loops} over `{}` with `{PRAGMA}`", object.name);
-        Fix {
-            needs_compiler: context.compiled.is_some() || object.size > Some(SURELY_FITS),
-            ..Fix::new("unroll", Safety::Unsafe, title, edits)
-        }
+        let needs_compiler = context.compiled.is_some() || object.size > Some(SURELY_FITS);
+        Fix::new("unroll", Safety::Unsafe, title, edits).only_if(needs_compiler.then_some(Condition::Compiled))
     };
     let mut candidates: Vec<Vec<Edit>> =
         vec![lifted.iter().cloned().collect(), lifted.union(&added).cloned().collect()];
@@ -77,6 +75,10 @@ fn is_counter(head: &str, name: &str) -> bool {
 fn add_pragma(context: &KernelContext<'_>, head: &Span) -> Option<Edit> {
     let text = context.code.sources.text(&head.file)?;
     let (line, indentation) = (text.line(head.start.line)?, text.indentation(head.start.line));
+    // Another build may have a pragma here already.
+    if text.outline().code[..text.range(head).start].trim_end().ends_with("endif") {
+        return None;
+    }
     let is_in_macro = [line, text.line(head.start.line - 1).unwrap_or_default()]
         .iter()
         .any(|line| line.trim_end().ends_with('\\'))

@@ -35,8 +35,8 @@ rule! {
     /// Every caller passes a multiple of the block size. An `assert` says so, and quiets the rule.
     ///
     /// ## Fix safety
-    /// Unsafe: the kernel then also works on the elements at the end, and other code may use the
-    /// same quotient.
+    /// Unsafe: the kernel then also works on the elements at the end. It is not offered where other
+    /// code uses the same quotient.
     name: "grid-truncation",
     severity: Warning,
     is_default: true,

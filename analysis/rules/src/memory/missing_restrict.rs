@@ -1,10 +1,12 @@
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use gpulint_ir::{Feature, Parameter, Span};
 use gpulint_warp::Operation;
 
 use crate::fixes::scan::{self, Region};
-use crate::{Edit, Findings, Fix, KernelContext, Safety, phrase, rule};
+use crate::{Condition, Edit, Findings, Fix, KernelContext, LaunchSite, Safety, phrase, rule};
 
 rule! {
     /// ## What it finds
@@ -37,7 +39,8 @@ rule! {
     ///
     /// ## Fix safety
     /// The fix adds `__restrict__`, and `const` to a pointer that is only read. It is unsafe: the
-    /// results change if a caller passes overlapping buffers.
+    /// results change if a caller passes overlapping buffers. It is not offered where a launch names one
+    /// buffer for two of those pointers.
     name: "missing-restrict",
     severity: Warning,
     is_default: false,
@@ -48,6 +51,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     if kernel.facts.features.contains(&Feature::DependentLaunch) {
         return;
     }
+    let fixes = LazyCell::new(|| [true, false].map(|adds_const| fix(kernel, adds_const)));
     // PTX does not record the qualifier.
     for reload in
         kernel.facts.patterns.reloads.iter().filter(|reload| kernel.code.is_source(&reload.place))
@@ -62,7 +66,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 "declare `{loaded}` as `const` and both as `__restrict__`, or keep the value in a \
                  variable"
             ))
-            .fixes([true, false].into_iter().filter_map(|adds_const| fix(kernel, adds_const)))
+            .fixes(fixes.iter().flatten().cloned())
             .cost(1.0);
     }
 }
@@ -75,8 +79,14 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
     let takes_part = |parameter: &&Parameter| {
         reloads.iter().any(|reload| [&reload.loaded, &reload.stored].contains(&&parameter.name))
     };
-    let parameters: Vec<&Parameter> =
-        program.function(*program.entries.first()?).parameters.iter().filter(takes_part).collect();
+    let all = program.function(*program.entries.first()?).parameters.iter().enumerate();
+    let (positions, mut parameters): (Vec<usize>, Vec<&Parameter>) =
+        all.filter(|(_, parameter)| takes_part(parameter)).unzip();
+    let is_aliased = |launch| passes_one_buffer_twice(kernel, launch, &positions).unwrap_or(false);
+    parameters.retain(|parameter| !parameter.is_restrict);
+    if parameters.is_empty() || kernel.kernel().launches.iter().any(is_aliased) {
+        return None;
+    }
     let edit = |parameter: &&Parameter| {
         let region = Region::new(kernel.code.sources, kernel.code.spelling(parameter.site)?)?;
         let name = scan::occurrences(&region.code, &parameter.name)
@@ -99,22 +109,35 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
         edits.extend(added);
     }
     let fix = Fix::new("restrict", Safety::Unsafe, title, edits);
-    Some(Fix { needs_all_launches: adds_const, ..fix })
+    Some(fix.only_if(adds_const.then_some(Condition::NoOtherDeclaration)))
+}
+
+/// Whether the argument at one of `positions` is spelled as another argument is.
+fn passes_one_buffer_twice(kernel: &KernelContext<'_>, launch: &LaunchSite, positions: &[usize]) -> Option<bool> {
+    let text = kernel.code.sources.text(&launch.span.file)?;
+    let code = &text.outline().code;
+    let arguments = scan::split(code, scan::bracketed(code, text.range(&launch.span).end, '(')?, b',');
+    let spelled: Vec<&str> = arguments.into_iter().map(|argument| &code[argument]).collect();
+    let is_repeated = |own: &&str| spelled.iter().filter(|&other| other == own).count() > 1;
+    Some(positions.iter().filter_map(|&position| spelled.get(position)).any(is_repeated))
 }
 
 /// Adds `const` to a plain pointer whose every use reads an element.
 fn make_const(kernel: &KernelContext<'_>, parameter: &Parameter) -> Option<Edit> {
     let declaration = kernel.code.spelling(parameter.site).filter(|_| !parameter.is_read_only)?;
     let rest = Span { start: declaration.end, ..kernel.kernel().definition.clone() };
-    let Region { code, .. } = Region::new(kernel.code.sources, &rest)?;
-    let is_element = |name: Range<usize>| {
-        !code[..name.start].trim_end().ends_with('&') && code[name.end..].starts_with('[')
+    let region = Region::new(kernel.code.sources, &rest)?;
+    let (mut loads, mut others) = (BTreeSet::new(), BTreeSet::new());
+    for access in &kernel.facts.accesses {
+        let site = access.place.last().and_then(|&site| kernel.code.spelling(site));
+        let start = site.and_then(|site| region.range(site)).map(|range| range.start);
+        if access.operation == Operation::Load { &mut loads } else { &mut others }.extend(start);
+    }
+    // A use with no load of its own binds a reference, or lies in code that this instance leaves out.
+    let is_read = |name: Range<usize>| {
+        region.code[name.end..].starts_with('[') && loads.contains(&name.start) && !others.contains(&name.start)
     };
-    let is_only_read = kernel.facts.accesses.iter().all(|access| {
-        access.operation == Operation::Load
-            || access.name.as_ref().is_some_and(|name| *name != parameter.name)
-    });
     let is_plain = kernel.code.snippet(declaration)?.matches('*').count() == 1;
-    (is_plain && is_only_read && scan::occurrences(&code, &parameter.name).all(is_element))
+    (is_plain && scan::occurrences(&region.code, &parameter.name).all(is_read))
         .then(|| Edit::before(declaration, "const "))
 }

@@ -8,6 +8,7 @@ mod allocation;
 mod branches;
 mod merge;
 mod neighbours;
+mod padding;
 mod price;
 mod registers;
 mod shape;
@@ -17,6 +18,7 @@ mod unreached;
 
 use gpulint_hardware::Target;
 use gpulint_ir::{Function, FunctionId, Instruction, Program};
+pub use padding::{PaddedArray, keeps_elements};
 pub use shape::assume_block;
 
 use crate::facts::KernelFacts;

@@ -10,7 +10,7 @@ mod traffic;
 pub use arithmetic::SlowMath;
 pub use doubles::Promotion;
 pub use guards::BoundsGuard;
-pub use products::Product;
+pub use products::{Overflow, Product};
 pub(crate) use products::widened_products;
 pub use traffic::{Contention, Reload};
 

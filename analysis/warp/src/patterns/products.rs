@@ -24,9 +24,23 @@ pub struct Product {
     pub place: Place,
     /// Where its result becomes 64 bits wide.
     pub widened: Place,
+    /// Whether a cast that the user wrote widens it.
+    pub is_cast: bool,
     pub is_signed: bool,
+    pub overflow: Overflow,
     /// The run-time values among its factors.
     pub factors: Vec<Name>,
+}
+
+/// What it means for the program when a product does not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// All arithmetic up to the widening is signed, so no correct program overflows.
+    Undefined,
+    /// It wraps, but gives an offset or a size, which is not meant to.
+    Wraps,
+    /// It wraps, and the program may rely on that, as a hash or `(u - 1) * n + n` does.
+    Meant,
 }
 
 /// `launch` is `None` on the host.
@@ -94,11 +108,12 @@ struct Search<'a> {
     launch: Option<&'a Launch>,
     /// The greatest constant that each term is compared with, which a guard or an assertion keeps.
     limits: OnceCell<FxHashMap<TermId, f64>>,
+    extents: OnceCell<FxHashSet<TermId>>,
 }
 
 impl<'a> Search<'a> {
     fn new(trace: &'a Trace, launch: Option<&'a Launch>) -> Self {
-        Self { trace, launch, limits: OnceCell::new() }
+        Self { trace, launch, limits: OnceCell::new(), extents: OnceCell::new() }
     }
 
     fn limit(&self, id: TermId) -> Option<f64> {
@@ -125,20 +140,72 @@ impl<'a> Search<'a> {
         let mut found: BTreeMap<At, Product> = BTreeMap::new();
         let mut seen = FxHashSet::default();
         for node in terms.nodes() {
-            let Some(product) =
-                widens(node.term).and_then(|narrow| self.large_product(narrow, 0, &mut seen))
-            else {
-                continue;
-            };
+            let Some(narrow) = widens(node.term) else { continue };
+            let Some(product) = self.large_product(narrow, 0, &mut seen) else { continue };
             let at = terms.node(product).at;
             found.entry(at).or_insert_with(|| Product {
                 place: self.trace.place(at),
                 widened: self.trace.place(node.at),
                 is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
+                is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
+                overflow: self.overflow(product, narrow, node.term),
                 factors: terms.unknown_names(product),
             });
         }
         found.into_values().collect()
+    }
+
+    /// `narrow` is the 32-bit value that holds `product`, and the operand of `widening`.
+    fn overflow(&self, product: TermId, narrow: TermId, widening: Term) -> Overflow {
+        let terms = &self.trace.terms;
+        let is_unsigned_difference = |part| {
+            matches!(terms[part], Term::Binary { op: BinaryOp::Sub, signed: false, .. })
+        };
+        if self.is_signed_down_to(product, narrow, 0)
+            && !matches!(widening, Term::Convert { signed: false, .. })
+        {
+            Overflow::Undefined
+        } else if self.extents().contains(&narrow) && !terms.parts(product).any(is_unsigned_difference) {
+            Overflow::Wraps
+        } else {
+            Overflow::Meant
+        }
+    }
+
+    /// Whether `product` is a part of `id` under signed operations alone.
+    fn is_signed_down_to(&self, product: TermId, id: TermId, depth: u32) -> bool {
+        let Term::Binary { ty: Type::I32, signed: true, left, right, .. } = self.trace.terms[id] else {
+            return false;
+        };
+        let holds_it = |operand| depth < MOST_DEPTH && self.is_signed_down_to(product, operand, depth + 1);
+        id == product || holds_it(left) || holds_it(right)
+    }
+
+    /// The terms that sums and products make into an offset, or into a size that the host allocates,
+    /// copies or sets.
+    fn extents(&self) -> &FxHashSet<TermId> {
+        let terms = &self.trace.terms;
+        self.extents.get_or_init(|| {
+            let takes_size = |name: &str| ["alloc", "Alloc", "mem", "Mem", "new"].iter().any(|part| name.contains(part));
+            let sizes = self.trace.events.iter().filter_map(|event| match &event.kind {
+                EventKind::Call(call) if takes_size(&call.name) => Some(&call.arguments),
+                _ => None,
+            });
+            let mut extents: FxHashSet<TermId> = sizes.flatten().map(|size| size.term).collect();
+            for (index, node) in terms.nodes().iter().enumerate().rev() {
+                match node.term {
+                    Term::Index { index, .. } => _ = extents.insert(index),
+                    Term::Convert { .. }
+                    | Term::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, .. }
+                        if extents.contains(&TermId::new(index)) =>
+                    {
+                        extents.extend(node.term.operands());
+                    }
+                    _ => {}
+                }
+            }
+            extents
+        })
     }
 
     /// The innermost product that may overflow, in a 32-bit sum or product.

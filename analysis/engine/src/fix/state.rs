@@ -1,0 +1,81 @@
+//! The analyses and findings of a unit, before or after a fix.
+
+use gpulint_ir::{Name, SourceMap};
+use gpulint_rules::{Analysis, Finding, Rule};
+use rustc_hash::FxHashMap;
+
+use crate::evaluation::Evaluated;
+use crate::plan::Work;
+use crate::prepare::{Job, Prepared};
+use crate::session::Session;
+use crate::unit::UnitSpec;
+use crate::verdict::{Evaluator, Verdict};
+use crate::{Detail, check};
+
+/// By the kernel's name.
+type Known = FxHashMap<Name, Vec<Analysis>>;
+
+/// A unit as some text leaves it.
+pub(super) struct State {
+    pub work: Work,
+    pub verdict: Verdict,
+    pub analyses: Vec<Analysis>,
+    /// The sites of the host code.
+    pub host: SourceMap,
+    /// The facts from source alone, before a compiler refined them.
+    evaluated: Known,
+}
+
+impl State {
+    /// The default rules run even if they are off, so that `--select` cannot let a harmful fix through.
+    pub fn new(session: Session<'_>, prepared: &Prepared, evaluator: Evaluator<'_>) -> Self {
+        let mut evaluated = Known::default();
+        for each in Verdict::default().evaluate(session, prepared, evaluator).into_iter().flatten() {
+            evaluated.entry(each.instance.kernel.name.clone()).or_default().push(each);
+        }
+        let settings = session.settings(&prepared.work.spec.main);
+        let rules = |rule: &Rule| rule.is_default || settings.is_on(rule);
+        let known: Evaluator<'_> = &|session, job, spec| reuse(&evaluated, session, job, spec);
+        let (verdict, analyses) =
+            Verdict::of_unit(session, prepared, known, &rules, Detail::Findings);
+        let (work, host) = (prepared.work.clone(), prepared.host.lowered.map.clone());
+        Self { work, verdict, analyses, host, evaluated }
+    }
+
+    /// The same work on the session's text. Only the kernels whose code changed are evaluated.
+    pub fn again(&self, session: Session<'_>) -> Self {
+        let prepared = Prepared::new(session, self.work.clone(), None);
+        Self::new(session, &prepared, &|session, job, spec| {
+            reuse(&self.evaluated, session, job, spec)
+        })
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.verdict.found.iter().map(|found| &found.finding)
+    }
+
+    /// Each analysis with the one of `later` that stands in its place. A fix may change a launch, so
+    /// the launches of an instance are paired by their order.
+    pub fn pairs<'a>(&'a self, later: &'a Self) -> Vec<(&'a Analysis, Option<&'a Analysis>)> {
+        let key = |each: &'a Analysis| {
+            (&each.instance.kernel.qualified_name, &each.instance.template_arguments)
+        };
+        let mut left: FxHashMap<_, Vec<&Analysis>> = FxHashMap::default();
+        later.analyses.iter().rev().for_each(|new| left.entry(key(new)).or_default().push(new));
+        let pair = |old| {
+            let left = left.get_mut(&key(old));
+            (old, left.and_then(|left| if left.len() > 1 { left.pop() } else { left.last().copied() }))
+        };
+        self.analyses.iter().map(pair).collect()
+    }
+}
+
+fn reuse(known: &Known, session: Session<'_>, job: &Job, spec: &UnitSpec) -> Evaluated {
+    let same = known.get(&job.instance.kernel.name).into_iter().flatten().find(|other| {
+        other.target == spec.target
+            && other.instance.template_arguments == job.instance.template_arguments
+            && other.launch == job.variant.launch
+            && other.instance.program == job.instance.program
+    });
+    same.map_or_else(|| check::evaluate(session, job, spec), |same| Ok(same.facts.clone()))
+}
