@@ -9,7 +9,7 @@ inputs:
     description: Paths and options for `gpulint check`, split as a shell would split them.
     default: ""
   cuda:
-    description: With `true`, also install NVIDIA's compiler, for exact registers and spills.
+    description: With `true`, also install and use NVIDIA's compiler, for exact registers and spills.
     default: "false"
   wheel:
     description: The path or URL of a gpulint wheel. Without one, gpulint is built and cached.
@@ -34,5 +34,6 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/github-action" install'
     - shell: bash
       env:
+        INPUT_CUDA: ${{ inputs.cuda }}
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$GITHUB_ACTION_PATH/scripts/github-action" check'

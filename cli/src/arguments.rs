@@ -146,7 +146,8 @@ pub struct Environment {
     #[arg(long)]
     pub no_config: bool,
     /// Whether to add the vendor compiler's evidence: where one is found, or fail without it, or
-    /// not at all [default: the settings, or auto with a minute to start compilers in]
+    /// not at all [default: the settings; or auto for named files and with a baseline, and never
+    /// for files found in a folder]
     #[arg(long, value_name = "WHEN", help_heading = "Compiler")]
     pub compile: Option<Compile>,
     /// The nvcc to run [default: from $CUDA_HOME, $CUDA_PATH, PATH, the usual folders or Python's

@@ -10,6 +10,7 @@ mod changes;
 mod commands;
 mod destination;
 mod findings;
+mod memory;
 mod notes;
 mod output;
 mod report;
@@ -24,10 +25,6 @@ use clap::Parser;
 
 use crate::arguments::Arguments;
 
-/// The analysis makes many small objects on several threads, and the system's allocator is slow at both.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The exit status. The greatest one that applies wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
@@ -38,6 +35,7 @@ enum Status {
 }
 
 fn main() -> ExitCode {
+    memory::respect_limit();
     let arguments = Arguments::parse();
     output::choose_color(arguments.color);
     let status = commands::run(arguments.command).unwrap_or_else(|error| {

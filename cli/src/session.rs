@@ -3,11 +3,12 @@
 use std::io::{IsTerminal, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gpulint_engine::{
-    CompileMode, ConfigChoice, Detail, Host, Inputs, Outcome, Overrides, Progress, Target, decode,
+    CompileMode, CompileScope, ConfigChoice, Detail, Host, Inputs, Outcome, Overrides, Progress,
+    Target, decode, is_compiled_input,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -19,10 +20,6 @@ use crate::{Status, changes, notes};
 /// A run that ends sooner shows no progress bar, which would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
-/// For how long compilers are started when nothing says whether to compile. A large project takes
-/// nvcc hours, which its first check must not.
-const COMPILE_BUDGET: Duration = Duration::from_secs(60);
-
 pub struct Session<'a> {
     pub options: &'a Analysis,
     /// Never dropped: the process is about to end, and freeing a large analysis takes time.
@@ -31,6 +28,19 @@ pub struct Session<'a> {
     /// The path that stdin stands for and its bytes, if it is an input.
     pub stdin: Option<(PathBuf, Vec<u8>)>,
     current_folder: PathBuf,
+}
+
+/// The source files among the inputs, counted by why they are or are not compiled.
+#[derive(Clone, Copy, Default)]
+pub struct Compiling {
+    /// Compiled because a mode or a baseline asks for all.
+    pub all: usize,
+    /// Compiled because they were named.
+    pub named: usize,
+    /// Not compiled, because they were found in a folder.
+    pub in_folders: usize,
+    pub turned_off: usize,
+    pub has_compiler: bool,
 }
 
 impl Environment {
@@ -65,16 +75,25 @@ impl Analysis {
             includes: self.includes.iter().map(|path| absolute(path)).collect::<Result<_>>()?,
             defines: self.defines.clone(),
             block: self.block,
-            compile_deadline: Some(Instant::now() + COMPILE_BUDGET),
+            compile_scope: CompileScope::Named(Arc::new(
+                self.absolute_paths()?.into_iter().collect(),
+            )),
             profile: self.profile.as_deref().map(absolute).transpose()?,
             ..self.environment.overrides()?
         })
+    }
+
+    /// The paths as they were named. `-` is the file that stdin stands for.
+    fn absolute_paths(&self) -> Result<Vec<PathBuf>> {
+        let stdin = self.stdin_filename.as_deref().unwrap_or(Path::new("stdin.cu"));
+        self.paths.iter().map(|path| absolute(if is_stdin(path) { stdin } else { path })).collect()
     }
 }
 
 impl<'a> Session<'a> {
     /// Finds the inputs, and keeps those that `--shard` and `--changed-since` ask for.
     pub fn start(options: &'a Analysis, overrides: Overrides) -> Result<Self> {
+        gpulint_engine::start_threads()?;
         let mut session = Self {
             options,
             host: ManuallyDrop::new(Host::new(overrides.clone())),
@@ -104,21 +123,21 @@ impl<'a> Session<'a> {
 
     /// The absolute paths to check, with stdin read into a buffer.
     fn paths(&mut self) -> Result<Vec<PathBuf>> {
-        let is_stdin = |path: &PathBuf| path == Path::new("-");
-        let stdin_name = self.options.stdin_filename.as_deref();
-        if !self.options.paths.iter().any(is_stdin) {
-            ensure!(stdin_name.is_none(), "--stdin-filename needs `-` as the path");
-            return self.options.paths.iter().map(|path| absolute(path)).collect();
+        let paths = self.options.absolute_paths()?;
+        if !self.options.paths.iter().any(|path| is_stdin(path)) {
+            let has_name = self.options.stdin_filename.is_some();
+            ensure!(!has_name, "--stdin-filename needs `-` as the path");
+            return Ok(paths);
         }
         ensure!(self.options.paths.len() == 1, "`-` cannot be given together with other paths");
         ensure!(self.options.changed_since.is_none(), "--changed-since does not apply to stdin");
-        let path = absolute(stdin_name.unwrap_or(Path::new("stdin.cu")))?;
+        let path = paths[0].clone();
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
         let (text, _) = decode(&bytes).map_err(|cause| anyhow!("stdin: {cause}"))?;
         self.host.set_buffer(&path, text.into());
-        self.stdin = Some((path.clone(), bytes));
-        Ok(vec![path])
+        self.stdin = Some((path, bytes));
+        Ok(paths)
     }
 
     /// Checks the inputs. The errors include those met in finding them.
@@ -137,6 +156,27 @@ impl<'a> Session<'a> {
         let mut outcome = self.host.snapshot().check(&self.inputs.files, detail, &show)?;
         outcome.errors.splice(0..0, self.inputs.errors.iter().cloned());
         Ok(outcome)
+    }
+
+    /// Which of the inputs the compiler was to be used for.
+    pub fn compiling(&self, outcome: &Outcome) -> Result<Compiling> {
+        let toolchain = gpulint_engine::toolchain(&self.options.environment.overrides()?);
+        let is_served = |target: &Target| toolchain.check_compiler(target.vendor()).is_ok();
+        let mut compiling = Compiling {
+            has_compiler: outcome.targets.iter().any(is_served),
+            ..Compiling::default()
+        };
+        let snapshot = self.host.snapshot();
+        for input in outcome.inputs.iter().filter(|input| !is_compiled_input(&input.path)) {
+            let Ok(settings) = snapshot.settings(&input.path)? else { continue };
+            match &settings.compile_scope {
+                _ if settings.compile == CompileMode::Never => compiling.turned_off += 1,
+                CompileScope::All => compiling.all += 1,
+                named if named.contains(&input.path) => compiling.named += 1,
+                _ => compiling.in_folders += 1,
+            }
+        }
+        Ok(compiling)
     }
 
     /// Holds a snapshot, so it must be dropped before the host is changed.
@@ -160,6 +200,10 @@ impl<'a> Session<'a> {
         }
         if outcome.errors.is_empty() { Status::Clean } else { Status::Failed }
     }
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 fn progress_bar() -> ProgressBar {

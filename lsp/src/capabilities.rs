@@ -24,8 +24,8 @@ pub(crate) struct Abilities {
 }
 
 impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
-        let json = serde_json::to_value(client).unwrap_or_default();
+    /// `json` is the `capabilities` of `initialize`, as the editor sent them.
+    pub fn of(json: &serde_json::Value) -> Self {
         let has = |pointer| json.pointer(pointer).is_some_and(|value| value == true);
         let lists = |pointer, item| {
             Some(json.pointer(pointer)?.as_array()?.iter().any(|value| value == item))
@@ -35,8 +35,16 @@ impl Abilities {
                 Some(true) => Encoding::Utf8,
                 _ => Encoding::Utf16,
             },
-            pulls_diagnostics: json.pointer("/textDocument/diagnostic").is_some()
-                && has("/workspace/diagnostic/refreshSupport"),
+            // Clients that are built on lsp-types spell the key without its `s`.
+            pulls_diagnostics: json
+                .pointer("/textDocument/diagnostic")
+                .is_some_and(|it| it.is_object())
+                && [
+                    "/workspace/diagnostics/refreshSupport",
+                    "/workspace/diagnostic/refreshSupport",
+                ]
+                .into_iter()
+                .any(has),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             answers_configuration: has("/workspace/configuration"),

@@ -6,6 +6,10 @@ use std::sync::Arc;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
+/// Some editors leave it at the start of a document, where it counts as a column. The engine's text
+/// never has it.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// The unit of the protocol's columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Encoding {
@@ -67,11 +71,23 @@ impl Document {
         self.text.insert(start, &change.text);
     }
 
+    /// The byte order mark that the text starts with, or nothing.
+    pub fn mark(&self) -> &'static str {
+        let is_marked =
+            self.text.get_char(0).is_some_and(|first| BYTE_ORDER_MARK.starts_with(first));
+        if is_marked { BYTE_ORDER_MARK } else { "" }
+    }
+
+    /// The text for the engine.
+    pub fn source(&self) -> String {
+        self.text.byte_slice(self.mark().len()..).into()
+    }
+
     /// The engine's name for one of the editor's positions.
     pub fn locate(&self, position: Position, encoding: Encoding) -> gpulint_engine::Position {
         let byte = self.text.char_to_byte(self.character(position, encoding));
         let line = self.text.byte_to_line(byte);
-        let column = byte - self.text.line_to_byte(line);
+        let column = byte.saturating_sub(self.text.line_to_byte(line).max(self.mark().len()));
         gpulint_engine::Position { line: line as u32 + 1, column: column as u32 + 1 }
     }
 

@@ -82,7 +82,9 @@ impl Handlers {
 #[async_trait]
 impl LanguageServer for Handlers {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = *self.abilities.get_or_init(|| Abilities::of(&params.capabilities));
+        // `transport` puts them there.
+        let capabilities = params.capabilities.experimental.unwrap_or_default();
+        let abilities = *self.abilities.get_or_init(|| Abilities::of(&capabilities));
         let folders = match params.workspace_folders {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
             None => Vec::from_iter(params.root_uri),

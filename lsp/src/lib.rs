@@ -35,6 +35,7 @@ use crate::session::{Event, Session};
 ///
 /// Returns whether it said `shutdown` first.
 pub fn serve() -> io::Result<bool> {
+    gpulint_engine::start_threads().map_err(io::Error::other)?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let (outbox, deliveries) = Outbox::new();
     let (events, session) = Session::spawn(outbox)?;

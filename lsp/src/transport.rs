@@ -1,8 +1,9 @@
 //! Standard input, mended for tower-lsp.
 //!
 //! Left alone, tower-lsp stops at the first message that is not valid JSON (half an emoji is
-//! enough), goes on after `exit`, rejects `"params": null`, and looks for the diagnostics' refresh
-//! capability under a misspelt key. A thread reads the messages, and passes on ones that it takes.
+//! enough), goes on after `exit`, rejects `"params": null`, never answers a `$/` request, and fails
+//! `initialize` over a value of an enumeration that it does not know. A thread reads the messages,
+//! and passes on ones that it takes.
 
 use std::io::{self, BufRead, Read};
 use std::pin::Pin;
@@ -80,12 +81,25 @@ fn mend(body: Vec<u8>) -> Value {
     if let (true, Some(fields)) = (takes_none, message.as_object_mut()) {
         fields.remove("params");
     }
-    if let Some(Value::Object(workspace)) = message.pointer_mut("/params/capabilities/workspace")
-        && let Some(diagnostics) = workspace.remove("diagnostics")
-    {
-        workspace.insert("diagnostic".into(), diagnostics);
+    let (method, is_request) = (message["method"].as_str(), message.get("id").is_some());
+    match method {
+        Some("initialize") => keep_capabilities_unparsed(&mut message),
+        Some(method) if is_request && method.starts_with("$/") => {
+            message["method"] = format!("request {method}").into()
+        }
+        _ => {}
     }
     message
+}
+
+/// Moves the client's capabilities to `experimental`, which tower-lsp passes on as JSON. `trace`, the
+/// only other enumeration, is not used.
+fn keep_capabilities_unparsed(initialize: &mut Value) {
+    if let Some(Value::Object(params)) = initialize.get_mut("params") {
+        let capabilities = params.remove("capabilities");
+        params.insert("capabilities".into(), json!({ "experimental": capabilities }));
+        params.remove("trace");
+    }
 }
 
 fn is_well_formed(message: &Value) -> bool {

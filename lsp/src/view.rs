@@ -18,8 +18,7 @@ pub(crate) struct View {
     pub snapshot: Snapshot,
     pub abilities: Abilities,
     pub display: Display,
-    /// The editor's own name and version of each open file.
-    pub open: HashMap<Arc<Path>, (Url, i32)>,
+    pub open: HashMap<Arc<Path>, Document>,
 }
 
 impl View {
@@ -58,7 +57,7 @@ impl View {
 
     fn uri(&self, path: &Path) -> Option<Url> {
         match self.open.get(path) {
-            Some((uri, _)) => Some(uri.clone()),
+            Some(document) => Some(document.uri.clone()),
             None => Url::from_file_path(path).ok(),
         }
     }
@@ -68,10 +67,12 @@ impl View {
             let start = Position::new(span.start.line.saturating_sub(1), 0);
             return Ok(Range::new(start, start));
         };
+        let (encoding, open) = (self.abilities.encoding, self.open.get(&span.file));
         let position = |offset: usize| {
             let at = source.position(offset);
             let before = &source.text()[offset + 1 - at.column as usize..offset];
-            Position::new(at.line - 1, self.abilities.encoding.width(before))
+            let mark = open.filter(|_| at.line == 1).map_or("", Document::mark);
+            Position::new(at.line - 1, encoding.width(mark) + encoding.width(before))
         };
         let bytes = source.range(span);
         Ok(Range::new(position(bytes.start), position(bytes.end)))

@@ -60,6 +60,7 @@ impl Host {
         let file = files::file(&self.db, path);
         file.set_buffer(self.change()).to(None);
         self.db.shared().memos.forget(path);
+        self.db.shared().compiled.forget(path);
         // It may have been saved in the meantime.
         Change::File(file).apply(self.change());
     }

@@ -32,10 +32,11 @@ mod report;
 mod session;
 mod settings;
 mod snapshot;
+mod threads;
 mod unit;
 mod verdict;
 
-pub use compiled::{CompileJob, CompileResult, toolchain};
+pub use compiled::{CompileJob, CompileResult, is_input as is_compiled_input, toolchain};
 pub use files::DiskProbe;
 pub use fix::{FileChange, Fixed, Writable};
 pub use gpulint_hardware as hardware;
@@ -55,3 +56,4 @@ pub use outcome::*;
 pub use report::*;
 pub use settings::*;
 pub use snapshot::*;
+pub use threads::{ThreadRefused, start_threads};

@@ -1,11 +1,11 @@
-//! One request's view of the world, and the threads that it runs on.
+//! One request's view of the world, and how its work is spread over threads.
 //!
 //! Threads are never started inside a salsa query: what another thread reads would not count as a
 //! dependency. So a session that belongs to a query works in sequence.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use gpulint_rules::{SourceText, Sources};
 use gpulint_syntax::{Files, Lookahead, SourceFile, Unit};
@@ -15,16 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::database::{Configuration, Database, Db};
 use crate::files::{self, Content, Loaded};
-use crate::{Cancellable, Cancelled, Overrides, Settings, project, settings};
-
-/// The front end's recursion is bounded but deep. Only the pages that it touches are ever mapped.
-const STACK_BYTES: usize = 256 << 20;
-
-/// `None` if the system refuses the threads, which leaves each request its own.
-static WORKERS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-    let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    builder.thread_name(|index| format!("gpulint-{index}")).build().ok()
-});
+use crate::{Cancellable, Cancelled, Overrides, Settings, project, settings, threads};
 
 /// Text that stands in for files while a fix is tried.
 pub(crate) type Overlay = FxHashMap<Arc<Path>, Arc<Content>>;
@@ -62,15 +53,7 @@ impl<'a> Session<'a> {
         cancellation: &Cancellation,
         request: impl FnOnce(Session<'_>) -> T + Send,
     ) -> Cancellable<T> {
-        let work = move || Session::run_here(&db, mode, cancellation, request);
-        let result = std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, work).expect("the system refused a thread");
-            // This thread has nothing else to do meanwhile.
-            LazyLock::force(&WORKERS);
-            thread.join()
-        });
-        result.unwrap_or_else(|payload| resume_unwind(payload))
+        threads::run_request(move || Session::run_here(&db, mode, cancellation, request))
     }
 
     /// Runs a request on this thread. This is where cancellation stops unwinding.
@@ -116,7 +99,7 @@ impl<'a> Session<'a> {
         };
         let items: Vec<T> = items.into_iter().collect();
         let is_worthwhile = mode != Mode::Query && items.len() > 1;
-        match is_worthwhile.then(|| WORKERS.as_ref()).flatten() {
+        match is_worthwhile.then(threads::workers).flatten() {
             Some(workers) => {
                 let (db, items) = (self.db.fork(), items.into_par_iter().with_max_len(1));
                 workers.install(|| items.map_with(db, |db, item| run(db, item)).collect())
@@ -130,8 +113,8 @@ impl<'a> Session<'a> {
     pub fn with_lookahead<T>(&self, syntax: &Unit, work: impl FnOnce() -> T) -> T {
         let running = Arc::new(());
         if self.mode == Mode::Batch
-            && rayon::current_thread_index().is_none()
-            && let Some(workers) = WORKERS.as_ref().filter(|pool| pool.current_num_threads() > 1)
+            && let Some(workers) = threads::workers()
+            && workers.current_thread_index().is_none()
         {
             let (lookahead, running) = (Lookahead::of(syntax), Arc::downgrade(&running));
             workers.spawn(move || _ = guard(|| lookahead.run(|| running.strong_count() > 0)));
@@ -179,7 +162,7 @@ impl Sources for Session<'_> {
 
 /// Maps items that need no database on the workers, keeping their order.
 pub(crate) fn on_workers<T: Send, R: Send>(items: Vec<T>, each: impl Fn(T) -> R + Sync) -> Vec<R> {
-    match (items.len() > 1).then(|| WORKERS.as_ref()).flatten() {
+    match (items.len() > 1).then(threads::workers).flatten() {
         Some(workers) => {
             workers.install(|| items.into_par_iter().with_max_len(1).map(&each).collect())
         }

@@ -173,6 +173,8 @@ impl Verdict {
                 verdict.add(&judge, additions.findings, Origin::default());
                 verdict.add_kernels(&judge, &additions.analyses, path, detail);
                 verdict.binaries.extend(additions.contents);
+                let unanalysed = additions.unanalysed.into_iter();
+                verdict.statuses.extend(unanalysed.map(|(it, reason)| Status::failed(&it, reason)));
             }
             Err(cause) => verdict.problems.errors.push(Problem::in_file(path, cause)),
         }
@@ -209,8 +211,11 @@ impl Verdict {
             |status: &Status| (status.kernel.file.clone(), status.symbol.clone(), status.target);
         let statuses = || verdicts.iter().flat_map(|verdict| &verdict.statuses);
         let mut known: FxHashSet<_> = statuses().map(key).collect();
+        // An instance that its own unit's compile did not give hides none of those that it gave.
+        let others = verdicts.iter().filter(|verdict| verdict.compiled_only.is_empty());
+        let uncompiled = others.flat_map(|verdict| &verdict.statuses);
         let uncompiled =
-            statuses().filter(|status| status.symbol.is_none() && !status.is_placeholder);
+            uncompiled.filter(|status| status.symbol.is_none() && !status.is_placeholder);
         let uncompiled: FxHashSet<_> =
             uncompiled.map(|status| (status.kernel.file.clone(), status.name.clone())).collect();
         let mut added: Vec<_> = verdicts

@@ -28,6 +28,18 @@ pub struct Program {
     pub kernels: Vec<KernelSignature>,
     /// The attributes of the entry, for a kernel.
     pub attributes: KernelAttributes,
+    /// Which instance the entry is, for a kernel from source.
+    pub identity: std::sync::Arc<Identity>,
+}
+
+/// What tells an instance of a kernel from all others, for comparison with a compiler's symbols.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The template arguments as a demangler spells them: in full, with enumerators as numbers and a
+    /// lambda under the function that holds it. `?` stands for what is not known.
+    pub arguments: Vec<Name>,
+    /// The inline namespaces that these and the kernel's own name leave out.
+    pub inline_namespaces: Vec<Name>,
 }
 
 impl Program {

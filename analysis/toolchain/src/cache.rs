@@ -18,7 +18,7 @@ const EXTENSION: &str = ".gpulint-cache";
 const DEFAULT_CAPACITY: u64 = 1 << 30;
 
 /// Raised when an entry's layout or a tool's command line changes within one version of gpulint.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cache {

@@ -19,10 +19,11 @@ pub enum ToolError {
     )]
     TimedOut { tool: String, limit: Duration },
     #[error(
-        "the time for compiling ran out; the next run goes on from the cache, and \
-         `--compile auto` waits for every file"
+        "{tool} needs more than its limit of {} MB of memory; GPULINT_MEMORY_LIMIT sets the \
+         megabytes allowed, up to those of `ulimit -v`",
+        limit >> 20
     )]
-    PastDeadline,
+    OutOfMemory { tool: String, limit: u64 },
     #[error("cancelled")]
     Cancelled,
 }
@@ -57,6 +58,21 @@ impl ToolError {
         };
         Self::Failed { summary, log }
     }
+}
+
+/// Whether a failed tool's log says that an allocation was refused.
+pub(crate) fn tells_of_no_memory(log: &str) -> bool {
+    const MARKS: [&str; 6] = [
+        "out of memory",
+        "memory exhausted",
+        "cannot allocate memory",
+        "memory allocation failure",
+        "std::bad_alloc",
+        "failed to map segment",
+    ];
+    // Compilers indent the source lines that they quote.
+    let messages = log.lines().filter(|line| !line.starts_with(char::is_whitespace));
+    messages.map(str::to_lowercase).any(|line| MARKS.iter().any(|mark| line.contains(mark)))
 }
 
 /// The header in gcc's or clang's message that one is missing.

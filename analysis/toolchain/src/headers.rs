@@ -1,7 +1,8 @@
 //! The headers that a compilation read, which decide whether its cache entry still holds.
 //!
 //! A header whose size and times are unchanged is trusted; any other is compared by content, so a
-//! fresh checkout still hits. The places where a new file would hide a header are recorded too.
+//! fresh checkout still hits. The places where a new file would hide a header, or change the answer
+//! of a `__has_include`, are recorded too.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -35,36 +36,58 @@ fn stamp(path: &Path) -> Option<Stamp> {
     Some((file.len(), file.modified().ok()?, file.ctime(), file.ctime_nsec()))
 }
 
-fn digest(path: &Path) -> Option<String> {
-    Some(blake3::hash(&files::read(path, 256).ok()?).to_string())
+fn contents(path: &Path) -> Option<Vec<u8>> {
+    files::read(path, 256).ok()
+}
+
+fn digest(contents: &[u8]) -> String {
+    blake3::hash(contents).to_string()
+}
+
+/// The names that follow `include` in a text, as in `#include <a.h>` and `__has_include("a.h")`.
+fn included_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split("include").skip(1).filter_map(|rest| {
+        let rest = rest.trim_start_matches("_next").trim_start_matches([' ', '\t', '(']);
+        rest.strip_prefix(['"', '<'])?.split(['"', '>', '\n']).next()
+    })
 }
 
 impl Headers {
-    /// `rule` is the compiler's Make rule, and `search` the project's include path in order.
-    pub fn record(rule: &str, search: &[&Path], started: SystemTime) -> Self {
+    /// `rule` is the compiler's Make rule for the text `main`, and `search` the project's include
+    /// path in order.
+    pub fn record(rule: &str, main: &str, search: &[&Path], started: SystemTime) -> Self {
         let mut headers = Self::default();
+        let mut names: BTreeSet<String> = included_names(main).map(str::to_owned).collect();
+        let mut candidates = BTreeSet::new();
         // Relative paths are the workspace's own files.
         for path in prerequisites(rule).into_iter().filter(|path| path.is_absolute()) {
             for (index, folder) in search.iter().enumerate() {
                 let Ok(name) = path.strip_prefix(folder) else { continue };
-                let earlier = search[..index].iter().map(|folder| folder.join(name));
-                headers.absent.extend(earlier.filter(|path| !path.exists()));
+                candidates.extend(search[..index].iter().map(|folder| folder.join(name)));
             }
-            match stamp(&path).zip(digest(&path)) {
-                Some((stamp, digest)) => {
+            match stamp(&path).zip(contents(&path)) {
+                Some((stamp, contents)) => {
+                    for name in included_names(&String::from_utf8_lossy(&contents)) {
+                        candidates.extend(path.parent().map(|folder| folder.join(name)));
+                        names.insert(name.to_owned());
+                    }
                     headers.is_uncertain |= (started..=SystemTime::now()).contains(&stamp.1);
-                    headers.read.push(Header { path, stamp, digest });
+                    headers.read.push(Header { path, stamp, digest: digest(&contents) });
                 }
                 None => headers.is_uncertain = true,
             }
         }
+        for folder in search {
+            candidates.extend(names.iter().map(|name| folder.join(name)));
+        }
+        headers.absent = candidates.into_iter().filter(|path| !path.exists()).collect();
         headers
     }
 
     pub fn are_current(&self) -> bool {
         let is_current = |header: &Header| {
             stamp(&header.path) == Some(header.stamp)
-                || digest(&header.path).as_ref() == Some(&header.digest)
+                || contents(&header.path).is_some_and(|now| digest(&now) == header.digest)
         };
         !self.is_uncertain
             && self.read.iter().all(is_current)
@@ -112,10 +135,14 @@ mod tests {
         fs::create_dir(&second).unwrap();
         fs::write(&header, "#define N 1").unwrap();
         let rule = format!("input.o: input.cu {}", header.display());
-        let headers =
-            Headers::record(&rule, &[first, &second], SystemTime::now() + Duration::from_secs(1));
+        let headers = Headers::record(
+            &rule,
+            "",
+            &[first, &second],
+            SystemTime::now() + Duration::from_secs(1),
+        );
         assert!(headers.are_current());
-        assert!(!Headers::record(&rule, &[], SystemTime::UNIX_EPOCH).are_current());
+        assert!(!Headers::record(&rule, "", &[], SystemTime::UNIX_EPOCH).are_current());
 
         fs::write(&header, "#define N 22").unwrap();
         assert!(!headers.are_current());
@@ -123,5 +150,23 @@ mod tests {
         assert!(headers.are_current());
         fs::write(first.join("size.h"), "").unwrap();
         assert!(!headers.are_current());
+    }
+
+    #[test]
+    fn a_new_file_that_an_include_would_find_invalidates() {
+        let main = "#include <cuda_fp16.h>\n#if __has_include( <tuning.h>)\n#endif";
+        for new in ["cuda_fp16.h", "tuning.h", "library/size.h"] {
+            let folder = tempfile::tempdir().unwrap();
+            let header = folder.path().join("library/tile.h");
+            fs::create_dir(folder.path().join("library")).unwrap();
+            fs::write(&header, "# include \"size.h\"").unwrap();
+            let rule = format!("input.o: {}", header.display());
+            let later = SystemTime::now() + Duration::from_secs(1);
+            let headers = Headers::record(&rule, main, &[folder.path()], later);
+            fs::write(folder.path().join("unrelated.h"), "").unwrap();
+            assert!(headers.are_current());
+            fs::write(folder.path().join(new), "").unwrap();
+            assert!(!headers.are_current(), "{new}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs one tool, until it ends, is cancelled or runs out of time.
+//! Runs one tool, until it ends, is cancelled or runs out of time or memory.
 //!
 //! A compiler driver starts further processes, so the tool leads a process group and the whole
 //! group is killed. Output goes to files, which cannot fill up as an unread pipe would.
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crate::environment::{INCLUDE_PATHS, PROGRAM_PATHS};
 use crate::files::name_of;
 use crate::workspace::{self, Workspace};
-use crate::{Options, ToolError};
+use crate::{Options, ToolError, error, limits};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const BACKGROUND_NICENESS: libc::c_int = 10;
@@ -55,6 +55,7 @@ pub(crate) fn run(
         command.envs(paths.ok().filter(|paths| !paths.is_empty()).map(|paths| (name, paths)));
     }
     command.env("TMPDIR", ".").env("HOME", workspace.folder()).env("LC_ALL", "C");
+    limits::impose(&mut command, options.memory_limit);
     command.stdin(Stdio::null());
     command.stdout(workspace.create("stdout.log")?).stderr(workspace.create("stderr.log")?);
     let cannot_run =
@@ -82,6 +83,9 @@ pub(crate) fn run(
     let (stdout, stderr) = (text("stdout.log")?, text("stderr.log")?);
     match status.code() {
         Some(0) => Ok(Output { stdout, stderr }),
+        _ if error::tells_of_no_memory(&stderr) => {
+            Err(ToolError::OutOfMemory { tool: tool.to_owned(), limit: options.memory_limit })
+        }
         Some(_) if stderr.is_empty() => Err(ToolError::failed(tool, stdout)),
         Some(_) => Err(ToolError::failed(tool, stderr)),
         None => Err(ToolError::Unusable(format!("{tool} ended with {status}"))),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use gpulint_engine::phrase::count;
-use gpulint_engine::{Detail, Outcome, Overrides, Safety, Severity};
+use gpulint_engine::{CompileScope, Detail, Outcome, Overrides, Safety, Severity};
 
 use super::fix;
 use super::summary::Summary;
@@ -26,8 +26,8 @@ pub fn run(options: &Check) -> Result<Status> {
     let overrides = Overrides {
         select: (!options.select.is_empty()).then(|| options.select.concat()),
         ignore: options.ignore.concat(),
-        // What a baseline holds, and what is new against it, must not depend on the clock.
-        compile_deadline: shared.compile_deadline.filter(|_| !needs_kernels),
+        // What a baseline holds, and what is new against it, must not depend on how a file is found.
+        compile_scope: if needs_kernels { CompileScope::All } else { shared.compile_scope },
         ..shared
     };
     let mut session = Session::start(&options.analysis, overrides)?;
@@ -48,7 +48,8 @@ pub fn run(options: &Check) -> Result<Status> {
 
     let status = session.print_problems(&outcome);
     let mut document = findings::render(options, &outcome, &sources)?;
-    let summary = Summary { outcome: &outcome, options, fixed, accepted };
+    let compiling = session.compiling(&outcome)?;
+    let summary = Summary { outcome: &outcome, options, fixed, accepted, compiling };
     let mut summary = if options.analysis.quiet { String::new() } else { summary.render() };
     if let (Document::Styled(text), FindingsFormat::Text) = (&mut document, options.format) {
         text.push_str(&std::mem::take(&mut summary));

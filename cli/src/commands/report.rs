@@ -33,7 +33,7 @@ pub fn run(options: &Report) -> Result<Status> {
     };
     session.deliver(&document)?;
     if !analysis.quiet {
-        Document::Styled(coverage(&outcome, analysis)).print_aside();
+        Document::Styled(coverage(&outcome, analysis, session.compiling(&outcome)?)).print_aside();
     }
     Ok(status)
 }

@@ -11,6 +11,7 @@ use crate::arguments::{Analysis, Check};
 use crate::baseline::Accepted;
 use crate::output::{BOLD, GREEN, paint, printable, severity_style};
 use crate::report::phrases;
+use crate::session::Compiling;
 use crate::table::Table;
 
 /// How many reasons for incomplete kernels are shown without `--verbose`.
@@ -24,6 +25,7 @@ pub struct Summary<'a> {
     /// The findings that `--fix` mended.
     pub fixed: usize,
     pub accepted: Option<Accepted>,
+    pub compiling: Compiling,
 }
 
 impl Summary<'_> {
@@ -43,7 +45,7 @@ impl Summary<'_> {
             }
             text += ".\n";
         }
-        text + &coverage(self.outcome, &self.options.analysis)
+        text + &coverage(self.outcome, &self.options.analysis, self.compiling)
     }
 
     fn totals(&self) -> String {
@@ -102,7 +104,7 @@ impl Summary<'_> {
 }
 
 /// How many kernels were analysed, how fully, and on what evidence.
-pub fn coverage(outcome: &Outcome, options: &Analysis) -> String {
+pub fn coverage(outcome: &Outcome, options: &Analysis, compiling: Compiling) -> String {
     let coverage = &outcome.coverage;
     if outcome.inputs.is_empty() {
         return match &options.changed_since {
@@ -113,14 +115,18 @@ pub fn coverage(outcome: &Outcome, options: &Analysis) -> String {
     if coverage.kernels == 0 {
         return "No kernels were found.\n".to_owned();
     }
+    let targets = match outcome.targets.as_slice() {
+        [] => String::new(),
+        targets => format!(" for {}", list(targets)),
+    };
     let mut text = format!(
-        "Analysed {} for {}: {} whole, {} with the block from a launch, {} compiled.\n",
+        "Analysed {}{targets}: {} whole, {} with the block from a launch, {} compiled.\n",
         count(coverage.kernels, "kernel"),
-        list(&outcome.targets),
         coverage.whole,
         coverage.launched,
         coverage.compiled,
     );
+    text.extend(what_was_compiled(compiling).map(|sentence| sentence + "\n"));
     if !coverage.reasons.is_empty() {
         let shown = if options.verbose { usize::MAX } else { REASONS_SHOWN };
         let mut table = Table::with_numbers(&[0]);
@@ -140,4 +146,27 @@ pub fn coverage(outcome: &Outcome, options: &Analysis) -> String {
     }
     text.extend(phrases::modelled_targets(&outcome.targets).map(|sentence| sentence + "\n"));
     text
+}
+
+/// Which files the compiler was used for, and how to get the rest. It goes without saying where the
+/// user turned it off.
+fn what_was_compiled(compiling: Compiling) -> Option<String> {
+    let Compiling { all, named, in_folders, turned_off, has_compiler } = compiling;
+    let unless_missing = if has_compiler {
+        ""
+    } else {
+        " No compiler was found: `gpulint doctor` says where to get one."
+    };
+    Some(match (all, named, in_folders) {
+        (0, 0, 0) => return None,
+        (.., 1..) => format!(
+            "Not compiled: {} found in a folder. Name a file to compile it, or pass --compile auto \
+             for all.{unless_missing}",
+            count(in_folders, "file")
+        ),
+        _ if !has_compiler => unless_missing.trim_start().to_owned(),
+        (0, ..) => "Named files are compiled; --compile never skips that.".to_owned(),
+        _ if turned_off == 0 => "Every file is compiled; --compile never skips that.".to_owned(),
+        _ => format!("Not compiled: {} whose settings say `never`.", count(turned_off, "file")),
+    })
 }

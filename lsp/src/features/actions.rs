@@ -76,7 +76,7 @@ fn workspace_edit(view: &View, fix: &Fix) -> Cancellable<WorkspaceEdit> {
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for edit in fix.edits.iter() {
         let Location { uri, range } = view.location(&edit.span)?;
-        let version = view.open.get(&edit.span.file).map(|&(_, version)| version);
+        let version = view.open.get(&edit.span.file).map(|document| document.version);
         files.entry((uri, version)).or_default().push(TextEdit::new(range, edit.text.clone()));
     }
     if !view.abilities.checks_edit_versions {

@@ -245,7 +245,7 @@ impl Session {
     /// Starts whatever is due, and returns when something next will be.
     fn start_work(&mut self) -> Option<Instant> {
         for open in self.documents.values_mut().filter(|open| !open.is_synced) {
-            let text = String::from(&open.document.text);
+            let text = open.document.source();
             open.is_synced = true;
             open.is_gpu_code = open.document.may_hold_gpu_code(&text);
             self.host.set_buffer(&open.document.path, text.into());
@@ -280,13 +280,17 @@ impl Session {
             snapshot: self.host.snapshot(),
             abilities: self.abilities,
             display: self.settings.display,
-            open: documents.map(|it| (it.path.clone(), (it.uri.clone(), it.version))).collect(),
+            open: documents.map(|it| (it.path.clone(), it.clone())).collect(),
         }
     }
 }
 
+/// Work that is never done would leave the editor waiting, so a refused thread ends the server.
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
-    thread::Builder::new().name(name.into()).spawn(work).expect("the system should start a thread")
+    thread::Builder::new().name(name.into()).spawn(work).unwrap_or_else(|error| {
+        eprintln!("error: the system refused a thread: {error}; raise `ulimit -v`, `-d` or `-u`");
+        std::process::exit(2)
+    })
 }
 
 fn panic_message(panic: &(dyn Any + Send)) -> String {

@@ -24,12 +24,42 @@ fn bad_messages_get_errors_and_the_server_goes_on() {
     let mut client = Client::start(&project);
     client.send_bytes(b"{ not json");
     assert_eq!(client.wait(|message| message.get("error").is_some())["error"]["code"], -32700);
-    for (method, code) in [("no/suchMethod", -32601), ("textDocument/hover", -32602)] {
+    client.notify("$/noSuchNotification", json!({}));
+    for (method, code) in
+        [("no/suchMethod", -32601), ("$/setTrace", -32601), ("textDocument/hover", -32602)]
+    {
         let id = client.begin(method, json!({}));
         assert_eq!(client.response(id)["error"]["code"], code);
     }
     assert_eq!(client.hover("never-opened.cu", FLIP, "flip"), "");
     assert_eq!(rules(&client.open("flip.cu", FLIP)), ["bank-conflict"]);
+}
+
+#[test]
+fn values_from_a_later_protocol_are_tolerated() {
+    let capabilities = json!({
+        "general": { "positionEncodings": ["utf-7", "utf-8"] },
+        "textDocument": { "hover": { "contentFormat": ["asciidoc", "markdown"] } },
+        "workspace": { "workspaceEdit": { "failureHandling": "retry", "resourceOperations": ["copy"] } },
+    });
+    let project = Project::new();
+    let mut client = Client::start_with(&project, capabilities, json!({ "compile": "never" }));
+    assert_eq!(client.capabilities["positionEncoding"], "utf-8");
+    assert_eq!(rules(&client.open("flip.cu", FLIP)), ["bank-conflict"]);
+}
+
+#[test]
+fn a_byte_order_mark_counts_as_a_column_and_as_nothing_else() {
+    let project = Project::new();
+    let mut client = Client::start(&project);
+    let on_one_line = format!("\u{feff}{}", FLIP.replace('\n', " "));
+    assert_eq!(client.open("a.cu", &on_one_line)[0]["range"], range_of(&on_one_line, COLUMN_READ));
+    assert!(client.hover("a.cu", &on_one_line, COLUMN_READ).contains("32"));
+    client.edit("a.cu", &range_of(&on_one_line, "[32];"), "[33];");
+    assert_eq!(client.diagnostics("a.cu"), [] as [Value; 0]);
+
+    let after_directive = format!("\u{feff}#define SIDE 32\n{}", FLIP.replace("[32]", "[SIDE]"));
+    assert_eq!(rules(&client.open("b.cu", &after_directive)), ["bank-conflict"]);
 }
 
 #[test]

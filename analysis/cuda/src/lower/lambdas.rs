@@ -16,6 +16,8 @@ use crate::types::{ClassId, Field, Ty};
 
 pub struct Closure {
     pub overload: OverloadId,
+    /// The function whose body holds the lambda.
+    pub enclosing: Option<gpulint_ir::FunctionId>,
     captures: Vec<(Name, Shape)>,
 }
 
@@ -59,7 +61,8 @@ impl<'a> Context<'a> {
             body: Some(&lambda.body),
             is_deleted: false,
         });
-        self.classes[class].closure = Some(Rc::new(Closure { overload, captures }));
+        let enclosing = self.body.function;
+        self.classes[class].closure = Some(Rc::new(Closure { overload, enclosing, captures }));
         let closure = self.fresh(self.classes[class].ty);
         for (field, (_, value)) in self.layout(class).fields.iter().zip(fields) {
             let storage = self.field_storage(&closure, field);

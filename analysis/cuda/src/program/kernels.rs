@@ -145,6 +145,7 @@ impl<'a> Context<'a> {
             self.within(self.functions[function].scope, |this| this.kernel_attributes(function));
         let mut linker = Linker::new(self);
         linker.program.attributes = attributes;
+        linker.program.identity = linker.context.identity(function).into();
         linker.add_entry(function);
         linker.finish()
     }

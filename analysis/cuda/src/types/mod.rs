@@ -3,6 +3,7 @@
 mod classes;
 mod display;
 mod enums;
+mod identity;
 mod layout;
 mod resolve;
 

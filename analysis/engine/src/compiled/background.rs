@@ -28,10 +28,10 @@ pub struct CompileJob {
 
 /// For [`Host::accept`].
 pub struct CompileResult {
-    path: Arc<Path>,
-    stamp: u64,
-    units: Vec<(UnitSpec, KeptUnit)>,
-    python: Option<KeptPython>,
+    pub(super) path: Arc<Path>,
+    pub(super) stamp: u64,
+    pub(super) units: Vec<(UnitSpec, KeptUnit)>,
+    pub(super) python: Option<KeptPython>,
 }
 
 impl Snapshot {
@@ -41,7 +41,7 @@ impl Snapshot {
         self.run(Mode::Editor, |session| {
             let job = CompileJob::new(session, &path.into())?;
             let is_current =
-                lock(&session.db.shared().compiled.kept).stamps.get(path) == Some(&job.stamp);
+                lock(&session.db.shared().compiled.kept).stamp(path) == Some(job.stamp);
             (!is_current).then_some(job)
         })
     }
@@ -97,7 +97,8 @@ impl CompileJob {
         });
         let units = units.collect();
         let python = self.python.and_then(|job| {
-            let analyses = guard(|| job.run(&tools, &mut Problems::default())).unwrap_or_default();
+            let found = guard(|| job.run(&tools, &mut Problems::default()));
+            let analyses = found.unwrap_or_default().analyses;
             Some(KeptPython { text: job.text?, analyses })
         });
         (!cancellation.is_cancelled()).then_some(CompileResult {
@@ -128,13 +129,8 @@ impl Host {
     /// files should be checked again.
     pub fn accept(&mut self, result: CompileResult) -> bool {
         let mut kept = lock(&self.db.shared().compiled.kept);
-        let is_new = kept.stamps.insert(result.path.clone(), result.stamp) != Some(result.stamp);
-        for (spec, unit) in result.units {
-            kept.add_unit(spec, unit);
-        }
-        if let Some(python) = result.python {
-            kept.add_python(result.path, python);
-        }
+        let is_new = kept.stamp(&result.path) != Some(result.stamp);
+        kept.add(result);
         is_new
     }
 }

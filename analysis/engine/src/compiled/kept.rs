@@ -4,29 +4,34 @@
 //! holds no positions, so that is true of a kernel that only moved, and the two source maps then
 //! tell where each of its lines went.
 
-use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_ir::{SourceMap, Span};
 use gpulint_rules::{Analysis, Instance, Kernel, SourceText, Sources};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::CompileResult;
 use super::code::entry_parameters;
 use super::moves::{Edit, Moves, move_spans, same_lines};
 use crate::outcome::Problems;
 use crate::session::Session;
 use crate::unit::UnitSpec;
 
-/// For units and for Python files: the oldest are let go.
-const MOST_KEPT: usize = 32;
-
+/// Evidence stays for as long as a file that it was made for is open.
 #[derive(Default)]
 pub(super) struct Kept {
-    units: VecDeque<(UnitSpec, Arc<KeptUnit>)>,
-    python: VecDeque<(Arc<Path>, KeptPython)>,
-    /// For each open file, a hash of all that its last job depended on.
-    pub stamps: FxHashMap<Arc<Path>, u64>,
+    units: FxHashMap<UnitSpec, Arc<KeptUnit>>,
+    files: FxHashMap<Arc<Path>, KeptFile>,
+}
+
+/// What the jobs of one open file gave.
+#[derive(Default)]
+struct KeptFile {
+    /// A hash of all that its last job depended on.
+    stamp: Option<u64>,
+    units: FxHashSet<UnitSpec>,
+    python: Option<KeptPython>,
 }
 
 /// The files of a unit as they were compiled.
@@ -52,19 +57,29 @@ pub(super) struct KeptPython {
     pub analyses: Vec<Analysis>,
 }
 
-fn replace<K: PartialEq, V>(list: &mut VecDeque<(K, V)>, key: K, value: V) {
-    list.retain(|(other, _)| *other != key);
-    list.truncate(MOST_KEPT - 1);
-    list.push_front((key, value));
-}
-
 impl Kept {
+    pub fn stamp(&self, path: &Path) -> Option<u64> {
+        self.files.get(path)?.stamp
+    }
+
     pub fn of_unit(&self, spec: &UnitSpec) -> Option<Arc<KeptUnit>> {
-        self.units.iter().find(|(own, _)| own == spec).map(|(_, unit)| unit.clone())
+        self.units.get(spec).cloned()
+    }
+
+    pub fn add(&mut self, CompileResult { path, stamp, units, python }: CompileResult) {
+        let file = self.files.entry(path).or_default();
+        (file.stamp, file.python) = (Some(stamp), python);
+        file.units.extend(units.iter().map(|(spec, _)| spec.clone()));
+        units.into_iter().for_each(|(spec, unit)| self.add_unit(spec, unit));
+    }
+
+    pub fn forget(&mut self, closed: &Path) {
+        self.files.remove(closed);
+        self.units.retain(|spec, _| self.files.values().any(|file| file.units.contains(spec)));
     }
 
     /// A unit serves several open files, each with some of its instances, so the others stay.
-    pub fn add_unit(&mut self, spec: UnitSpec, mut unit: KeptUnit) {
+    fn add_unit(&mut self, spec: UnitSpec, mut unit: KeptUnit) {
         let old = self.of_unit(&spec).unwrap_or_default();
         let is_replaced = |old: &KeptInstance| {
             unit.instances.iter().any(|new| is_same_instance(&new.source, &old.source))
@@ -72,17 +87,13 @@ impl Kept {
         let others: Vec<_> =
             old.instances.iter().filter(|old| !is_replaced(old)).cloned().collect();
         unit.instances.extend(others);
-        replace(&mut self.units, spec, Arc::new(unit));
-    }
-
-    pub fn add_python(&mut self, path: Arc<Path>, python: KeptPython) {
-        replace(&mut self.python, path, python);
+        self.units.insert(spec, Arc::new(unit));
     }
 
     /// Triton compiles a function again when it moves, so only one that stayed in place is kept.
     pub fn of_python(&self, session: Session<'_>, path: &Path) -> Vec<Analysis> {
-        let kept = self.python.iter().find(|(own, _)| **own == *path);
-        let Some(((_, kept), now)) = kept.zip(session.source(path)) else { return Vec::new() };
+        let kept = self.files.get(path).and_then(|file| file.python.as_ref());
+        let Some((kept, now)) = kept.zip(session.source(path)) else { return Vec::new() };
         let is_unchanged = |analysis: &&Analysis| {
             let Span { start, end, .. } = analysis.instance.kernel.definition;
             same_lines(&kept.text, &now.text, start.line, end.line)
@@ -98,6 +109,7 @@ fn is_same_instance(one: &Instance, other: &Instance) -> bool {
     };
     one.kernel.qualified_name == other.kernel.qualified_name
         && one.template_arguments == other.template_arguments
+        && one.program.identity == other.program.identity
         && parameters(one) == parameters(other)
 }
 

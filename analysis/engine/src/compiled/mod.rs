@@ -2,7 +2,7 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `unit`, `includes`, `symbols` | compile a translation unit, and pair its instances with the compiler's kernels |
+//! | `unit`, `includes`, `symbols`, `spelling` | compile a translation unit, and pair its instances with the compiler's kernels |
 //! | `output`, `code`, `standalone` | read a compiler's output; make an analysis of it alone |
 //! | `accesses`, `machine`, `chain` | merge the facts of PTX and SASS into those of the source |
 //! | `binary`, `triton` | inputs that have no CUDA source |
@@ -22,6 +22,7 @@ mod machine;
 mod moves;
 mod output;
 mod profile;
+mod spelling;
 mod standalone;
 mod symbols;
 mod triton;
@@ -30,8 +31,8 @@ mod unit;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use gpulint_ir::Position;
-use gpulint_rules::{Analysis, Build, Finding, Sources};
+use gpulint_ir::{Name, Position};
+use gpulint_rules::{Analysis, Build, Finding, Kernel, Sources};
 use gpulint_toolchain::{Cancellation, Options, ToolError, Toolchain};
 
 use crate::files::lock;
@@ -40,7 +41,7 @@ use crate::prepare::Prepared;
 use crate::project::{FileKind, is_triton_cache};
 use crate::session::Session;
 use crate::unit::{UnitSpec, device_code};
-use crate::{BinaryContents, CompileMode, Detail, Outcome, Overrides, Problem};
+use crate::{BinaryContents, CompileMode, CompileScope, Detail, Outcome, Overrides, Problem};
 pub use background::{CompileJob, CompileResult};
 pub(crate) use profile::apply as apply_profile;
 
@@ -51,11 +52,20 @@ pub(crate) struct State {
     profile: Mutex<Option<profile::Loaded>>,
 }
 
+impl State {
+    /// Lets go of the evidence that only a closed file needed.
+    pub fn forget(&self, closed: &Path) {
+        lock(&self.kept).forget(closed);
+    }
+}
+
 /// What compiled code adds to a check.
 #[derive(Default)]
 pub(crate) struct Additions {
     /// The kernels that are known from compiled code alone.
     pub analyses: Vec<Analysis>,
+    /// The kernels of which there is no usable code, each with the reason.
+    pub unanalysed: Vec<(Kernel, Name)>,
     /// About the build as a whole.
     pub findings: Vec<Finding>,
     pub contents: Option<BinaryContents>,
@@ -73,11 +83,8 @@ struct Tools {
 impl Tools {
     fn new(session: Session<'_>, path: &Path, detail: Detail) -> Self {
         let settings = session.settings(path);
-        let options = Options {
-            deadline: settings.compile_deadline,
-            in_background: !session.may_compile(),
-            ..tool_options(session.overrides())
-        };
+        let options =
+            Options { in_background: !session.may_compile(), ..tool_options(session.overrides()) };
         Self {
             toolchain: Toolchain::new(options),
             mode: settings.compile,
@@ -86,9 +93,11 @@ impl Tools {
         }
     }
 
-    /// Under `auto`, a compiler that fails costs only its evidence.
+    /// Under `auto`, a compiler that fails costs only its evidence. One that runs out of time fails
+    /// the run, whose result would otherwise depend on the clock.
     fn report(&self, file: &Path, error: &ToolError, problems: &mut Problems) {
-        let is_required = self.mode == CompileMode::Always;
+        let is_required =
+            self.mode == CompileMode::Always || matches!(error, ToolError::TimedOut { .. });
         let problem = match error {
             ToolError::Cancelled => return,
             ToolError::Missing { .. } => Problem::general(error.to_string()),
@@ -130,7 +139,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Whether a path that the user named is compiled code, or a folder of it, and not source.
-pub(crate) fn is_input(path: &Path) -> bool {
+pub fn is_input(path: &Path) -> bool {
     match FileKind::of(path) {
         Some(_) => false,
         None if path.is_dir() => is_triton_cache(path),
@@ -154,10 +163,7 @@ pub(crate) fn analyse_input(
         let analyses = lock(&session.db.shared().compiled.kept).of_python(session, path);
         Additions { analyses, ..Additions::default() }
     } else if is_python || path.is_dir() {
-        Additions {
-            analyses: triton::Job::new(session, path).run(&tools, problems),
-            ..Additions::default()
-        }
+        triton::Job::new(session, path).run(&tools, problems)
     } else {
         if !session.may_compile() {
             tools.mode = CompileMode::Never;
@@ -180,7 +186,10 @@ pub(crate) fn refine(
 ) -> Additions {
     let mut additions =
         Additions { findings: check_build(session, spec, analyses), ..Additions::default() };
-    if session.settings(&spec.main).compile == CompileMode::Never {
+    let settings = session.settings(&spec.main);
+    if settings.compile == CompileMode::Never
+        || !is_in_scope(&settings.compile_scope, prepared, analyses)
+    {
         return additions;
     }
     if !session.may_compile() {
@@ -199,6 +208,16 @@ pub(crate) fn refine(
         }
     }
     additions
+}
+
+/// A unit is compiled for its own sake, or for that of a file that defines, launches or is called by
+/// one of its kernels.
+fn is_in_scope(scope: &CompileScope, prepared: &Prepared, analyses: &[Analysis]) -> bool {
+    let mut places = analyses.iter().flat_map(|Analysis { instance, sites, .. }| {
+        let code = instance.map.sites.iter().filter_map(|site| site.span.as_ref());
+        sites.iter().map(|site| &site.span).chain([&instance.kernel.span]).chain(code)
+    });
+    scope.contains(&prepared.work.spec.main) || places.any(|span| scope.contains(&span.file))
 }
 
 /// Whether the architectures of a file's own compile command serve the target.

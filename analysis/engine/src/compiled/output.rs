@@ -78,6 +78,7 @@ impl<'a> Output<'a> {
         let listing = match listing {
             Ok(listing) => listing,
             Err(ToolError::Cancelled) => return,
+            Err(error @ ToolError::TimedOut { .. }) => return tools.report(file, &error, problems),
             Err(error) => {
                 let message = format!("the machine code was not read: {error}");
                 return problems.notes.push(match error {

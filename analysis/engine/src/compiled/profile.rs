@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_hardware::Vendor;
-use gpulint_ir::{Space, Span};
+use gpulint_ir::{Identity, Space, Span};
+use gpulint_ptx::Demangled;
 use gpulint_rules::{Finding, phrase};
 use gpulint_toolchain::{Measured, Measurement, Profile, SourceLine};
 use gpulint_warp::MeanCost;
 
 use super::accesses::operation;
 use super::chain::{NEARBY, pair_up};
-use super::symbols;
+use super::spelling::Spelling;
 use crate::files::{self, Stamp, lock};
 use crate::session::Session;
 use crate::{KernelReport, Outcome, Problem};
@@ -58,19 +59,10 @@ pub(crate) fn apply(session: Session<'_>, outcome: &mut Outcome) {
         Err(cause) => return outcome.errors.push(Problem::in_file(path, cause)),
     };
     let mut weighed = Vec::new();
-    for (signature, measurements) in &profile.kernels {
-        let name = gpulint_ptx::split_signature(signature);
-        let likeness = |kernel: &KernelReport| {
-            let is_candidate = kernel.name == name.name && kernel.target.vendor() == Vendor::Nvidia;
-            is_candidate
-                .then(|| symbols::likeness(&kernel.template_arguments, &name.template_arguments))?
-        };
-        let best = outcome.kernels.iter().filter_map(likeness).max();
-        for kernel in
-            outcome.kernels.iter_mut().filter(|kernel| best.is_some() && likeness(kernel) == best)
-        {
-            weighed.extend(measure(kernel, measurements));
-        }
+    let names: Vec<_> = profile.kernels.keys().map(|it| gpulint_ptx::split_signature(it)).collect();
+    let measurements: Vec<_> = profile.kernels.values().collect();
+    for (report, index) in pair(&outcome.kernels, &names) {
+        weighed.extend(measure(&mut outcome.kernels[report], measurements[index]));
     }
     if weighed.is_empty() && session.may_compile() {
         outcome
@@ -79,6 +71,51 @@ pub(crate) fn apply(session: Session<'_>, outcome: &mut Outcome) {
     } else {
         outcome.findings.iter_mut().for_each(|finding| weigh(finding, &weighed));
     }
+}
+
+/// The pairs of a report and the profiled kernel that is the same instance. Nsight Compute may leave
+/// out namespaces, so a name that fits no report in full is compared without them.
+fn pair(reports: &[KernelReport], names: &[Demangled]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let namesakes = reports.iter().enumerate().filter(|(_, report)| {
+            report.name == name.name && report.target.vendor() == Vendor::Nvidia
+        });
+        let (mut exact, mut loose) = (Vec::new(), Vec::new());
+        for (position, report) in namesakes {
+            match spellings(report, name) {
+                Some([ours, theirs]) if ours == theirs => exact.push(position),
+                Some([ours, theirs])
+                    if ours.without_namespaces() == theirs.without_namespaces() =>
+                {
+                    loose.push(position)
+                }
+                _ => {}
+            }
+        }
+        let fitting = if exact.is_empty() { loose } else { exact };
+        let instance = |&it: &usize| (&reports[it].qualified_name, &reports[it].template_arguments);
+        if fitting.iter().all(|other| instance(other) == instance(&fitting[0])) {
+            pairs.extend(fitting.into_iter().map(|report| (report, index)));
+        }
+    }
+    // Lambdas of one function are spelled alike. Overloads are too, but their lines tell them apart.
+    let has_rival = |&(report, index): &(usize, usize)| {
+        pairs.iter().any(|&(same, other)| {
+            same == report && names[other].template_arguments != names[index].template_arguments
+        })
+    };
+    pairs.iter().copied().filter(|pair| !has_rival(pair)).collect()
+}
+
+fn spellings(report: &KernelReport, name: &Demangled) -> Option<[Spelling; 2]> {
+    let Identity { arguments, inline_namespaces } = &*report.identity;
+    // A kernel that is known from compiled code alone has a demangler's arguments already.
+    let arguments = if arguments.is_empty() { &report.template_arguments } else { arguments };
+    Some([
+        Spelling::of(&report.qualified_name, arguments, inline_namespaces)?,
+        Spelling::of(&name.qualified_name, &name.template_arguments, inline_namespaces)?,
+    ])
 }
 
 fn load(session: Session<'_>, path: &Path) -> Result<Arc<Profile>, String> {

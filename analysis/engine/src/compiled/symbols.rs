@@ -1,117 +1,91 @@
 //! Finds the compiled kernel that a source instance became.
 //!
-//! The front end does not mangle names, and spells types as the user does. So template arguments
-//! are compared loosely, and a symbol is taken only if it is the one best fit.
+//! A symbol is an instance's if it has the same definition, namespaces and template arguments. An
+//! instance with an argument that is not known has none, and neither has one that two symbols fit or
+//! whose symbol fits another instance too.
 
-use gpulint_ir::{Name, Span};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use gpulint_ir::{SourceMap, Span};
 use gpulint_ptx::Demangled;
 use gpulint_rules::{Instance, Kernel};
 
-pub(super) struct Symbol {
-    pub name: Demangled,
+use super::code::Code;
+use super::spelling::Spelling;
+
+pub(super) struct Symbol<'a> {
+    name: Demangled,
+    /// `extern "C"`, so that it has no namespaces.
+    is_unmangled: bool,
     /// Where it is defined, if its code has lines.
-    pub span: Option<Span>,
+    pub span: Option<&'a Span>,
+    map: Option<&'a SourceMap>,
 }
 
-impl Symbol {
+impl<'a> Symbol<'a> {
+    pub fn of(code: &'a Code<'a>) -> Self {
+        let (name, ptx) = (gpulint_ptx::demangle(&code.symbol), code.ptx.as_ref());
+        Self {
+            is_unmangled: name.name == code.symbol,
+            name,
+            span: ptx.and_then(|ptx| ptx.kernel.span.as_ref()),
+            map: ptx.map(|ptx| &ptx.kernel.lowered.map),
+        }
+    }
+
     pub fn is_of(&self, kernel: &Kernel) -> bool {
         let Span { file, start, end } = &kernel.definition;
         let is_inside =
             |span: &Span| span.file == *file && (start.line..=end.line).contains(&span.start.line);
-        self.name.name == kernel.name && self.span.as_ref().is_none_or(is_inside)
-    }
-
-    fn likeness(&self, instance: &Instance) -> Option<(bool, usize)> {
-        let in_same_scope = self.name.qualified_name == instance.kernel.qualified_name;
-        let arguments = self
-            .is_of(&instance.kernel)
-            .then(|| likeness(&instance.template_arguments, &self.name.template_arguments))?;
-        Some((in_same_scope, arguments?))
+        self.name.name == kernel.name && self.span.is_none_or(is_inside)
     }
 }
 
-/// How much of two lists of template arguments agrees, or `None` if something cannot.
-pub(super) fn likeness(ours: &[Name], theirs: &[Name]) -> Option<usize> {
-    if ours.is_empty() != theirs.is_empty() {
-        return None;
-    }
-    let mut agreeing = 0;
-    for (ours, theirs) in ours.iter().map(words).zip(theirs.iter().map(words)) {
-        let common = ours.iter().filter(|word| theirs.contains(word)).count();
-        match ours == theirs {
-            true => agreeing += 2 * common + 1,
-            false if ours.iter().chain(&theirs).all(|word| is_plain(word)) => return None,
-            false => agreeing += common,
-        }
-    }
-    Some(agreeing)
+/// For each instance, the index of its symbol.
+pub(super) fn pair(instances: &[&Instance], symbols: &[Symbol<'_>]) -> Vec<Option<usize>> {
+    let found: Vec<_> = instances.iter().map(|instance| find(instance, symbols)).collect();
+    let is_claimed_once =
+        |&index: &usize| found.iter().filter(|&&it| it == Some(index)).count() == 1;
+    found.iter().map(|index| index.filter(is_claimed_once)).collect()
 }
 
-/// The index of an instance's symbol.
-pub(super) fn find(instance: &Instance, symbols: &[Symbol]) -> Option<usize> {
-    let fits = symbols
-        .iter()
-        .enumerate()
-        .filter_map(|(index, symbol)| Some((symbol.likeness(instance)?, index)));
-    let mut fits: Vec<_> = fits.collect();
-    fits.sort();
-    match fits[..] {
-        [.., (second, _), (best, _)] if second == best => None,
-        _ => fits.last().map(|&(_, index)| index),
+fn find(instance: &Instance, symbols: &[Symbol<'_>]) -> Option<usize> {
+    let (kernel, identity) = (&instance.kernel, &instance.program.identity);
+    let spell =
+        |name: &str, arguments: &[_]| Spelling::of(name, arguments, &identity.inline_namespaces);
+    let own = spell(&kernel.qualified_name, &identity.arguments)?;
+    let fits = |symbol: &Symbol<'_>| {
+        let Demangled { qualified_name, template_arguments, .. } = &symbol.name;
+        let name = if symbol.is_unmangled { &kernel.qualified_name } else { qualified_name };
+        symbol.is_of(kernel) && spell(name, template_arguments).as_ref() == Some(&own)
+    };
+    let candidates: Vec<_> = (0..symbols.len()).filter(|&index| fits(&symbols[index])).collect();
+    match candidates[..] {
+        [] => None,
+        [only] => Some(only),
+        _ => by_lines(instance, symbols, &candidates),
     }
 }
 
-/// The identifiers and numbers of an argument, without casts, scopes and suffixes.
-fn words(argument: &Name) -> Vec<String> {
-    let value =
-        argument.strip_prefix('(').and_then(|cast| cast.rsplit_once(')')).map(|(_, value)| value);
-    let text = value.filter(|value| value.parse::<i128>().is_ok()).unwrap_or(argument);
-    let parts = text.split(|c: char| !c.is_alphanumeric() && !"_:-".contains(c));
-    let words = parts.filter_map(|part| part.rsplit(':').next()).filter(|word| !word.is_empty());
-    let mut words: Vec<_> = words
-        .map(|word| match word {
-            "true" => "1",
-            "false" => "0",
-            _ if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-                word.trim_end_matches(['u', 'U', 'l', 'L'])
-            }
-            _ => word.trim_start_matches('_').trim_start_matches("nv_"),
+/// Tells apart the symbols that differ only in which lambda or overload they call: the instance's own
+/// is the one with code from lines that the instance has and the other symbols do not share.
+fn by_lines(instance: &Instance, symbols: &[Symbol<'_>], candidates: &[usize]) -> Option<usize> {
+    let own = lines(&instance.map);
+    let theirs: Vec<_> =
+        candidates.iter().map(|&index| symbols[index].map.map(lines)).collect::<Option<_>>()?;
+    let covers = |one: usize| {
+        let mut others = (0..theirs.len()).filter(|&other| other != one);
+        others.all(|other| {
+            let mut only_here = theirs[one].difference(&theirs[other]);
+            let mut only_there = theirs[other].difference(&theirs[one]);
+            only_here.any(|line| own.contains(line)) && !only_there.any(|line| own.contains(line))
         })
-        .map(str::to_owned)
-        .collect();
-    // `unsigned` is `unsigned int`, and both long types have 64 bits.
-    if words.iter().any(|word| ["unsigned", "long", "short"].contains(&word.as_str())) {
-        words.retain(|word| word != "int");
-        words.dedup_by(|a, b| a == b && a == "long");
-    }
-    words.retain(|word| word != "const" && word != "signed");
-    words
+    };
+    (0..theirs.len()).find(|&one| covers(one)).map(|one| candidates[one])
 }
 
-/// Whether both sides are sure to spell it alike.
-fn is_plain(word: &str) -> bool {
-    const SCALARS: [&str; 10] =
-        ["bool", "char", "short", "int", "long", "unsigned", "float", "double", "half", "bfloat16"];
-    let without_lanes = word.trim_end_matches(['2', '3', '4']);
-    SCALARS.contains(&without_lanes) || word.parse::<i128>().is_ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spellings_of_one_argument_agree() {
-        for (ours, theirs) in [
-            ("true", "1"),
-            ("4", "4u"),
-            ("2", "(ns::Mode)2"),
-            ("half", "__half"),
-            ("unsigned", "unsigned int"),
-            ("Pair<const float>", "ns::Pair<float const>"),
-        ] {
-            assert_eq!(words(&ours.into()), words(&theirs.into()));
-        }
-        assert_ne!(words(&"-1".into()), words(&"1".into()));
-    }
+fn lines(map: &SourceMap) -> BTreeSet<(&Path, u32)> {
+    let spans = map.sites.iter().filter_map(|site| site.span.as_ref());
+    spans.map(|span| (&*span.file, span.start.line)).collect()
 }

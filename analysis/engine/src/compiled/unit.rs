@@ -78,15 +78,11 @@ impl Job {
             .ok()?;
         let output = Output::new(&compiled, target.vendor());
         let kernels = output.kernels(None);
-        let symbol_of = |code: &Code<'_>| Symbol {
-            name: gpulint_ptx::demangle(&code.symbol),
-            span: code.ptx.as_ref().and_then(|ptx| ptx.kernel.span.clone()),
-        };
-        let symbols: Vec<_> = kernels.iter().map(symbol_of).collect();
+        let symbols: Vec<_> = kernels.iter().map(Symbol::of).collect();
 
-        let instances = self.analyses.chunk_by(|a, b| Arc::ptr_eq(&a.instance, &b.instance));
-        let pairs: Vec<_> =
-            instances.map(|alike| (alike, symbols::find(&alike[0].instance, &symbols))).collect();
+        let groups = self.analyses.chunk_by(|a, b| Arc::ptr_eq(&a.instance, &b.instance));
+        let instances: Vec<_> = groups.clone().map(|alike| &*alike[0].instance).collect();
+        let pairs: Vec<_> = groups.zip(symbols::pair(&instances, &symbols)).collect();
         let is_paired = |index: usize| pairs.iter().any(|(_, own)| *own == Some(index));
         let others = (0..kernels.len()).filter(|&index| !is_paired(index));
         let subjects =
@@ -131,7 +127,7 @@ impl Job {
     }
 
     /// `None` for a kernel of a library, such as CUB's.
-    fn subject<'a>(&self, code: &'a Code<'a>, symbol: &Symbol) -> Option<Subject<'a>> {
+    fn subject<'a>(&self, code: &'a Code<'a>, symbol: &Symbol<'_>) -> Option<Subject<'a>> {
         let failed = self.failed.as_ref()?.iter().find(|kernel| symbol.is_of(kernel));
         let siblings =
             || self.analyses.iter().filter(|analysis| symbol.is_of(&analysis.instance.kernel));

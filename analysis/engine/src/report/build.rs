@@ -103,6 +103,7 @@ fn report(analysis: &Analysis, unit: &Arc<Path>) -> KernelReport {
         name: kernel.name.clone(),
         qualified_name: kernel.qualified_name.clone(),
         template_arguments: instance.template_arguments.clone(),
+        identity: instance.program.identity.clone(),
         symbol: compiled.as_ref().map(|compiled| compiled.symbol.clone()),
         span: kernel.span.clone(),
         definition: kernel.definition.clone(),

@@ -19,6 +19,7 @@ pub struct KernelReport {
     pub name: Name,
     pub qualified_name: Name,
     pub template_arguments: Vec<Name>,
+    pub identity: Arc<gpulint_ir::Identity>,
     /// The mangled name, which only a compiler knows.
     pub symbol: Option<Name>,
     /// The name in its definition.

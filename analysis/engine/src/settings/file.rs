@@ -31,7 +31,7 @@ pub(super) struct SettingsFile {
     pub defines: Vec<String>,
     /// Files and folders that are never reported on, in the syntax of `.gitignore`.
     pub exclude: Vec<Pattern>,
-    /// Whether to use the vendor's compiler.
+    /// Whether to use the vendor's compiler. Without it, files found in a folder are not compiled.
     pub compile: Option<CompileMode>,
     /// The compile database, where it is not found by itself.
     pub compile_commands: Option<PathBuf>,

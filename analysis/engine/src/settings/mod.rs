@@ -4,8 +4,9 @@ mod file;
 mod names;
 mod resolved;
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use file::settings_schema;
 use gpulint_hardware::Target;
@@ -31,8 +32,8 @@ pub struct Overrides {
     pub select: Option<Vec<&'static str>>,
     pub ignore: Vec<&'static str>,
     pub compile: Option<CompileMode>,
-    /// Unless a mode of compiling was chosen, no compiler is started after this.
-    pub compile_deadline: Option<Instant>,
+    /// What is compiled where neither `compile` nor `gpulint.toml` gives a mode.
+    pub compile_scope: CompileScope,
     /// Programs are named here only: no file of a project can choose one.
     pub nvcc: Option<PathBuf>,
     pub host_compiler: Option<PathBuf>,
@@ -61,4 +62,22 @@ pub enum CompileMode {
     Always,
     /// Source analysis only.
     Never,
+}
+
+/// The source files to which the mode of compiling applies. The others are not compiled.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum CompileScope {
+    #[default]
+    All,
+    /// The files that the user named, as opposed to those found in a folder.
+    Named(Arc<BTreeSet<PathBuf>>),
+}
+
+impl CompileScope {
+    pub fn contains(&self, file: &Path) -> bool {
+        match self {
+            Self::All => true,
+            Self::Named(files) => files.contains(file),
+        }
+    }
 }

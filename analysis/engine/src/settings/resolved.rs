@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use globset::{Glob, GlobMatcher};
 use gpulint_hardware::Target;
@@ -14,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::file::{KernelSettings, Level, Pattern, Selector, SettingsFile};
 use crate::database::{Configuration, Db, File};
 use crate::session::folder_of;
-use crate::{CompileMode, ConfigChoice, Overrides, Problem, files};
+use crate::{CompileMode, CompileScope, ConfigChoice, Overrides, Problem, files};
 
 pub(crate) const FILE_NAME: &str = "gpulint.toml";
 /// Enough for every case of an ordinary dispatch over types and sizes.
@@ -28,7 +27,7 @@ pub struct Settings {
     /// Empty where neither it nor the overrides name any.
     pub targets: Vec<Target>,
     pub compile: CompileMode,
-    pub(crate) compile_deadline: Option<Instant>,
+    pub compile_scope: CompileScope,
     /// Why that file could not be used; everything else is then as without it.
     pub(crate) error: Option<Problem>,
     pub(crate) includes: Vec<PathBuf>,
@@ -103,7 +102,10 @@ impl Settings {
             file: None,
             targets: targets.clone(),
             compile: compile.unwrap_or_default(),
-            compile_deadline: overrides.compile_deadline.filter(|_| compile.is_none()),
+            compile_scope: match compile {
+                Some(_) => CompileScope::All,
+                None => overrides.compile_scope.clone(),
+            },
             error: None,
             includes: overrides.includes.iter().chain(&file.includes).map(absolute).collect(),
             defines: file.defines.iter().chain(&overrides.defines).cloned().collect(),

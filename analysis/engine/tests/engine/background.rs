@@ -1,10 +1,8 @@
 //! Compiling for an editor, and what becomes of the evidence while the user types.
 
-use std::time::Instant;
+use gpulint_engine::{Cancellation, Evidence, Outcome};
 
-use gpulint_engine::{Cancellation, CompileMode, Evidence, Outcome, Overrides};
-
-use crate::harness::{CONFLICT, Project, STRIDED, overrides};
+use crate::harness::{CONFLICT, Project, STRIDED};
 
 fn evidence(outcome: &Outcome) -> Vec<(&str, Evidence)> {
     outcome.kernels.iter().map(|kernel| (&*kernel.name, kernel.resources.evidence)).collect()
@@ -62,18 +60,4 @@ fn nothing_is_compiled_while_a_header_is_unsaved() {
     assert!(project.host.snapshot().compile_job(&source).unwrap().is_none());
     project.host.set_buffer(&header, CONFLICT.into());
     assert!(project.host.snapshot().compile_job(&source).unwrap().is_some());
-}
-
-#[test]
-fn the_deadline_holds_only_where_no_mode_was_chosen() {
-    let mut project = Project::new("", &[("k.cu", CONFLICT)]);
-    let late =
-        Overrides { compile_deadline: Some(Instant::now()), ..overrides(["compile=always"]) };
-    project.host.set_overrides(Overrides { compile: None, ..late.clone() });
-    let outcome = project.check("k.cu");
-    assert_eq!((evidence(&outcome), outcome.findings.len()), (vec![("flip", Evidence::Source)], 1));
-    assert!(outcome.notes[0].message.contains("the time for compiling ran out"));
-
-    project.host.set_overrides(Overrides { compile: Some(CompileMode::Auto), ..late });
-    assert_eq!(evidence(&project.check("k.cu")), [("flip", Evidence::Compiled)]);
 }

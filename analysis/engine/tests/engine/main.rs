@@ -17,3 +17,4 @@ mod recorded;
 mod settings;
 mod suppression;
 mod toolkit;
+mod triton;

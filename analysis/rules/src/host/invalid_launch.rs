@@ -13,6 +13,9 @@ rule! {
     /// `__cluster_dims__`, the registers of a block (with a compiler), and shared memory: 48 KB, or
     /// what `cudaFuncSetAttribute` asks for, up to the GPU's limit.
     ///
+    /// Triton kernels, PTX and binaries have no host code to read. They are flagged where their shared
+    /// memory, or their registers in the block that they require or that `--block` gives, do not fit.
+    ///
     /// ## Why it is wrong
     /// The kernel never runs. Nothing says so unless the code calls `cudaGetLastError`.
     ///
@@ -32,7 +35,7 @@ rule! {
     name: "invalid-launch",
     severity: Error,
     is_default: true,
-    checks: [Host(check)],
+    checks: [Host(check), Kernel(super::oversized_kernel::check)],
 }
 
 /// The parts of `<<<grid, block, bytes>>>`.

@@ -5,6 +5,7 @@ mod default_stream_launch;
 mod grid_truncation;
 mod invalid_launch;
 mod launch_bound_loop;
+mod oversized_kernel;
 mod pageable_async_copy;
 mod slow_call_in_launcher;
 mod sync_in_loop;

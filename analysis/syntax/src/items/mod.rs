@@ -79,6 +79,10 @@ impl Item {
         &self.0.scope.namespace
     }
 
+    pub fn inline_namespaces(&self) -> &[Name] {
+        &self.0.scope.inline_namespaces
+    }
+
     pub fn is_extern_c(&self) -> bool {
         self.0.scope.is_extern_c || self.summary().is_extern_c
     }

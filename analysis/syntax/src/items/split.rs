@@ -11,6 +11,7 @@ use crate::{Name, SourceFile, limits};
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Scope {
     pub(super) namespace: Vec<Name>,
+    pub(super) inline_namespaces: Vec<Name>,
     pub(super) is_extern_c: bool,
     outer: Option<Arc<Scope>>,
     depth: usize,
@@ -147,6 +148,7 @@ impl Splitter {
     fn change_scope(&mut self, tokens: &[Token], start: usize) -> Option<usize> {
         let mut index = start + 1;
         let (mut added, mut is_extern_c) = (Vec::new(), self.scope.is_extern_c);
+        let mut inline_namespaces = self.scope.inline_namespaces.clone();
         match (tokens[start].kind, kind_at(tokens, index)) {
             (Kind::Semicolon, _) => return Some(index),
             (Kind::CloseBrace, _) => {
@@ -162,7 +164,8 @@ impl Splitter {
                 loop {
                     match kind_at(tokens, index) {
                         Kind::Identifier if !is_inline => added.push(tokens[index].text),
-                        Kind::Identifier | Kind::Namespace | Kind::Attribute => {}
+                        Kind::Identifier => inline_namespaces.push(tokens[index].text),
+                        Kind::Namespace | Kind::Attribute => {}
                         Kind::Scope | Kind::Specifier => {
                             is_inline = tokens[index].kind == Kind::Specifier
                         }
@@ -181,7 +184,7 @@ impl Splitter {
         }
         let namespace = [self.scope.namespace.as_slice(), &added].concat();
         let (outer, depth) = (Some(self.scope.clone()), self.scope.depth + 1);
-        self.scope = Arc::new(Scope { namespace, is_extern_c, outer, depth });
+        self.scope = Arc::new(Scope { namespace, inline_namespaces, is_extern_c, outer, depth });
         Some(index + 1)
     }
 }

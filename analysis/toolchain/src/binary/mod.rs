@@ -7,6 +7,7 @@ mod bundle;
 mod code_object;
 mod cubin;
 mod fatbin;
+pub(crate) mod line_table;
 
 use std::borrow::Cow;
 use std::io::Read;

@@ -12,7 +12,7 @@ use std::ffi::OsStr;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use gpulint_hardware::{Target, Vendor};
 
@@ -26,7 +26,7 @@ use crate::search::{self, Found};
 use crate::workspace::Workspace;
 use crate::{
     BinaryError, Cache, Cancellation, Environment, Flags, KernelResources, Language, Listing,
-    Switch, ToolError, binary, listing, resources,
+    Switch, ToolError, binary, limits, listing, resources,
 };
 pub use status::ToolStatus;
 
@@ -41,8 +41,8 @@ pub struct Options {
     pub cache: Option<Cache>,
     /// For one run of one tool.
     pub time_limit: Duration,
-    /// After this, only the cache gives compiled code.
-    pub deadline: Option<Instant>,
+    /// The bytes of address space for each process of a tool.
+    pub memory_limit: u64,
     /// Runs tools at a low priority.
     pub in_background: bool,
     pub environment: Environment,
@@ -58,7 +58,7 @@ impl Default for Options {
             host_compiler: None,
             cache: Cache::of_user(&environment),
             time_limit: seconds.map_or(DEFAULT_TIME_LIMIT, Duration::from_secs),
-            deadline: None,
+            memory_limit: limits::of_tools(&environment),
             in_background: false,
             environment,
         }
@@ -212,7 +212,10 @@ impl Toolchain {
             let options = profile::EXPORT_OPTIONS.split(' ').map(OsStr::new);
             let arguments: Vec<_> =
                 [OsStr::new("--import"), report.as_os_str()].into_iter().chain(options).collect();
-            self.run(&ncu, &arguments, &Workspace::new()?, stop)?.stdout
+            // It maps the whole report, which can be larger than any compiler's memory.
+            let memory_limit = limits::address_space_limit().unwrap_or(u64::MAX);
+            let options = Options { memory_limit, ..Options::clone(&self.options) };
+            process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout
         } else {
             files::read_text(path, 2048).map_err(unreadable)?
         };
@@ -287,13 +290,11 @@ impl Toolchain {
         };
         let [_, outputs @ ..] =
             self.cached((tools, inherited, request), is_current, |workspace| {
-                if self.options.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-                    return Err(ToolError::PastDeadline);
-                }
                 let started = SystemTime::now();
                 let [first, second, third] = compile(workspace)?;
                 let rule = into_text(workspace.read(input::DEPENDENCIES)?);
-                let headers = Headers::record(&rule, &input::search_path(request), started);
+                let search = input::search_path(request);
+                let headers = Headers::record(&rule, request.text, &search, started);
                 Ok([serde_json::to_vec(&headers).unwrap_or_default(), first, second, third])
             })?;
         Ok(outputs)
@@ -306,7 +307,8 @@ impl Toolchain {
         produce: impl FnOnce(&Workspace) -> Result<[Vec<u8>; PARTS], ToolError>,
     ) -> Result<[Vec<u8>; PARTS], ToolError> {
         let Some(cache) = &self.options.cache else { return produce(&Workspace::new()?) };
-        let key = Key::of(key);
+        // What fails under a lower limit must not succeed only because an entry is there.
+        let key = Key::of((key, self.options.memory_limit));
         if let Some(parts) = cache.get(&key).filter(is_current) {
             return Ok(parts);
         }

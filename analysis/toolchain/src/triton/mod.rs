@@ -1,10 +1,16 @@
 //! The caches that Triton and TorchInductor leave. Only their files are read: no Python is run.
 //!
 //! An entry is a folder, named by a hash, with one specialisation of one kernel: its metadata as
-//! `NAME.json`, its first IR, and the compiler's outputs.
+//! `NAME.json`, its first IR, and the compiler's outputs. `TRITON_STORE_BINARY_ONLY` leaves out
+//! the assembly, and in Triton 3.3 the IR too.
 
+mod caches;
+mod embedded;
 mod inlining;
 mod origin;
+mod python;
+mod staleness;
+mod statements;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -12,11 +18,13 @@ use std::time::SystemTime;
 use serde::Deserialize;
 
 use crate::files::{self, children, name_of};
-use crate::{Compiled, Environment, normalize, read_resources, resources};
+use crate::{Compiled, normalize, read_resources, resources};
 pub use origin::Origin;
+pub use python::{PythonFunction, PythonModule};
 
-/// The extensions of the assembly for NVIDIA and for AMD.
+/// The extensions of the assembly and of the binary, each for NVIDIA and for AMD.
 const ASSEMBLY: [&str; 2] = ["ptx", "amdgcn"];
+const BINARY: [&str; 2] = ["cubin", "hsaco"];
 const SHORTEST_HASH: usize = 32;
 
 #[derive(Deserialize)]
@@ -34,7 +42,7 @@ struct MetadataTarget {
     warp_size: u32,
 }
 
-/// One entry of a cache, by the path of its PTX or AMD assembly.
+/// One entry of a cache, by the path of its assembly, or of its binary if it has only that.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TritonEntry(PathBuf);
 
@@ -63,26 +71,24 @@ impl TritonEntry {
             .filter_map(|folder| Self::in_folder(&folder))
     }
 
-    /// The caches that Triton and TorchInductor write by default.
-    pub fn user_caches(environment: &Environment) -> Vec<PathBuf> {
-        let home = environment.path("TRITON_HOME").or_else(|| environment.path("HOME"));
-        let triton =
-            environment.path("TRITON_CACHE_DIR").or_else(|| Some(home?.join(".triton/cache")));
-        let inductor = environment.path("TORCHINDUCTOR_CACHE_DIR").or_else(|| {
-            let user = environment.value("USER")?.display();
-            Some(std::env::temp_dir().join(format!("torchinductor_{user}")))
+    fn in_folder(folder: &Path) -> Option<Self> {
+        let files = children(folder);
+        let output = ASSEMBLY.iter().chain(&BINARY).find_map(|extension| {
+            files.iter().find(|path| {
+                path.extension().is_some_and(|own| own == *extension)
+                    && files.contains(&path.with_extension("json"))
+            })
         });
-        triton.into_iter().chain(inductor).collect()
+        output.cloned().map(Self)
     }
 
-    fn in_folder(folder: &Path) -> Option<Self> {
-        let is_text = |path: &PathBuf| {
-            ASSEMBLY.iter().any(|text| path.extension().is_some_and(|own| own == *text))
-        };
-        children(folder)
-            .into_iter()
-            .find(|path| is_text(path) && path.with_extension("json").is_file())
-            .map(Self)
+    fn is_binary_only(&self) -> bool {
+        self.0.extension().is_some_and(|own| BINARY.iter().any(|binary| own == *binary))
+    }
+
+    /// The name of its Python function.
+    pub fn name(&self) -> &str {
+        self.0.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
     pub fn path(&self) -> &Path {
@@ -93,12 +99,20 @@ impl TritonEntry {
         self.0.metadata().ok()?.modified().ok()
     }
 
-    /// `None` if Triton was told to keep no IR or no line information.
+    /// `None` if Triton was told to keep no line information.
     pub fn origin(&self) -> Option<Origin> {
-        let ir = ["source", "ttir"]
-            .iter()
-            .find_map(|extension| files::read_text(&self.0.with_extension(extension), 64).ok())?;
-        Origin::parse(&ir)
+        let of_ir = |(extension, is_optimised)| {
+            let ir = files::read_text(&self.0.with_extension(extension), 64).ok()?;
+            Origin::of_ir(&ir, self.name(), is_optimised)
+        };
+        let of_binary = |extension| {
+            Origin::of_binary(
+                &files::read(&self.0.with_extension(extension), 256).ok()?,
+                self.name(),
+            )
+        };
+        let from_ir = [("source", false), ("ttir", true)].into_iter().find_map(of_ir);
+        from_ir.or_else(|| BINARY.into_iter().find_map(of_binary))
     }
 
     /// The Python file. A cache that was copied from another machine names a path that is not here,
@@ -122,16 +136,22 @@ impl TritonEntry {
         let json = self.0.with_extension("json");
         let metadata: Metadata =
             serde_json::from_str(&text(&json)?).map_err(|error| failure(&json, &error))?;
-        let assembly = inlining::with_callers(&text(&self.0)?);
-        let (arch, cubin, kernels) = match metadata.target.arch.as_str() {
-            Some(arch) => (arch.to_owned(), Vec::new(), resources::from_amd_assembly(&assembly)),
-            None => {
-                let path = self.0.with_extension("cubin");
-                let cubin = files::read(&path, 256).map_err(|error| failure(&path, &error))?;
-                let kernels = read_resources(&cubin).map_err(|error| failure(&path, &error))?;
-                (format!("sm_{}", metadata.target.arch), cubin, kernels)
-            }
+        let binary = |extension| {
+            let path = self.0.with_extension(extension);
+            let code = files::read(&path, 256).map_err(|error| failure(&path, &error))?;
+            let kernels = read_resources(&code).map_err(|error| failure(&path, &error))?;
+            Ok::<_, String>((code, kernels))
         };
+        let stored = (!self.is_binary_only()).then(|| text(&self.0)).transpose()?;
+        let stored = stored.as_deref().map(inlining::with_callers);
+        let (arch, (cubin, kernels)) = match (metadata.target.arch.as_str(), &stored) {
+            (Some(arch), Some(assembly)) => {
+                (arch.to_owned(), (Vec::new(), resources::from_amd_assembly(assembly)))
+            }
+            (Some(arch), None) => (arch.to_owned(), binary("hsaco")?),
+            (None, _) => (format!("sm_{}", metadata.target.arch), binary("cubin")?),
+        };
+        let assembly = stored.or_else(|| embedded::ptx(&cubin)).unwrap_or_default();
         let compiler = metadata
             .triton_version
             .map_or("Triton".to_owned(), |version| format!("Triton {version}"));

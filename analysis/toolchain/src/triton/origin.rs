@@ -1,191 +1,140 @@
-//! Where in Python an entry came from, and whether a text is still that code.
+//! Where in Python an entry came from, and what its first IR records of that code.
 //!
-//! An entry keeps no Python, and its hash cannot be recomputed without Triton. Its first IR is a
-//! plain translation, though, and gives the line of every operation, variable and constant. A text
-//! fits if each statement still has those.
+//! From Triton 3.4 on that IR is `NAME.source`, a plain translation. Before, it is `NAME.ttir`, in
+//! which calls are inlined, products are folded, and constants have lost their lines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-/// What an operation's statement must contain: one of the words.
-const SPELLINGS: [(&str, &[&str]); 6] = [
-    ("tt.load", &["load"]),
-    ("tt.store", &["store"]),
-    ("tt.make_range", &["arange"]),
-    ("tt.get_program_id", &["program_id"]),
-    ("arith.remsi", &["%", "("]),
-    ("arith.muli", &["*", "("]),
-];
+use crate::binary::line_table::LineTable;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     /// As recorded, which may be on another machine.
     pub file: PathBuf,
+    /// The kernel's symbol.
     pub function: String,
     /// The line of its `def`.
     pub line: u32,
     /// The run-time parameters, in order; constants are not among them.
     pub parameters: Vec<String>,
-    lines: BTreeMap<u32, LineFacts>,
+    /// What the entry's files are named after: the Python function, whatever its `repr` says.
+    pub(super) stem: String,
+    /// Of the kernel, and of the functions of its file that it calls.
+    pub(super) lines: BTreeMap<u32, LineFacts>,
+    /// Whether columns count from 1 in the file, and not from 0 at the `def`.
+    pub(super) has_file_columns: bool,
+    /// For optimised IR, the integer constants of the whole kernel.
+    pub(super) hoisted_constants: Option<BTreeSet<u64>>,
+    /// The file's size in bytes, for an entry that has no IR.
+    pub(super) size: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct LineFacts {
-    variables: BTreeSet<String>,
-    operations: BTreeSet<String>,
-    constants: BTreeSet<String>,
+pub(super) struct LineFacts {
+    pub columns: BTreeSet<u32>,
+    pub variables: BTreeSet<String>,
+    pub operations: BTreeSet<String>,
+    /// Integers, without their sign.
+    pub constants: BTreeSet<u64>,
+}
+
+struct Location<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
+    /// The variable that is being assigned.
+    variable: Option<&'a str>,
 }
 
 /// The `#locN = loc(...)` definitions of an MLIR file.
 struct Locations<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Locations<'a> {
-    /// The file, the line and the variable that is being assigned.
-    fn resolve(&self, mut text: &'a str) -> Option<(&'a str, u32, Option<&'a str>)> {
+    /// Of the `loc(...)` that ends a line. For inlined code, it is the place in the callee.
+    fn of_line(&self, line: &'a str) -> Option<Location<'a>> {
+        let mut text = line.strip_suffix(')')?.rsplit_once(" loc(")?.1;
         let mut variable = None;
-        for _ in 0..8 {
-            if text.starts_with('#') {
-                text = self.0.get(text.trim_end_matches(')'))?;
-            }
-            let (name, rest) = text.strip_prefix('"')?.split_once('"')?;
-            match rest.strip_prefix('(') {
-                Some(inner) => (variable, text) = (variable.or(Some(name)), inner),
-                None => return Some((name, rest.split(':').nth(1)?.parse().ok()?, variable)),
+        for _ in 0..32 {
+            if let Some(call) = text.strip_prefix("callsite(") {
+                text = call;
+            } else if text.starts_with('#') {
+                text = self.0.get(text.split([')', ' ']).next()?)?;
+            } else {
+                let (name, rest) = text.strip_prefix('"')?.split_once('"')?;
+                let Some(inner) = rest.strip_prefix('(') else {
+                    let mut numbers = rest.split([':', ')', ' ']).skip(1).map(|it| it.parse().ok());
+                    let (line, column) = (numbers.next()??, numbers.next()??);
+                    return Some(Location { file: name, line, column, variable });
+                };
+                (variable, text) = (variable.or(Some(name)), inner);
             }
         }
         None
     }
+}
 
-    /// Of the `loc(...)` that ends a line.
-    fn of_line(&self, line: &'a str) -> Option<(&'a str, u32, Option<&'a str>)> {
-        self.resolve(line.rsplit_once(" loc(")?.1)
-    }
+/// The operation of a line of IR, and its value if it is an integer constant.
+fn operation(line: &str) -> (&str, Option<u64>) {
+    let assigned = line.split_once(" = ").filter(|_| line.trim_start().starts_with('%'));
+    let mut words = assigned.map_or(line, |(_, operation)| operation).split_whitespace();
+    let name = words.next().unwrap_or_default();
+    let value = words.next().filter(|_| name == "arith.constant");
+    let digits = value.map(|value| value.trim_start_matches("dense<").trim_matches(['-', '>']));
+    (name, digits.and_then(|digits| digits.parse().ok()))
 }
 
 impl Origin {
-    pub(super) fn parse(ir: &str) -> Option<Self> {
+    pub(super) fn of_ir(ir: &str, stem: &str, is_optimised: bool) -> Option<Self> {
+        let (definitions, code): (Vec<_>, Vec<_>) =
+            ir.lines().partition(|line| line.starts_with('#'));
         let locations =
-            Locations(ir.lines().filter_map(|line| line.split_once(" = loc(")).collect());
-        let mut lines = ir.lines().skip_while(|line| !line.contains("tt.func public @"));
-        let (function, signature) = lines.next()?.split_once('@')?.1.split_once('(')?;
-        let body: Vec<_> = lines.clone().take_while(|line| !line.starts_with("  }")).collect();
-        let (file, line, _) = locations.of_line(lines.nth(body.len())?)?;
+            Locations(definitions.iter().filter_map(|line| line.split_once(" = loc(")).collect());
+        let mut kernel = code.iter().skip_while(|line| !line.contains("tt.func public @"));
+        let (function, signature) = kernel.next()?.split_once('@')?.1.split_once('(')?;
+        let start = locations.of_line(kernel.find(|line| line.starts_with("  }"))?)?;
         let names =
             signature.split('%').skip(1).filter_map(|parameter| parameter.split(':').next());
         let mut origin = Self {
-            file: file.into(),
+            file: start.file.into(),
             function: function.trim_matches('"').to_owned(),
-            line,
+            line: start.line,
             parameters: names.map(str::to_owned).collect(),
-            lines: BTreeMap::new(),
+            stem: stem.to_owned(),
+            has_file_columns: start.column > 0,
+            hoisted_constants: is_optimised
+                .then(|| code.iter().filter_map(|line| operation(line).1).collect()),
+            ..Self::default()
         };
-        for text in body {
-            let Some((_, line, variable)) =
-                locations.of_line(text).filter(|at| at.0 == file && at.1 >= line)
-            else {
-                continue;
-            };
-            let facts = origin.lines.entry(line).or_default();
-            let mut words = text
-                .split_once(" = ")
-                .filter(|_| text.trim_start().starts_with('%'))
-                .map_or(text, |(_, operation)| operation)
-                .split_whitespace();
-            let operation = words.next().unwrap_or_default();
+        for text in code {
+            let at = locations.of_line(text).filter(|at| at.file == start.file && at.line > 0);
+            let Some(Location { line, column, variable, .. }) = at else { continue };
+            let (facts, (name, constant)) =
+                (origin.lines.entry(line).or_default(), operation(text));
             // A loop or a branch is named for the variables that it carries, which its head lacks.
-            let is_control = operation.starts_with("scf.") || operation.starts_with('}');
+            let is_control = name.starts_with("scf.") || name.starts_with('}');
             facts.variables.extend(variable.filter(|_| !is_control).map(str::to_owned));
-            facts.operations.insert(operation.to_owned());
-            if operation == "arith.constant" {
-                facts.constants.extend(words.next().map(|value| {
-                    value.trim_start_matches("dense<").trim_end_matches('>').to_owned()
-                }));
-            }
+            facts.columns.insert(column);
+            facts.operations.insert(name.to_owned());
+            facts.constants.extend(constant);
         }
         Some(origin)
     }
 
-    /// From the `def` to the last line that gave an operation.
-    pub fn lines(&self) -> RangeInclusive<u32> {
-        self.line..=self.lines.keys().next_back().copied().unwrap_or(self.line)
+    /// For an entry that has only a cubin or a code object, whose line table starts at the `def`.
+    pub(super) fn of_binary(code: &[u8], stem: &str) -> Option<Self> {
+        let table = LineTable::read(code, ".debug_line")?;
+        let start = table.sequences.first()?.first()?;
+        let file = table.file(start)?;
+        let rows = table.sequences.iter().flatten().filter(|row| row.file == start.file);
+        Some(Self {
+            file: file.path.clone(),
+            function: stem.to_owned(),
+            line: start.line,
+            stem: stem.to_owned(),
+            lines: rows.map(|row| (row.line, LineFacts::default())).collect(),
+            size: file.size,
+            ..Self::default()
+        })
     }
-
-    /// Whether the function is defined where it was.
-    pub fn is_defined_in(&self, text: &str) -> bool {
-        let line = text.lines().nth(self.line.saturating_sub(1) as usize).unwrap_or_default();
-        // TorchInductor has named a kernel's symbol apart from its function.
-        words(line).next() == Some("def")
-            && words(line).nth(1).is_some_and(|name| self.function.starts_with(name))
-    }
-
-    /// Whether each statement of the function still agrees with what was compiled from it.
-    pub fn fits(&self, text: &str) -> bool {
-        let agrees = |(lines, statement): (_, String)| self.agrees(lines, &statement);
-        self.is_defined_in(text)
-            && text.lines().count() >= *self.lines().end() as usize
-            && statements(text, self.lines()).into_iter().skip(1).all(agrees)
-    }
-
-    /// Whether a statement has the variables, operations and factors that its lines compiled to.
-    fn agrees(&self, lines: RangeInclusive<u32>, statement: &str) -> bool {
-        let facts: Vec<_> = self.lines.range(lines).map(|(_, facts)| facts).collect();
-        let has = |operation: &str| facts.iter().any(|facts| facts.operations.contains(operation));
-        let is_constant = |factor: &str| {
-            let mut constants = facts.iter().flat_map(|facts| &facts.constants);
-            constants.any(|value| value.trim_start_matches('-') == factor)
-        };
-        let mut variables = facts.iter().flat_map(|facts| &facts.variables);
-        let names_variables =
-            variables.all(|name| words(statement).any(|word| name.split('.').next() == Some(word)));
-        let spells_operations = SPELLINGS.iter().all(|(operation, words)| {
-            !has(operation) || words.iter().any(|word| statement.contains(word))
-        });
-        let keeps_factors =
-            has("arith.mulf") || facts.is_empty() || literal_factors(statement).all(is_constant);
-        names_variables && spells_operations && keeps_factors
-    }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(is_separator).filter(|word| !word.is_empty())
-}
-
-fn is_separator(character: char) -> bool {
-    !character.is_alphanumeric() && character != '_'
-}
-
-/// The statements that start within some lines, without comments. Brackets join lines.
-fn statements(text: &str, within: RangeInclusive<u32>) -> Vec<(RangeInclusive<u32>, String)> {
-    let (mut statements, mut statement, mut depth) = (Vec::new(), String::new(), 0);
-    let mut first = *within.start();
-    for (line, number) in text.lines().zip(1..).skip_while(|(_, number)| number < within.start()) {
-        let code = line.split('#').next().unwrap_or(line);
-        statement += code;
-        depth += code.matches(['(', '[']).count() as i64 - code.matches([')', ']']).count() as i64;
-        if depth <= 0 && !code.ends_with('\\') {
-            statements.push((first..=number, std::mem::take(&mut statement)));
-            (first, depth) = (number + 1, 0);
-            if !within.contains(&first) {
-                break;
-            }
-        }
-    }
-    statements
-}
-
-/// The integers that multiply a variable. Those beside a name in capitals are left out, as the name
-/// is by custom a constant, and the product is then folded.
-fn literal_factors(statement: &str) -> impl Iterator<Item = &str> {
-    let operands = statement.split('*').zip(statement.split('*').skip(1));
-    operands.filter_map(|(left, right)| {
-        let left = left.trim_end().rsplit(is_separator).next()?;
-        let right = right.trim_start().split(is_separator).next()?;
-        let is_literal = |word: &str| word.parse::<u64>().is_ok();
-        let is_variable = |word: &str| word.chars().any(char::is_lowercase);
-        [(left, right), (right, left)]
-            .into_iter()
-            .find(|&(one, other)| is_literal(one) && is_variable(other))
-            .map(|pair| pair.0)
-    })
 }

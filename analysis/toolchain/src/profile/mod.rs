@@ -4,13 +4,17 @@
 //! the rows of that line's instructions. An inlined instruction may be listed under several lines,
 //! and Nsight Compute may list the instructions of one line twice.
 
+mod counts;
+mod table;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use csv::StringRecord;
 use gpulint_ir::Space;
 
+use self::counts::Counts;
+use self::table::{FILE_PATH, Row};
 use crate::{Direction, InstructionKind, SourceLine, listing};
 
 /// The options of `ncu --import` that write what [`Profile::parse`] reads.
@@ -23,6 +27,9 @@ const COSTS: [(Space, &str, &str); 2] = [
 ];
 const EXECUTED: &str = "Instructions Executed";
 const DIVERGENT: &str = "Divergent Branches";
+/// The positions of an instruction's address and text, after a line's number and text.
+const ADDRESS: usize = 2;
+const SASS: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
@@ -52,16 +59,18 @@ pub enum Measured {
 impl Profile {
     /// The error says what is wrong, and how to export the right page.
     pub fn parse(text: &str) -> Result<Self, String> {
+        let table = table::find(text)?.ok_or_else(|| {
+            format!(
+                "it is not Nsight Compute's source page, as no row starts with `{FILE_PATH}`; build \
+                 with -lineinfo, and export with `ncu --import REPORT {EXPORT_OPTIONS}`"
+            )
+        })?;
         let mut reader = Reader::default();
-        // The program's own output may precede the table, with quotes that are not CSV.
-        let table = text.find("\"File Path\"").map_or(text, |start| &text[start..]);
-        let rows = csv::ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(table.as_bytes());
-        for row in rows.into_records() {
-            reader.row(&row.map_err(|error| error.to_string())?);
-        }
+        table.each_row(|row| {
+            reader.counts.learn(row.cells().skip(SASS + 1));
+            Ok(())
+        })?;
+        table.each_row(|row| reader.row(row))?;
         if !reader.has_instructions {
             return Err(format!(
                 "it has no instructions under source lines; build with -lineinfo, and export with \
@@ -82,6 +91,7 @@ impl Profile {
 
 #[derive(Default)]
 struct Reader {
+    counts: Counts,
     file: Option<Arc<Path>>,
     kernel: String,
     columns: Vec<String>,
@@ -95,36 +105,47 @@ struct Reader {
 }
 
 impl Reader {
-    fn row(&mut self, row: &StringRecord) {
-        let cell = |index| row.get(index).unwrap_or_default();
-        match cell(0) {
-            "File Path" => self.file = Some(Path::new(&cell(1).replace('\\', "/")).into()),
-            "Function Name" => self.kernel = cell(1).to_owned(),
-            "Line No" => {
-                (self.columns, self.line) = (row.iter().map(str::to_owned).collect(), None)
+    fn row(&mut self, row: &Row<'_>) -> Result<(), String> {
+        let (first, address) = (row.cell(0), row.cell(ADDRESS));
+        let starts_with = |name: &str| first.eq_ignore_ascii_case(name);
+        if starts_with(FILE_PATH) {
+            self.file = Some(Path::new(&row.cell(1).replace('\\', "/")).into());
+        } else if starts_with("Function Name") {
+            self.kernel = row.cell(1).to_owned();
+        } else if starts_with("Line No") {
+            if !address.eq_ignore_ascii_case("Address") {
+                return Err(format!(
+                    "the third column is `{address}` and not `Address`; keep the first four columns \
+                     as `ncu --import REPORT {EXPORT_OPTIONS}` writes them"
+                ));
             }
-            "" if cell(2).starts_with("0x") && self.addresses.insert(cell(2).to_owned()) => {
-                self.instruction(row, cell(2), cell(3))
-            }
-            "" => {}
-            number => (self.line, self.addresses) = (number.parse().ok(), BTreeSet::new()),
+            (self.columns, self.line) = (row.cells().map(str::to_owned).collect(), None);
+        } else if !first.is_empty() {
+            let number = self.counts.read(first).ok().flatten();
+            (self.line, self.addresses) = (number.map(|line| line as u32), BTreeSet::new());
+        } else if address.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("0x"))
+            && self.addresses.insert(address.to_owned())
+        {
+            self.instruction(row)?;
         }
+        Ok(())
     }
 
-    fn instruction(&mut self, row: &StringRecord, address: &str, text: &str) {
-        let Some((file, line)) = self.file.clone().zip(self.line) else { return };
+    fn instruction(&mut self, row: &Row<'_>) -> Result<(), String> {
+        let Some((file, line)) = self.file.clone().zip(self.line) else { return Ok(()) };
+        let (address, text) = (row.cell(ADDRESS), row.cell(SASS));
         let count = |name: &str| {
-            let cell = row.get(self.columns.iter().position(|column| column == name)?)?;
-            // Counts are whole, so any other mark groups digits in the user's locale.
-            cell.replace(|c: char| !c.is_ascii_digit(), "").parse::<f64>().ok()
+            let column = self.columns.iter().position(|column| column.eq_ignore_ascii_case(name));
+            let cell = column.map_or("", |column| row.cell(column));
+            self.counts.read(cell).map_err(|cause| format!("`{cell}` under `{name}` {cause}"))
         };
         self.has_instructions = true;
-        let Some(executed) = count(EXECUTED) else { return };
+        let Some(executed) = count(EXECUTED)? else { return Ok(()) };
         self.has_counters = true;
         let mut found = Vec::new();
         match listing::sass_kind(text) {
             InstructionKind::ConditionalBranch => {
-                found.extend(count(DIVERGENT).map(|split| (Measured::Branch, split, 0.0)))
+                found.extend(count(DIVERGENT)?.map(|split| (Measured::Branch, split, 0.0)))
             }
             InstructionKind::Memory { direction, .. } => {
                 for (space, cost, ideal) in COSTS {
@@ -134,7 +155,7 @@ impl Reader {
                         space,
                         if is_copied { Direction::Store } else { direction },
                     );
-                    let counts = count(cost).zip(count(ideal)).filter(|&(_, ideal)| ideal > 0.0);
+                    let counts = count(cost)?.zip(count(ideal)?).filter(|&(_, ideal)| ideal > 0.0);
                     found.extend(counts.map(|(cost, ideal)| (subject, cost, ideal)));
                 }
             }
@@ -158,6 +179,7 @@ impl Reader {
                 sum.ideal += ideal;
             }
         }
+        Ok(())
     }
 }
 
@@ -183,6 +205,54 @@ mod tests {
         assert_eq!((load.executed, load.cost, load.ideal), (20.0, 2640.0, 80.0));
         assert_eq!(load.lines.iter().map(|at| at.line).collect::<Vec<_>>(), [3, 7]);
         assert!(load.lines[0].file.ends_with("src/k.cu"));
+    }
+
+    /// The launch as a spreadsheet saves it: quotes only where needed, and rows of one length.
+    fn saved(delimiter: u8, respell: impl Fn(&str) -> &str) -> String {
+        let mut reader = csv::ReaderBuilder::new();
+        let rows = reader.has_headers(false).flexible(true).from_reader(LAUNCH.as_bytes());
+        let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
+        for row in rows.into_records().map(Result::unwrap) {
+            writer.write_record((0..9).map(|at| respell(row.get(at).unwrap_or_default()))).unwrap();
+        }
+        String::from_utf8(writer.into_inner().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_table_that_a_spreadsheet_saved_again_reads_the_same() {
+        let german = saved(b';', |cell| match cell {
+            "1,320" => "1,32E+03",
+            "40" => "40,000",
+            "3" => "3,0",
+            _ => cell,
+        });
+        let shifted = saved(b'\t', |cell| cell).lines().map(|row| format!("\t{row}\r\n")).collect();
+        let titled = format!("sep=|\nAn \"export\n\n{}", saved(b'|', |cell| cell));
+        for text in [german, shifted, titled, saved(b',', |cell| cell).replace('\n', "\r")] {
+            assert_eq!(Profile::parse(&text), Profile::parse(LAUNCH), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_table_that_a_spreadsheet_damaged_is_refused_with_the_cause() {
+        let respelled = |new| saved(b';', |cell| if cell == "1,320" { new } else { cell });
+        let in_one_column = saved(b',', |cell| cell);
+        let in_one_column = in_one_column
+            .lines()
+            .map(|row| format!("\"{}\"\n", row.replace('"', "\"\"")))
+            .collect();
+        for (text, cause) in [
+            (
+                respelled("1,32"),
+                "line 5: `1,32` under `L2 Theoretical Sectors Global` is not a whole",
+            ),
+            (respelled("####"), "`####` under `L2 Theoretical Sectors Global` is not a number"),
+            (in_one_column, "each row is in a single cell"),
+            ("PK\u{3}\u{4}\0\0".to_owned(), "not text"),
+        ] {
+            let error = Profile::parse(&text).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
     }
 
     #[test]
