@@ -70,7 +70,7 @@ unsigned __nvvm_get_smem_pointer(void* pointer) { return (unsigned)(size_t)point
 
 // These fall back to plain copies before sm_80, so they require nothing.
 __attribute__((gpulint_feature(AsyncCopy)))
-void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t = 0) { __gpulint_async_copy(to, from, bytes); }
+void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) { __gpulint_async_copy(to, from, bytes, bytes - zeros); }
 void __pipeline_commit() { __gpulint_sync(AsyncCommit); }
 void __pipeline_wait_prior(size_t pending) { __gpulint_sync(AsyncWait, pending); }
 

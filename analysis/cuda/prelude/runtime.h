@@ -65,6 +65,32 @@ constexpr hipError_t hipSuccess = cudaSuccess;
 RUNTIME(cuda)
 RUNTIME(hip)
 
+enum cudaLaunchAttributeID {
+    cudaLaunchAttributeIgnore, cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributeCooperative,
+    cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributeClusterDimension,
+    cudaLaunchAttributeClusterSchedulingPolicyPreference, cudaLaunchAttributeProgrammaticStreamSerialization,
+    cudaLaunchAttributeProgrammaticEvent, cudaLaunchAttributePriority, cudaLaunchAttributeMemSyncDomainMap,
+    cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributePreferredClusterDimension
+};
+union cudaLaunchAttributeValue {
+    struct { unsigned x, y, z; } clusterDim, preferredClusterDim;
+    int cooperative, syncPolicy, clusterSchedulingPolicyPreference, programmaticStreamSerializationAllowed;
+    int priority, memSyncDomain;
+    unsigned long long pad[8];
+};
+struct cudaLaunchAttribute { cudaLaunchAttributeID id; cudaLaunchAttributeValue val; };
+
+// A driver's handle of a kernel is the kernel itself, and the two APIs number their attributes alike.
+typedef struct CUfunc_st *CUfunction, *cudaFunction_t;
+enum CUfunction_attribute {
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+    CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14
+};
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* handle, const void* kernel) { *handle = (cudaFunction_t)kernel; return cudaSuccess; }
+int cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute which, int value) {
+    return cudaFuncSetAttribute(kernel, (cudaFuncAttribute)which, value);
+}
+
 // Kernels may call these too.
 typedef unsigned long long cudaGraphConditionalHandle;
 void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned);

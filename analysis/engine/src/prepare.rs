@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gpulint_ir::{Name, Span};
 use gpulint_rules::{Instance, Kernel, LaunchSite};
 use gpulint_warp::LaunchFacts;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
 use crate::evaluation::assumed_block;
@@ -18,6 +18,8 @@ use crate::unit::{
 
 const NO_INSTANCE: &str =
     "no instance of the template was found (`// gpulint: instantiate=<...>` gives one)";
+
+const CUT_SHORT: &str = "the host code that launches it is too long to follow to its end";
 
 pub(crate) struct Prepared {
     pub work: Work,
@@ -53,6 +55,7 @@ impl Prepared {
             work: &work,
             launches: FxHashMap::default(),
             sites: FxHashMap::default(),
+            cut_short: host.facts.cut_short.iter().filter_map(|id| host.keys.get(id.index())).collect(),
             failures: Vec::new(),
             problems: Problems::default(),
         };
@@ -88,6 +91,8 @@ struct Builder<'a> {
     launches: FxHashMap<&'a InstanceKey, Launches<'a>>,
     /// By kernel.
     sites: FxHashMap<InstanceKey, Vec<LaunchSite>>,
+    /// The instances that may have more launches than were found.
+    cut_short: FxHashSet<&'a InstanceKey>,
     failures: Vec<(Arc<Kernel>, Name)>,
     problems: Problems,
 }
@@ -113,8 +118,7 @@ impl Builder<'_> {
             let result = request.result.and_then(|lowered| {
                 let program = &lowered.lowered.program;
                 let guess = || assumed_block(self.session, program);
-                let is_sampled = self.work.sampled.contains(&kernel.qualified_name);
-                let variants = guard(|| variants(program, found, is_sampled, block, guess));
+                let variants = guard(|| variants(program, found, block, guess));
                 Ok((variants.map_err(Failure::Panic)?, lowered))
             });
             match result {
@@ -127,7 +131,11 @@ impl Builder<'_> {
                         map: lowered.lowered.map,
                     });
                     if self.concerns_focus(&instance, found) {
-                        let job = |variant| Job { instance: instance.clone(), variant };
+                        let is_cut_short = self.cut_short.contains(here);
+                        let job = |mut variant: Variant| {
+                            variant.left_out.extend(is_cut_short.then(|| CUT_SHORT.into()));
+                            Job { instance: instance.clone(), variant }
+                        };
                         jobs.extend(variants.into_iter().map(job));
                     }
                 }

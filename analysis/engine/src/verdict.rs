@@ -52,7 +52,7 @@ impl Status {
     fn of(analysis: &Analysis) -> Self {
         Self {
             target: Some(analysis.target),
-            gap: analysis.gaps().first().map(|gap| gap.reason.clone()),
+            gap: analysis.gaps().next().map(|gap| gap.reason),
             symbol: analysis.compiled.as_ref().map(|compiled| compiled.symbol.clone()),
             is_placeholder: false,
             is_launched: analysis.block_from == BlockSource::Launch,
@@ -97,6 +97,7 @@ impl Verdict {
                 let (launch, sites) = (variant.launch.clone(), variant.sites.clone());
                 match facts {
                     Ok(facts) => analyses.push(Analysis {
+                        left_out: variant.left_out.clone(),
                         is_target_assumed: !spec.has_stated_target(session),
                         ..Analysis::new(
                             instance.clone(),

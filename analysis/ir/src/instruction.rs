@@ -128,6 +128,8 @@ pub enum Op {
         to: Operand,
         from: Operand,
         bytes: u32,
+        /// How many of the bytes are read; the rest are filled with zeros.
+        source_bytes: Operand,
     },
     /// `ldmatrix` or `stmatrix`: lanes `8k..8k+8` give the rows of matrix `k`, 16 bytes each.
     Matrix {
@@ -198,6 +200,30 @@ pub enum BinaryOp {
 impl BinaryOp {
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+    }
+
+    /// The comparison of integers that holds where this one fails. Other operations stay as they are.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Ge => Self::Lt,
+            Self::Gt => Self::Le,
+            Self::Le => Self::Gt,
+            other => other,
+        }
+    }
+
+    /// The comparison that says the same with its operands swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Lt => Self::Gt,
+            Self::Gt => Self::Lt,
+            Self::Le => Self::Ge,
+            Self::Ge => Self::Le,
+            other => other,
+        }
     }
 }
 
@@ -351,6 +377,8 @@ pub struct Launch {
     pub kernel: Operand,
     pub grid: [Operand; 3],
     pub block: [Operand; 3],
+    /// The cluster that a launch attribute asks for, or ones.
+    pub cluster: [Operand; 3],
     pub shared_bytes: Operand,
     pub stream: Operand,
     pub arguments: LaunchArguments,
@@ -408,14 +436,14 @@ macro_rules! visit_inputs {
             Op::Move { from, .. } | Op::Unary { from, .. } | Op::Convert { from, .. } => $visit(from),
             Op::Binary { left: first, right: second, .. }
             | Op::Index { base: first, index: second, .. }
-            | Op::AsyncCopy { to: first, from: second, .. }
             | Op::Atomic { value: first, access: Access { address: second, .. }, .. }
             | Op::Copy { to: Access { address: first, .. }, from: Access { address: second, .. }, .. } => {
                 $visit(first);
                 $visit(second);
             }
-            Op::Select { condition, then, otherwise, .. } => {
-                [condition, then, otherwise].into_iter().for_each($visit);
+            Op::Select { condition: first, then: second, otherwise: third, .. }
+            | Op::AsyncCopy { to: first, from: second, source_bytes: third, .. } => {
+                [first, second, third].into_iter().for_each($visit);
             }
             Op::Compute { inputs, .. } | Op::Unsupported { inputs, .. } => {
                 inputs.into_iter().for_each($visit);
@@ -446,8 +474,9 @@ macro_rules! visit_inputs {
                 arguments.into_iter().for_each($visit);
             }
             Op::Launch(launch) => {
-                let Launch { kernel, grid, block, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
-                [kernel, shared_bytes, stream].into_iter().chain(grid).chain(block).for_each(&mut $visit);
+                let Launch { kernel, grid, block, cluster, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
+                let shapes = [grid, block, cluster].into_iter().flatten();
+                [kernel, shared_bytes, stream].into_iter().chain(shapes).for_each(&mut $visit);
                 match arguments {
                     LaunchArguments::Direct(arguments) => arguments.into_iter().for_each($visit),
                     LaunchArguments::Packed(array) => $visit(array),

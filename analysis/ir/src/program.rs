@@ -66,7 +66,8 @@ impl Program {
 pub struct KernelAttributes {
     /// The first argument of `__launch_bounds__`, or the product of `.maxntid`.
     pub max_threads: Option<u32>,
-    /// The second argument of `__launch_bounds__`, or `.minnctapersm`.
+    /// The second argument of `__launch_bounds__`, or `.minnctapersm`. On AMD GPUs it counts
+    /// wavefronts for each SIMD.
     pub min_blocks: Option<u32>,
     /// `__maxnreg__` or `.maxnreg`.
     pub max_registers: Option<u32>,
@@ -82,6 +83,15 @@ pub struct KernelSignature {
     pub name: Name,
     pub template_arguments: Vec<Name>,
     pub parameters: Vec<Parameter>,
+    pub block_size: Option<BlockSize>,
+}
+
+/// The arguments of `__block_size__`, which replace the block that a launch names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockSize {
+    pub block: [u32; 3],
+    /// If this is given, a launch's grid counts clusters and not blocks.
+    pub cluster: Option<[u32; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -82,6 +82,8 @@ pub struct Analysis {
     pub block_from: BlockSource,
     /// The launches that it stands for; empty if none was found.
     pub sites: Vec<LaunchSite>,
+    /// Why there may be launches or instances that no analysis stands for.
+    pub left_out: Vec<Name>,
     pub facts: Arc<KernelFacts>,
     pub resources: Resources,
     pub compiled: Option<Arc<Compiled>>,
@@ -111,16 +113,21 @@ impl Analysis {
             launch,
             block_from,
             sites,
+            left_out: Vec::new(),
             facts,
             resources,
             compiled: None,
         }
     }
 
-    /// What neither the source nor the PTX could analyse.
-    pub fn gaps(&self) -> &[Incomplete] {
+    /// All that could hide a finding: what neither the source nor the PTX could analyse, and what
+    /// was left out.
+    pub fn gaps(&self) -> impl Iterator<Item = Incomplete> {
         let is_whole = self.compiled.as_ref().is_some_and(|compiled| compiled.is_whole);
-        if is_whole { &[] } else { &self.facts.incomplete }
+        let not_understood = if is_whole { &[] } else { &self.facts.incomplete[..] };
+        let of_kernel = |reason: &Name| Incomplete { place: Vec::new(), reason: reason.clone() };
+        let in_code = not_understood.iter().chain(&self.facts.unchecked).cloned();
+        in_code.chain(self.left_out.iter().map(of_kernel))
     }
 
     pub fn threads(&self) -> u32 {

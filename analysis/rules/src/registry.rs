@@ -113,6 +113,9 @@ impl Rule {
         }
         for finding in &mut findings.list {
             finding.launch = context.sites.first().map(|site| site.span.clone());
+            if context.instance.is_assumed {
+                finding.at_most(Severity::Hint);
+            }
         }
         findings.list
     }

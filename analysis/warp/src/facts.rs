@@ -27,8 +27,17 @@ pub struct KernelFacts {
     pub work: Work,
     pub patterns: crate::Patterns,
     pub hazards: crate::Hazards,
-    /// Why parts of the kernel were not analysed; empty if all of it was.
+    /// Why parts of the kernel were not understood; empty if all of it was.
     pub incomplete: Vec<Incomplete>,
+    /// Where a finding could hide in code that was understood.
+    pub unchecked: Vec<Incomplete>,
+}
+
+impl KernelFacts {
+    /// All that was left out, the gravest first.
+    pub fn gaps(&self) -> impl Iterator<Item = &Incomplete> {
+        self.incomplete.iter().chain(&self.unchecked)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -191,10 +200,22 @@ pub struct Work {
     pub global_bytes: f64,
     /// Whether trip counts or costs in these figures rest on unknown values.
     pub is_assumed: bool,
+    /// Whether code that was not understood is missing from them.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Incomplete {
     pub place: Place,
     pub reason: Name,
+}
+
+impl Incomplete {
+    /// Adds a gap to a list that keeps the first place of each reason.
+    pub(crate) fn note(list: &mut Vec<Self>, reason: &str, place: impl FnOnce() -> Place) {
+        const MOST_REASONS: usize = 16;
+        if list.len() < MOST_REASONS && list.iter().all(|each| &*each.reason != reason) {
+            list.push(Self { place: place(), reason: reason.into() });
+        }
+    }
 }

@@ -30,7 +30,7 @@ impl Launch {
 
     pub(crate) fn has_unknown_numbers(&self) -> bool {
         let mut parts = self.arguments.iter().flat_map(|argument| &argument.parts);
-        self.arguments.is_empty() || parts.any(|part| matches!(part.value, Known::Same(_)))
+        self.arguments.is_empty() || parts.any(|part| matches!(part.value, Known::Same(..)))
     }
 
     pub fn blocks(&self) -> Option<u64> {
@@ -60,5 +60,37 @@ pub enum Known {
     /// This many bytes into a device allocation, whose start is aligned to 256.
     Allocation { offset: i64 },
     /// An unknown integer, equal to every other part of this launch with the same number.
-    Same(u32),
+    Same(u32, Bounds),
+}
+
+/// What the conditions on the way to a launch say about an unknown integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bounds {
+    pub least: i64,
+    pub most: i64,
+    pub multiple_of: i64,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { least: i64::MIN, most: i64::MAX, multiple_of: 1 }
+    }
+}
+
+impl Bounds {
+    pub(crate) fn contains(self, number: i64) -> bool {
+        (self.least..=self.most).contains(&number) && number % self.multiple_of == 0
+    }
+
+    /// A number within the bounds, close to `number`.
+    pub(crate) fn nearest(self, number: i64) -> i64 {
+        let inside = number.min(self.most).max(self.least);
+        let below = inside.saturating_sub(inside.rem_euclid(self.multiple_of));
+        let above = below.saturating_add(self.multiple_of);
+        if below < self.least || (below == 0 && number > 0 && above <= self.most) {
+            above
+        } else {
+            below
+        }
+    }
 }

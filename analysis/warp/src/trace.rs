@@ -175,6 +175,7 @@ pub(crate) struct LaunchEvent {
     pub kernel: Value,
     pub grid: [Value; 3],
     pub block: [Value; 3],
+    pub cluster: [Value; 3],
     pub shared_bytes: Value,
     pub stream: Value,
     /// The parts of each argument; a scalar has one, at offset 0.
@@ -202,6 +203,12 @@ pub(crate) struct Trace {
     pub frames: Vec<Frame>,
     pub paths: Vec<Path>,
     pub incomplete: Vec<Incomplete>,
+    pub unchecked: Vec<Incomplete>,
+    /// The loops that did not run every trip, by frame and number in their function, with whether
+    /// each evenly moving comparison in them was followed to where it turns.
+    pub sampled_loops: FxHashMap<(FrameId, usize), bool>,
+    /// The host functions that did not run in full.
+    pub cut_short: Vec<FunctionId>,
     /// Whether some result could differ in another block.
     pub reads_block_index: bool,
     /// What the entry's `__restrict__` parameters point to.
@@ -223,6 +230,9 @@ impl Trace {
             frames: vec![Frame::default()],
             paths: vec![Path::default()],
             incomplete: Vec::new(),
+            unchecked: Vec::new(),
+            sampled_loops: FxHashMap::default(),
+            cut_short: Vec::new(),
             reads_block_index: false,
             restricted: Vec::new(),
             steps: 0,

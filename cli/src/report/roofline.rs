@@ -23,7 +23,7 @@ impl Roofline {
         if kernel.features.contains(&Feature::TensorCores) {
             return Err("tensor-core work is not counted");
         }
-        if !kernel.incomplete.is_empty() {
+        if work.is_partial {
             return Err("part of the kernel was not analysed");
         }
         if work.global_bytes <= 0.0 {

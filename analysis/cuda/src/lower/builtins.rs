@@ -62,13 +62,11 @@ impl<'a> Context<'a> {
             ("unknown", []) => return Some(self.arbitrary(ty?)),
             ("copy", [to, from, bytes]) => self.copy_builtin(to, Some(from), bytes),
             ("zero", [to, bytes]) => self.copy_builtin(to, None, bytes),
-            ("async_copy", [to, from, bytes]) => {
+            ("async_copy", [to, from, size, read @ ..]) => {
                 let (to, from) = (self.read(to), self.read(from));
-                self.body.emit(Op::AsyncCopy {
-                    to,
-                    from,
-                    bytes: bytes.as_integer()?.try_into().ok()?,
-                });
+                let bytes = size.as_integer()?.try_into().ok()?;
+                let source_bytes = self.convert(read.first().unwrap_or(size), Ty::UNSIGNED);
+                self.body.emit(Op::AsyncCopy { to, from, bytes, source_bytes });
             }
             ("exit", []) => self.body.leave(Terminator::Exit),
             ("assert", [condition]) => {
@@ -78,22 +76,14 @@ impl<'a> Context<'a> {
                 self.body.builder.switch_to(to.otherwise);
                 self.body.terminate(Terminator::Exit, to.then);
             }
-            ("launch", [kernel, rest @ ..]) => {
+            ("launch", [cluster, kernel, rest @ ..]) => {
                 let (configuration, values) = rest.split_at_checked(4)?;
-                self.launch(
-                    kernel.clone(),
-                    configuration,
-                    Passed::Values(values.to_vec()),
-                    Vec::new(),
-                );
+                let passed = Passed::Values(values.to_vec());
+                self.launch(kernel.clone(), Some(cluster), configuration, passed, Vec::new());
             }
-            ("launch_packed", [kernel, configuration @ .., array]) => {
-                self.launch(
-                    kernel.clone(),
-                    configuration,
-                    Passed::Packed(array.clone()),
-                    Vec::new(),
-                );
+            ("launch_packed", [cluster, kernel, configuration @ .., array]) => {
+                let passed = Passed::Packed(array.clone());
+                self.launch(kernel.clone(), Some(cluster), configuration, passed, Vec::new());
             }
             _ => return None,
         }

@@ -25,19 +25,23 @@ impl<'a> Context<'a> {
         // The range ends after the `>>>` that follows the configuration.
         let last = syntax.configuration.last().unwrap_or(&syntax.kernel).range;
         let site = self.site(TokenRange { start: syntax.kernel.range.start, end: last.end + 1 });
-        self.at(site, |this| this.launch(kernel, &configuration, Passed::Values(values), sites));
+        self.at(site, |this| {
+            this.launch(kernel, None, &configuration, Passed::Values(values), sites)
+        });
         Value::void()
     }
 
-    /// `configuration` is the grid and the block, then perhaps the shared bytes and the stream.
+    /// `configuration` is the grid, then perhaps the block, the shared bytes and the stream. A kernel
+    /// with `__block_size__` needs no block.
     pub fn launch(
         &mut self,
         kernel: Value,
+        cluster: Option<&Value>,
         configuration: &[Value],
         passed: Passed,
         configuration_sites: Vec<SiteId>,
     ) {
-        let [grid, block, rest @ ..] = configuration else {
+        let [grid, rest @ ..] = configuration else {
             self.syntax_error();
             return;
         };
@@ -55,18 +59,21 @@ impl<'a> Context<'a> {
                 (kernel.operand(), LaunchArguments::Direct(self.pass_all(&values, &parameters)))
             }
         };
-        let (grid, block) = (self.dimensions(grid), self.dimensions(block));
+        let grid = self.dimensions(grid);
+        let block = rest.first().map_or([Operand::Unknown; 3], |block| self.dimensions(block));
+        let cluster = cluster.map_or([Operand::Int(1); 3], |cluster| self.dimensions(cluster));
         let shared_bytes =
-            rest.first().map_or(Operand::Int(0), |bytes| self.convert(bytes, Ty::SIZE));
+            rest.get(1).map_or(Operand::Int(0), |bytes| self.convert(bytes, Ty::SIZE));
         let stream_type = self.types.pointer(Ty::VOID);
         let stream =
-            rest.get(1).map_or(Operand::Int(0), |stream| self.convert(stream, stream_type));
+            rest.get(2).map_or(Operand::Int(0), |stream| self.convert(stream, stream_type));
         // A launch from the device costs its parent nothing that is modelled.
         if self.side == Side::Host {
             let launch = Launch {
                 kernel,
                 grid,
                 block,
+                cluster,
                 shared_bytes,
                 stream,
                 arguments,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use gpulint_ir::{Function, FunctionId, KernelAttributes, KernelSignature};
+use gpulint_ir::{BlockSize, Function, FunctionId, KernelAttributes, KernelSignature};
 use gpulint_syntax::ast::{AttributeKind, Expr, FunctionBody, Specifiers, TemplateArgument};
 use gpulint_syntax::{AnnotationKind, Name, parse_template_arguments};
 
@@ -136,7 +136,19 @@ impl<'a> Context<'a> {
             name,
             template_arguments: arguments.into_iter().map(Into::into).collect(),
             parameters,
+            block_size: self
+                .within(self.functions[function].scope, |this| this.block_size(function)),
         }
+    }
+
+    fn block_size(&mut self, function: FunctionId) -> Option<BlockSize> {
+        let mut attributes = self.functions.declaration(function).attributes.iter();
+        let shapes = attributes.find_map(|attribute| match &attribute.kind {
+            AttributeKind::BlockSize(shapes) => Some(shapes),
+            _ => None,
+        })?;
+        let cluster = shapes.get(1).and_then(|sizes| self.shape_of(sizes));
+        Some(BlockSize { block: self.shape_of(shapes.first()?)?, cluster })
     }
 
     pub fn kernel_program(&mut self, function: FunctionId) -> Linked {
@@ -164,6 +176,10 @@ impl<'a> Context<'a> {
                 AttributeKind::ClusterDims(sizes) => attributes.cluster = self.shape_of(sizes),
                 _ => {}
             }
+        }
+        if let Some(BlockSize { block, cluster }) = self.block_size(function) {
+            attributes.required_block = Some(block);
+            attributes.cluster = cluster.or(attributes.cluster);
         }
         attributes
     }

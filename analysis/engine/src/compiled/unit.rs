@@ -185,7 +185,7 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
                     name_parameters(program, source);
                 }
             });
-            is_whole = evaluated.facts.incomplete.is_empty();
+            is_whole = evaluated.facts.gaps().next().is_none();
             priced = accesses::merge_ptx(analysis, &evaluated);
         }
         code.attach(analysis, is_whole, priced, tools.detail == Detail::Reports);

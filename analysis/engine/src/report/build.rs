@@ -1,12 +1,14 @@
 //! Resolves analyses into reports: one for each instance, block shape and target.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_ir::{BranchKind, SiteId, SourceMap, Span};
 use gpulint_rules::{Analysis, Compiled, Evidence, LaunchSite};
 use gpulint_warp::{AccessFacts, BranchFacts};
+use rustc_hash::FxHashMap;
 
 use super::{AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount};
 use crate::session::Session;
@@ -59,18 +61,38 @@ impl KernelReport {
         self.block_from = self.block_from.min(other.block_from);
         self.resources.dynamic_shared =
             self.resources.dynamic_shared.or(other.resources.dynamic_shared);
-        for (mine, theirs) in self.accesses.iter_mut().zip(other.accesses) {
-            let rank = |access: &AccessReport| access.cost.ok().map(|mean| mean.ratio());
-            let is_same = (&mine.span, mine.space, mine.operation)
-                == (&theirs.span, theirs.space, theirs.operation);
-            if is_same && rank(&theirs) > rank(mine) {
-                *mine = theirs;
+        for gap in other.incomplete {
+            if self.incomplete.iter().all(|known| known.reason != gap.reason) {
+                self.incomplete.push(gap);
             }
         }
-        for (mine, theirs) in self.branches.iter_mut().zip(other.branches) {
-            if mine.span == theirs.span && theirs.divergent > mine.divergent {
-                *mine = theirs;
-            }
+        keep_worst(
+            &mut self.accesses,
+            other.accesses,
+            |it| (it.span.clone(), it.callers.clone(), it.space, it.operation),
+            |it| it.cost.ok().map(|mean| mean.ratio()),
+        );
+        let place = |it: &BranchReport| (it.span.clone(), it.callers.clone());
+        keep_worst(&mut self.branches, other.branches, place, |it| it.divergent);
+    }
+}
+
+/// Adds `theirs` to `mine`. Those with equal keys pair up in order, and the one that ranks higher stays.
+fn keep_worst<T, K: Hash + Eq>(
+    mine: &mut Vec<T>,
+    theirs: Vec<T>,
+    key: impl Fn(&T) -> K,
+    rank: impl Fn(&T) -> Option<f64>,
+) {
+    let mut slots: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+    for (index, each) in mine.iter().enumerate().rev() {
+        slots.entry(key(each)).or_default().push(index);
+    }
+    for each in theirs {
+        match slots.get_mut(&key(&each)).and_then(Vec::pop) {
+            Some(index) if rank(&each) > rank(&mine[index]) => mine[index] = each,
+            Some(_) => {}
+            None => mine.push(each),
         }
     }
 }
@@ -132,8 +154,7 @@ fn report(analysis: &Analysis, unit: &Arc<Path>) -> KernelReport {
         listing: compiled.as_ref().map(|compiled| compiled.listing.clone()).unwrap_or_default(),
         incomplete: analysis
             .gaps()
-            .iter()
-            .map(|gap| Gap { span: places.resolve(&gap.place).0, reason: gap.reason.clone() })
+            .map(|gap| Gap { span: places.resolve(&gap.place).0, reason: gap.reason })
             .collect(),
     }
 }

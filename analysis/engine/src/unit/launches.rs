@@ -1,16 +1,17 @@
 //! Decides which launches of an instance to evaluate.
 //!
-//! Each block shape gets its own evaluation. Launches of one shape that differ only in grid or
-//! arguments are folded into a few, since a loop over sizes can give dozens.
+//! Every distinct launch is evaluated, since any one of them may be the one that is wrong. Past a limit
+//! the extremes of each shape come first, and the instance is not whole.
 
-use gpulint_ir::Program;
+use gpulint_ir::{Name, Program};
 use gpulint_rules::{BlockSource, LaunchSite};
 use gpulint_warp::{Launch, LaunchFacts};
+use rustc_hash::FxHashMap;
 
 use super::HostCode;
 
-const MOST_SHAPES: usize = 12;
-const MOST_LAUNCHES_OF_A_SHAPE: usize = 3;
+/// The most launches of one instance that are evaluated.
+const MOST_LAUNCHES: usize = 64;
 
 /// One launch to evaluate, with the sites that it stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,8 @@ pub(crate) struct Variant {
     pub launch: Launch,
     pub block_from: BlockSource,
     pub sites: Vec<LaunchSite>,
+    /// Why the instance may have launches that no variant stands for.
+    pub left_out: Vec<Name>,
 }
 
 /// The site of each of the host's launches; `None` for one that lies in none of the user's files.
@@ -40,55 +43,51 @@ pub(crate) fn launch_sites(host: &HostCode) -> Vec<Option<LaunchSite>> {
     host.facts.launches.iter().map(site_of).collect()
 }
 
-/// The launches to evaluate: those found, else one of the `configured` or a guessed shape. A
-/// template that is sampled gets one launch of each likely shape.
+/// The launches to evaluate, with those of one shape together: the ones found, else one of the
+/// `configured` or a guessed shape.
 pub(crate) fn variants(
     program: &Program,
     found: &[(&LaunchFacts, &LaunchSite)],
-    is_sampled: bool,
     configured: Option<[u32; 3]>,
     guess: impl FnOnce() -> [u32; 3],
 ) -> Vec<Variant> {
     let fallback = std::cell::LazyCell::new(|| fallback(program, configured, guess));
-    // A guess adds nothing but noise beside a shape that is known.
-    let has_known = found.iter().any(|(launch, _)| known_block(launch).is_some());
-    let mut shapes: Vec<Vec<Variant>> = Vec::new();
+    // Where the host chooses among shapes, as it does for different GPUs, not all are for this build.
+    let bound = program.attributes.max_threads.map_or(u64::MAX, u64::from);
+    let fits = |block| Launch::of_block(block).threads() <= bound;
+    let usual = found.iter().filter_map(|(launch, _)| known_block(launch)).find(|&it| fits(it));
+    let (mut variants, mut numbers) = (Vec::<Variant>::new(), FxHashMap::default());
     for &(facts, site) in found {
-        let (block, block_from) = match known_block(facts) {
-            Some(block) => (block, BlockSource::Launch),
-            None if has_known => continue,
-            None => complete(facts.block, *fallback),
+        let (block, block_from) = match (known_block(facts), usual) {
+            (Some(block), Some(_)) if site.is_one_of_several && !fits(block) => continue,
+            (Some(block), _) => (block, BlockSource::Launch),
+            // A shape that is known is a better guess than any other.
+            (None, Some(block)) => (block, BlockSource::Assumed),
+            (None, None) => complete(facts.block, *fallback),
         };
         let LaunchFacts { grid, dynamic_shared, .. } = *facts;
         let launch = Launch { block, grid, dynamic_shared, arguments: facts.arguments.clone() };
-        let variant = Variant { launch, block_from, sites: vec![site.clone()] };
-        match shapes.iter_mut().find(|shape| shape[0].launch.block == block) {
+        let number = *numbers.entry(launch.clone()).or_insert(variants.len());
+        if number == variants.len() {
+            variants.push(Variant { launch, block_from, sites: Vec::new(), left_out: Vec::new() });
+        }
+        let variant = &mut variants[number];
+        variant.block_from = variant.block_from.min(block_from);
+        variant.sites.push(site.clone());
+        variant.sites.dedup();
+    }
+    if variants.is_empty() {
+        let (launch, block_from) = (Launch::of_block(fallback.0), fallback.1);
+        return vec![Variant { launch, block_from, sites: Vec::new(), left_out: Vec::new() }];
+    }
+    let mut shapes: Vec<Vec<Variant>> = Vec::new();
+    for variant in variants {
+        match shapes.iter_mut().find(|shape| shape[0].launch.block == variant.launch.block) {
             Some(shape) => shape.push(variant),
             None => shapes.push(vec![variant]),
         }
     }
-    if shapes.is_empty() {
-        let (block, block_from) = *fallback;
-        return vec![Variant { launch: Launch::of_block(block), block_from, sites: Vec::new() }];
-    }
-    let most = if is_sampled { 1 } else { MOST_LAUNCHES_OF_A_SHAPE };
-    let shapes = shapes.into_iter().take(MOST_SHAPES);
-    let mut variants = shapes.flat_map(|shape| fold(shape, most)).collect();
-    if is_sampled {
-        keep_likely_shapes(program, &mut variants);
-    }
-    variants
-}
-
-/// Where the host chooses among shapes, as it does for different GPUs, the kernel was built for those
-/// that fill its `__launch_bounds__`.
-fn keep_likely_shapes(program: &Program, variants: &mut Vec<Variant>) {
-    let bound = program.attributes.max_threads.map(u64::from);
-    let fills_bounds = |variant: &Variant| Some(variant.launch.threads()) == bound;
-    if variants.iter().any(fills_bounds) {
-        variants
-            .retain(|it| fills_bounds(it) || it.sites.iter().any(|site| !site.is_one_of_several));
-    }
+    limit(shapes, MOST_LAUNCHES)
 }
 
 fn known_block(launch: &LaunchFacts) -> Option<[u32; 3]> {
@@ -135,29 +134,35 @@ fn complete(
     (block, BlockSource::Assumed)
 }
 
-/// Keeps the `most` launches of a shape that come first in this order: the first, the one with the
-/// most shared memory, the largest and the last.
-fn fold(launches: Vec<Variant>, most: usize) -> Vec<Variant> {
-    let latest_first = || launches.iter().rev().map(|variant| &variant.launch);
-    let preferred = [
-        latest_first().next_back(),
-        latest_first().max_by_key(|launch| launch.dynamic_shared),
-        latest_first().max_by_key(|launch| launch.blocks()),
-        latest_first().next(),
-    ];
-    let mut kept: Vec<Variant> = Vec::new();
-    for launch in preferred.into_iter().flatten().chain(latest_first()) {
-        if kept.len() < most && kept.iter().all(|other| other.launch != *launch) {
-            kept.push(Variant { launch: launch.clone(), sites: Vec::new(), ..launches[0] });
+/// Keeps `most` launches, taking one of each shape in turn: the first, the one with the most shared
+/// memory, the largest, and then from the last one back.
+fn limit(mut shapes: Vec<Vec<Variant>>, most: usize) -> Vec<Variant> {
+    let all: usize = shapes.iter().map(Vec::len).sum();
+    if all > most {
+        let mut order = Vec::new();
+        for (number, shape) in shapes.iter().enumerate() {
+            let latest_first = || (0..shape.len()).rev();
+            let extremes = [
+                Some(0),
+                latest_first().max_by_key(|&index| shape[index].launch.dynamic_shared),
+                latest_first().max_by_key(|&index| shape[index].launch.blocks()),
+            ];
+            let mut seen = vec![false; shape.len()];
+            let preferred = extremes.into_iter().flatten().chain(latest_first());
+            let preferred = preferred.filter(|&index| !std::mem::replace(&mut seen[index], true));
+            order.extend(preferred.enumerate().map(|(rank, index)| (rank, number, index)));
         }
+        order.sort_unstable();
+        let mut dropped = order.split_off(most);
+        dropped.sort_unstable_by_key(|&(.., index)| std::cmp::Reverse(index));
+        for (_, number, index) in dropped {
+            let variant = shapes[number].remove(index);
+            shapes[number].iter_mut().take(1).for_each(|first| first.sites.extend_from_slice(&variant.sites));
+        }
+        let reason = Name::from(format!("more than {most} distinct launches, of which the rest are not checked"));
+        shapes.iter_mut().flatten().for_each(|variant| variant.left_out.push(reason.clone()));
     }
-    for variant in launches {
-        let same = kept.iter().position(|other| other.launch == variant.launch);
-        let sites = &mut kept[same.unwrap_or(0)].sites;
-        sites.extend(variant.sites);
-        sites.dedup();
-    }
-    kept
+    shapes.into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -173,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn many_launches_fold_into_the_first_the_largest_and_the_last() {
+    fn past_the_limit_the_first_the_largest_and_the_last_are_kept() {
         let of_grid = |blocks| Variant {
             launch: Launch {
                 grid: [Some(blocks), Some(1), Some(1)],
@@ -181,10 +186,10 @@ mod tests {
             },
             block_from: BlockSource::Launch,
             sites: Vec::new(),
+            left_out: Vec::new(),
         };
-        assert_eq!(
-            fold([2, 2, 5, 900, 7, 3].map(of_grid).into(), MOST_LAUNCHES_OF_A_SHAPE),
-            [2, 900, 3].map(of_grid)
-        );
+        let kept = limit(vec![[2, 5, 900, 7, 3].map(of_grid).into()], 3);
+        let grids: Vec<_> = kept.iter().map(|it| (it.launch.blocks(), it.left_out.len())).collect();
+        assert_eq!(grids, [2, 900, 3].map(|blocks| (Some(blocks), 1)));
     }
 }

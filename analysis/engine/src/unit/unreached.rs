@@ -52,6 +52,7 @@ fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
         is_conditional: true,
         is_checked: true,
         shared_opt_in: OptIn::Unknown,
+        cluster_opt_in: OptIn::Unknown,
         quotients: Vec::new(),
         unchecked: Vec::new(),
         ..launch.clone()

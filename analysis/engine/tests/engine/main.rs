@@ -4,6 +4,7 @@ mod harness;
 
 mod background;
 mod builds;
+mod coverage;
 mod docs;
 mod editing;
 mod fixes;

@@ -201,12 +201,31 @@ impl<'a> Body<'a, '_> {
                 let pending = self.read(pending, Scalar::U32)?;
                 self.emit(Op::Sync(Sync::AsyncWait { pending }))
             }
-            (_, [to, from, bytes, ..]) => {
+            (_, [to, from, bytes, rest @ ..]) => {
                 let bytes = self.constant(bytes).filter(|bytes| [4, 8, 16].contains(bytes))? as u32;
                 let (to, from) = (self.address(to)?, self.address(from)?);
-                self.emit(Op::AsyncCopy { to, from, bytes })
+                // A cache policy is the last operand.
+                let has_policy = instruction.has("L2::cache_hint");
+                let source_bytes = match rest.get(..rest.len().checked_sub(has_policy.into())?)? {
+                    [size] => self.source_bytes(size, bytes)?,
+                    _ => Operand::Int(bytes.into()),
+                };
+                self.emit(Op::AsyncCopy { to, from, bytes, source_bytes })
             }
             _ => None,
+        }
+    }
+
+    /// `operand` is the `src-size` of a `cp.async`, or its `ignore-src` predicate.
+    fn source_bytes(&mut self, operand: &Expression<'a>, bytes: u32) -> Option<Operand> {
+        match operand.name().and_then(|name| self.lookup(name)) {
+            Some(Binding::Register(ignores))
+                if self.builder.function.type_of(ignores) == Type::Bool =>
+            {
+                let [none, all] = [0, bytes.into()].map(Operand::Int);
+                Some(self.select(Scalar::U32, ignores.into(), none, all))
+            }
+            _ => self.read(operand, Scalar::U32),
         }
     }
 

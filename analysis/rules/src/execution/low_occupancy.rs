@@ -112,12 +112,14 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 fn is_exempt(kernel: &KernelContext<'_>, occupancy: &Occupancy) -> bool {
     let blocks = occupancy.blocks_per_sm;
     let multiprocessors = kernel.target.card().map_or(1, |card| card.multiprocessors);
+    let is_amd = kernel.target.vendor() == gpulint_hardware::Vendor::Amd;
+    let resident = if is_amd { occupancy.warps_per_simd() } else { blocks };
     kernel.block_from == BlockSource::Assumed
         || kernel.instance.is_assumed
         // A launch that cannot run is another rule's finding.
         || blocks == 0
         || kernel.facts.features.contains(&Feature::TensorCores)
-        || kernel.code.program.attributes.min_blocks.is_some_and(|least| blocks >= least)
+        || kernel.code.program.attributes.min_blocks.is_some_and(|least| resident >= least)
         || kernel.launch.blocks().is_some_and(|grid| grid <= u64::from(blocks * multiprocessors))
 }
 

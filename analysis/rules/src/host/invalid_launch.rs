@@ -9,9 +9,9 @@ rule! {
     /// ## What it finds
     /// Launches that must fail on a target.
     ///
-    /// The limits are those on the block and the grid, the kernel's `__launch_bounds__` and
-    /// `__cluster_dims__`, the registers of a block (with a compiler), and shared memory: 48 KB, or
-    /// what `cudaFuncSetAttribute` asks for, up to the GPU's limit.
+    /// The limits are those on the block, the grid and the cluster, the kernel's `__launch_bounds__`,
+    /// the registers of a block (with a compiler), and shared memory: 48 KB, or what
+    /// `cudaFuncSetAttribute` asks for. A request above the GPU's limit fails, and leaves the 48 KB.
     ///
     /// Triton kernels, PTX and binaries have no host code to read. They are flagged where their shared
     /// memory, or their registers in the block that they require or that `--block` gives, do not fit.
@@ -38,6 +38,10 @@ rule! {
     checks: [Host(check), Kernel(super::oversized_kernel::check)],
 }
 
+/// The most blocks in a cluster, without and with the opt-in.
+const PORTABLE_CLUSTER: u32 = 8;
+const LARGEST_CLUSTER: u32 = 16;
+
 /// The parts of `<<<grid, block, bytes>>>`.
 #[derive(Clone, Copy)]
 enum Part {
@@ -59,7 +63,7 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         host.launches().filter(|(launch, _)| !launch.is_one_of_several && !launch.tests_device)
     {
         let violation = shape(host, launch)
-            .or_else(|| cluster(launch, analysis?))
+            .or_else(|| cluster(launch, analysis))
             .or_else(|| resources(launch, analysis?))
             .or_else(|| shared_memory(host, launch, analysis));
         let Some(Violation { part, fact, help }) = violation else { continue };
@@ -124,16 +128,35 @@ fn shape(host: &HostContext<'_>, launch: &LaunchFacts) -> Option<Violation> {
     Some(Violation { part, fact, help })
 }
 
-fn cluster(launch: &LaunchFacts, analysis: &Analysis) -> Option<Violation> {
-    let cluster = analysis.instance.program.attributes.cluster?;
+fn cluster(launch: &LaunchFacts, analysis: Option<&Analysis>) -> Option<Violation> {
+    let declared = analysis.and_then(|analysis| analysis.instance.program.attributes.cluster);
+    let [x, y, z] = launch.cluster;
+    let cluster = declared.or_else(|| Some([x?, y?, z?]))?.map(|size| size.max(1));
+    let blocks = cluster.iter().fold(1, |blocks: u32, &size| blocks.saturating_mul(size));
+    let too_large = |limit: &str, help: &str| {
+        let fact = format!("its clusters have {blocks} blocks, and {limit}");
+        Some(Violation { part: Part::Grid, fact, help: help.to_owned() })
+    };
+    if blocks > LARGEST_CLUSTER {
+        let limit = format!("no GPU allows more than {LARGEST_CLUSTER}");
+        return too_large(&limit, "use smaller clusters");
+    }
+    let is_portable_only =
+        matches!(launch.cluster_opt_in, OptIn::None | OptIn::Between { most: 0, .. });
+    if blocks > PORTABLE_CLUSTER && is_portable_only {
+        return too_large(
+            &format!("{PORTABLE_CLUSTER} are allowed unless the kernel opts in"),
+            "call `cudaFuncSetAttribute` with `cudaFuncAttributeNonPortableClusterSizeAllowed` and \
+             1 first",
+        );
+    }
     (0..3).find_map(|axis| {
-        let (name, each) = (AXES[axis], cluster[axis].max(1));
+        let (name, each) = (AXES[axis], cluster[axis]);
         let size = launch.grid[axis].filter(|size| !size.is_multiple_of(each))?;
+        let source = if declared.is_some() { "`__cluster_dims__`" } else { "clusters" };
         Some(Violation {
             part: Part::Grid,
-            fact: format!(
-                "`gridDim.{name}` is {size}, and its `__cluster_dims__` need a multiple of {each}"
-            ),
+            fact: format!("`gridDim.{name}` is {size}, and its {source} need a multiple of {each}"),
             help: "round the grid up to whole clusters".to_owned(),
         })
     })
@@ -174,22 +197,21 @@ fn shared_memory(
 ) -> Option<Violation> {
     let (target, limits) = (host.target, host.target.limits());
     let dynamic = u64::from(launch.dynamic_shared?);
-    let total = dynamic.saturating_add(
-        analysis.and_then(|analysis| analysis.resources.static_shared).unwrap_or(0),
-    );
+    let fixed = analysis.and_then(|analysis| analysis.resources.static_shared).unwrap_or(0);
+    let total = dynamic.saturating_add(fixed);
     let needs = format!("it needs {} of {}", phrase::bytes(total), host.words().shared_memory);
     let ask = format!(
         "call `cudaFuncSetAttribute` with `cudaFuncAttributeMaxDynamicSharedMemorySize` and \
          {dynamic} first"
     );
     // Where nothing names a target, the code is for whichever GPU it fits.
-    let is_for_another_gpu = || {
-        let fits = |other: Target| total <= other.limits().shared_per_block_opt_in;
+    let is_for_another_gpu = |bytes: u64| {
+        let fits = |other: Target| bytes <= other.limits().shared_per_block_opt_in;
         host.launched.iter().flatten().all(|analysis| analysis.is_target_assumed)
             && Target::architectures().any(|other| other.vendor() == target.vendor() && fits(other))
     };
     let (fact, help) = match launch.shared_opt_in {
-        _ if total > limits.shared_per_block_opt_in && is_for_another_gpu() => return None,
+        _ if total > limits.shared_per_block_opt_in && is_for_another_gpu(total) => return None,
         // A condition that is not understood may be a test of the GPU.
         _ if total > limits.shared_per_block_opt_in && launch.is_conditional => return None,
         _ if total > limits.shared_per_block_opt_in => (
@@ -207,14 +229,32 @@ fn shared_memory(
             ),
             ask,
         ),
-        OptIn::Bytes(asked) if dynamic > asked && target.compute_capability().is_some() => (
-            format!(
-                "it needs {} of dynamic shared memory, and the kernel opts in to {}",
-                phrase::bytes(dynamic),
-                phrase::bytes(asked)
-            ),
-            ask,
-        ),
+        OptIn::Between { least, .. }
+            if total > limits.shared_per_block
+                && least.saturating_add(fixed) > limits.shared_per_block_opt_in
+                && !is_for_another_gpu(least.saturating_add(fixed))
+                && !launch.is_conditional =>
+        {
+            let fact = format!(
+                "{needs}, and its opt-in to {} fails, as {target} has {} for a {}",
+                phrase::bytes(least),
+                phrase::bytes(limits.shared_per_block_opt_in),
+                host.words().block
+            );
+            (fact, format!("opt in to {dynamic} bytes"))
+        }
+        OptIn::Between { most: asked, .. }
+            if dynamic > asked && target.compute_capability().is_some() =>
+        {
+            (
+                format!(
+                    "it needs {} of dynamic shared memory, and the kernel opts in to {}",
+                    phrase::bytes(dynamic),
+                    phrase::bytes(asked)
+                ),
+                ask,
+            )
+        }
         _ => return None,
     };
     Some(Violation { part: Part::Shared, fact, help })

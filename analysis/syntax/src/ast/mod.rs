@@ -132,6 +132,8 @@ pub enum AttributeKind {
     LaunchBounds(Vec<Expr>),
     MaxRegisters(Expr),
     ClusterDims(Vec<Expr>),
+    /// `__block_size__`: the sizes of the block, and perhaps those of the cluster.
+    BlockSize(Vec<Vec<Expr>>),
     /// Any other, by its name without the surrounding underscores.
     Other(Name, Vec<Expr>),
 }

@@ -108,6 +108,15 @@ impl Converter<'_> {
             "packed" => AttributeKind::Packed,
             "launch_bounds" => AttributeKind::LaunchBounds(self.expressions(inside)),
             "cluster_dims" => AttributeKind::ClusterDims(self.expressions(inside)),
+            "block_size" => {
+                let mut shapes = Vec::new();
+                for shape in self.outline.split_commas(inside) {
+                    if self.kind(shape.start) == Kind::OpenParen {
+                        shapes.push(self.expressions(self.outline.inside(shape.start)));
+                    }
+                }
+                AttributeKind::BlockSize(shapes)
+            }
             "maxnreg" => AttributeKind::MaxRegisters(self.expression_in(inside)),
             name @ ("device" | "host" | "shared" | "constant") => {
                 decorations.specifiers |= specifier(Name::new(&format!("__{name}__")));

@@ -83,6 +83,9 @@ print! {
         AttributeKind::LaunchBounds(arguments) => show!("bounds({})", arguments),
         AttributeKind::MaxRegisters(count) => show!("registers({})", count),
         AttributeKind::ClusterDims(arguments) => show!("cluster({})", arguments),
+        AttributeKind::BlockSize(shapes) => {
+            shapes.iter().map(|sizes| show!("shape({})", sizes)).collect()
+        }
         AttributeKind::Other(name, arguments) => show!("{name}({})", arguments),
     };
     Qualifiers => |qualifiers| word(qualifiers.is_const, "const ")

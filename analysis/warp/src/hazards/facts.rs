@@ -20,6 +20,28 @@ pub struct Hazards {
     pub warp_size_assumptions: Vec<WarpSizeAssumption>,
 }
 
+impl Hazards {
+    /// Takes in those of `other` that involve a wanted place.
+    pub(super) fn absorb(&mut self, other: Self, is_wanted: impl Fn(&Place) -> bool) {
+        fn take<T>(own: &mut Vec<T>, others: Vec<T>, is_wanted: impl Fn(&T) -> bool) {
+            own.extend(others.into_iter().filter(is_wanted));
+        }
+        let either = |first: &Touch, second: &Touch| is_wanted(&first.place) || is_wanted(&second.place);
+        take(&mut self.races, other.races, |it| either(&it.earlier, &it.later));
+        take(&mut self.early_reads, other.early_reads, |it| either(&it.copy, &it.read));
+        take(&mut self.missed_barriers, other.missed_barriers, |it| is_wanted(&it.place));
+        take(&mut self.mask_mismatches, other.mask_mismatches, |it| match it {
+            MaskMismatch::NamesAbsentLane { absence: Absence { place, .. }, .. }
+            | MaskMismatch::LeavesOutCaller { place, .. } => is_wanted(place),
+        });
+        take(&mut self.overruns, other.overruns, |it| is_wanted(&it.access.place));
+        take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
+        take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
+        take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
+        take(&mut self.warp_size_assumptions, other.warp_size_assumptions, |it| is_wanted(&it.place));
+    }
+}
+
 /// What has to hold for a hazard to arise. A hazard that has none is proven for its launch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Premise {

@@ -142,6 +142,17 @@ impl Scene<'_> {
             .collect()
     }
 
+    /// The conditions that sent a thread one way and not the other on its way to an event.
+    pub(crate) fn way_to(&self, event: usize, thread: usize) -> Vec<(TermId, bool)> {
+        let masks = &self.trace.vectors.masks;
+        let guards = self.guards_of(event).into_iter().filter(|guard| !guard.is_fork());
+        let side = |guard: &Guard| {
+            let side = guard.sides.iter().position(|&side| masks[side].contains(thread))?;
+            Some((guard.condition.term, side == 0))
+        };
+        guards.filter_map(side).collect()
+    }
+
     pub(super) fn is_guarded_by(&self, event: usize, guard: &Guard) -> bool {
         (guard.event + 1..guard.end).contains(&event)
             && self.threads_at(guard.event).intersects(self.threads_at(event))

@@ -26,57 +26,69 @@ use std::cell::OnceCell;
 pub use facts::*;
 use gpulint_ir::{ObjectId, Space};
 
-use crate::facts::Place;
+use crate::facts::{Incomplete, Place};
 use crate::kernel::{Kernel, Run};
 use crate::machine::StandIns;
 use crate::trace::{Event, EventKind, Request, Trace};
 use crate::value::Base;
 use crate::value::mask::Mask;
 
-pub(crate) fn gather(kernel: &Kernel, runs: &[Run]) -> Hazards {
+/// What cannot be checked is added to `unchecked`.
+pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomplete>) -> Hazards {
     let mut hazards = Hazards::default();
     let mut edge_matters = false;
     for run in runs {
-        let scene = Scene::new(kernel, &run.trace, run.block_index);
-        let ordering = ordering::Ordering::new(&scene);
-        let mut footprints = footprint::Footprints::new(scene.trace);
-        let landings = async_copy::find(&scene, &ordering, &mut footprints, &mut hazards);
-        race::find(&scene, &ordering, &landings, &mut footprints, &mut hazards);
-        bounds::find(&scene, &mut hazards);
-        alignment::find(&scene, &mut hazards);
-        clobber::find(&scene, &mut hazards);
-        requirements::find(&scene, &mut hazards);
-        warp_size::find(&scene, &mut hazards);
-        edge_matters |= find_absences(&scene, &mut hazards);
+        let (found, matters) = check(&Scene::new(kernel, &run.trace, run.block_index), unchecked);
+        hazards.absorb(found, |place| !run.is_probe() || run.fresh.contains(place));
+        edge_matters |= matters;
     }
-    // A bounds guard splits only the last block, which is worth a run if it guards a barrier.
     if let ([Some(x), Some(y), Some(z)], true) = (kernel.launch.grid, edge_matters) {
         let last = [x, y, z].map(|size| size.saturating_sub(1));
-        if runs.iter().all(|run| run.block_index != last) {
-            let trace = kernel.run(last, StandIns::Rising);
-            find_absences(&Scene::new(kernel, &trace, last), &mut hazards);
+        if runs.iter().all(|run| run.block_index != last || run.is_probe()) {
+            let trace = kernel.run(last, StandIns::Rising, &[]);
+            hazards.absorb(check(&Scene::new(kernel, &trace, last), unchecked).0, |_| true);
         }
     }
     hazards
 }
 
-/// Returns whether the last block of the grid could have absences that this one has not.
-fn find_absences(scene: &Scene, hazards: &mut Hazards) -> bool {
+/// The hazards of one block, and whether the last block of the grid could have others.
+fn check(scene: &Scene, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
+    let mut hazards = Hazards::default();
+    let ordering = ordering::Ordering::new(scene);
+    let mut footprints = footprint::Footprints::new(scene.trace);
+    let landings = async_copy::find(scene, &ordering, &mut footprints, &mut hazards);
+    if let Some((event, reason)) = race::find(scene, &ordering, &landings, &mut footprints, &mut hazards) {
+        Incomplete::note(unchecked, reason, || scene.place(event));
+    }
+    bounds::find(scene, &mut hazards);
+    alignment::find(scene, &mut hazards);
+    clobber::find(scene, &mut hazards);
+    requirements::find(scene, &mut hazards);
+    warp_size::find(scene, &mut hazards);
+    // A bounds guard splits only the last block, and an index into an array is largest there.
     let work = absence::Work::new(scene);
-    barrier::find(scene, &work, hazards) | warp_mask::find(scene, &work, hazards)
+    let guards_meeting = barrier::find(scene, &work, &mut hazards) | warp_mask::find(scene, &work, &mut hazards);
+    let moves_with_block = |(.., request): (usize, &Event, &Request)| {
+        let Request { space, address, .. } = request;
+        matches!(space, Space::Shared | Space::Local)
+            && address.origin.is_exact()
+            && scene.mentions(address.term).block_index
+    };
+    (hazards, guards_meeting || scene.requests().any(moves_with_block))
 }
 
 /// The trace of one block, with what several analyses derive from it on first use.
-struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     kernel: &'a Kernel<'a>,
-    trace: &'a Trace,
+    pub trace: &'a Trace,
     block_index: [u32; 3],
     guards: OnceCell<Vec<guards::Guard>>,
     mentions: OnceCell<Vec<symbols::Mentions>>,
 }
 
 impl<'a> Scene<'a> {
-    fn new(kernel: &'a Kernel<'a>, trace: &'a Trace, block_index: [u32; 3]) -> Self {
+    pub fn new(kernel: &'a Kernel<'a>, trace: &'a Trace, block_index: [u32; 3]) -> Self {
         Self { kernel, trace, block_index, guards: OnceCell::new(), mentions: OnceCell::new() }
     }
 

@@ -9,8 +9,12 @@ use crate::trace::{CallEvent, Event, EventKind, FrameId, LaunchEvent, Path, Trac
 use crate::value::Base;
 use crate::value::term::{Input, Term, TermId};
 
-/// `cudaFuncAttributeMaxDynamicSharedMemorySize`.
-const MAX_DYNAMIC_SHARED: i64 = 8;
+/// The values of `cudaFuncAttribute` that raise a limit.
+#[derive(Clone, Copy)]
+pub(super) enum FunctionAttribute {
+    MaxDynamicShared = 8,
+    NonPortableClusters = 14,
+}
 
 /// A call to the CUDA or HIP runtime.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,13 +23,28 @@ pub struct RuntimeCall {
     pub name: Name,
 }
 
-/// How much dynamic shared memory `cudaFuncSetAttribute` asks for, anywhere in the program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// What `cudaFuncSetAttribute` sets an attribute of a kernel to, anywhere in the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum OptIn {
     #[default]
     None,
-    Bytes(u64),
+    Between {
+        least: u64,
+        most: u64,
+    },
     Unknown,
+}
+
+impl OptIn {
+    fn union(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Between { least: a, most: b }, Self::Between { least: c, most: d }) => {
+                Self::Between { least: a.min(c), most: b.max(d) }
+            }
+            (Self::None, only) | (only, Self::None) => only,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 /// The name of a runtime function without its vendor: `Malloc` for `cudaMalloc` and `hipMalloc`.
@@ -184,20 +203,23 @@ impl<'a> Host<'a> {
             .is_some_and(|check| after(&self.entries).is_none_or(|next_entry| check < next_entry))
     }
 
-    pub fn shared_opt_in(&self, kernel: KernelId) -> OptIn {
+    pub fn opt_in(&self, kernel: KernelId, wanted: FunctionAttribute) -> OptIn {
         let asked = self.runtime_calls.iter().filter_map(|&(_, name, call)| {
-            let ("FuncSetAttribute", [function, attribute, bytes]) = (name, &call.arguments[..])
+            let ("FuncSetAttribute", [function, attribute, value]) = (name, &call.arguments[..])
             else {
                 return None;
             };
             let is_other = function.origin.is_exact()
                 && matches!(function.base, Base::Kernel(other) if other != kernel);
-            let is_shared_size = attribute.exact().is_none_or(|each| each == MAX_DYNAMIC_SHARED);
-            let size = bytes.exact().map_or(OptIn::Unknown, |bytes| OptIn::Bytes(bytes as u64));
-            (!is_other && is_shared_size).then_some(size)
+            let is_wanted = attribute.exact().is_none_or(|each| each == wanted as i64);
+            let is_certain =
+                matches!(function.base, Base::Kernel(_)) && attribute.exact().is_some();
+            let value = value.exact().filter(|_| is_certain).map(|value| value as u64);
+            let set = value.map_or(OptIn::Unknown, |most| OptIn::Between { least: most, most });
+            (!is_other && is_wanted).then_some(set)
         });
         let unseen = || self.handed_on.contains(&kernel).then_some(OptIn::Unknown);
-        asked.max().or_else(unseen).unwrap_or_default()
+        asked.reduce(OptIn::union).or_else(unseen).unwrap_or_default()
     }
 
     pub fn describe(&self, index: usize, call: &CallEvent) -> RuntimeCall {

@@ -45,7 +45,7 @@ fn settle(terms: &Terms, settled: &mut FxHashMap<TermId, i64>, condition: TermId
 pub(super) struct Choices<'t> {
     trace: &'t Trace,
     terms: &'t Terms,
-    path: PathId,
+    pub path: PathId,
     /// The numbers that the path and the choices so far give to terms. Exact values need none, so
     /// the path is read on first use.
     settled: Option<FxHashMap<TermId, i64>>,
@@ -68,16 +68,17 @@ impl<'t> Choices<'t> {
         })
     }
 
-    /// Calls `describe` for each way to settle the choices that `values` depend on.
+    /// Calls `describe` for each way to settle the choices that `values` depend on, and says
+    /// whether it got through them all.
     pub fn enumerate<T>(
         self,
         values: &[Value],
         mut describe: impl FnMut(&mut Self) -> Option<T>,
-    ) -> Vec<T> {
+    ) -> (Vec<T>, bool) {
         let mut results = Vec::new();
         let mut pending = vec![self];
         for _ in 0..MOST_ATTEMPTS {
-            let Some(mut choices) = pending.pop().filter(|_| results.len() < MOST_RESULTS) else {
+            let Some(mut choices) = pending.pop_if(|_| results.len() < MOST_RESULTS) else {
                 break;
             };
             let open = values.iter().find_map(|value| match choices.value(value) {
@@ -96,7 +97,7 @@ impl<'t> Choices<'t> {
                 None => {}
             }
         }
-        results
+        (results, pending.is_empty())
     }
 
     /// Whether none of `values` depends on a choice that is still open.

@@ -2,14 +2,20 @@
 
 use std::ops::Range;
 
-use gpulint_ir::BranchKind;
+use gpulint_ir::{BranchKind, Space};
 
-use super::calls::{Host, RuntimeCall, is_status};
+use super::calls::{Host, RuntimeCall, is_status, runtime_name};
+use super::streams::is_pageable_allocator;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, LoopEvent};
+use crate::value::{Base, Value};
 
 /// `cudaMemcpyDeviceToDevice`, for which the host does not wait.
 const DEVICE_TO_DEVICE: i64 = 3;
+/// `cudaMemcpyDefault`, with which the pointers tell the direction.
+const INFERRED_DIRECTION: i64 = 4;
+/// The runtime's allocators of host memory.
+const PINNED: [&str; 3] = ["MallocHost", "HostAlloc", "HostMalloc"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LaunchLoop {
@@ -142,15 +148,32 @@ fn waits(host: &Host, name: &str, call: &CallEvent, launches: &[(usize, &LaunchE
             })
         }
         "Memcpy" | "Memcpy2D" | "MemcpyToSymbol" | "MemcpyFromSymbol" => {
-            call.arguments.last().and_then(|kind| kind.exact()) != Some(DEVICE_TO_DEVICE)
+            match call.arguments.last().and_then(|kind| kind.exact()) {
+                Some(DEVICE_TO_DEVICE) => false,
+                Some(INFERRED_DIRECTION) | None => {
+                    call.arguments.iter().any(|argument| is_in_host_memory(host, argument))
+                }
+                Some(_) => true,
+            }
         }
         _ => false,
     }
 }
 
+/// Whether a pointer is known to lead to a local variable or to an allocation on the host.
+fn is_in_host_memory(host: &Host, pointer: &Value) -> bool {
+    match pointer.base {
+        Base::Object(id) => host.program.object(id).space == Space::Local,
+        Base::Input(id) => host.trace.terms.input(id).source.as_deref().is_some_and(|allocator| {
+            let is_pinned = runtime_name(allocator).is_some_and(|name| PINNED.contains(&name));
+            is_pinned || is_pageable_allocator(allocator)
+        }),
+        _ => false,
+    }
+}
+
 fn is_allocation(name: &str) -> bool {
-    ["Malloc", "MallocManaged", "MallocPitch", "Malloc3D", "MallocHost", "HostAlloc", "HostMalloc"]
-        .contains(&name)
+    ["Malloc", "MallocManaged", "MallocPitch", "Malloc3D"].contains(&name) || PINNED.contains(&name)
 }
 
 fn reads_clock(host: &Host, event: &Event) -> bool {

@@ -3,8 +3,10 @@
 //! The host runs both sides of every branch that it cannot decide, and keeps both results in the
 //! value's term. At a launch those choices are enumerated, so one site may give several shapes.
 
+mod bounds;
 mod calls;
 mod choices;
+mod cut_short;
 mod grids;
 mod loops;
 mod sources;
@@ -13,7 +15,7 @@ mod streams;
 use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
-use self::calls::Host;
+use self::calls::{FunctionAttribute, Host};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::grids::{Dimension, Quotient};
@@ -31,7 +33,7 @@ use crate::value::term::{Input, TermId};
 use crate::value::{Base, Value};
 
 /// The most calls from other files that one entry is run for.
-const MOST_CALLERS: usize = 8;
+const MOST_CALLERS: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HostFacts {
@@ -39,6 +41,8 @@ pub struct HostFacts {
     pub launches: Vec<LaunchFacts>,
     pub outside_calls: Vec<OutsideCall>,
     pub incomplete: Vec<Incomplete>,
+    /// The kernels that may have more launches, in code that did not run in full.
+    pub cut_short: Vec<KernelId>,
     /// The loops that launch kernels, innermost first.
     pub loops: Vec<LaunchLoop>,
     pub slow_calls: Vec<SlowCall>,
@@ -53,6 +57,8 @@ pub struct LaunchFacts {
     pub kernel: KernelId,
     pub block: [Option<u32>; 3],
     pub grid: [Option<u32>; 3],
+    /// From a launch attribute, or ones.
+    pub cluster: [Option<u32>; 3],
     pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
     /// The expressions between `<<<` and `>>>`; none for other spellings.
@@ -67,7 +73,10 @@ pub struct LaunchFacts {
     pub is_conditional: bool,
     /// Whether a condition on the way here tests a property of the GPU.
     pub tests_device: bool,
+    /// The dynamic shared memory that the kernel asks for.
     pub shared_opt_in: OptIn,
+    /// Whether it asks for clusters above the portable size.
+    pub cluster_opt_in: OptIn,
     /// Whether an error check follows.
     pub is_checked: bool,
     /// The stream that an enclosing function was given, where the launch uses the default one.
@@ -90,7 +99,9 @@ pub struct OutsideCall {
 /// the `outside_calls` of other files; the others run with unknown ones.
 pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     let routines = Routines::new(program);
-    let mut trace = Machine::run_host(&routines, &entries(program, callers));
+    let mut cut = Vec::new();
+    let mut trace = Machine::run_host(&routines, &entries(program, callers, &mut cut));
+    cut.append(&mut trace.cut_short);
     let incomplete = std::mem::take(&mut trace.incomplete);
     let host = Host::new(program, &trace);
     let mut facts = HostFacts {
@@ -103,12 +114,13 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     };
     let (mut seen_launches, mut seen_calls) = (FxHashSet::default(), FxHashSet::default());
     for &(index, launch) in &host.launches {
-        facts.launches.extend(
-            launches(&host, index, launch)
-                .into_iter()
-                .filter(|each| seen_launches.insert(each.clone())),
-        );
+        let (found, is_all) = launches(&host, index, launch);
+        if !is_all {
+            facts.cut_short.extend(found.iter().map(|each| each.kernel));
+        }
+        facts.launches.extend(found.into_iter().filter(|each| seen_launches.insert(each.clone())));
     }
+    facts.cut_short.extend(cut_short::kernels_named_from(program, cut));
     for event in &trace.events {
         if let EventKind::Call(call) = &event.kind {
             facts.outside_calls.extend(
@@ -119,13 +131,15 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     facts
 }
 
-fn entries<'c>(program: &Program, callers: &'c [OutsideCall]) -> Vec<(FunctionId, &'c [Argument])> {
+/// An entry that has too many callers is added to `cut_short`.
+fn entries<'c>(program: &Program, callers: &'c [OutsideCall], cut_short: &mut Vec<FunctionId>) -> Vec<(FunctionId, &'c [Argument])> {
     let mut entries = Vec::new();
     for &entry in &program.entries {
         let function = program.function(entry);
         let calls = callers.iter().filter(|call| {
             call.name == function.name && call.arguments.len() == function.parameters.len()
         });
+        cut_short.extend(calls.clone().nth(MOST_CALLERS).map(|_| entry));
         let before = entries.len();
         entries.extend(calls.take(MOST_CALLERS).map(|call| (entry, &call.arguments[..])));
         if entries.len() == before {
@@ -135,7 +149,8 @@ fn entries<'c>(program: &Program, callers: &'c [OutsideCall]) -> Vec<(FunctionId
     entries
 }
 
-fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts> {
+/// The launches that one event may be, and whether they are all.
+fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
     let (trace, event) = (host.trace, &host.trace.events[index]);
     let ignored_stream = streams::ignored_stream(host, index, launch);
     let unchecked = grids::unchecked(host, launch);
@@ -156,6 +171,13 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
     let describe = |choices: &mut Choices| {
         let Base::Kernel(kernel) = choices.address(&launch.kernel)?.0 else { return None };
         let mut size = |value: &Value| choices.number(value).map(|number| number as u32);
+        let [mut block, mut grid, cluster] = [&launch.block, &launch.grid, &launch.cluster]
+            .map(|sizes| sizes.each_ref().map(&mut size));
+        if let Some(fixed) = host.program.kernels.get(kernel.index()).and_then(|it| it.block_size) {
+            block = fixed.block.map(Some);
+            let unit = fixed.cluster.unwrap_or([1; 3]);
+            grid = std::array::from_fn(|axis| grid[axis]?.checked_mul(unit[axis]));
+        }
         let mut unknowns = Vec::new();
         Some(LaunchFacts {
             place: trace.place(event.at),
@@ -165,13 +187,15 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
             is_one_of_several,
             is_conditional,
             tests_device,
-            shared_opt_in: host.shared_opt_in(kernel),
+            shared_opt_in: host.opt_in(kernel, FunctionAttribute::MaxDynamicShared),
+            cluster_opt_in: host.opt_in(kernel, FunctionAttribute::NonPortableClusters),
             is_checked: launch.configuration_sites.is_empty() || host.is_checked_after(index),
             ignored_stream: ignored_stream.clone(),
             quotients: grids::quotients(host, launch, kernel),
             unchecked: unchecked.clone(),
-            block: launch.block.each_ref().map(&mut size),
-            grid: launch.grid.each_ref().map(&mut size),
+            block,
+            grid,
+            cluster,
             dynamic_shared: size(&launch.shared_bytes),
             arguments: launch
                 .arguments
@@ -180,7 +204,7 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
                 .collect(),
         })
     };
-    let mut all: Vec<LaunchFacts> = choices.enumerate(&[launch.kernel, x, y, z], describe);
+    let (mut all, is_all) = choices.enumerate(&[launch.kernel, x, y, z], describe);
     // Where some choices give a kernel a whole shape, those that leave it open add nothing.
     let is_whole = |launch: &LaunchFacts| launch.block.iter().all(Option::is_some);
     let shaped: Vec<KernelId> =
@@ -189,7 +213,7 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> Vec<LaunchFacts>
         (is_whole(launch) || !shaped.contains(&launch.kernel))
             && (launch.is_definite || !launch.block.contains(&Some(0)))
     });
-    all
+    (all, is_all)
 }
 
 /// `unknowns` numbers the unknown integers of one call, so that equal ones are known to be equal.
@@ -215,7 +239,7 @@ fn argument(
             unknowns.push(term);
             unknowns.len() - 1
         });
-        Some(Known::Same(number as u32))
+        Some(Known::Same(number as u32, bounds::on_path(trace, choices.path, term)))
     };
     Argument {
         parts: cells
@@ -258,6 +282,6 @@ fn outside_call(trace: &Trace, event: &Event, call: &CallEvent) -> Option<Outsid
     let is_informative = arguments
         .iter()
         .flat_map(|argument| &argument.parts)
-        .any(|part| !matches!(part.value, Known::Same(_)));
+        .any(|part| !matches!(part.value, Known::Same(..)));
     is_informative.then(|| OutsideCall { name: call.name.clone(), arguments })
 }

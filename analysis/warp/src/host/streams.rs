@@ -212,7 +212,7 @@ pub(super) fn pageable_copies(host: &Host) -> Vec<PageableCopy> {
     found
 }
 
-fn is_pageable_allocator(name: &str) -> bool {
+pub(super) fn is_pageable_allocator(name: &str) -> bool {
     let name = name.trim_start_matches("std::");
     name.starts_with("operator new")
         || ["malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "vector::__heap"]

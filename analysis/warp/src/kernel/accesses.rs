@@ -6,13 +6,16 @@ use gpulint_ir::Space;
 
 use super::neighbours::neighbours_fill_sectors;
 use super::price::{AccessKey, Sum, Tally, price};
-use super::{Kernel, Run, stride, unreached};
+use super::{Kernel, Run, reach, stride, unreached};
 use crate::facts::{AccessFacts, AccessForm, KernelFacts, Undecided};
 use crate::machine::StandIns;
 use crate::value::Base;
 
 /// Two sets of stand-ins agree if their ratios of cost to ideal are within this factor.
 const TOLERANCE: f64 = 1.15;
+
+/// What only a probe reaches is taken to run in this share of the blocks, as an edge of the grid does.
+const PROBE_WEIGHT: f64 = 1.0 / 32.0;
 
 /// One access in one run.
 struct Observed {
@@ -26,8 +29,9 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
     for (index, run) in runs.iter_mut().enumerate() {
         let mut tallies = price(&mut run.trace, kernel.target);
         // An inexact cost that an earlier block settled is not worth more runs.
-        tallies.retain(|key, tally| !rests_on_stand_ins(tally) || !observed.contains_key(key));
-        let doubts = doubts(kernel, run.block_index, &tallies);
+        let adds_to_others = |tally: &Tally| !run.is_probe() && !rests_on_stand_ins(tally);
+        tallies.retain(|key, tally| adds_to_others(tally) || !observed.contains_key(key));
+        let doubts = doubts(kernel, run, &tallies);
         for ((key, tally), doubt) in tallies.into_iter().zip(doubts) {
             observed.entry(key).or_default().push(Observed { run: index, tally, doubt });
         }
@@ -37,7 +41,7 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
     let unreached: Vec<AccessFacts> = unreached.map(|(key, width)| blank(key, width)).collect();
     for (key, observations) in observed {
         let access = describe(kernel, runs, key, &observations);
-        if access.space == Space::Global {
+        if access.space == Space::Global && !runs[observations[0].run].is_probe() {
             let sectors = observations[0].tally.sum.cost;
             facts.work.global_bytes += sectors * f64::from(kernel.target.sector_bytes());
             facts.work.is_assumed |= access.cost.is_err() || !access.assumes.is_empty();
@@ -50,11 +54,14 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
 /// The doubt about each tally, in order. The block runs again with other stand-ins where they matter.
 fn doubts(
     kernel: &Kernel,
-    block_index: [u32; 3],
+    run: &Run,
     tallies: &BTreeMap<AccessKey, Tally>,
 ) -> Vec<Option<Undecided>> {
     let mut doubts: BTreeMap<&AccessKey, Undecided> =
         tallies.iter().filter_map(|(key, tally)| Some((key, outright_doubt(tally)?))).collect();
+    for (key, _) in tallies.iter().filter(|(_, tally)| rests_on_pins(kernel, run, tally)) {
+        doubts.entry(key).or_insert(Undecided::Arguments);
+    }
     for stand_ins in [StandIns::Falling, StandIns::Odd] {
         let open = tallies.iter().filter(|(key, tally)| {
             rests_on_stand_ins(tally)
@@ -63,7 +70,13 @@ fn doubts(
         });
         let open: Vec<_> = open.collect();
         if !open.is_empty() {
-            let others = price(&mut kernel.run(block_index, stand_ins), kernel.target);
+            let priced = |block| price(&mut kernel.run(block, stand_ins, &run.pins), kernel.target);
+            let mut others = priced(run.block_index);
+            // Smaller sizes may leave this block without work, which the first block always has.
+            let is_missed = |(key, tally): &(&AccessKey, &Tally)| !others.contains_key(*key) && !is_ideal(tally);
+            if run.block_index != [0; 3] && open.iter().any(is_missed) {
+                others = priced([0; 3]).into_iter().chain(others).collect();
+            }
             let differing = open.into_iter().filter(|(key, tally)| !agrees(tally, others.get(key)));
             doubts.extend(differing.map(|(key, tally)| (key, cause_of_doubt(tally))));
         }
@@ -80,6 +93,19 @@ fn rests_on_stand_ins(tally: &Tally) -> bool {
                 && tally.sum.mean().ratio() > 1.0
                 && request.address.lanes.offset % 32 != 0));
     tally.is_modelled && (origin.spacing || may_cut)
+}
+
+/// Other stand-ins keep the pins, and so cannot show that a cost rests on one.
+fn rests_on_pins(kernel: &Kernel, run: &Run, tally: &Tally) -> bool {
+    let (trace, address) = (&run.trace, tally.request.address.term);
+    let names = if run.pins.is_empty() { Vec::new() } else { trace.terms.unknown_names(address) };
+    let mut pins = run.pins.iter().filter(|pin| names.contains(&pin.name)).peekable();
+    let mut threads = trace.vectors.masks[trace.events[tally.event].mask].threads();
+    let may_respace = |threads| reach::spacing_rests_on_pins(kernel, run, address, threads);
+    pins.peek().is_some()
+        && rests_on_stand_ins(tally)
+        && ((!is_ideal(tally) && pins.any(|pin| pin.number % 32 != 0))
+            || threads.next().zip(threads.next()).map(<[usize; 2]>::from).is_some_and(may_respace))
 }
 
 fn is_ideal(tally: &Tally) -> bool {
@@ -136,7 +162,10 @@ fn describe(
     observations: &[Observed],
 ) -> AccessFacts {
     let mut sum = Sum::default();
-    observations.iter().for_each(|each| sum.add(each.tally.sum, runs[each.run].weight));
+    for each in observations {
+        let run = &runs[each.run];
+        sum.add(each.tally.sum, if run.is_probe() { PROBE_WEIGHT } else { run.weight });
+    }
     let worse = |a: &'_ Observed, b: &'_ Observed| {
         b.tally.priced.worst_ratio() > a.tally.priced.worst_ratio()
     };

@@ -4,6 +4,7 @@
 //! up to stay at 32 registers, the last count that allows full occupancy. The constants are fitted to
 //! ptxas 13.0 for sm_90, on the corpus and on public kernels; docs/accuracy.md has the error.
 
+use gpulint_hardware::Vendor;
 use gpulint_ir::{BinaryOp, Op, Operand, Space};
 use rustc_hash::FxHashSet;
 
@@ -12,6 +13,8 @@ use crate::facts::Operation;
 use crate::trace::{EventKind, LoopEvent, Trace};
 
 const MOST_REGISTERS: u32 = 255;
+/// In each compute unit of an AMD GPU.
+const SIMDS: u32 = 4;
 const FULL_OCCUPANCY: f64 = 32.0;
 /// ptxas squeezes a kernel to [`FULL_OCCUPANCY`] if it needs, and could use, no more than these.
 const SQUEEZED_NEED: f64 = 37.0;
@@ -84,7 +87,10 @@ fn scheduling(trace: &Trace) -> f64 {
 fn limit(kernel: &Kernel) -> u32 {
     let attributes = &kernel.program.attributes;
     let threads = attributes.max_threads.unwrap_or(kernel.launch.threads().min(1024) as u32);
-    let budget =
-        kernel.target.register_budget(threads.max(1), attributes.min_blocks.unwrap_or(1).max(1));
-    [attributes.max_registers, budget].into_iter().flatten().fold(MOST_REGISTERS, u32::min)
+    let (target, least) = (kernel.target, attributes.min_blocks.unwrap_or(1).max(1));
+    // HIP asks for wavefronts on each SIMD, which is as many blocks of one wavefront for each.
+    let unit = if target.vendor() == Vendor::Amd { SIMDS * target.lanes() } else { threads };
+    let budgets = [(threads, 1), (unit, least)]
+        .map(|(threads, blocks)| target.register_budget(threads.max(1), blocks));
+    budgets.into_iter().chain([attributes.max_registers]).flatten().fold(MOST_REGISTERS, u32::min)
 }

@@ -1,7 +1,7 @@
 //! Runs a kernel in a few scenarios, and gathers the facts on which they agree.
 //!
 //! The first block and one from the interior of the grid run with the first set of stand-ins. Other
-//! sets run only if some address rests on a stand-in or on data.
+//! sets run only if some address rests on a stand-in or on data. Probes run where these miss code.
 
 mod accesses;
 mod allocation;
@@ -10,6 +10,7 @@ mod merge;
 mod neighbours;
 mod padding;
 mod price;
+mod reach;
 mod registers;
 mod shape;
 mod stride;
@@ -21,9 +22,12 @@ use gpulint_ir::{Function, FunctionId, Instruction, Program};
 pub use padding::{PaddedArray, keeps_elements};
 pub use shape::assume_block;
 
-use crate::facts::KernelFacts;
+use rustc_hash::FxHashSet;
+
+use self::reach::Visits;
+use crate::facts::{KernelFacts, Place};
 use crate::launch::Launch;
-use crate::machine::{Machine, Scenario, StandIns, THRIFT_STEPS};
+use crate::machine::{Machine, Pin, Scenario, StandIns};
 use crate::routine::Routines;
 use crate::trace::Trace;
 
@@ -33,14 +37,18 @@ pub fn evaluate(program: &Program, launch: &Launch, target: Target) -> KernelFac
     let Some(kernel) = Kernel::new(&routines, launch, target) else {
         return KernelFacts::default();
     };
-    let mut runs = kernel.run_blocks();
+    let mut visits = Visits::default();
+    let mut runs = kernel.run_blocks(&mut visits);
+    let blocks = runs.len();
+    let unreached = reach::probe(&kernel, &mut runs, &mut visits);
     let mut facts = KernelFacts::default();
     accesses::gather(&kernel, &mut runs, &mut facts);
-    facts.branches = branches::gather(&kernel, &runs);
+    facts.branches = branches::gather(&kernel, &runs[..blocks]);
     summary::gather(&kernel, &runs, &mut facts);
-    facts.patterns = crate::patterns::gather(&kernel, &runs[0].trace);
-    facts.hazards = crate::hazards::gather(&kernel, &runs);
-    facts.registers = registers::estimate(&kernel, &runs, &facts);
+    facts.patterns = crate::patterns::gather(&kernel, &runs);
+    facts.hazards = crate::hazards::gather(&kernel, &runs, &mut facts.unchecked);
+    facts.registers = registers::estimate(&kernel, &runs[..blocks], &facts);
+    facts.unchecked.extend(unreached);
     facts
 }
 
@@ -57,8 +65,17 @@ pub(crate) struct Kernel<'a> {
 pub(crate) struct Run {
     pub trace: Trace,
     pub block_index: [u32; 3],
-    /// The share of the grid that it stands for.
+    pub pins: Vec<Pin>,
+    /// The share of the grid that it stands for; none for a probe.
     pub weight: f64,
+    /// The places that no earlier run reached; empty for the first run.
+    pub fresh: FxHashSet<Place>,
+}
+
+impl Run {
+    pub fn is_probe(&self) -> bool {
+        self.weight == 0.0
+    }
 }
 
 impl<'a> Kernel<'a> {
@@ -72,32 +89,33 @@ impl<'a> Kernel<'a> {
         self.program.functions.iter().flat_map(Function::instructions)
     }
 
-    pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns) -> Trace {
+    pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns, pins: &[Pin]) -> Trace {
         let warp_size = self.target.lanes() as usize;
         let models_fragments =
             self.target.compute_capability().is_some_and(|capability| capability >= 75);
         let scenario =
-            Scenario { launch: self.launch, block_index, stand_ins, warp_size, models_fragments };
+            Scenario { launch: self.launch, block_index, stand_ins, pins, warp_size, models_fragments };
         Machine::run_kernel(self.routines, self.entry, scenario)
     }
 
     /// An interior block first, then the first block, where edges and one-off work are.
-    fn run_blocks(&self) -> Vec<Run> {
+    fn run_blocks(&self, visits: &mut Visits) -> Vec<Run> {
         // An odd index shows a block size that is not a multiple of the sector.
         let middle = |size: u32| ((size / 2) | 1).min(size.saturating_sub(1));
         // A block far into the grid may lie past the end of a size that is only a stand-in.
         let last = if self.launch.has_unknown_numbers() { 1 } else { u32::MAX };
         let interior = self.launch.grid.map(|size| size.map_or(1, middle).min(last));
-        let trace = self.run(interior, StandIns::Rising);
-        // In a grid of unknown size the first block is one of many, and not worth a long run.
-        let is_costly = trace.steps > 2 * THRIFT_STEPS && self.launch.blocks().is_none();
-        if interior == [0; 3] || !trace.reads_block_index || is_costly {
-            return vec![Run { trace, block_index: interior, weight: 1.0 }];
+        let mut run = |block_index| {
+            let trace = self.run(block_index, StandIns::Rising, &[]);
+            let fresh = visits.add(self, &trace);
+            Run { trace, block_index, pins: Vec::new(), weight: 1.0, fresh }
+        };
+        let inner = run(interior);
+        if interior == [0; 3] || !inner.trace.reads_block_index {
+            return vec![inner];
         }
         let longest = self.launch.grid.iter().map(|size| size.unwrap_or(64)).max().unwrap_or(1);
         let edges = (2.0 / f64::from(longest)).min(0.5);
-        let first =
-            Run { trace: self.run([0; 3], StandIns::Rising), block_index: [0; 3], weight: edges };
-        vec![Run { trace, block_index: interior, weight: 1.0 - edges }, first]
+        vec![Run { weight: 1.0 - edges, ..inner }, Run { weight: edges, ..run([0; 3]) }]
     }
 }

@@ -117,7 +117,7 @@ fn tiles(program: &Program) -> impl Iterator<Item = [u32; 3]> {
 fn stays_inside_arrays(routines: &Routines, block: [u32; 3]) -> bool {
     let launch = Launch::of_block(block);
     let Some(kernel) = Kernel::new(routines, &launch, Target::default()) else { return true };
-    let mut trace = kernel.run([0; 3], StandIns::Rising);
+    let mut trace = kernel.run([0; 3], StandIns::Rising, &[]);
     trace.events.iter().all(|event| {
         let EventKind::Request(request) = &event.kind else { return true };
         let Base::Object(id) = request.address.base else { return true };

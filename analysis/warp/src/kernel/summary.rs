@@ -8,7 +8,7 @@ use gpulint_ir::{
 use rustc_hash::FxHashMap;
 
 use super::{Kernel, Run};
-use crate::facts::{KernelFacts, LocalArray, LoopFacts, Operation};
+use crate::facts::{Incomplete, KernelFacts, LocalArray, LoopFacts, Operation};
 use crate::trace::{At, Event, EventKind, LoopEvent, Trace};
 use crate::value::Base;
 
@@ -27,19 +27,24 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
 
     let mut trips = BTreeMap::new();
     let mut arrays = BTreeMap::new();
-    for Run { trace, .. } in runs {
-        let new_reasons = trace
-            .incomplete
-            .iter()
-            .filter(|new| facts.incomplete.iter().all(|old| old.reason != new.reason));
-        facts.incomplete.extend(new_reasons.cloned().collect::<Vec<_>>());
+    for run @ Run { trace, .. } in runs {
+        let lists = [(&mut facts.incomplete, &trace.incomplete), (&mut facts.unchecked, &trace.unchecked)];
+        for (all, own) in lists {
+            // A probe's numbers are chosen for its new places, and may make other loops endless.
+            for gap in own.iter().filter(|gap| !run.is_probe() || run.fresh.contains(&gap.place)) {
+                Incomplete::note(all, &gap.reason, || gap.place.clone());
+            }
+        }
         for (at, count) in loop_trips(trace) {
             let most = trips.entry(trace.place(at)).or_insert(count);
-            *most = most.zip(count).map(|(a, b)| a.max(b));
+            if !run.is_probe() {
+                *most = most.zip(count).map(|(a, b)| a.max(b));
+            }
         }
         note_local_arrays(program, trace, &mut arrays);
     }
     facts.work.flops = flops(program, &runs[0].trace);
+    facts.work.is_partial = !facts.incomplete.is_empty();
     facts.work.is_assumed |= trips.values().any(Option::is_none);
     facts.loops = trips.into_iter().map(|(place, trips)| LoopFacts { place, trips }).collect();
     facts.local_arrays = arrays.into_values().collect();

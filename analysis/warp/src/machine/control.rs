@@ -10,6 +10,9 @@ use crate::value::mask::MaskId;
 use crate::value::term::Term;
 use crate::value::{Base, Origin, Spread, Value};
 
+/// In a hurry, the host does not repeat a call that took more instructions than this.
+const LONG_CALL_STEPS: usize = 2_000;
+
 /// One call in progress.
 pub(super) struct Activation<'a> {
     pub id: FunctionId,
@@ -81,7 +84,11 @@ impl<'a> Machine<'a> {
             self.mark_streams(&mut activation, &mut state);
         }
         self.call_stack.push(id);
+        let first_step = self.steps;
         let returned = self.run_function(&mut activation, state);
+        if self.is_host() && self.steps - first_step > LONG_CALL_STEPS {
+            self.long_calls.insert(id);
+        }
         self.leave_loops_before(&mut activation, usize::MAX);
         self.call_stack.pop();
         self.at = caller;

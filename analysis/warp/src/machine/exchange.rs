@@ -80,17 +80,17 @@ impl<'a> Machine<'a> {
         let (lanes, lane_offset) = self.trace.vectors.numbers(lane.lanes);
         let shuffled = self.trace.vectors.tabulate(|thread| {
             let (own, operand) = (thread as i64 % width, lanes[thread].wrapping_add(lane_offset));
+            let lane = thread as i64 % warp_size;
             let source = match mode {
                 ShuffleMode::Index => operand.rem_euclid(width),
                 ShuffleMode::Up => own.wrapping_sub(operand),
                 ShuffleMode::Down => own.wrapping_add(operand),
-                ShuffleMode::Xor => own ^ operand,
+                ShuffleMode::Xor => (lane ^ operand.rem_euclid(warp_size)) - (lane - own),
             };
-            let source = if (0..width).contains(&source) {
-                thread - own as usize + source as usize
-            } else {
-                thread
-            };
+            // Only a butterfly may read from an earlier segment of the warp.
+            let least = if mode == ShuffleMode::Xor { own - lane } else { 0 };
+            let distance = if (least..width).contains(&source) { source - own } else { 0 };
+            let source = thread.wrapping_add_signed(distance as isize);
             values.get(source).unwrap_or(&values[thread]).wrapping_add(value_offset)
         });
         Value { base: value.base, ..self.per_thread(shuffled, &[value, lane]) }

@@ -50,6 +50,9 @@ impl<'a> Machine<'a> {
             };
             let read_only = function.parameters.iter().take(64).enumerate().map(is_read_only).sum();
             if self.is_host() || function.blocks.is_empty() {
+                if !function.blocks.is_empty() {
+                    targets.iter().for_each(|&id| self.cut_short(id));
+                }
                 self.call_outside(activation, call, function.name.clone(), read_only, state);
             } else {
                 let arguments = self.read_all(activation, &call.arguments);
@@ -103,6 +106,9 @@ impl<'a> Machine<'a> {
 
     fn can_enter(&self, id: FunctionId) -> bool {
         let Some(routine) = self.routines.get(id) else { return false };
+        if self.is_in_a_hurry() && self.long_calls.contains(&id) {
+            return false;
+        }
         // Two calls in progress would share one set of local objects.
         let most = if routine.function.locals.is_empty() && !self.is_in_a_hurry() {
             MAX_RECURSION
@@ -253,6 +259,7 @@ impl<'a> Machine<'a> {
             kernel,
             grid: launch.grid.map(|size| self.read(activation, size, Type::I32)),
             block: launch.block.map(|size| self.read(activation, size, Type::I32)),
+            cluster: launch.cluster.map(|size| self.read(activation, size, Type::I32)),
             shared_bytes: self.read_any(activation, launch.shared_bytes),
             stream: self.read_any(activation, launch.stream),
             arguments,

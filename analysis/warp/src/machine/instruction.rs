@@ -13,6 +13,9 @@ use crate::value::scalar::{Integer, float_function};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Spread, Value};
 
+const UNMODELLED_SYNC: &str =
+    "synchronisation that is not modelled, so races and deadlocks across it are not checked";
+
 pub(super) type Values = SmallVec<[Value; 3]>;
 
 impl<'a> Machine<'a> {
@@ -41,7 +44,11 @@ impl<'a> Machine<'a> {
                         None => activation.comparisons.push(comparison),
                     }
                 }
-                (to, self.binary(op, ty, signed, left, right))
+                let result = self.binary(op, ty, signed, left, right);
+                if op.is_comparison() && !ty.is_float() && result.origin.is_exact() {
+                    self.nest.note(self.at, [left.lanes, right.lanes, result.lanes], state.mask);
+                }
+                (to, result)
             }
             Op::Convert { to, from, ty, signed, implicit } => {
                 let from = self.read(activation, from, ty);
@@ -82,7 +89,10 @@ impl<'a> Machine<'a> {
                     Sync::Warp { mask } => {
                         EventKind::WarpBarrier { mask: self.read_any(activation, mask) }
                     }
-                    Sync::Unmodelled => EventKind::Unmodelled,
+                    Sync::Unmodelled => {
+                        self.leave_unchecked(UNMODELLED_SYNC);
+                        EventKind::Unmodelled
+                    }
                     Sync::Fence => EventKind::Fence,
                     Sync::AsyncCommit => EventKind::AsyncCommit,
                     Sync::AsyncWait { pending } => {

@@ -68,10 +68,12 @@ impl Machine<'_> {
             self.statics.insert(base, Rc::new(Contents::filled(Rest::Zero)));
             let was_initializing = std::mem::replace(&mut self.is_initializing, true);
             let (events, reasons) = (self.trace.events.len(), self.trace.incomplete.len());
+            let unchecked = self.trace.unchecked.len();
             if let Some((state, _)) = self.call(initializer, &[], State::new()) {
                 contents = self.contents(&state, base);
             }
             self.trace.events.truncate(events);
+            self.trace.unchecked.truncate(unchecked);
             if !self.is_stopped {
                 self.trace.incomplete.truncate(reasons);
             }

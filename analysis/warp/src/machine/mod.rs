@@ -27,8 +27,8 @@ mod unknown;
 use std::rc::Rc;
 
 use gpulint_ir::{FunctionId, Name, Program, Special};
-use rustc_hash::FxHashMap;
-pub(crate) use unknown::StandIns;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use unknown::{Pin, StandIns};
 
 use crate::facts::Incomplete;
 use crate::launch::{Argument, Launch};
@@ -39,9 +39,9 @@ use crate::value::store::{Contents, Store};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Value};
 
-/// Past this many instructions the kernel is a large one, and loops run as few trips as tell their step.
-pub(crate) const THRIFT_STEPS: usize = 6_000;
-/// Past this many, loops run one trip.
+/// Past this many instructions a nest of loops is a large one, and runs as few trips as tell their steps.
+const THRIFT_STEPS: usize = 6_000;
+/// Past this many in all, loops run one trip.
 const HURRY_STEPS: usize = 150_000;
 /// Past this many, the run stops. Large real kernels need about a tenth of it.
 const MAX_STEPS: usize = 600_000;
@@ -54,6 +54,7 @@ pub(crate) struct Scenario<'a> {
     pub launch: &'a Launch,
     pub block_index: [u32; 3],
     pub stand_ins: StandIns,
+    pub pins: &'a [Pin],
     pub warp_size: usize,
     /// Whether `wmma` tiles move as they do from sm_75 on.
     pub models_fragments: bool,
@@ -87,6 +88,9 @@ pub(crate) struct Machine<'a> {
     is_stopped: bool,
     /// How many loops around here are in the trips after a skip.
     tails: u32,
+    nest: loops::Nest,
+    /// The host functions of which a call has taken long.
+    long_calls: FxHashSet<FunctionId>,
     /// The first contents of static objects, once their initialisers have run.
     statics: FxHashMap<Base, Rc<Contents>>,
     is_initializing: bool,
@@ -118,6 +122,8 @@ impl<'a> Machine<'a> {
             steps: 0,
             is_stopped: false,
             tails: 0,
+            nest: loops::Nest::default(),
+            long_calls: FxHashSet::default(),
             statics: FxHashMap::default(),
             is_initializing: false,
             specials: FxHashMap::default(),
@@ -149,7 +155,12 @@ impl<'a> Machine<'a> {
             let head_start =
                 if total_steps > 2 * MAX_STEPS { MAX_STEPS - HURRY_STEPS / 10 } else { 0 };
             (machine.steps, machine.is_stopped) = (head_start, false);
+            machine.long_calls.clear();
+            machine.nest = loops::Nest::default();
             machine.run_entry(entry, arguments);
+            if machine.is_stopped {
+                machine.cut_short(entry);
+            }
             total_steps += machine.steps - head_start;
         }
         machine.trace
@@ -184,11 +195,18 @@ impl<'a> Machine<'a> {
     }
 
     fn give_up_on(&mut self, reason: Name) {
-        const MOST_REASONS: usize = 16;
-        let known = &self.trace.incomplete;
-        if known.len() < MOST_REASONS && known.iter().all(|each| each.reason != reason) {
-            let place = self.trace.place(self.at);
-            self.trace.incomplete.push(Incomplete { place, reason });
+        let place = self.trace.place(self.at);
+        Incomplete::note(&mut self.trace.incomplete, &reason, || place);
+    }
+
+    fn leave_unchecked(&mut self, reason: &str) {
+        let place = self.trace.place(self.at);
+        Incomplete::note(&mut self.trace.unchecked, reason, || place);
+    }
+
+    fn cut_short(&mut self, function: FunctionId) {
+        if !self.trace.cut_short.contains(&function) {
+            self.trace.cut_short.push(function);
         }
     }
 

@@ -6,6 +6,7 @@ use super::control::Activation;
 use super::{Machine, State};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::{EventKind, Request, WIDEST_ACCESS};
+use crate::value::mask::MaskId;
 use crate::value::store::Rest;
 use crate::value::{Base, Spread, Value};
 
@@ -85,19 +86,32 @@ impl<'a> Machine<'a> {
                 self.request_pieces(state, to, target, Operation::Store, *bytes);
                 self.fill(&target, *bytes as i64, &[], Rest::Zero, state);
             }
-            &Op::AsyncCopy { to, from, bytes } => {
+            &Op::AsyncCopy { to, from, bytes, source_bytes } => {
                 // Pricing takes time for each word, and no thread copies more at once.
                 const MOST_BYTES: u32 = 4096;
-                let bytes = bytes.min(MOST_BYTES);
-                for (operand, space, operation) in
-                    [(from, Space::Global, Operation::Load), (to, Space::Shared, Operation::Store)]
-                {
-                    let address = self.read(activation, operand, Type::Pointer);
-                    self.request(
-                        state,
-                        new_request(space, operation, AccessForm::AsyncCopy, address, bytes),
-                    );
+                let [to, from] = [to, from].map(|side| self.read(activation, side, Type::Pointer));
+                let copy = |space, operation, address| {
+                    new_request(
+                        space,
+                        operation,
+                        AccessForm::AsyncCopy,
+                        address,
+                        bytes.min(MOST_BYTES),
+                    )
+                };
+                // A thread whose source size is 0 reads nothing, and still stores zeros.
+                let size = self.read(activation, source_bytes, Type::I32);
+                let is_decided = size.origin.is_exact()
+                    || !size.origin.is_data() && self.trace.terms.node(size.term).is_per_thread;
+                let all = state.mask;
+                let readers =
+                    if is_decided { self.trace.vectors.split(all, size.lanes).0 } else { all };
+                if readers != MaskId::EMPTY {
+                    state.mask = readers;
+                    self.request(state, copy(Space::Global, Operation::Load, from));
+                    state.mask = all;
                 }
+                self.request(state, copy(Space::Shared, Operation::Store, to));
             }
             &Op::Matrix { ref to, address, matrices, is_store } => {
                 let address = self.read(activation, address, Type::Pointer);

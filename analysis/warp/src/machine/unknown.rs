@@ -5,11 +5,11 @@ use std::rc::Rc;
 use gpulint_ir::{BinaryOp, FunctionId, Name, Parameter, Special, Type};
 
 use super::{Machine, State};
-use crate::launch::{Argument, ArgumentPart, Known};
+use crate::launch::{Argument, ArgumentPart, Bounds, Known};
 use crate::value::lanes::Lanes;
 use crate::value::scalar::{Integer, scramble};
 use crate::value::store::{Cell, Contents, Rest};
-use crate::value::term::{Input, Term, TermId};
+use crate::value::term::{Input, InputId, Term, TermId};
 use crate::value::{Base, Origin, Spread, Value};
 
 /// One way to fill in the unknown. A cost is reported only where the ways agree.
@@ -37,13 +37,39 @@ impl StandIns {
         }
     }
 
+    /// As [`Self::number`], but within `bounds`, and still apart from the other ways' where they allow.
+    fn bounded(self, number: i64, bounds: Bounds) -> i64 {
+        let Bounds { least, most, multiple_of } = bounds;
+        let number = match self {
+            Self::Falling if number > most => most / 2,
+            Self::Falling if number < least => least.saturating_mul(2),
+            Self::Odd if number > most => most.saturating_sub(multiple_of),
+            _ => number,
+        };
+        let near = bounds.nearest(number);
+        let is_even = near / multiple_of % 2 == 0;
+        let odd = near.saturating_add(multiple_of);
+        if self == Self::Odd && is_even && bounds.contains(odd) { odd } else { near }
+    }
+
     /// What a shift count is when its stand-in is too large to be one.
     pub(super) fn shift_count(self) -> i64 {
         if self == Self::Falling { 2 } else { 7 }
     }
 }
 
+/// A number for the unknown of this name, chosen to reach code that its stand-in does not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Pin {
+    pub name: Name,
+    pub number: i64,
+}
+
 impl Machine<'_> {
+    fn pinned(&self, name: &str) -> Option<i64> {
+        self.scenario?.pins.iter().find(|pin| &*pin.name == name).map(|pin| pin.number)
+    }
+
     pub(super) fn stand_ins(&self) -> StandIns {
         self.scenario.map_or(StandIns::Falling, |scenario| scenario.stand_ins)
     }
@@ -95,13 +121,13 @@ impl Machine<'_> {
         parameters.map(argument).collect()
     }
 
-    /// `equal` holds the numbers already given to [`Known::Same`] parts.
+    /// `equal` holds the inputs already made for [`Known::Same`] parts.
     fn argument(
         &mut self,
         name: Name,
         ty: Type,
         part: Option<&ArgumentPart>,
-        equal: &mut Vec<(u32, Lanes)>,
+        equal: &mut Vec<(u32, InputId)>,
     ) -> Value {
         let (number, is_pointer) = match part.map(|part| part.value) {
             Some(Known::Int(number)) if !ty.is_float() => {
@@ -111,16 +137,18 @@ impl Machine<'_> {
             Some(Known::Allocation { offset }) if ty.bytes() == 8 && !ty.is_float() => {
                 (offset, true)
             }
-            Some(Known::Same(id)) if !ty.is_float() && ty != Type::Pointer => {
-                let mut value = self.unknown_input(name, ty, None);
-                match equal.iter().find(|(other, _)| *other == id) {
-                    Some(&(_, lanes)) => value.lanes = lanes,
-                    None => equal.push((id, value.lanes)),
-                }
-                if let Some(input) = self.trace.terms.inputs.last_mut() {
-                    input.number = value.lanes.offset;
-                }
-                return value;
+            Some(Known::Same(same, bounds)) if !ty.is_float() && ty != Type::Pointer => {
+                let (pinned, stand_ins) = (self.pinned(&name), self.stand_ins());
+                let value = self.unknown_input(name, ty, None);
+                let inputs = &mut self.trace.terms.inputs;
+                let id = InputId::new(inputs.len() - 1);
+                let equals = equal.iter().find(|(other, _)| *other == same).map(|&(_, id)| id);
+                let given = equals.map(|first| inputs[first.index()].number).or(pinned);
+                let number = given.unwrap_or_else(|| stand_ins.bounded(value.lanes.offset, bounds));
+                let input = &mut inputs[id.index()];
+                (input.number, input.equals, input.bounds) = (number, equals, bounds);
+                equal.push((same, id));
+                return Value { lanes: Lanes::splat(number), ..value };
             }
             _ => return self.unknown_input(name, ty, None),
         };
@@ -140,6 +168,8 @@ impl Machine<'_> {
             number,
             source,
             born: self.trace.events.len(),
+            equals: None,
+            bounds: Bounds::default(),
         });
         let base = if is_pointer { Base::Input(id) } else { Base::None };
         Value {
@@ -156,7 +186,8 @@ impl Machine<'_> {
         let number = if ty == Type::Pointer || ty.is_float() {
             0
         } else {
-            self.stand_ins().number(self.trace.terms.inputs.len(), ty)
+            let ordinal = self.trace.terms.inputs.len();
+            self.pinned(&name).unwrap_or_else(|| self.stand_ins().number(ordinal, ty))
         };
         let id = self.trace.terms.add_input(Input {
             name,
@@ -165,6 +196,8 @@ impl Machine<'_> {
             number,
             source,
             born: self.trace.events.len(),
+            equals: None,
+            bounds: Bounds::default(),
         });
         let (base, origin) = match ty {
             Type::Pointer => (Base::Input(id), Origin::default()),
@@ -304,14 +337,12 @@ impl Machine<'_> {
 
     fn unknown_special(&mut self, which: Special, name: &str) -> Value {
         let mut value = self.unknown_input(name.into(), Type::I32, None);
+        let pinned = self.pinned(name);
         if let (Special::GridSize(_), Some(input)) = (which, self.trace.terms.inputs.last_mut()) {
             // A grid far smaller than the sizes lets `n / gridDim.x` give each block some work.
-            input.number =
-                if self.scenario.is_some_and(|scenario| scenario.stand_ins == StandIns::Falling) {
-                    32
-                } else {
-                    8
-                };
+            let falls = self.scenario.is_some_and(|it| it.stand_ins == StandIns::Falling);
+            input.number = pinned.unwrap_or(if falls { 32 } else { 8 });
+            input.bounds.least = 1;
             value.lanes = Lanes::splat(input.number);
         }
         *self.specials.entry(which).or_insert(value)

@@ -15,7 +15,7 @@ pub(crate) use products::widened_products;
 pub use traffic::{Contention, Reload};
 
 use crate::facts::Place;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Run};
 use crate::trace::Trace;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +33,25 @@ pub struct Patterns {
     pub matrix_product: Option<Place>,
 }
 
-pub(crate) fn gather(kernel: &Kernel, trace: &Trace) -> Patterns {
+/// Those of the first run, and of each other at the places that it is the first to reach.
+pub(crate) fn gather(kernel: &Kernel, runs: &[Run]) -> Patterns {
+    let mut all = of_trace(kernel, &runs[0].trace);
+    for Run { trace, fresh, .. } in runs.iter().filter(|run| !run.fresh.is_empty()) {
+        let new = of_trace(kernel, trace);
+        let is_fresh = |place: &Place| fresh.contains(place);
+        all.widened_products.extend(new.widened_products.into_iter().filter(|it| is_fresh(&it.place)));
+        all.narrow_offsets.extend(new.narrow_offsets.into_iter().filter(|it| is_fresh(&it.place)));
+        all.promotions.extend(new.promotions.into_iter().filter(|it| is_fresh(&it.place)));
+        all.contention.extend(new.contention.into_iter().filter(|it| is_fresh(&it.place)));
+        all.reloads.extend(new.reloads.into_iter().filter(|it| is_fresh(&it.place)));
+        all.slow_math.extend(new.slow_math.into_iter().filter(
+            |(SlowMath::Power { place, .. } | SlowMath::Division { place, .. })| is_fresh(place),
+        ));
+    }
+    all
+}
+
+fn of_trace(kernel: &Kernel, trace: &Trace) -> Patterns {
     Patterns {
         widened_products: widened_products(trace, Some(kernel.launch)),
         narrow_offsets: products::narrow_offsets(trace, kernel.launch),

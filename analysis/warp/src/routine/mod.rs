@@ -14,7 +14,7 @@ use gpulint_ir::{
     Type, UnaryOp,
 };
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The routines of a program, each prepared when it is first called.
 pub(crate) struct Routines<'p> {
@@ -58,6 +58,15 @@ struct Prepared {
     joins: OnceCell<Vec<Option<BlockId>>>,
     read_bytes: OnceCell<FxHashMap<ObjectId, Range<u64>>>,
     definitions: OnceCell<Vec<Definitions>>,
+}
+
+/// How a value changes from one trip of a loop to the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Motion {
+    None,
+    Even,
+    /// In jumps, as `trip / 8` does.
+    Uneven,
 }
 
 #[derive(Clone, Copy)]
@@ -200,6 +209,31 @@ impl<'r> Routine<'r> {
             }
         }
         operand
+    }
+
+    /// How `operand` changes with the counters of a loop. `seen` holds the registers on the way.
+    pub fn motion(&self, loop_index: usize, operand: Operand, seen: &mut FxHashSet<Register>) -> Motion {
+        let Operand::Register(register) = operand else { return Motion::None };
+        if !self.is_written_in(loop_index, register) {
+            return Motion::None;
+        }
+        let Some(op) = self.definition(operand) else {
+            let header = self.flow.loops[loop_index].header;
+            let counts = self.live_in(header).contains(&register) && self.is_induction(loop_index, register);
+            return if counts { Motion::Even } else { Motion::None };
+        };
+        let mut motion = Motion::None;
+        if seen.insert(register) {
+            op.for_each_input(|&input| motion = motion.max(self.motion(loop_index, input, seen)));
+        }
+        match op {
+            Op::Binary { op: BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr | BinaryOp::And, ty, .. }
+                if motion != Motion::None && *ty != Type::Bool =>
+            {
+                Motion::Uneven
+            }
+            _ => motion,
+        }
     }
 
     /// Whether some instruction of the loop writes `register`.

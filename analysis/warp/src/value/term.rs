@@ -9,6 +9,7 @@ use gpulint_ir::{BinaryOp, Name, SiteId, Special, Type, UnaryOp};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Base;
+use crate::launch::Bounds;
 use crate::trace::At;
 
 gpulint_ir::index_type!(pub(crate) TermId);
@@ -114,6 +115,9 @@ pub(crate) struct Input {
     pub source: Option<Name>,
     /// How many events came before it.
     pub born: usize,
+    /// An earlier input that the launch makes it equal to.
+    pub equals: Option<InputId>,
+    pub bounds: Bounds,
 }
 
 impl Input {

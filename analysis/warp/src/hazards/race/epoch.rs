@@ -25,6 +25,10 @@ impl<'a> Access<'a> {
         Self { event, time: event, object, request }
     }
 
+    fn kind(&self) -> (ObjectId, Operation) {
+        (self.object, self.request.operation)
+    }
+
     pub fn is_load(&self) -> bool {
         self.request.operation == Operation::Load
     }
@@ -40,12 +44,15 @@ pub(super) struct Epoch<'a> {
     pub lock_step: Vec<ObjectId>,
     /// The threads of each barrier since the last that the whole block reached.
     parties: Vec<MaskId>,
+    /// The kinds of access that were forgotten with no barrier since, each with the event and the reason.
+    pub lost: FxHashMap<(ObjectId, Operation), (usize, &'static str)>,
 }
 
 impl<'a> Epoch<'a> {
     /// Starts the next epoch, after a barrier that `threads` reach.
     pub fn end(&mut self, threads: MaskId) {
         self.forget_accesses();
+        self.lost.clear();
         self.warp_barriers.clear();
         self.exchanges.clear();
         self.lock_step.clear();
@@ -64,9 +71,22 @@ impl<'a> Epoch<'a> {
         let list = self.accesses.entry((access.object, access.is_load())).or_default();
         if list.len() == MOST_ACCESSES {
             // The first accesses and the latest are the ones that a missing barrier lies between.
-            list.drain(MOST_ACCESSES / 2..MOST_ACCESSES * 3 / 4);
+            let lost = list.drain(MOST_ACCESSES / 2..MOST_ACCESSES * 3 / 4);
+            self.lost.extend(lost.map(|it| (it.kind(), (it.event, super::TOO_MANY))));
         }
         list.push(access);
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = (ObjectId, Operation)> {
+        self.accesses.values().flatten().map(Access::kind)
+    }
+
+    /// Why an access that could race with `access` is no longer known, if one is not.
+    pub fn lost_rival_of(&self, access: &Access) -> Option<(usize, &'static str)> {
+        let (object, own) = access.kind();
+        let rivals = [Operation::Store, Operation::Load, Operation::Atomic].into_iter();
+        let mut rivals = rivals.filter(|&other| other != own || own == Operation::Store);
+        rivals.find_map(|other| self.lost.get(&(object, other)).copied())
     }
 
     pub fn accesses(&self, object: ObjectId, loads: bool) -> &[Access<'a>] {

@@ -20,25 +20,36 @@ use super::{Hazards, Reach, Scene};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::EventKind;
 
+const TOO_MANY: &str = "too many accesses to shared memory to check them all for races";
+const POLLED: &str = "threads may wait on a flag here, so races across it are not checked";
+
+/// Returns the first event at which a race could be missed, with the reason.
 pub(super) fn find(
     scene: &Scene,
     ordering: &Ordering,
     landings: &[Landing],
     footprints: &mut Footprints,
     hazards: &mut Hazards,
-) {
+) -> Option<(usize, &'static str)> {
     let stores = scene.requests().filter(|(.., request)| request.operation != Operation::Load);
     let written: FxHashSet<ObjectId> =
         stores.filter_map(|(.., request)| scene.shared_object(request)).collect();
     if written.is_empty() || scene.trace.vectors.threads == 1 {
-        return;
+        return None;
     }
     let mut epoch = Epoch::default();
     let mut judge = Judge::new(scene, footprints);
+    let mut gap = None;
     let mut landings = landings.iter().peekable();
     for (index, event) in scene.events() {
         if ordering.is_unknown(index) {
+            // Skipped trips repeat those that ran, and unknown code is a gap of its own.
+            let mut lost = std::mem::take(&mut epoch.lost);
+            if matches!(event.kind, EventKind::Request(_)) {
+                lost.extend(epoch.kinds().map(|kind| (kind, (index, POLLED))));
+            }
             epoch.end(event.mask);
+            epoch.lost = lost;
             continue;
         }
         match &event.kind {
@@ -60,15 +71,20 @@ pub(super) fn find(
                     }
                 }
             }
-            EventKind::Request(request) if !judge.is_exhausted() => {
-                if let Some(object) = scene.shared_object(request).filter(|id| written.contains(id))
-                {
-                    check(&mut judge, &mut epoch, Access::new(index, object, request), hazards);
+            EventKind::Request(request) => {
+                let object = scene.shared_object(request).filter(|id| written.contains(id));
+                let Some(object) = object else { continue };
+                if judge.is_exhausted() {
+                    return gap.or(Some((index, TOO_MANY)));
                 }
+                let access = Access::new(index, object, request);
+                gap = gap.or(epoch.lost_rival_of(&access));
+                check(&mut judge, &mut epoch, access, hazards);
             }
             _ => {}
         }
     }
+    gap
 }
 
 fn check<'a>(

@@ -15,19 +15,21 @@ use crate::value::{Base, Origin, Spread, Value};
 
 impl<'a> Machine<'a> {
     /// Moves the values of `group` over `trips` trips that do not run, or over an unknown number.
+    /// That number rests on `origin`.
     pub(super) fn carry_over(
         &mut self,
         activation: &Activation<'a>,
         run: &LoopRun,
         group: &mut Group,
         trips: Option<u64>,
+        origin: Origin,
     ) {
         let routine = activation.routine;
         let [before_last, Some(last)] = &run.earlier else { return };
         let count_origin = if self.is_host() {
             Origin::default()
         } else {
-            Origin { data: Spread::None, ..run.exits }
+            Origin { data: Spread::None, ..origin }
         };
         for (slot, &register) in
             routine.live_in(routine.flow.loops[run.index].header).iter().enumerate()

@@ -2,12 +2,17 @@
 //!
 //! The first trips run. If the operands of an exit test move by a constant step, the trips that remain
 //! are known in closed form: the machine *skips* to the last, moving each value that steps with them.
-//! Otherwise it *leaves*: what the loop changes becomes unknown, and the exits are taken.
+//! Otherwise it *leaves*: what the loop changes becomes unknown, and the exits are taken. Where a
+//! comparison is due to turn before the end (see [`turns`]), it skips only that far and starts afresh.
 
 mod carry;
 mod trips;
+mod turns;
 
-use gpulint_ir::{BinaryOp, BlockId, LoopSource, Register, Terminator, Unroll};
+use gpulint_ir::{BinaryOp, BlockId, LoopSource, Register, SiteId, Terminator, Unroll};
+
+pub(super) use turns::Nest;
+use turns::Turn;
 
 use super::control::{Activation, Group};
 use super::{Machine, State};
@@ -25,6 +30,10 @@ const TAIL_TRIPS: u64 = 3;
 const MOST_UNROLLED_TRIPS: u64 = 128;
 /// Nor one with more IR instructions than this in a trip, its own loops unrolled.
 const LARGEST_UNROLLED_TRIP: usize = 600;
+/// The most turns that one run of a loop is followed to.
+const MOST_TURNS: u32 = 8;
+
+const TRIPS_LEFT_OUT: &str = "a loop was too long to follow, and its later trips are not checked";
 
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
@@ -48,6 +57,10 @@ struct ExitTest {
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     First,
+    /// In the trips on which a comparison turns.
+    Turning {
+        until_trip: u64,
+    },
     Tail {
         until_trip: u64,
     },
@@ -67,11 +80,17 @@ pub(super) struct LoopRun {
     source: Option<LoopSource>,
     entry: State,
     phase: Phase,
-    /// The back edges taken, not counting skipped trips.
+    /// The back edges taken since the latest fresh start, not counting skipped trips.
     trips: u64,
+    /// The trips that were skipped, or came before that start.
     skipped: u64,
+    turns: u32,
     first_event: usize,
     first_step: usize,
+    /// Positions among the comparisons of the nest: of this loop's first, and of each trip's since
+    /// the latest start.
+    first_comparison: usize,
+    trip_starts: Vec<usize>,
     /// The values at the start of the last two trips, the latest last.
     earlier: [Option<Snapshot>; 2],
     tests: Vec<ExitTest>,
@@ -111,6 +130,7 @@ impl<'a> Machine<'a> {
         let header = activation.routine.flow.loops[index].header;
         let snapshot =
             Snapshot { values: activation.live_values(header), store: state.store.clone() };
+        self.nest.enter(self.steps);
         let run = LoopRun {
             index,
             source: activation.routine.function.block(header).heads_loop,
@@ -118,6 +138,9 @@ impl<'a> Machine<'a> {
             phase: Phase::First,
             trips: 0,
             skipped: 0,
+            turns: 0,
+            first_comparison: self.nest.position(),
+            trip_starts: vec![self.nest.position()],
             first_event: self.trace.events.len() + 1,
             first_step: self.steps,
             earlier: [None, Some(snapshot)],
@@ -136,11 +159,15 @@ impl<'a> Machine<'a> {
         state: &State,
         event: LoopEvent,
     ) {
+        self.at.site = self.site_of(activation, run);
+        self.record(state, EventKind::Loop(event));
+    }
+
+    fn site_of(&self, activation: &Activation<'a>, run: &LoopRun) -> SiteId {
         let header =
             activation.routine.function.block(activation.routine.flow.loops[run.index].header);
         let first_site = header.instructions.first().map(|instruction| instruction.site);
-        self.at.site = run.source.map(|source| source.site).or(first_site).unwrap_or(self.at.site);
-        self.record(state, EventKind::Loop(event));
+        run.source.map(|source| source.site).or(first_site).unwrap_or(self.at.site)
     }
 
     /// Ends the loops that lie wholly before `step`.
@@ -149,8 +176,9 @@ impl<'a> Machine<'a> {
         while let Some(run) =
             activation.loops.pop_if(|run| routine.flow.loops[run.index].end < step)
         {
+            self.nest.leave();
             match run.phase {
-                Phase::First => {}
+                Phase::First | Phase::Turning { .. } => {}
                 Phase::Tail { .. } => self.tails -= 1,
                 Phase::Leaving { first_event } => self.trace.events.truncate(first_event),
             }
@@ -184,7 +212,7 @@ impl<'a> Machine<'a> {
         if condition.origin.is_data() || (self.is_host() && !condition.origin.is_exact()) {
             return;
         }
-        let op = if stays_if != negated { comparison.op } else { negation(comparison.op) };
+        let op = if stays_if != negated { comparison.op } else { comparison.op.negated() };
         let difference = self.trace.vectors.binary(
             BinaryOp::Sub,
             Integer::ADDRESS,
@@ -219,7 +247,9 @@ impl<'a> Machine<'a> {
         let remaining = self.remaining_trips(&run);
         run.trips += 1;
         match (run.phase, remaining) {
-            (Phase::Tail { until_trip }, _) if run.trips < until_trip => {}
+            (Phase::Tail { until_trip } | Phase::Turning { until_trip }, _)
+                if run.trips < until_trip => {}
+            (Phase::Turning { .. }, _) => self.start_afresh(&mut run),
             (Phase::First, Some(remaining))
                 if is_ready && (remaining > 1 || !run.exits.is_exact()) =>
             {
@@ -246,6 +276,7 @@ impl<'a> Machine<'a> {
                 }
             }
         }
+        run.trip_starts.push(self.nest.position());
         let snapshot = Snapshot { values: group.values.clone(), store: group.state.store.clone() };
         run.earlier = [run.earlier[1].take(), Some(snapshot)];
         let fused = match run.unroll() {
@@ -267,29 +298,89 @@ impl<'a> Machine<'a> {
         remaining: u64,
     ) {
         // The last trip is where an index runs out of bounds, which a stand-in cannot show.
-        let skipped = if run.exits.is_exact() && !self.is_host() {
-            remaining.saturating_sub(1)
-        } else {
-            remaining
-        };
-        if skipped > 0 {
-            let factor = (run.trips + skipped) as f64 / run.trips as f64;
-            self.trace.events[run.first_event..]
-                .iter_mut()
-                .for_each(|event| event.weight *= factor);
-            self.carry_over(activation, run, group, Some(skipped));
-            self.record_loop(activation, run, &group.state, LoopEvent::Skip);
+        let skipped = remaining.saturating_sub(run.exits.is_exact().into());
+        if let Some(turn) = self.next_turn(run, remaining) {
+            if run.turns < MOST_TURNS && !self.is_in_a_hurry() {
+                return self.skip_to_turn(activation, run, group, turn);
+            }
+            self.leave_trips_out(activation, run);
         }
-        run.skipped = skipped;
+        self.pass_over(activation, run, group, skipped, run.exits);
         run.phase = Phase::Tail { until_trip: run.trips + TAIL_TRIPS + 1 };
         self.tails += 1;
     }
 
-    fn leave(&mut self, activation: &Activation<'a>, run: &mut LoopRun, group: &mut Group) {
-        self.tails -= u32::from(matches!(run.phase, Phase::Tail { .. }));
-        self.carry_over(activation, run, group, None);
+    fn skip_to_turn(
+        &mut self,
+        activation: &Activation<'a>,
+        run: &mut LoopRun,
+        group: &mut Group,
+        turn: Turn,
+    ) {
+        // A compiler merges the accesses of four short trips, so these stay together.
+        let is_long = self.steps - run.first_step > LARGEST_UNROLLED_TRIP * run.trips as usize;
+        let unit = if is_long { 1 } else { 4 };
+        let skipped = turn.after - turn.after % unit;
+        let turning = (turn.after - skipped + 2).next_multiple_of(unit);
+        self.settle(turn);
+        // Whatever the length of the loop rests on, a trip that it makes has this number.
+        self.pass_over(activation, run, group, skipped, Origin::default());
+        self.start_afresh(run);
+        run.turns += 1;
+        run.phase = Phase::Turning { until_trip: turning };
+    }
+
+    /// Lets the trips since the latest start stand for `trips` more, whose number rests on `origin`.
+    fn pass_over(
+        &mut self,
+        activation: &Activation<'a>,
+        run: &mut LoopRun,
+        group: &mut Group,
+        trips: u64,
+        origin: Origin,
+    ) {
+        if trips == 0 {
+            return;
+        }
+        let factor = (run.trips + trips) as f64 / run.trips as f64;
+        self.trace.events[run.first_event..].iter_mut().for_each(|event| event.weight *= factor);
+        self.carry_over(activation, run, group, Some(trips), origin);
         self.record_loop(activation, run, &group.state, LoopEvent::Skip);
+        self.trace.sampled_loops.entry((self.at.frame, run.index)).or_insert(true);
+        run.skipped += trips;
+    }
+
+    /// The trips so far stand for none of those to come.
+    fn start_afresh(&mut self, run: &mut LoopRun) {
+        run.skipped += std::mem::take(&mut run.trips);
+        (run.first_event, run.first_step) = (self.trace.events.len(), self.steps);
+        run.phase = Phase::First;
+        run.tests.clear();
+        run.trip_starts.clear();
+    }
+
+    fn leave(&mut self, activation: &Activation<'a>, run: &mut LoopRun, group: &mut Group) {
+        let is_tail = matches!(run.phase, Phase::Tail { .. });
+        self.tails -= u32::from(is_tail);
+        // A loop of unknown length has no last trip, and two show what one does to the next.
+        if !is_tail && (run.exits.is_exact() || run.trips + run.skipped < 2) {
+            self.leave_trips_out(activation, run);
+        }
+        self.carry_over(activation, run, group, None, run.exits);
+        self.record_loop(activation, run, &group.state, LoopEvent::Skip);
+        *self.trace.sampled_loops.entry((self.at.frame, run.index)).or_insert(is_tail) &= is_tail;
         run.phase = Phase::Leaving { first_event: self.trace.events.len() };
+    }
+
+    fn leave_trips_out(&mut self, activation: &Activation<'a>, run: &LoopRun) {
+        if !self.is_host() {
+            self.at.site = self.site_of(activation, run);
+            return self.leave_unchecked(TRIPS_LEFT_OUT);
+        }
+        let events = &self.trace.events[run.first_event..];
+        if events.iter().any(|event| matches!(event.kind, EventKind::Launch(_))) {
+            self.cut_short(activation.id);
+        }
     }
 }
 
@@ -301,16 +392,4 @@ fn steady_step([first, second, third]: [Value; 3]) -> Option<i64> {
 
 fn step_between(earlier: Lanes, later: Lanes) -> Option<i64> {
     (earlier.vector == later.vector).then(|| later.offset.wrapping_sub(earlier.offset))
-}
-
-fn negation(op: BinaryOp) -> BinaryOp {
-    match op {
-        BinaryOp::Eq => BinaryOp::Ne,
-        BinaryOp::Ne => BinaryOp::Eq,
-        BinaryOp::Lt => BinaryOp::Ge,
-        BinaryOp::Ge => BinaryOp::Lt,
-        BinaryOp::Gt => BinaryOp::Le,
-        BinaryOp::Le => BinaryOp::Gt,
-        other => other,
-    }
 }

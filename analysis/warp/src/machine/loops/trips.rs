@@ -12,7 +12,7 @@ use crate::value::store::{Cell, Store};
 const FEWEST_TRIPS: u64 = 3;
 
 impl<'a> Machine<'a> {
-    /// Whether a large kernel may skip the rest of a loop after two or four trips, sooner than
+    /// Whether a large nest may skip the rest of a loop after two or four trips, sooner than
     /// [`Self::has_seen_enough`] would. If so, this also settles which exit tests are linear.
     pub(super) fn may_skip_early(
         &self,
@@ -23,9 +23,10 @@ impl<'a> Machine<'a> {
         let [Some(_), Some(latest)] = &run.earlier else { return false };
         let trips = run.trips + 1;
         let is_long = self.steps - run.first_step > LARGEST_UNROLLED_TRIP * trips as usize;
-        let merges = run.unroll() == Unroll::Full && self.steps < 3 * THRIFT_STEPS;
+        let nest_steps = self.steps - self.nest.first_step;
+        let merges = run.unroll() == Unroll::Full && nest_steps < 3 * THRIFT_STEPS;
         let is_due = trips.is_multiple_of(4) || (is_long && !merges);
-        if self.is_host() || self.steps < THRIFT_STEPS || !is_due {
+        if self.is_host() || nest_steps < THRIFT_STEPS || !is_due {
             return false;
         }
         // Skipping would lose a table of indices that the loop is filling.
@@ -41,7 +42,7 @@ impl<'a> Machine<'a> {
     pub(super) fn has_seen_enough(&self, run: &LoopRun, remaining: Option<u64>) -> bool {
         let (trips, work) = (run.trips, self.steps - run.first_step);
         let is_exact = run.exits.is_exact();
-        if self.is_in_a_hurry() || work > 40_000 {
+        if self.is_in_a_hurry() || (work > 40_000 && trips >= 2) {
             return true;
         }
         if self.is_host() {
