@@ -110,13 +110,9 @@ impl<'a> Session<'a> {
         }
         if let Some(revision) = &options.changed_since {
             let changes = changes::Changes::since(revision, &paths[0])?;
-            // Only analysing an input shows what it reads, and that is quick without a compiler.
-            let compile = Some(CompileMode::Never);
-            session.host.set_overrides(Overrides { compile, ..overrides.clone() });
-            let inputs = session.analyse(Detail::Findings)?.inputs;
-            let unaffected = changes.unaffected(&inputs, &session.host.snapshot())?;
+            let inputs = session.host.snapshot().dependencies(&session.inputs.files)?;
+            let unaffected = changes.unaffected(&inputs, overrides.profile.as_deref())?;
             session.inputs.files.retain(|file| !unaffected.contains(file));
-            session.host.set_overrides(overrides);
         }
         Ok(session)
     }

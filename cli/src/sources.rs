@@ -93,10 +93,24 @@ pub fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// The path of a file from a folder that holds it, whichever links either is named through.
+pub fn path_under(folder: &Path, file: &Path) -> Option<PathBuf> {
+    if let Ok(relative) = file.strip_prefix(folder) {
+        return Some(relative.to_owned());
+    }
+    let folder = folder.canonicalize().ok()?;
+    // The outermost link into the folder is resolved. Links inside it keep their names.
+    let ancestors: Vec<&Path> = file.ancestors().collect();
+    ancestors.into_iter().rev().find_map(|ancestor| {
+        let inside = ancestor.canonicalize().ok()?.strip_prefix(&folder).ok()?.to_owned();
+        Some(inside.iter().chain(file.strip_prefix(ancestor).ok()?).collect())
+    })
+}
+
 fn name_under(folder: &Path, file: &Path) -> String {
-    match file.strip_prefix(folder) {
-        Ok(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
-        relative => with_slashes(relative.unwrap_or(file)),
+    match path_under(folder, file) {
+        Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
+        relative => with_slashes(relative.as_deref().unwrap_or(file)),
     }
 }
 

@@ -21,7 +21,8 @@ fn sources_and_whatever_was_read_are_spared() {
     for name in names.split(' ') {
         let before = project.read(name);
         for option in ["check -o", "check --diff -o", "check --write-baseline", "report -o"] {
-            let run = project.run(&format!("{option} {name} --compile never --config team.toml k.cu"));
+            let run =
+                project.run(&format!("{option} {name} --compile never --config team.toml k.cu"));
             run.ending(2).remarking(&format!("would replace {name}"));
             assert_eq!(project.read(name), before, "{option} {name}");
         }

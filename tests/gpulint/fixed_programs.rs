@@ -36,7 +36,16 @@ fn output(source: &str, flags: &str) -> String {
     let source = source.replace("<<<", " * Launch(").replace(">>>", ")");
     let project = with_buffers().with_file("program.cpp", source);
     let mut compiler = project.command("g++");
-    compiler.args(["-std=c++17", "-O1", "-w", "-include", "cuda_runtime.h", "program.cpp", "-I.", "-I"]);
+    compiler.args([
+        "-std=c++17",
+        "-O1",
+        "-w",
+        "-include",
+        "cuda_runtime.h",
+        "program.cpp",
+        "-I.",
+        "-I",
+    ]);
     compiler.arg(repository("tests/cpu")).args(flags.split_whitespace());
     Run::of(&mut compiler).ending(0);
     let printed = Run::of(&mut project.command(project.root().join("a.out"))).ending(0).stdout;
@@ -144,6 +153,7 @@ fn every_fix_in_the_corpus_compiles() {
         assert_ne!(compiled.count(), 0, "{folder}");
     }
     let compiled = Case::all().into_par_iter();
-    let compiled = compiled.filter(|case| compiles_when_fixed(&Project::new(), "case.cu", &case.source));
+    let compiled =
+        compiled.filter(|case| compiles_when_fixed(&Project::new(), "case.cu", &case.source));
     assert_ne!(compiled.count(), 0);
 }

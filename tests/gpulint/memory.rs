@@ -21,7 +21,8 @@ fn a_small_address_space_gives_the_same_findings_or_a_message() {
 
 #[test]
 fn a_compiler_that_needs_too_much_memory_costs_only_its_evidence() {
-    let doubling: String = (1..40).map(|n| format!("#define M{n} ID(M{0} M{0})\n", n - 1)).collect();
+    let doubling: String =
+        (1..40).map(|n| format!("#define M{n} ID(M{0} M{0})\n", n - 1)).collect();
     // Only a real compiler has a build number.
     let source =
         format!("{CONFLICT}#if __CUDACC_VER_BUILD__ > 0\n#define ID(x) x\n{doubling}M39\n#endif\n");

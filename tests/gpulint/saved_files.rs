@@ -75,7 +75,10 @@ fn every_way_of_fixing_keeps_the_other_bytes() {
             ("two spellings of one Shift-JIS sign", b"\x82\xb1\x82\xea\x82\xcd\x81\xe0\x87\x90"),
             ("bytes of no encoding", b"\xe2\x82\xac \x81\xff\x8d"),
         ] {
-            forms.push((form, [first.as_bytes(), b" // ", comment, b"\r\n", rest.as_bytes()].concat()));
+            forms.push((
+                form,
+                [first.as_bytes(), b" // ", comment, b"\r\n", rest.as_bytes()].concat(),
+            ));
         }
         forms
     };
@@ -101,7 +104,8 @@ fn every_way_of_fixing_keeps_the_other_bytes() {
 fn a_patch_names_the_file_behind_a_link_from_a_folder_that_holds_it() {
     let project = Project::new().with_file("my src/k.cu", CONFLICT).with_file("build/.keep", "");
     std::os::unix::fs::symlink("k.cu", project.root().join("my src/link.cu")).unwrap();
-    let mut diff = project.gpulint("check --compile never --diff --unsafe-fixes '../my src/link.cu'");
+    let mut diff =
+        project.gpulint("check --compile never --diff --unsafe-fixes '../my src/link.cu'");
     let run = Run::of(diff.current_dir(project.root().join("build")));
     project.write("fix.patch", run.ending(1).remarking("apply the patch in ").stdout);
     Run::of(project.command("git").args(["apply", "fix.patch"])).ending(0);

@@ -20,7 +20,9 @@ use crate::prepare::{Job, Prepared};
 use crate::session::Session;
 use crate::unit::{Reading, UnitSpec};
 use crate::verdict::{Evaluator, Status, Verdict};
-use crate::{Coverage, Detail, Outcome, Problem, Progress, compiled, files, report};
+use crate::{CheckedInput, Coverage, Detail, Outcome, Problem, Progress, compiled, files, report};
+
+const SAMPLED: &str = "only a sample of its instances was analysed (`max-instances`)";
 
 /// The inputs that can be checked, as source and as compiled code.
 pub(crate) fn sort_inputs(
@@ -75,10 +77,16 @@ pub(crate) fn check(
         verdict
     }));
     let mut outcome = conclude(session, &summary, verdicts, detail);
-    let unread =
-        binaries.into_iter().map(|path| crate::CheckedInput { reads: vec![path.clone()], path });
-    outcome.inputs.extend(unread);
+    outcome.inputs.extend(binaries.into_iter().map(|path| CheckedInput::of_binary(session, path)));
     outcome
+}
+
+/// What each input's results would rest on. It reads the inputs, but evaluates no kernel.
+pub(crate) fn dependencies(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<CheckedInput> {
+    let (sources, binaries) = sort_inputs(session, inputs, &mut Problems::default());
+    let mut all = Plan::new(session, &sources, &|_| {}).summary.inputs;
+    all.extend(binaries.into_iter().map(|path| CheckedInput::of_binary(session, path)));
+    all
 }
 
 pub(crate) fn check_work(
@@ -226,20 +234,21 @@ fn coverage(statuses: &[Status], summary: &Summary) -> Coverage {
     for status in statuses {
         kernels.entry((&status.kernel, &status.name)).or_default().push(status);
     }
-    let mut reasons: BTreeMap<&Name, usize> = BTreeMap::new();
-    for reason in
-        kernels.values().filter_map(|all| all.iter().find_map(|status| status.gap.as_ref()))
-    {
-        *reasons.entry(reason).or_default() += 1;
+    let mut reasons: BTreeMap<Name, usize> = BTreeMap::new();
+    for (&(span, name), all) in &kernels {
+        let is_sampled = || summary.sampled.kernels.contains(&(span.clone(), name.clone()));
+        let gap = all.iter().find_map(|status| status.gap.clone());
+        if let Some(reason) = gap.or_else(|| is_sampled().then(|| SAMPLED.into())) {
+            *reasons.entry(reason).or_default() += 1;
+        }
     }
-    let mut reasons: Vec<(Name, usize)> =
-        reasons.into_iter().map(|(reason, count)| (reason.clone(), count)).collect();
+    let mut reasons: Vec<(Name, usize)> = reasons.into_iter().collect();
     reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let count =
         |test: fn(&&Status) -> bool| kernels.values().filter(|all| all.iter().any(test)).count();
     Coverage {
         kernels: kernels.len(),
-        whole: kernels.len() - count(|status| status.gap.is_some()),
+        whole: kernels.len() - reasons.iter().map(|(_, count)| count).sum::<usize>(),
         launched: count(|status| status.is_launched),
         compiled: count(|status| status.is_compiled),
         instances_left_out: summary.sampled.instances,

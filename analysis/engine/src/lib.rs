@@ -53,6 +53,7 @@ pub use gpulint_warp::{
 };
 pub use host::Host;
 pub use outcome::*;
+pub use project::{is_build_file, is_header, is_source};
 pub use report::*;
 pub use settings::*;
 pub use snapshot::*;

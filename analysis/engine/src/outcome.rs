@@ -7,7 +7,8 @@ use gpulint_hardware::Target;
 use gpulint_ir::{Name, Position};
 use gpulint_rules::Finding;
 
-use crate::KernelReport;
+use crate::session::Session;
+use crate::{KernelReport, settings};
 
 /// Everything is in a deterministic order, and every path is absolute.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -92,6 +93,28 @@ pub struct CheckedInput {
     pub path: Arc<Path>,
     /// The source files that its results rest on, itself included, sorted.
     pub reads: Vec<Arc<Path>>,
+    /// The headers that those name and that were not found.
+    pub missing: Vec<String>,
+    /// The settings, Makefiles and options files that apply to it, or would if they were there.
+    pub configuration: Vec<Arc<Path>>,
+    /// The compile databases that gave it flags.
+    pub databases: Vec<Arc<Path>>,
+    /// The kernels and host functions through which another file can become one of `reads`.
+    pub names: Vec<Name>,
+}
+
+impl CheckedInput {
+    /// Compiled code, or the Python file of Triton kernels.
+    pub(crate) fn of_binary(session: Session<'_>, path: Arc<Path>) -> Self {
+        Self {
+            reads: vec![path.clone()],
+            missing: Vec::new(),
+            configuration: settings::candidates(session.db, &path),
+            databases: Vec::new(),
+            names: Vec::new(),
+            path,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -26,7 +26,7 @@ pub(crate) struct Prepared {
     pub host: HostCode,
     /// The site of each of the host's launches.
     pub sites: Vec<Option<LaunchSite>>,
-    /// The unit's own kernels, then those of each unit that it borrows from.
+    /// The unit's own kernels, then those of each unit that it borrows from; each by target.
     pub groups: Vec<(UnitSpec, Vec<Job>)>,
     /// The kernels of which an instance could not even be lowered.
     pub failures: Vec<(Arc<Kernel>, Name)>,
@@ -55,7 +55,12 @@ impl Prepared {
             work: &work,
             launches: FxHashMap::default(),
             sites: FxHashMap::default(),
-            cut_short: host.facts.cut_short.iter().filter_map(|id| host.keys.get(id.index())).collect(),
+            cut_short: host
+                .facts
+                .cut_short
+                .iter()
+                .filter_map(|id| host.keys.get(id.index()))
+                .collect(),
             failures: Vec::new(),
             problems: Problems::default(),
         };
@@ -65,13 +70,14 @@ impl Prepared {
                 builder.sites.entry(key.kernel()).or_default().push(site.clone());
             }
         }
-        let own = builder.jobs(reading, work.own.iter().map(|key| (key, key)));
-        let mut groups = vec![(work.spec.clone(), own)];
+        let own: Vec<_> = work.own.iter().map(|key| (key, key)).collect();
+        let mut groups = builder.groups(&work.spec, reading, &own);
         for borrowed in &work.borrowed {
             let keys = || borrowed.instances.iter().map(|(_, there)| there.clone()).collect();
             let reading = Reading::new(session, &borrowed.spec, &[], |_| keys());
-            let pairs = borrowed.instances.iter().map(|(here, there)| (here, there));
-            groups.push((borrowed.spec.clone(), builder.jobs(reading, pairs)));
+            let pairs: Vec<_> =
+                borrowed.instances.iter().map(|(here, there)| (here, there)).collect();
+            groups.extend(builder.groups(&borrowed.spec, reading, &pairs));
         }
         let Builder { failures, problems, .. } = builder;
         Self { work, host, sites, groups, failures, problems }
@@ -80,7 +86,10 @@ impl Prepared {
     /// The kernels that gave no job, of which only a compiler can tell more. `None` for a group that
     /// is here for some of its instances only, so that the compiler's other kernels are not wanted.
     pub fn failed_kernels(&self, group: &UnitSpec) -> Option<Vec<Arc<Kernel>>> {
-        let is_whole = *group == self.work.spec && self.work.focus.is_none();
+        let has_moved = |(other, _): &(UnitSpec, _)| other.main == group.main && other != group;
+        let is_whole = *group == self.work.spec
+            && self.work.focus.is_none()
+            && !self.groups.iter().any(has_moved);
         is_whole.then(|| self.failures.iter().map(|(kernel, _)| kernel.clone()).collect())
     }
 }
@@ -98,17 +107,25 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Each pair of keys names an instance in the launching unit, and in the one that was read.
-    fn jobs<'k>(
+    /// The jobs of a unit for its own target, then for each newer one.
+    fn groups(
         &mut self,
+        spec: &UnitSpec,
         mut reading: Reading,
-        keys: impl Iterator<Item = (&'k InstanceKey, &'k InstanceKey)>,
-    ) -> Vec<Job> {
+        keys: &[(&InstanceKey, &InstanceKey)],
+    ) -> Vec<(UnitSpec, Vec<Job>)> {
+        let newer = std::mem::take(&mut reading.newer);
+        let readings = std::iter::once((spec.clone(), reading)).chain(newer);
+        readings.map(|(spec, reading)| (spec, self.jobs(reading, keys))).collect()
+    }
+
+    /// Each pair of keys names an instance in the launching unit, and in the one that was read.
+    fn jobs(&mut self, mut reading: Reading, keys: &[(&InstanceKey, &InstanceKey)]) -> Vec<Job> {
         self.problems.errors.extend_from_slice(&reading.survey.problems.errors);
         let settings = self.session.settings(&self.work.spec.main);
         let mut kernels: FxHashMap<usize, Arc<Kernel>> = FxHashMap::default();
         let mut jobs = Vec::new();
-        for (here, there) in keys {
+        for &(here, there) in keys {
             let Some(request) = reading.instances.remove(there) else { continue };
             let definition = &reading.survey.definitions[request.definition];
             let kernel =
@@ -133,6 +150,7 @@ impl Builder<'_> {
                     if self.concerns_focus(&instance, found) {
                         let is_cut_short = self.cut_short.contains(here);
                         let job = |mut variant: Variant| {
+                            variant.left_out.extend(lowered.compiled_out.clone());
                             variant.left_out.extend(is_cut_short.then(|| CUT_SHORT.into()));
                             Job { instance: instance.clone(), variant }
                         };

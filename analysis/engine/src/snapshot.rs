@@ -10,8 +10,8 @@ use crate::database::Database;
 use crate::files::{self, Stamp};
 use crate::session::{Mode, Session, folder_of};
 use crate::{
-    Detail, FileChange, Fixed, Inputs, Outcome, Problem, Progress, Settings, Writable, check, fix,
-    project, settings,
+    CheckedInput, Detail, FileChange, Fixed, Inputs, Outcome, Problem, Progress, Settings,
+    Writable, check, fix, project, settings,
 };
 
 /// A change to the host, or the snapshot's own [`Canceller`], stopped the request.
@@ -75,6 +75,11 @@ impl Snapshot {
         self.run(Mode::Batch, |session| check::check(session, inputs, detail, progress))
     }
 
+    /// What the results of each input would rest on.
+    pub fn dependencies(&self, inputs: &[Arc<Path>]) -> Cancellable<Vec<CheckedInput>> {
+        self.run(Mode::Batch, |session| check::dependencies(session, inputs))
+    }
+
     /// Checks one open file for an editor, and never waits for a compiler. The findings and kernels
     /// are those that lie in the file, in its headers, or are launched from it.
     pub fn check_open_file(&self, path: &Path, detail: Detail) -> Cancellable<Outcome> {
@@ -122,7 +127,12 @@ impl Snapshot {
     }
 
     /// Works out `--fix` on a copy, with the fixes that are at least as safe as `safety`.
-    pub fn fix_all(&self, inputs: &[Arc<Path>], safety: Safety, writable: Writable) -> Cancellable<Fixed> {
+    pub fn fix_all(
+        &self,
+        inputs: &[Arc<Path>],
+        safety: Safety,
+        writable: Writable,
+    ) -> Cancellable<Fixed> {
         self.run(Mode::Batch, |session| fix::fix_all(session, inputs, safety, writable))
     }
 

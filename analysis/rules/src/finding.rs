@@ -85,6 +85,16 @@ impl Finding {
         }
     }
 
+    /// Its kernel, unless it lies in code that other kernels can share, such as a `__device__` function.
+    pub fn own_kernel(&self) -> Option<&Name> {
+        let is_shared = match self.scopes.as_slice() {
+            [] => false,
+            [kernel] => kernel.file != self.span.file,
+            _ => true,
+        };
+        self.kernel.as_ref().filter(|_| !is_shared)
+    }
+
     /// Lowers the severity below the rule's own, for a case that is less certain or less costly.
     pub fn at_most(&mut self, severity: Severity) -> &mut Self {
         self.severity = self.severity.min(severity);

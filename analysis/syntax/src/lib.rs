@@ -30,8 +30,8 @@ mod source;
 mod token;
 
 pub use annotation::{Annotation, AnnotationKind};
-pub use encoding::{Encoding, decode};
 pub use conditionals::{BranchId, Conditionals, HiddenKernel, InactiveCode};
+pub use encoding::{Encoding, decode};
 pub use frontend::{Frontend, Unit};
 pub use items::{Change, Instantiation, Item, forget_replaced};
 pub use lookahead::Lookahead;

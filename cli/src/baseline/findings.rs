@@ -36,16 +36,12 @@ pub fn remove_accepted(
     let identity = |finding: &Finding| {
         Identity::of(finding, root.name(&finding.span.file), sources).unspaced()
     };
-    let mut in_place = Allowances::default();
-    for entry in entries {
-        in_place.grant(entry.identity.unspaced(), entry.count.into());
-    }
-    outcome.findings.retain(|finding| !in_place.spend(&identity(finding)));
+    let entries = entries.iter().map(|entry| (entry.identity.unspaced(), entry.count.into()));
+    let unspent = accept(entries, &mut outcome.findings, identity);
 
     // An entry is free to move only if this run would have seen it, had it stayed.
-    let checked: HashSet<_> = outcome.inputs.iter().map(|input| &*input.path).collect();
-    let mut moved = Allowances::default();
-    for (entry, count) in in_place.0 {
+    let checked: HashSet<_> = outcome.inputs.iter().map(|input| root.name(&input.path)).collect();
+    let is_free = |(entry, _): &(Identity, u64)| {
         let file = root.path(&entry.file);
         let is_on = || {
             let settings = sources.snapshot.settings(&file).ok().and_then(Result::ok);
@@ -53,12 +49,11 @@ pub fn remove_accepted(
             rule_and_settings
                 .is_none_or(|(rule, settings)| settings.severity(rule, &file).is_some())
         };
-        if count > 0 && (checked.contains(&*file) || !file.exists()) && is_on() {
-            moved.grant(in_any_file(entry), count);
-        }
-    }
-    outcome.findings.retain(|finding| !moved.spend(&in_any_file(identity(finding))));
-    let gone = moved.0.values().sum::<u64>() as usize;
+        (checked.contains(&entry.file) || !file.exists()) && is_on()
+    };
+    let free = unspent.into_iter().filter(is_free).map(|(it, count)| (in_any_file(it), count));
+    let gone = accept(free, &mut outcome.findings, |finding| in_any_file(identity(finding)));
+    let gone = gone.iter().map(|(_, count)| *count as usize).sum();
     Accepted { hidden: before - outcome.findings.len(), gone }
 }
 
@@ -66,16 +61,35 @@ fn in_any_file(identity: Identity) -> Identity {
     Identity { file: String::new(), ..identity }
 }
 
-/// How many more findings of each identity are accepted.
-#[derive(Default)]
-struct Allowances(HashMap<Identity, u64>);
-
-impl Allowances {
-    fn grant(&mut self, identity: Identity, count: u64) {
-        *self.0.entry(identity).or_default() += count;
+/// Takes away the findings that entries accept, and returns what is left of the entries.
+///
+/// Findings take the entries of their own kernel first. After that, code that has no kernel of its own,
+/// as a finding or as an entry, matches that of any kernel.
+fn accept(
+    entries: impl Iterator<Item = (Identity, u64)>,
+    findings: &mut Vec<Finding>,
+    identity: impl Fn(&Finding) -> Identity,
+) -> Vec<(Identity, u64)> {
+    let mut left: HashMap<Identity, BTreeMap<Option<String>, u64>> = HashMap::new();
+    for (mut entry, count) in entries {
+        let kernel = entry.kernel.take();
+        *left.entry(entry).or_default().entry(kernel).or_default() += count;
     }
-
-    fn spend(&mut self, identity: &Identity) -> bool {
-        self.0.get_mut(identity).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    for is_exact in [true, false] {
+        findings.retain(|finding| {
+            let mut identity = identity(finding);
+            let own = identity.kernel.take();
+            let fits = |kernel: &Option<String>| {
+                *kernel == own || !is_exact && (kernel.is_none() || own.is_none())
+            };
+            let mut counts = left.get_mut(&identity).into_iter().flatten();
+            let count = counts.find(|(kernel, count)| **count > 0 && fits(kernel));
+            count.map(|(_, count)| *count -= 1).is_none()
+        });
     }
+    let left = left.into_iter().flat_map(|(entry, counts)| {
+        let counts = counts.into_iter().filter(|(_, count)| *count > 0);
+        counts.map(move |(kernel, count)| (Identity { kernel, ..entry.clone() }, count))
+    });
+    left.collect()
 }

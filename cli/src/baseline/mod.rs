@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::findings::FindingEntry;
 use self::resources::KernelEntry;
 use crate::session::current_folder;
-use crate::sources::{Sources, repository_of, with_slashes};
+use crate::sources::{Sources, path_under, repository_of, with_slashes};
 
 const VERSION: u64 = 1;
 
@@ -55,7 +55,8 @@ impl Root {
     }
 
     fn name(&self, file: &Path) -> String {
-        with_slashes(pathdiff::diff_paths(file, &self.0).as_deref().unwrap_or(file))
+        let relative = path_under(&self.0, file).or_else(|| pathdiff::diff_paths(file, &self.0));
+        with_slashes(relative.as_deref().unwrap_or(file))
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -77,6 +77,8 @@ pub fn add_regressions(
     for entry in entries {
         by_name.entry(&entry.kernel).or_default().push(entry);
     }
+    let analysed: BTreeSet<_> =
+        outcome.kernels.iter().map(|it| (&it.span, full_name(it), it.block)).collect();
     let mut not_compared = BTreeSet::new();
     let mut regressions: Vec<Finding> = Vec::new();
     for kernel in &outcome.kernels {
@@ -92,6 +94,11 @@ pub fn add_regressions(
             }));
             continue;
         };
+        // A launch with a further block shape is new, and has made no other worse.
+        let is_kept = analysed.contains(&(&kernel.span, now.kernel.clone(), before.block));
+        if before.block != now.block && is_kept {
+            continue;
+        }
         let Some(finding) = regression(kernel, before, &now, severity) else { continue };
         // The instances and targets of one kernel make one finding.
         match regressions.last_mut().filter(|last| last.span == finding.span) {

@@ -80,7 +80,9 @@ fn patch(session: &Session, fixed: &Fixed) -> Result<(Vec<u8>, PathBuf)> {
         };
         let after = change.splice(&before).map_err(|cause| anyhow!("{name}: no patch: {cause}"))?;
         let mut options = diffy::DiffOptions::new();
-        options.set_original_filename(format!("a/{name}")).set_modified_filename(format!("b/{name}"));
+        options
+            .set_original_filename(format!("a/{name}"))
+            .set_modified_filename(format!("b/{name}"));
         diffy::PatchFormatter::new()
             .suppress_blank_empty(false)
             .write_patch_into(&options.create_patch_bytes(&before, &after), &mut patch)?;

@@ -17,6 +17,7 @@ const CODE_CHARACTERS: usize = 160;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Identity {
     pub file: String,
+    /// `None` in code that kernels can share, whose finding names whichever of them was checked.
     pub kernel: Option<String>,
     pub rule: String,
     pub code: String,
@@ -31,7 +32,7 @@ impl Identity {
         let end = visible.nth(CODE_CHARACTERS).map_or(code.len(), |(offset, _)| offset);
         Self {
             file,
-            kernel: finding.kernel.as_deref().map(str::to_owned),
+            kernel: finding.own_kernel().map(|name| name.to_string()),
             rule: finding.rule.to_owned(),
             code: one_line(&code[..end], 2 * CODE_CHARACTERS),
         }

@@ -4,6 +4,7 @@ mod annotations;
 mod excerpt;
 mod identity;
 mod json;
+mod line_hash;
 mod sarif;
 mod text;
 

@@ -1,14 +1,15 @@
 //! SARIF 2.1.0, for code scanning.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use gpulint_engine::{Finding, Outcome, Problem, Rule, Severity, Span};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::identity::fingerprints;
+use super::line_hash::line_hashes;
 use super::whole_message;
-use crate::sources::Sources;
+use crate::sources::{Sources, path_under};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -18,9 +19,18 @@ const ESCAPED_IN_PATHS: &AsciiSet =
 pub fn log(outcome: &Outcome, sources: &Sources) -> Value {
     let names: BTreeSet<&str> = outcome.findings.iter().map(|finding| finding.rule).collect();
     let rules: Vec<Value> = names.into_iter().filter_map(Rule::named).map(rule).collect();
+    let mut hashes = HashMap::new();
     let results: Vec<Value> = (outcome.findings.iter())
         .zip(fingerprints(&outcome.findings, sources))
-        .map(|(finding, fingerprint)| result(finding, &fingerprint, sources))
+        .map(|(finding, fingerprint)| {
+            let Span { file, start, .. } = &finding.span;
+            let lines = hashes.entry(file).or_insert_with(|| {
+                sources.text(file).map(|text| line_hashes(text.text())).unwrap_or_default()
+            });
+            let line = lines.get(start.line.saturating_sub(1) as usize).unwrap_or(&fingerprint);
+            let both = json!({ "primaryLocationLineHash": line, "gpulint/v1": fingerprint });
+            result(finding, both, sources)
+        })
         .collect();
     let notification = |level: &str, problem: &Problem| {
         let message = message(&sources.describe(problem));
@@ -55,7 +65,7 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, fingerprint: &str, sources: &Sources) -> Value {
+fn result(finding: &Finding, fingerprints: Value, sources: &Sources) -> Value {
     let mut location = json!({ "physicalLocation": physical_location(&finding.span, sources) });
     if let Some(kernel) = &finding.kernel {
         location["logicalLocations"] = json!([{ "name": kernel, "kind": "function" }]);
@@ -73,14 +83,14 @@ fn result(finding: &Finding, fingerprint: &str, sources: &Sources) -> Value {
         "message": message(&whole_message(finding)),
         "locations": [location],
         "relatedLocations": related.collect::<Vec<_>>(),
-        "partialFingerprints": { "gpulint/v1": fingerprint },
+        "partialFingerprints": fingerprints,
     })
 }
 
 fn physical_location(span: &Span, sources: &Sources) -> Value {
     let name = sources.name_in_checkout(&span.file);
     let path = utf8_percent_encode(&name, ESCAPED_IN_PATHS);
-    let artifact = match span.file.starts_with(sources.checkout()) {
+    let artifact = match path_under(sources.checkout(), &span.file).is_some() {
         true => json!({ "uri": path.to_string(), "uriBaseId": "%SRCROOT%" }),
         false => json!({ "uri": format!("file:///{}", path.to_string().trim_start_matches('/')) }),
     };

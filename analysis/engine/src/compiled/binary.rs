@@ -118,7 +118,8 @@ impl Input<'_> {
             images.iter().zip(counts).filter(|&(_, count)| count > 0).map(|pair| pair.0).collect();
         let modules: Vec<_> = with_kernels.chunk_by(|a, b| a.module == b.module).collect();
         let findings = self.check_build(&modules);
-        let mut additions = Additions { findings, contents: Some(contents), ..Additions::default() };
+        let mut additions =
+            Additions { findings, contents: Some(contents), ..Additions::default() };
 
         let targets = self.targets(with_kernels.iter().map(|image| &*image.arch));
         let work =

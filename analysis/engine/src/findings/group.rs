@@ -76,7 +76,8 @@ fn merge(mut group: Vec<Found>, names_targets: bool) -> Finding {
     }
     // Another instance may need another padding, which may then serve them all.
     for fix in group.into_iter().flat_map(|other| other.finding.fixes) {
-        if !finding.fixes.iter().any(|known| known.edits == fix.edits && known.safety >= fix.safety) {
+        if !finding.fixes.iter().any(|known| known.edits == fix.edits && known.safety >= fix.safety)
+        {
             finding.fixes.push(fix);
         }
     }

@@ -52,7 +52,11 @@ pub(crate) fn fix_all(
     for (units, files) in run.groups(session, &findings) {
         let edited = Session { overlay: Some(&progress.overlay), ..session };
         let states = edited.map(&units, |session, &unit| {
-            State::new(session, &Prepared::new(session, works[unit].clone(), None), &check::evaluate)
+            State::new(
+                session,
+                &Prepared::new(session, works[unit].clone(), None),
+                &check::evaluate,
+            )
         });
         Group { run: &run, files, units, states }.fix(session, &mut progress);
     }
@@ -71,7 +75,8 @@ impl Run<'_> {
     /// The fixes of a finding that this run may apply, best first.
     fn candidates<'f>(&self, session: Session<'_>, finding: &'f Finding) -> Vec<&'f Fix> {
         let is_allowed = |fix: &&Fix| {
-            fix.safety <= self.safety && edited_files(fix).all(|file| self.scope.may_edit(session, file))
+            fix.safety <= self.safety
+                && edited_files(fix).all(|file| self.scope.may_edit(session, file))
         };
         strategies(finding).into_iter().flatten().filter(is_allowed).collect()
     }
@@ -82,7 +87,11 @@ impl Run<'_> {
 
     /// The files that have findings to fix, grouped by the units that those fixes change. Only one
     /// group's units are in memory at a time.
-    fn groups(&self, session: Session<'_>, findings: &[Finding]) -> BTreeMap<BTreeSet<usize>, Files> {
+    fn groups(
+        &self,
+        session: Session<'_>,
+        findings: &[Finding],
+    ) -> BTreeMap<BTreeSet<usize>, Files> {
         let mut units: BTreeMap<&Arc<Path>, BTreeSet<usize>> = BTreeMap::new();
         for finding in findings {
             for fix in self.candidates(session, finding) {
@@ -248,7 +257,8 @@ struct Spans(BTreeSet<Span>);
 impl Spans {
     fn touches(&self, span: &Span) -> bool {
         let end = Position { line: u32::MAX, column: u32::MAX };
-        let last = self.0.range(..=Span { file: span.file.clone(), start: span.end, end }).next_back();
+        let last =
+            self.0.range(..=Span { file: span.file.clone(), start: span.end, end }).next_back();
         last.is_some_and(|last| last.file == span.file && last.end >= span.start)
     }
 }

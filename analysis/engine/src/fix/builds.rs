@@ -43,7 +43,8 @@ impl Choices {
     ) -> Self {
         let texts: Vec<(&Arc<Path>, Arc<SourceText>)> =
             files.filter_map(|file| Some((file, session.text(file)?))).collect();
-        let mut all: Vec<_> = texts.iter().flat_map(|(_, text)| definitions(text.outline())).collect();
+        let mut all: Vec<_> =
+            texts.iter().flat_map(|(_, text)| definitions(text.outline())).collect();
         for Macro { name, value } in flags {
             all.extend(value.as_deref().map(|body| of_macro(name, body, true)));
         }
@@ -67,7 +68,8 @@ impl Choices {
     pub fn may_change_numbers(&self, session: Session<'_>, call: &Span) -> bool {
         let Some(text) = session.text(&call.file) else { return true };
         let (outline, call) = (text.outline(), text.range(call));
-        let code = outline.function_body(call.start).map_or(call.start, |body| body.start)..call.end;
+        let code =
+            outline.function_body(call.start).map_or(call.start, |body| body.start)..call.end;
         outline.has_conditional(code.clone())
             || words(&outline.code[code]).any(|word| self.numbers.contains(word))
     }
@@ -109,7 +111,9 @@ fn definitions(outline: &Outline) -> Vec<Definition<'_>> {
     let mut all = Vec::new();
     for (_, rest, range) in outline.directives(0..code.len()).filter(|each| each.0 == "define") {
         let name = words(rest).next().filter(|name| rest.starts_with(name));
-        all.extend(name.map(|name| of_macro(name, &rest[name.len()..], group_at(range.start).is_some())));
+        all.extend(
+            name.map(|name| of_macro(name, &rest[name.len()..], group_at(range.start).is_some())),
+        );
     }
     let mut in_groups = FxHashMap::default();
     for keyword in ["typedef", "using", "const", "constexpr"] {
@@ -119,12 +123,19 @@ fn definitions(outline: &Outline) -> Vec<Definition<'_>> {
                 "typedef" => Some((statement, statement)),
                 _ => statement.split_once('='),
             };
-            let Some((name, body)) = parts.and_then(|(head, body)| Some((words(head).next_back()?, body))) else {
+            let Some((name, body)) =
+                parts.and_then(|(head, body)| Some((words(head).next_back()?, body)))
+            else {
                 continue;
             };
             let earlier = group_at(start).and_then(|group| in_groups.insert((group, name), body));
             let is_chosen = earlier.is_some_and(|earlier| !words(earlier).eq(words(body)));
-            all.push(Definition { name, body, may_be_type: !keyword.starts_with("const"), is_chosen });
+            all.push(Definition {
+                name,
+                body,
+                may_be_type: !keyword.starts_with("const"),
+                is_chosen,
+            });
         }
     }
     all

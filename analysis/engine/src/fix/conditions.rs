@@ -73,8 +73,12 @@ impl<'a> Conditions<'a> {
         };
         match condition {
             Condition::Compiled | Condition::KeepsElements { .. } => true,
-            Condition::AllLaunchesSeen => of_kernel(&|all| !launches::has_unseen(*session, all, read, false)),
-            Condition::NoOtherDeclaration => of_kernel(&|all| !launches::has_unseen(*session, all, read, true)),
+            Condition::AllLaunchesSeen => {
+                of_kernel(&|all| !launches::has_unseen(*session, all, read, false))
+            }
+            Condition::NoOtherDeclaration => {
+                of_kernel(&|all| !launches::has_unseen(*session, all, read, true))
+            }
             Condition::AllInstancesSeen => {
                 let hosts = || self.states.iter().flat_map(|state| lines(&state.host)).collect();
                 !self.host_lines.get_or_init(hosts).contains(&line_of(&finding.span))

@@ -68,8 +68,10 @@ impl FileChange {
             return Err("it changed while it was analysed".to_owned());
         }
         let replacements = self.replacements.iter();
-        let spliced = encoding
-            .splice(bytes, replacements.map(|each| (each.old.clone(), &self.after[each.new.clone()])));
+        let spliced = encoding.splice(
+            bytes,
+            replacements.map(|each| (each.old.clone(), &self.after[each.new.clone()])),
+        );
         if encoding.decode(&spliced) != self.after {
             return Err("its encoding cannot be kept".to_owned());
         }
@@ -163,7 +165,10 @@ mod tests {
     fn changes_in_turn_become_one_change_of_the_first_text() {
         let mut first = change("a b c d", "a XYZ c ", &[[2, 3, 2, 5], [6, 7, 8, 8]]);
         first.extend(change("a XYZ c ", "12 XZ c ", &[[0, 1, 0, 2], [3, 4, 4, 4]]));
-        assert_eq!(first, change("a b c d", "12 XZ c ", &[[0, 1, 0, 2], [2, 3, 3, 5], [6, 7, 8, 8]]));
+        assert_eq!(
+            first,
+            change("a b c d", "12 XZ c ", &[[0, 1, 0, 2], [2, 3, 3, 5], [6, 7, 8, 8]])
+        );
         assert_eq!(first.splice(b"a b c d").unwrap(), b"12 XZ c ");
     }
 }

@@ -6,11 +6,16 @@ use gpulint_rules::{Analysis, Evidence, phrase};
 use super::edits::{Shifts, line_of};
 
 /// `pairs` are the analyses of the kernel that has a finding at `span`, before and after.
-pub(super) fn gain(pairs: &[(&Analysis, &Analysis)], span: &Span, shifts: &Shifts) -> Option<String> {
+pub(super) fn gain(
+    pairs: &[(&Analysis, &Analysis)],
+    span: &Span,
+    shifts: &Shifts,
+) -> Option<String> {
     let line = &shifts.line(span);
     let costs = pairs.iter().flat_map(|(old, new)| {
         let accesses = old.facts.accesses.iter().zip(&new.facts.accesses);
-        let here = accesses.filter(|(access, _)| old.instance.map.stack(&access.place).next() == Some(span));
+        let here = accesses
+            .filter(|(access, _)| old.instance.map.stack(&access.place).next() == Some(span));
         here.filter_map(|(access, later)| {
             let span = new.instance.map.stack(&later.place).next()?;
             let (before, after) = (access.cost.ok()?.cost, later.cost.ok()?.cost);

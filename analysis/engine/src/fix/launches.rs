@@ -37,7 +37,8 @@ pub(super) fn has_unseen(
         seen.extend(kernel.launches.iter().map(|launch| &launch.span).chain([&kernel.definition]));
     }
     let mentions = |file: &Arc<Path>| -> Vec<Mention> {
-        let Some(text) = session.text(file).filter(|text| text.text().contains(&*kernel.name)) else {
+        let Some(text) = session.text(file).filter(|text| text.text().contains(&*kernel.name))
+        else {
             return Vec::new();
         };
         let is_unseen = |name: &Range<usize>| {
@@ -60,9 +61,12 @@ pub(super) fn has_unseen(
         (mentions.contains(&Mention::Launch) || is_declared(&mentions))
             && !mentions.contains(&Mention::Definition)
     };
-    let names_it = |file: &Summary| (counts_declarations || file.scan.has_launch) && file.mentions(&kernel.name);
+    let names_it = |file: &Summary| {
+        (counts_declarations || file.scan.has_launch) && file.mentions(&kernel.name)
+    };
     read.iter().any(in_read_file) || {
-        let others = Search::new(read).find(Index::of_project(session, &kernel.span.file), names_it);
+        let others =
+            Search::new(read).find(Index::of_project(session, &kernel.span.file), names_it);
         others.iter().any(|file| in_other_file(file))
     }
 }
@@ -80,7 +84,9 @@ fn mention(outline: &Outline, name: Range<usize>) -> Mention {
         };
     }
     let is_configured = ["FuncSet", "FuncGet"].iter().any(|call| before.contains(call));
-    let is_value = (before.ends_with(['=', '(', ')', '&', ',', '?', ':']) || before.is_empty() || before.ends_with("return"))
+    let is_value = (before.ends_with(['=', '(', ')', '&', ',', '?', ':'])
+        || before.is_empty()
+        || before.ends_with("return"))
         && after.starts_with([',', ')', ';', ':', '}']);
     match (after.starts_with('<') || is_value) && !is_configured {
         true => Mention::Launch,

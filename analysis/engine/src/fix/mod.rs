@@ -80,7 +80,8 @@ pub(crate) fn verified(session: Session<'_>, input: &Path, finding: &Finding) ->
     let states = session.map(&open.units, |session, unit| State::new(session, unit, evaluator));
     let conditions = Conditions::new(session, &states, &scope);
     let passed = |fix: &Fix| {
-        let batch = [conditions.hold(finding, fix).then(|| Candidate::new(session, finding, fix))?];
+        let batch =
+            [conditions.hold(finding, fix).then(|| Candidate::new(session, finding, fix))?];
         Some(verify(session, &states, &batch).ok()?.applied.pop()?.1)
     };
     strategies(finding).into_iter().filter_map(|fixes| fixes.into_iter().find_map(passed)).collect()
@@ -89,6 +90,7 @@ pub(crate) fn verified(session: Session<'_>, input: &Path, finding: &Finding) ->
 /// The comment that suppresses a finding in an open file, if it lies in the user's own C++.
 pub(crate) fn suppression(session: Session<'_>, input: &Path, finding: &Finding) -> Option<Fix> {
     let file = &finding.span.file;
-    let is_own = !compiled::is_input(file) && scope_of_open_file(session, input).is_own(session, file);
+    let is_own =
+        !compiled::is_input(file) && scope_of_open_file(session, input).is_own(session, file);
     is_own.then(|| findings::comment_for(session, finding))?
 }

@@ -62,6 +62,7 @@ impl Scope {
     }
 
     pub fn may_edit(&self, session: Session<'_>, file: &Arc<Path>) -> bool {
-        self.inputs.as_ref().is_none_or(|inputs| inputs.contains(file)) && self.is_own(session, file)
+        self.inputs.as_ref().is_none_or(|inputs| inputs.contains(file))
+            && self.is_own(session, file)
     }
 }

@@ -30,7 +30,8 @@ impl State {
     /// The default rules run even if they are off, so that `--select` cannot let a harmful fix through.
     pub fn new(session: Session<'_>, prepared: &Prepared, evaluator: Evaluator<'_>) -> Self {
         let mut evaluated = Known::default();
-        for each in Verdict::default().evaluate(session, prepared, evaluator).into_iter().flatten() {
+        for each in Verdict::default().evaluate(session, prepared, evaluator).into_iter().flatten()
+        {
             evaluated.entry(each.instance.kernel.name.clone()).or_default().push(each);
         }
         let settings = session.settings(&prepared.work.spec.main);
@@ -64,7 +65,12 @@ impl State {
         later.analyses.iter().rev().for_each(|new| left.entry(key(new)).or_default().push(new));
         let pair = |old| {
             let left = left.get_mut(&key(old));
-            (old, left.and_then(|left| if left.len() > 1 { left.pop() } else { left.last().copied() }))
+            (
+                old,
+                left.and_then(
+                    |left| if left.len() > 1 { left.pop() } else { left.last().copied() },
+                ),
+            )
         };
         self.analyses.iter().map(pair).collect()
     }

@@ -46,7 +46,8 @@ pub(super) fn verify(
     states: &[State],
     batch: &[Candidate<'_>],
 ) -> Result<Passed, BTreeSet<Suspects>> {
-    let mut edits: Vec<Edit> = batch.iter().flat_map(|each| each.fix.edits.iter()).cloned().collect();
+    let mut edits: Vec<Edit> =
+        batch.iter().flat_map(|each| each.fix.edits.iter()).cloned().collect();
     edits.sort();
     let files: BTreeSet<&Path> = edits.iter().map(|edit| &*edit.span.file).collect();
     let is_edited = |index: &usize| files.iter().any(|file| states[*index].work.has_read(file));
@@ -68,7 +69,13 @@ pub(super) fn verify(
         return Err(failures);
     }
     let applied = trial.applied();
-    Ok(Passed { applied, changes, shifts, overlay, states: affected.into_iter().zip(after).collect() })
+    Ok(Passed {
+        applied,
+        changes,
+        shifts,
+        overlay,
+        states: affected.into_iter().zip(after).collect(),
+    })
 }
 
 /// A rule, and a line of the edited text.
@@ -112,7 +119,12 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(batch: &'a [Candidate<'a>], shifts: &'a Shifts, before: &[&'a State], after: &'a [State]) -> Self {
+    fn new(
+        batch: &'a [Candidate<'a>],
+        shifts: &'a Shifts,
+        before: &[&'a State],
+        after: &'a [State],
+    ) -> Self {
         let errors = |state: &State| state.verdict.problems.errors.len();
         let mut trial = Self {
             batch,
@@ -155,7 +167,8 @@ impl<'a> Trial<'a> {
     /// Whether the finding's line has lost one finding of its rule for each fix that aims at them.
     fn mends(&self, finding: &Finding) -> bool {
         let key = self.key(finding);
-        let [old, new] = [&self.old, &self.new].map(|all| all.get(&key).map_or(0, |each| each.spans.len()));
+        let [old, new] =
+            [&self.old, &self.new].map(|all| all.get(&key).map_or(0, |each| each.spans.len()));
         // The findings about comments come from no unit, and go with their comment.
         new + self.by_key[&key].len() <= old || finding.rule == "unused-suppression"
     }
@@ -164,7 +177,9 @@ impl<'a> Trial<'a> {
         let mut failures = self.misplaced_elements(session);
         for (index, Candidate { fix, findings }) in self.batch.iter().enumerate() {
             let mut sides = self.pairs_of(findings[0]).iter().flat_map(|(old, new)| [old, new]);
-            if fix.needs(&Condition::Compiled) && sides.any(|each| each.resources.evidence != Evidence::Compiled) {
+            if fix.needs(&Condition::Compiled)
+                && sides.any(|each| each.resources.evidence != Evidence::Compiled)
+            {
                 failures.insert([index].into());
             } else if !findings.iter().any(|finding| self.mends(finding)) {
                 failures.insert(self.by_key[&self.key(findings[0])].clone());
@@ -184,7 +199,10 @@ impl<'a> Trial<'a> {
             let old = self.old.get(key);
             old.is_none_or(|old| new.severity > old.severity || new.spans.len() > old.spans.len())
         });
-        let worse = self.pairs.iter().filter(|(_, pairs)| pairs.iter().any(|(old, new)| is_worse(old, new)));
+        let worse = self
+            .pairs
+            .iter()
+            .filter(|(_, pairs)| pairs.iter().any(|(old, new)| is_worse(old, new)));
         let worse = worse.map(|(name, _)| name).chain(&self.lost).map(|&name| Some(name));
         let grown = grown.map(|(_, new)| new.kernels.first().copied());
         grown.chain(worse).chain(self.has_new_errors.then_some(None))
@@ -221,7 +239,10 @@ impl<'a> Trial<'a> {
 
     /// Each finding that went, with its fix, whose title gains the figures before and after.
     fn applied(&self) -> Vec<(Finding, Fix)> {
-        let all = self.batch.iter().flat_map(|each| each.findings.iter().map(|&finding| (finding, &each.fix)));
+        let all = self
+            .batch
+            .iter()
+            .flat_map(|each| each.findings.iter().map(|&finding| (finding, &each.fix)));
         let mended = all.filter(|(finding, _)| self.mends(finding)).map(|(finding, fix)| {
             let title = match gain(self.pairs_of(finding), &finding.span, self.shifts) {
                 Some(gain) => format!("{} ({gain})", fix.title),

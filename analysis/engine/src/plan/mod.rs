@@ -1,28 +1,40 @@
 //! Decides which units to read, and which kernel instances to analyse in each.
 //!
-//! A project is read twice. The first pass keeps what each unit's host code does. From all the
-//! surveys, `link` finds the further units that give context, and `select` gives each instance to one
-//! unit: the one that launches it. The second pass lowers and evaluates just those. So a kernel in a
-//! header is analysed once however many files include it, and memory holds one unit's code for each
-//! thread. A lone input is read only once, as its own survey nearly always decides its work.
+//! Each input is planned as if it were the only one, and the plans are then merged. So a check of some
+//! of a project's files finds nothing that a check of all of them does not.
+//!
+//! A project is read twice. The first pass keeps a survey of what each unit's host code does. From the
+//! surveys, `link` finds the further units that give an input its context, and `select` gives each
+//! instance to the unit that launches it. The second pass lowers and evaluates just those, so memory
+//! holds one unit's code for each thread. A lone input is read only once, as its own survey nearly
+//! always decides its work.
 
-mod instantiations;
+mod dependencies;
+mod hidden;
 mod link;
+mod merge;
 mod sample;
 mod select;
+mod subjects;
+mod surveys;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gpulint_ir::Name;
+use gpulint_ir::{Name, Span};
 use gpulint_warp::OutsideCall;
-use rustc_hash::FxHashMap;
 
+use self::subjects::Subject;
+use self::surveys::{Callers, Surveys};
 use crate::outcome::Problems;
 use crate::session::Session;
 use crate::unit::{InstanceKey, Reading, Survey, UnitSpec};
 use crate::{CheckedInput, Progress};
+
+/// The units that one search may add.
+const MOST_NEIGHBOURS: usize = 4;
 
 pub(crate) type OnProgress<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
 
@@ -71,11 +83,14 @@ pub(crate) struct Summary {
     pub targets: BTreeSet<gpulint_hardware::Target>,
 }
 
-/// The instances of templates that were left out.
+/// What a check has seen only in part.
 #[derive(Clone, Default)]
 pub(crate) struct Sampled {
+    /// The instances of templates that were left out.
     pub instances: usize,
-    /// The files that may define those templates.
+    /// Those templates.
+    pub kernels: BTreeSet<(Span, Name)>,
+    /// The files whose code may also run in instances or units that were not analysed.
     pub files: BTreeSet<Arc<Path>>,
 }
 
@@ -83,78 +98,80 @@ pub(crate) struct Sampled {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
     Input,
-    /// An input that only instantiates templates, this many times, and that others stand for.
-    LeftOut(usize),
     /// It includes an input header that has no kernel, so any of its kernels may run that code.
     User,
-    /// It includes, launches, defines or calls something of an input's.
+    /// It includes, launches or defines something of an input's.
     Context,
-}
-
-impl Role {
-    fn is_input(self) -> bool {
-        matches!(self, Self::Input | Self::LeftOut(_))
-    }
 }
 
 struct Member {
     spec: UnitSpec,
     role: Role,
-    callers: Vec<OutsideCall>,
+    callers: Arc<Callers>,
     survey: Arc<Survey>,
 }
 
 impl Plan {
     pub fn new(session: Session<'_>, inputs: &[Arc<Path>], progress: OnProgress<'_>) -> Self {
-        let focus: Arc<Focus> = Arc::new(inputs.iter().cloned().collect());
-        let link::Linked { members, mut readings, mut problems } =
-            link::link(session, &focus, progress);
-        let mut selection = select::select(session, &members, &focus);
-        for Member { role, survey, .. } in &members {
-            if role.is_input() {
-                problems.extend(&survey.problems);
-            }
-            if let Role::LeftOut(instances) = role {
-                selection.sampled.instances += instances;
-                selection.sampled.files.extend(survey.reads.iter().cloned());
-            }
-        }
-        let summary = Summary {
-            problems,
-            inputs: checked_inputs(&focus, &members, &selection.works),
-            sampled: selection.sampled,
-            targets: members.iter().map(|member| member.spec.target).collect(),
+        let inputs: Focus = inputs.iter().cloned().collect();
+        let (surveys, mut problems) = (Surveys::default(), Problems::default());
+        let subjects = subjects::of(session, &inputs, &mut problems);
+        survey_inputs(session, &surveys, &subjects, progress);
+        let linked =
+            session.map(subjects, |session, subject| link::link(session, &surveys, subject));
+        let (works, mut summary) = merge::merge(session, &linked, &inputs);
+        summary.problems.extend(&problems);
+        let with_reading = |work: Work| {
+            let reading = surveys.take_reading(&work.spec, &work.callers);
+            (work, reading)
         };
-        let works =
-            selection.works.into_iter().map(|(member, work)| (work, readings.remove(&member)));
-        Self { works: works.collect(), summary }
+        Self { works: works.into_iter().map(with_reading).collect(), summary }
     }
 }
 
-/// What each input's results rest on: its own unit, and the units that read it to give it context.
-fn checked_inputs(focus: &Focus, members: &[Member], works: &[(usize, Work)]) -> Vec<CheckedInput> {
-    let mut reads: FxHashMap<&Arc<Path>, Vec<&Arc<Path>>> =
-        focus.iter().map(|input| (input, vec![input])).collect();
-    let surveyed = members.iter().map(|member| (member, &member.survey.reads));
-    let borrowing = works.iter().filter(|(_, work)| !work.borrowed.is_empty());
-    for (member, read) in
-        surveyed.chain(borrowing.map(|(index, work)| (&members[*index], &work.reads)))
-    {
-        let concerned =
-            if member.role.is_input() { std::slice::from_ref(&member.spec.main) } else { read };
-        for input in concerned {
-            reads.entry(input).and_modify(|reads| reads.extend(read));
+fn survey_inputs(
+    session: Session<'_>,
+    surveys: &Surveys,
+    subjects: &[Subject],
+    progress: OnProgress<'_>,
+) {
+    let specs: Vec<_> = subjects.iter().flat_map(|subject| &subject.units).collect();
+    let (total, done) = (specs.len(), AtomicUsize::new(0));
+    session.map(specs, |session, spec| {
+        match subjects {
+            [Subject { focus, .. }] if focus.len() == 1 => {
+                surveys.read_whole(session, spec, |survey| {
+                    let (spec, survey) = (spec.clone(), survey.clone());
+                    let own = [Member { spec, role: Role::Input, callers: Arc::default(), survey }];
+                    let works = select::select(session, &own, focus, &Default::default()).works;
+                    works.into_values().flat_map(|work| work.own).collect()
+                });
+            }
+            _ => _ = surveys.get(session, spec, &[]),
         }
-    }
-    let checked = focus.iter().map(|input| {
-        let reads: Focus = reads[input].iter().copied().cloned().collect();
-        CheckedInput { path: input.clone(), reads: reads.into_iter().collect() }
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        progress(Progress { stage: "reading", done, total, file: &spec.main });
     });
-    checked.collect()
 }
 
 impl Work {
     pub fn has_read(&self, path: &Path) -> bool {
         self.reads.binary_search_by(|read| (**read).cmp(path)).is_ok()
+    }
+
+    fn add_reads(&mut self, reads: &[Arc<Path>]) {
+        let unread: Vec<_> = reads.iter().filter(|read| !self.has_read(read)).cloned().collect();
+        if !unread.is_empty() {
+            self.reads.extend(unread);
+            self.reads.sort();
+        }
+    }
+
+    fn borrow(&mut self, spec: &UnitSpec, instance: (InstanceKey, InstanceKey)) {
+        match self.borrowed.iter_mut().find(|borrowed| borrowed.spec == *spec) {
+            Some(known) if known.instances.contains(&instance) => {}
+            Some(known) => known.instances.push(instance),
+            None => self.borrowed.push(Borrowed { spec: spec.clone(), instances: vec![instance] }),
+        }
     }
 }

@@ -1,6 +1,7 @@
-//! Gives each kernel instance to one unit, within the budget of instances.
+//! Gives each kernel instance of a subject to one unit, within the budget of instances.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
@@ -8,15 +9,43 @@ use gpulint_ir::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sample::sample;
-use super::{Borrowed, Focus, Member, Role, Sampled, Work};
+use super::{Focus, Member, Role, Work};
 use crate::project::closeness;
 use crate::session::Session;
-use crate::unit::{Definition, UnitSpec, Use};
+use crate::unit::{Definition, Survey, UnitSpec, Use, hash_of};
 
-pub(super) struct Selection {
-    /// Each with the index of its member.
-    pub works: Vec<(usize, Work)>,
-    pub sampled: Sampled,
+pub(super) struct Selection<'a> {
+    /// By member.
+    pub works: BTreeMap<usize, Work>,
+    pub choices: Vec<Choice<'a>>,
+}
+
+/// Whether an instance is in the sample.
+pub(super) struct Choice<'a> {
+    pub member: usize,
+    pub kernel: &'a Definition,
+    /// The same in every subject that has this instance under these launches.
+    pub id: u64,
+    pub is_chosen: bool,
+}
+
+/// The units that launch each kernel, by its name and, where the unit defines it, its file.
+#[derive(Default)]
+pub(super) struct Launchers<'a>(FxHashMap<(&'a Name, Option<&'a Arc<Path>>), BTreeSet<&'a Path>>);
+
+impl<'a> Launchers<'a> {
+    pub fn add(&mut self, survey: &'a Survey, main: &'a Path) {
+        for kernel in survey.launched_kernels() {
+            self.0.entry(kernel).or_default().insert(main);
+        }
+    }
+
+    fn has_other(&self, kernel: &'a Definition, main: &Path) -> bool {
+        let declared = (!kernel.is_internal).then_some(None);
+        let files = declared.into_iter().chain([Some(&kernel.name_span.file)]);
+        let launchers = files.filter_map(|file| self.0.get(&(&kernel.qualified_name, file)));
+        launchers.flatten().any(|&launcher| launcher != main)
+    }
 }
 
 /// An instance that one member could analyse.
@@ -39,19 +68,19 @@ impl Candidate<'_> {
     }
 }
 
-pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus>) -> Selection {
+pub(super) fn select<'a>(
+    session: Session<'_>,
+    members: &'a [Member],
+    focus: &Arc<Focus>,
+    launchers: &Launchers<'a>,
+) -> Selection<'a> {
     let mut works = host_works(members, focus);
-    let mut sampled = Sampled::default();
-    for ((span, name, _), candidates) in candidates(members, focus) {
+    let mut choices = Vec::new();
+    for (key @ (span, name, _), candidates) in candidates(members, focus) {
         let settings = session.settings(&members[candidates[0].member].spec.main);
         if settings.excludes(&span.file) {
             continue;
         }
-        let launchers: FxHashSet<_> = candidates
-            .iter()
-            .filter(|candidate| candidate.is_launched())
-            .map(|candidate| &members[candidate.member].spec.main)
-            .collect();
         let candidates = distinct(&candidates);
         // The launched instances come first. If they fill the budget, no other is worth a place.
         let launched = candidates.iter().take_while(|candidate| candidate.is_launched()).count();
@@ -59,28 +88,34 @@ pub(super) fn select(session: Session<'_>, members: &[Member], focus: &Arc<Focus
         let arguments: Vec<&[Name]> =
             candidates[..eligible].iter().map(|each| each.template_arguments()).collect();
         let chosen = sample(&arguments, settings.max_instances);
+        choices.extend(candidates.iter().enumerate().map(|(index, candidate)| Choice {
+            member: candidate.member,
+            kernel: candidate.definition,
+            id: hash_of((
+                key,
+                candidate.template_arguments(),
+                candidate.used.map(|it| it.launches),
+            )),
+            is_chosen: chosen.binary_search(&index).is_ok(),
+        }));
         let is_sampled = chosen.len() < candidates.len();
-        if is_sampled {
-            sampled.instances += candidates.len() - chosen.len();
-            sampled.files.insert(span.file.clone());
-        }
         for candidate in chosen.into_iter().map(|index| candidates[index]) {
             let member = &members[candidate.member];
             let work = works.entry(candidate.member).or_insert_with(|| new_work(member, focus));
             assign(work, candidate, &members[candidate.definer]);
             work.sampled.extend(is_sampled.then(|| name.clone()));
-            if launchers.iter().any(|&launcher| *launcher != member.spec.main) {
+            if launchers.has_other(candidate.definition, &member.spec.main) {
                 work.launched_elsewhere.insert(name.clone());
             }
         }
     }
-    Selection { works: works.into_iter().collect(), sampled }
+    Selection { works, choices }
 }
 
 fn new_work(member: &Member, focus: &Arc<Focus>) -> Work {
     Work {
         spec: member.spec.clone(),
-        callers: member.callers.clone(),
+        callers: member.callers.calls.clone(),
         own: Vec::new(),
         borrowed: Vec::new(),
         launched_elsewhere: BTreeSet::new(),
@@ -114,15 +149,8 @@ fn assign(work: &mut Work, candidate: &Candidate<'_>, definer: &Member) {
     match candidate.used.filter(|_| candidate.definer != candidate.member) {
         None => work.own.push(key),
         Some(used) => {
-            let known = work.borrowed.iter().position(|borrowed| borrowed.spec == definer.spec);
-            let index = known.unwrap_or_else(|| {
-                work.borrowed.push(Borrowed { spec: definer.spec.clone(), instances: Vec::new() });
-                work.reads.extend(definer.survey.reads.iter().cloned());
-                work.reads.sort();
-                work.reads.dedup();
-                work.borrowed.len() - 1
-            });
-            work.borrowed[index].instances.push((used.key.clone(), key));
+            work.borrow(&definer.spec, (used.key.clone(), key));
+            work.add_reads(&definer.survey.reads);
         }
     }
 }

@@ -4,9 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_syntax::{HeaderIndex, IncludeGraph, Scan, Words};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Depth, closeness, is_header, tree_around};
+use super::{Depth, closeness, tree_around};
 use crate::database::{Db, File, Tree};
 use crate::files;
 use crate::session::{Session, folder_of};
@@ -26,16 +25,16 @@ fn words(db: &dyn Db, file: File) -> Words {
     Words::of(&text_on_disk(db, file).unwrap_or_default())
 }
 
-/// A file that a search looks at. Its words are gathered only when they are first asked about.
+/// A file that a search looks at. It is read only when it is first asked about.
 pub(crate) struct Summary<'a> {
-    pub scan: &'a Scan,
+    pub path: &'a Arc<Path>,
     db: &'a dyn Db,
     file: File,
 }
 
 impl Summary<'_> {
-    pub fn is_header(&self) -> bool {
-        is_header(self.file.path(self.db))
+    pub fn scan(&self) -> &Scan {
+        scan(self.db, self.file)
     }
 
     /// Whether the last part of a qualified name stands in it. A rare wrong yes only costs time.
@@ -91,36 +90,23 @@ impl<'a> Index<'a> {
         Self { db: session.db, tree, origin }
     }
 
+    pub fn files(&self) -> &'a [Arc<Path>] {
+        self.tree.files(self.db)
+    }
+
     /// The files that include the origin, directly or not: one with its name first, then the nearest.
     pub fn includers(&self) -> Vec<Arc<Path>> {
         let mut includers = include_graph(self.db, self.tree).includers(self.origin);
         includers.sort_by_key(|path| path.file_stem() != self.origin.file_stem());
         includers.into_iter().map(Arc::from).collect()
     }
-}
-
-/// Searches the files that have not been read yet. It lists those once for each tree, so that a
-/// search for each of a project's files does not take quadratic time.
-pub(crate) struct Search<'a> {
-    read: &'a FxHashSet<Arc<Path>>,
-    unread: FxHashMap<Tree, Vec<(&'a Arc<Path>, File)>>,
-}
-
-impl<'a> Search<'a> {
-    pub fn new(read: &'a FxHashSet<Arc<Path>>) -> Self {
-        Self { read, unread: FxHashMap::default() }
-    }
 
     /// The files that pass a test, nearest first.
-    pub fn find(&mut self, index: Index<'a>, test: impl Fn(&Summary) -> bool) -> Vec<Arc<Path>> {
-        let Index { db, tree, origin } = index;
-        let unread = self.unread.entry(tree).or_insert_with(|| {
-            let files = tree.files(db).iter().zip(members(db, tree).iter().copied());
-            files.filter(|(path, _)| !self.read.contains(*path)).collect()
-        });
-        let passing =
-            unread.iter().filter(|&&(_, file)| test(&Summary { scan: scan(db, file), db, file }));
-        let mut found: Vec<Arc<Path>> = passing.map(|&(path, _)| path.clone()).collect();
+    pub fn find(&self, test: impl Fn(&Summary) -> bool) -> Vec<Arc<Path>> {
+        let Self { db, tree, origin } = *self;
+        let files = self.files().iter().zip(members(db, tree));
+        let passing = files.filter(|&(path, &file)| test(&Summary { path, db, file }));
+        let mut found: Vec<Arc<Path>> = passing.map(|(path, _)| path.clone()).collect();
         found.sort_by_key(|path| std::cmp::Reverse(closeness(path, origin)));
         found
     }

@@ -48,7 +48,8 @@ pub(crate) fn is_library(
 
 /// A path with its links followed, as far as it exists: a buffer need not be on disk.
 fn resolved(path: &Path) -> PathBuf {
-    let through = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    let through =
+        |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
 }
 
@@ -61,7 +62,8 @@ fn is_submodule(session: Session<'_>, folder: &Path, project: &Path) -> bool {
     let list = session.source(&project.join(".gitmodules"));
     // A plain folder of checkouts is no project that they could be parts of.
     let is_project = BUILD_FILES.iter().chain(&[".git"]).any(|name| project.join(name).exists());
-    is_project && folder.join(".git").exists() || list.is_some_and(|list| list.text.lines().any(is_listed))
+    is_project && folder.join(".git").exists()
+        || list.is_some_and(|list| list.text.lines().any(is_listed))
 }
 
 /// The name alone is not enough: projects keep their own kernels in `cuda/` and `cutlass/`.

@@ -1,16 +1,20 @@
 //! The macros that a plain Makefile gives values to, which a small program often cannot do without.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
 use crate::database::{Db, File};
 use crate::files;
 
-/// `NAME=value` for each such `-D` of the Makefile beside a file, or else in the folder above.
+/// Where a file's Makefile may be: beside it, or else in the folder above.
+pub(crate) fn candidates(file: &Path) -> impl Iterator<Item = PathBuf> {
+    file.ancestors().skip(1).take(2).map(|folder| folder.join("Makefile"))
+}
+
+/// `NAME=value` for each such `-D` of a file's Makefile.
 pub(crate) fn definitions<'db>(db: &'db dyn Db, file: &Path) -> &'db [String] {
-    let mut paths = file.ancestors().skip(1).take(2).map(|folder| folder.join("Makefile"));
-    let makefile = paths.find(|path| files::stamp(db, path).is_file());
+    let makefile = candidates(file).find(|path| files::stamp(db, path).is_file());
     makefile.map_or(&[], |path| definitions_in(db, files::file(db, &path)))
 }
 

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_toolchain::normalize;
-pub(crate) use index::{Index, Search, Summary, includes_only_hip};
+pub(crate) use index::{Index, Summary, includes_only_hip};
 pub(crate) use library::is_library;
 pub(crate) use protected::is_input;
 pub(crate) use walk::{Depth, inputs, is_triton_cache, list};
@@ -33,6 +33,9 @@ const BUILD_FILES: [&str; 7] = [
     "pyproject.toml",
     "meson.build",
 ];
+/// Build files that do not mark the top of a project.
+const OTHER_BUILD_FILES: [&str; 6] =
+    ["CMakePresets.json", "GNUmakefile", "makefile", "meson.options", "meson_options.txt", "BUILD"];
 /// How far above its root a project may keep its headers, when only a subfolder is known of it.
 const LEVELS_ABOVE_ROOT: usize = 2;
 
@@ -57,7 +60,20 @@ impl FileKind {
     }
 }
 
-pub(crate) fn is_header(path: &Path) -> bool {
+pub fn is_source(path: &Path) -> bool {
+    FileKind::of(path).is_some()
+}
+
+/// Whether a build system reads the file to work out the compiler's flags.
+pub fn is_build_file(path: &Path) -> bool {
+    let names = BUILD_FILES.iter().filter(|&&name| name != settings::FILE_NAME);
+    names.chain(&OTHER_BUILD_FILES).any(|name| path.ends_with(name))
+        || path
+            .extension()
+            .is_some_and(|own| ["cmake", "mk", "bzl", "bazel"].iter().any(|it| own == *it))
+}
+
+pub fn is_header(path: &Path) -> bool {
     FileKind::of(path) == Some(FileKind::Header)
 }
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{BUILD_FILES, FileKind};
+use crate::compiled;
 use crate::files::{self, Stamp};
 use crate::session::Session;
-use crate::compiled;
 
 /// Whether an existing file is source or compiled code, or describes a build, or whether the requests
 /// so far have looked at it under any name.

@@ -12,7 +12,7 @@ pub use file::settings_schema;
 use gpulint_hardware::Target;
 pub use names::select_rules;
 pub use resolved::Settings;
-pub(crate) use resolved::{FILE_NAME, of_folder};
+pub(crate) use resolved::{FILE_NAME, candidates, of_folder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -75,9 +75,10 @@ pub enum CompileScope {
 
 impl CompileScope {
     pub fn contains(&self, file: &Path) -> bool {
-        match self {
-            Self::All => true,
-            Self::Named(files) => files.contains(file),
-        }
+        *self == Self::All || self.names(file)
+    }
+
+    pub(crate) fn names(&self, file: &Path) -> bool {
+        matches!(self, Self::Named(files) if files.contains(file))
     }
 }

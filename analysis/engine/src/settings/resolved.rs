@@ -47,17 +47,28 @@ pub struct Settings {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn of_folder(db: &dyn Db, folder: File) -> Arc<Settings> {
-    let path = match &Configuration::get(db).overrides(db).config {
-        ConfigChoice::Nearest => {
-            let mut candidates = folder.path(db).ancestors().map(|folder| folder.join(FILE_NAME));
-            candidates.find(|path| files::exists(db, path))
-        }
-        ConfigChoice::File(path) => Some(path.clone()),
-        ConfigChoice::None => None,
-    };
-    match path {
+    let is_chosen = matches!(Configuration::get(db).overrides(db).config, ConfigChoice::File(_));
+    match search(db, folder.path(db)).pop().filter(|path| is_chosen || files::exists(db, path)) {
         Some(path) => of_file(db, files::file(db, &path)).clone(),
         None => without_file(db).clone(),
+    }
+}
+
+/// The places in which a file's settings are looked for, up to the one that has them.
+pub(crate) fn candidates(db: &dyn Db, file: &Path) -> Vec<Arc<Path>> {
+    search(db, folder_of(file)).into_iter().map(Arc::from).collect()
+}
+
+fn search(db: &dyn Db, folder: &Path) -> Vec<PathBuf> {
+    match &Configuration::get(db).overrides(db).config {
+        ConfigChoice::Nearest => {
+            let mut all: Vec<_> = folder.ancestors().map(|folder| folder.join(FILE_NAME)).collect();
+            let found = all.iter().position(|path| files::exists(db, path));
+            all.truncate(found.map_or(all.len(), |index| index + 1));
+            all
+        }
+        ConfigChoice::File(path) => vec![path.clone()],
+        ConfigChoice::None => Vec::new(),
     }
 }
 

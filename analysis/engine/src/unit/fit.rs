@@ -4,11 +4,10 @@
 use std::collections::BTreeSet;
 
 use gpulint_hardware::{CudaArch, Target, Variant};
-use gpulint_ir::{Availability, Lowered, Note, Op, Program, Span, Support};
+use gpulint_ir::{Availability, Lowered, Name, Note, Op, Program, Span, Support};
 use gpulint_syntax::{BranchId, Conditionals, InactiveCode};
 
 use super::effects;
-use crate::report::Gap;
 
 const FIRST_WITH_CLUSTERS: u32 = 90;
 
@@ -35,17 +34,17 @@ pub(super) struct Fit {
 }
 
 /// Why a kernel is not whole, if an inactive branch holds its body.
-pub(super) fn compiled_out(conditionals: &Conditionals<'_>, lowered: &Lowered) -> Option<Gap> {
+pub(super) fn compiled_out(conditionals: &Conditionals<'_>, lowered: &Lowered) -> Option<Name> {
     let entry = *lowered.program.entries.first()?;
     let inactive = |span| conditionals.inactive_code(span);
     let mut own = lowered.map.span(lowered.program.function(entry).site).into_iter();
     let most = own.find_map(|span| inactive(span).into_iter().find(|it| it.is_most_of_function));
-    let InactiveCode { span, needs, .. } = most.or_else(|| {
+    let InactiveCode { needs, .. } = most.or_else(|| {
         let is_idle = !effects::of(&lowered.program)[entry.index()].does_work;
         let functions = is_idle.then(|| functions(lowered)).into_iter().flatten();
         functions.flat_map(|(_, span)| inactive(span)).next()
     })?;
-    Some(Gap { span, reason: format!("its body is compiled out, and needs {needs}").into() })
+    Some(format!("its body is compiled out, and needs {needs}").into())
 }
 
 impl Fit {

@@ -157,9 +157,14 @@ fn limit(mut shapes: Vec<Vec<Variant>>, most: usize) -> Vec<Variant> {
         dropped.sort_unstable_by_key(|&(.., index)| std::cmp::Reverse(index));
         for (_, number, index) in dropped {
             let variant = shapes[number].remove(index);
-            shapes[number].iter_mut().take(1).for_each(|first| first.sites.extend_from_slice(&variant.sites));
+            shapes[number]
+                .iter_mut()
+                .take(1)
+                .for_each(|first| first.sites.extend_from_slice(&variant.sites));
         }
-        let reason = Name::from(format!("more than {most} distinct launches, of which the rest are not checked"));
+        let reason = Name::from(format!(
+            "more than {most} distinct launches, of which the rest are not checked"
+        ));
         shapes.iter_mut().flatten().for_each(|variant| variant.left_out.push(reason.clone()));
     }
     shapes.into_iter().flatten().collect()

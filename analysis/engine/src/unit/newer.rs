@@ -113,9 +113,9 @@ impl Reading {
             if open.is_empty() {
                 continue;
             }
-            let keys = open.iter().map(|search| search.key.clone()).collect();
+            let keys: Vec<_> = open.iter().map(|search| search.key.clone()).collect();
             let mut newer = with_unit(session, &spec, Pass::Device, &syntax, |unit| {
-                self.lowered_in(session, &spec, &syntax, unit, &conditionals, keys)
+                self.lowered_in(session, &spec, unit, &conditionals, &keys)
             });
             for search in open {
                 let former = search.home;
@@ -160,12 +160,11 @@ impl Reading {
         &self,
         session: Session<'_>,
         spec: &UnitSpec,
-        syntax: &gpulint_syntax::Unit,
         unit: &mut Unit<'_>,
         conditionals: &Conditionals<'_>,
-        keys: Vec<InstanceKey>,
+        keys: &[InstanceKey],
     ) -> Self {
-        let mut survey = outline(syntax, unit.kernels());
+        let mut survey = outline(conditionals.unit, unit.kernels());
         let numbers = survey.definition_numbers();
         let renumbered = |used: &Use| Use {
             definition: numbers.get(&used.key.kernel()).copied(),
@@ -173,7 +172,7 @@ impl Reading {
         };
         survey.uses = self.survey.uses.iter().map(renumbered).collect();
         let mut reading = Self { survey: Arc::new(survey), ..Self::default() };
-        reading.lower_instances(session, spec, syntax, unit, conditionals, &keys, FxHashMap::default());
+        reading.lower_instances(session, spec, conditionals, unit, keys, FxHashMap::default());
         reading
     }
 

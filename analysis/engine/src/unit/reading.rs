@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use gpulint_cuda::{Instance, Unit};
 use gpulint_ir::{Function, Lowered, Name};
-use gpulint_syntax::{AnnotationKind, Pass};
+use gpulint_syntax::{AnnotationKind, Conditionals, Pass};
 use gpulint_warp::{HostFacts, OutsideCall};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::host_pass::{self, HostProgram};
 use super::memos::with_unit;
-use super::{Definition, InstanceKey, Survey, UnitSpec, Use, unreached};
+use super::{Definition, InstanceKey, Survey, UnitSpec, Use, fit, newer, unreached};
 use crate::session::{Session, guard};
 use crate::{Problem, evaluation};
 
@@ -31,6 +31,8 @@ pub(crate) struct LoweredInstance {
     /// As the front end spells them, with defaults filled in.
     pub template_arguments: Vec<Name>,
     pub is_assumed: bool,
+    /// What is missing, if an inactive branch of `#if` holds its body.
+    pub compiled_out: Option<Name>,
 }
 
 pub(crate) struct Request {
@@ -52,6 +54,8 @@ pub(crate) struct Reading {
     pub survey: Arc<Survey>,
     pub host: HostCode,
     pub instances: FxHashMap<InstanceKey, Request>,
+    /// The instances that are written for a newer GPU than the assumed one, as read for that GPU.
+    pub newer: Vec<(UnitSpec, Reading)>,
     /// The host functions have lost their bodies, and cannot run again.
     pub is_shrunk: bool,
 }
@@ -119,8 +123,7 @@ impl Reading {
         spec: &UnitSpec,
         keys: &[InstanceKey],
     ) -> Option<Self> {
-        let missing: Vec<_> =
-            keys.iter().filter(|key| !self.instances.contains_key(key)).cloned().collect();
+        let missing: Vec<_> = keys.iter().filter(|key| !self.has(key)).cloned().collect();
         if missing.is_empty() {
             return Some(self);
         }
@@ -134,6 +137,10 @@ impl Reading {
         guard(add).ok().flatten().map(|()| self)
     }
 
+    fn has(&self, key: &InstanceKey) -> bool {
+        self.instances.contains_key(key) || self.newer.iter().any(|(_, newer)| newer.has(key))
+    }
+
     /// `known` are the instances that `unit` has already given.
     fn add_instances(
         &mut self,
@@ -142,22 +149,41 @@ impl Reading {
         syntax: &gpulint_syntax::Unit,
         unit: &mut Unit<'_>,
         keys: Vec<InstanceKey>,
+        known: FxHashMap<InstanceKey, Instance>,
+    ) {
+        if !keys.is_empty() {
+            let conditionals = Conditionals::of(syntax);
+            self.lower_instances(session, spec, &conditionals, unit, &keys, known);
+            self.add_newer_instances(session, spec, &conditionals, keys);
+        }
+    }
+
+    /// Lowers the instances of those kernels that `unit` defines.
+    pub(super) fn lower_instances(
+        &mut self,
+        session: Session<'_>,
+        spec: &UnitSpec,
+        conditionals: &Conditionals<'_>,
+        unit: &mut Unit<'_>,
+        keys: &[InstanceKey],
         mut known: FxHashMap<InstanceKey, Instance>,
     ) {
-        let definitions = self.survey.definition_numbers();
-        find_instances(&self.survey, unit, &keys, &mut known);
+        let mut definitions = self.survey.definition_numbers();
+        definitions.retain(|_, &mut definition| definition < unit.kernels().len());
+        find_instances(&self.survey, unit, keys, &mut known);
         for key in keys {
             session.stop_if_cancelled();
             let Some(&definition) = definitions.get(&key.kernel()) else { continue };
-            let annotations = syntax.items[unit.kernels()[definition].item].annotations();
+            let annotations =
+                conditionals.unit.items[unit.kernels()[definition].item].annotations();
             let block = annotations.iter().find_map(|annotation| match annotation.kind {
                 AnnotationKind::Block(block) => Some(block),
                 _ => None,
             });
-            let result = guard(|| lower(spec, unit, definition, &key, known.get(&key)));
+            let result = guard(|| lower(spec, conditionals, unit, definition, key, known.get(key)));
             let result =
                 result.map_err(Failure::Panic).and_then(|found| found.ok_or(Failure::NoInstance));
-            self.instances.insert(key, Request { definition, block, result });
+            self.instances.insert(key.clone(), Request { definition, block, result });
         }
     }
 }
@@ -190,25 +216,23 @@ fn read(
     choose: impl FnOnce(&Arc<Survey>) -> Vec<InstanceKey>,
 ) -> Reading {
     let mut survey = outline(syntax, unit.kernels());
+    survey.hidden = Conditionals::of(syntax).hidden_kernels();
+    newer::add_definitions(session, spec, &mut survey);
 
     let host = guard(|| host_pass::lower(session, spec, syntax, unit, &mut survey)).flatten();
     let HostProgram { host, keys, is_of_device_pass } = host.unwrap_or_else(|cause| {
         survey.problems.errors.push(Problem::in_file(&spec.main, cause));
         HostProgram::default()
     });
-    let declared = (0..survey.definitions.len()).flat_map(|kernel| unit.declared_instances(kernel));
+    let declared = (0..unit.kernels().len()).flat_map(|kernel| unit.declared_instances(kernel));
     let declared: Vec<_> = declared.map(|instance| (survey.key_of(&instance), instance)).collect();
     let named: Vec<_> = keys.iter().cloned().zip(host.instances).collect();
     let (definitions, mut seen) = (survey.definition_numbers(), FxHashSet::default());
+    let newer_uses = std::mem::take(&mut survey.uses);
     for (key, instance) in named.iter().chain(&declared).filter(|(key, _)| seen.insert(key)) {
-        survey.uses.push(Use {
-            key: key.clone(),
-            definition: definitions.get(&key.kernel()).copied(),
-            is_assumed: instance.is_assumed,
-            launched_in: Vec::new(),
-            launches: 0,
-        });
+        survey.uses.push(Use::of(key.clone(), definitions.get(&key.kernel()).copied(), instance));
     }
+    survey.uses.extend(newer_uses.into_iter().filter(|used| !seen.contains(&used.key)));
     // The first instance of a key stands, as in the uses.
     let known = named.into_iter().filter(|_| is_of_device_pass).chain(declared).rev().collect();
     let host = HostCode { lowered: host.lowered, facts: Arc::default(), keys };
@@ -230,7 +254,9 @@ fn find_instances(
     let wanted: FxHashSet<_> = keys.iter().filter(|key| !known.contains_key(key)).collect();
     let mut named: Option<Vec<Instance>> = None;
     for used in survey.uses.iter().filter(|used| wanted.contains(&used.key)) {
-        let Some(definition) = used.definition else { continue };
+        let Some(definition) = used.definition.filter(|&it| it < unit.kernels().len()) else {
+            continue;
+        };
         let find = || {
             unit.exact_instance(definition, &used.key.template_arguments).or_else(|| {
                 let named = named.get_or_insert_with(|| {
@@ -254,6 +280,7 @@ fn find_instances(
 /// Lowers an instance that the unit has, one that another unit spells, or else a plausible one.
 fn lower(
     spec: &UnitSpec,
+    conditionals: &Conditionals<'_>,
     unit: &mut Unit<'_>,
     definition: usize,
     key: &InstanceKey,
@@ -269,6 +296,7 @@ fn lower(
         Arc::make_mut(&mut lowered.program).attributes.max_registers = Some(limit);
     }
     Some(LoweredInstance {
+        compiled_out: fit::compiled_out(conditionals, &lowered),
         lowered,
         template_arguments: instance.signature.template_arguments,
         is_assumed: instance.is_assumed,
@@ -276,7 +304,7 @@ fn lower(
 }
 
 /// The part of a survey that needs no lowering.
-fn outline(syntax: &gpulint_syntax::Unit, kernels: &[gpulint_cuda::Kernel]) -> Survey {
+pub(super) fn outline(syntax: &gpulint_syntax::Unit, kernels: &[gpulint_cuda::Kernel]) -> Survey {
     let mut survey = Survey::of(syntax);
     let mut overloads: FxHashMap<&Name, usize> = FxHashMap::default();
     for kernel in kernels {

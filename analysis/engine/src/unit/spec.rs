@@ -37,17 +37,19 @@ fn compile_database(db: &dyn Db, file: File) -> Result<CompileDatabase, Problem>
 #[salsa::tracked]
 fn compile_command(db: &dyn Db, file: File) -> Result<Option<Arc<CompileCommand>>, Problem> {
     let path = file.path(db);
-    let chosen = Session::in_query(db).settings(path).compile_commands.as_deref();
-    let Some(location) = chosen.or_else(|| files::compile_database_near(db, folder_of(path)))
-    else {
-        return Ok(None);
-    };
+    let Some(location) = UnitSpec::database(Session::in_query(db), path) else { return Ok(None) };
     let database =
         compile_database(db, files::file(db, location)).as_ref().map_err(Clone::clone)?;
     Ok(database.nearest_command(path).map(Arc::new))
 }
 
 impl UnitSpec {
+    /// The compile database that a file takes its flags from.
+    pub fn database<'db>(session: Session<'db>, main: &Path) -> Option<&'db Path> {
+        let chosen = session.settings(main).compile_commands.as_deref();
+        chosen.or_else(|| files::compile_database_near(session.db, folder_of(main)))
+    }
+
     /// One for each target that the file is to be analysed for.
     pub fn all(session: Session<'_>, main: &Arc<Path>, problems: &mut Problems) -> Vec<Self> {
         let spec = Self::new(session, main, Target::default());

@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::HostCode;
 use crate::Problem;
 use crate::outcome::Problems;
+use crate::project::is_header;
 
 /// Names an instance within a unit, in a way that survives edits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +59,11 @@ impl Definition {
         InstanceKey { name: self.qualified_name.clone(), home, template_arguments }
     }
 
+    /// Whether another unit can launch it.
+    pub fn is_visible_elsewhere(&self) -> bool {
+        !self.is_internal || is_header(&self.name_span.file)
+    }
+
     /// Whether this is a kernel that another reading of its file found hidden.
     pub fn is(&self, hidden: &HiddenKernel) -> bool {
         self.span.file == hidden.span.file
@@ -88,7 +94,7 @@ impl Use {
 }
 
 /// How far to look for the callers of a host function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Reach {
     /// It leads to no launch.
     Nowhere,
@@ -114,6 +120,8 @@ pub(crate) struct Survey {
     pub host_functions: Vec<(Arc<Path>, u64)>,
     /// Sorted.
     pub reads: Vec<Arc<Path>>,
+    /// The headers that were not found, as they are spelled.
+    pub missing: Vec<String>,
     pub problems: Problems,
 }
 
@@ -145,12 +153,14 @@ impl Survey {
             _ => None,
         });
         let notes = missing.chain(passed).chain(invalid).collect();
-        Self { reads, problems: Problems { notes, errors: Vec::new() }, ..Self::default() }
+        let missing = syntax.missing_headers.iter().map(|(name, _)| name.to_string()).collect();
+        Self { reads, missing, problems: Problems { notes, errors: Vec::new() }, ..Self::default() }
     }
 
     /// Adds the files and notes of a further pass over the same unit.
     pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::Unit) {
-        let Self { reads, problems, .. } = Self::of(syntax);
+        let Self { reads, missing, problems, .. } = Self::of(syntax);
+        self.missing.extend(missing);
         self.reads.extend(reads);
         self.reads.sort();
         self.reads.dedup();
@@ -171,6 +181,13 @@ impl Survey {
                 template_arguments,
             },
         }
+    }
+
+    /// The name of each kernel that it launches, and the kernel's file if the unit defines it.
+    pub fn launched_kernels(&self) -> impl Iterator<Item = (&Name, Option<&Arc<Path>>)> {
+        self.uses.iter().filter(|used| !used.launched_in.is_empty()).map(|used| {
+            (&used.key.name, used.definition.map(|it| &self.definitions[it].name_span.file))
+        })
     }
 
     /// The index of each definition, by the key that its instances share.

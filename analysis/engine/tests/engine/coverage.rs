@@ -157,7 +157,8 @@ fn other_code_changes_no_cost_in_a_loop() {
 #[test]
 fn launches_past_the_limit_are_a_gap() {
     let launches: String = (1..=70).map(|value| format!("k<<<1, 32>>>(p, {value});")).collect();
-    let source = format!("__global__ void k(int* p, int x) {{ *p = x; }} void run(int* p) {{ {launches} }}");
+    let source =
+        format!("__global__ void k(int* p, int x) {{ *p = x; }} void run(int* p) {{ {launches} }}");
     assert_gap(&source, "distinct launches");
 }
 

@@ -88,11 +88,13 @@ fn neither_a_fix_nor_a_suppression_edits_a_library() {
     let (kernel, launch) = CONFLICT.split_at(CONFLICT.find("void run").unwrap());
     // Whether `--fix`, an editor's fix and an editor's suppression would each edit the header.
     let edits = |folder: &str, (name, text): (&str, &str)| {
-        let (header, user) = (format!("{folder}/flip.cuh"), format!("#include <flip.cuh>\n{launch}"));
+        let (header, user) =
+            (format!("{folder}/flip.cuh"), format!("#include <flip.cuh>\n{launch}"));
         let project = Project::new("", &[(&header, kernel), ("k.cu", &user), (name, text)]);
         let flag = if folder == "system" { "-isystem" } else { "-I" };
         let command = format!("nvcc {flag} {folder} -c k.cu");
-        let entry = serde_json::json!({"directory": project.path(""), "file": "k.cu", "command": command});
+        let entry =
+            serde_json::json!({"directory": project.path(""), "file": "k.cu", "command": command});
         project.write("compile_commands.json", format!("[{entry}]"));
         let (input, finding) = (project.path("k.cu"), project.open("k.cu").findings.remove(0));
         let snapshot = project.host.snapshot();
@@ -133,7 +135,8 @@ fn fixes_that_fail_hold_back_no_others_of_their_batch() {
     let store = |index| format!("out[threadIdx.x * 1024 + threadIdx.y + {index}]");
     // Swapping the axes of every third kernel would only move the problem to its load.
     let kernel = |index: usize| {
-        let value = if index.is_multiple_of(3) { "in[threadIdx.y * 1024 + threadIdx.x]" } else { "0" };
+        let value =
+            if index.is_multiple_of(3) { "in[threadIdx.y * 1024 + threadIdx.x]" } else { "0" };
         format!(
             "__global__ void k{index}(float* out, float* in) {{ {} = {value}; }}
             void run{index}(float* a, float* b) {{ k{index}<<<64, dim3(32, 32)>>>(a, b); }}\n",

@@ -103,7 +103,8 @@ fn run(path: &Path) -> Vec<String> {
     ));
     let expected = PathBuf::from(format!("{}.fixed", path.display()));
     if expected.exists() {
-        let mut changes = snapshot.fix_all(&inputs, Safety::Unsafe, Writable::OwnCode).unwrap().changes;
+        let mut changes =
+            snapshot.fix_all(&inputs, Safety::Unsafe, Writable::OwnCode).unwrap().changes;
         // A fix that is only shown is applied as an editor would.
         if let Some(finding) = first.filter(|_| changes.is_empty()) {
             let offered = snapshot.fixes(path, &finding).unwrap();

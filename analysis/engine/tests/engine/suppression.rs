@@ -15,7 +15,10 @@ fn the_comment_that_is_offered_suppresses_its_finding() {
             &[("k.cu", &STRIDED.replace("0;\n", ending))],
         );
         let snapshot = project.host.snapshot();
-        let fix = snapshot.suppression(&project.path("k.cu"), &project.open("k.cu").findings[0]).unwrap().unwrap();
+        let fix = snapshot
+            .suppression(&project.path("k.cu"), &project.open("k.cu").findings[0])
+            .unwrap()
+            .unwrap();
         let after = snapshot.preview(&fix.edits).unwrap().remove(0).after;
         drop(snapshot);
         assert!(after.contains(expected), "{after}");

@@ -84,7 +84,10 @@ fn a_kernel_that_needs_too_much_shared_memory_is_an_error() {
 #[test]
 fn a_configuration_that_the_autotuner_passes_over_is_no_error() {
     let tuned = |text: String| {
-        text.replace("\n@triton.jit\ndef product", "@triton.autotune([], [])\n@triton.jit\ndef product")
+        text.replace(
+            "\n@triton.jit\ndef product",
+            "@triton.autotune([], [])\n@triton.jit\ndef product",
+        )
     };
     let fails = |outcome: &Outcome| outcome.findings.iter().any(|it| it.rule == "invalid-launch");
     let outcome = check(&["3.9-nine-stages", "3.9-two-stages"], tuned);

@@ -70,7 +70,9 @@ fn fix(code: &Code<'_>, site: SiteId) -> Option<Fix> {
     // A macro may stand for further sections, and `%` is plain text until the first `:`.
     let has_macro = |section: &Range<usize>| {
         let operands = scan::split(&region.code, section.clone(), b',').into_iter();
-        operands.map(|operand| &region.code[operand]).any(|text| text.starts_with(scan::is_word_character))
+        operands
+            .map(|operand| &region.code[operand])
+            .any(|text| text.starts_with(scan::is_word_character))
     };
     if sections[1..].iter().any(has_macro)
         || region.code.contains('#')

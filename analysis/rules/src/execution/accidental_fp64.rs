@@ -59,7 +59,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         else {
             continue;
         };
-        let values: Vec<f64> = promotion.literals.iter().filter_map(|site| values.get(site).copied()).collect();
+        let values: Vec<f64> =
+            promotion.literals.iter().filter_map(|site| values.get(site).copied()).collect();
         if values.iter().any(|&value| value != 0.0 && !(value as f32).is_normal()) {
             continue;
         }
@@ -79,7 +80,9 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 fn constants(code: &Code<'_>) -> FxHashMap<SiteId, f64> {
     let instructions = code.program.functions.iter().flat_map(|function| function.instructions());
     let constants = instructions.filter_map(|instruction| match instruction.op {
-        Op::Move { from: Operand::Float(bits), .. } => Some((instruction.site, f64::from_bits(bits))),
+        Op::Move { from: Operand::Float(bits), .. } => {
+            Some((instruction.site, f64::from_bits(bits)))
+        }
         _ => None,
     });
     constants.collect()
@@ -126,12 +129,17 @@ fn only_round(values: &[f64]) -> bool {
         let rounded = f64::from(value as f32);
         rounded != value && rounded.fract() == 0.0 && rounded.abs() <= u64::MAX as f64
     };
-    let magnitudes = values.iter().filter(|&&value| value != 0.0).map(|value| value.abs().log2().abs());
+    let magnitudes =
+        values.iter().filter(|&&value| value != 0.0).map(|value| value.abs().log2().abs());
     !values.iter().any(becomes_other_integer)
         && (magnitudes.clone().count() < 2 || magnitudes.sum::<f64>() <= MOST_MAGNITUDE)
 }
 
-fn fix(kernel: &KernelContext<'_>, promotion: &Promotion, literals: &[(SiteId, String)]) -> Option<Fix> {
+fn fix(
+    kernel: &KernelContext<'_>,
+    promotion: &Promotion,
+    literals: &[(SiteId, String)],
+) -> Option<Fix> {
     let code = &kernel.code;
     let mut edits = Vec::new();
     for (site, text) in literals {
@@ -144,7 +152,8 @@ fn fix(kernel: &KernelContext<'_>, promotion: &Promotion, literals: &[(SiteId, S
     let is_generic = text.outline().is_generic(text.range(whole).start);
     // A `double` that stayed would no longer match the other argument of `std::max`.
     let region = Region::new(code.sources, whole)?;
-    let edited: Vec<Range<usize>> = edits.iter().filter_map(|edit| region.range(&edit.span)).collect();
+    let edited: Vec<Range<usize>> =
+        edits.iter().filter_map(|edit| region.range(&edit.span)).collect();
     let is_edited = |at: usize| edited.iter().any(|range| range.contains(&at));
     if is_generic && kernel.instance.is_assumed || !double_arguments(&region.code).all(is_edited) {
         return None;

@@ -62,7 +62,8 @@ fn candidates(
         false => vec![safe],
         true if kernel.is_launched_elsewhere => vec![fix],
         true => {
-            let safe = safe.only_if(Condition::AllLaunchesSeen).only_if(Condition::AllInstancesSeen);
+            let safe =
+                safe.only_if(Condition::AllLaunchesSeen).only_if(Condition::AllInstancesSeen);
             vec![safe.only_if(Condition::SameLaunchesInAllBuilds), fix]
         }
     })

@@ -79,7 +79,8 @@ impl Outline {
     pub fn statement_start(&self, offset: usize) -> Option<usize> {
         let earlier = self.statements.partition_point(|&(from, _)| from <= offset);
         let start = self.statements[..earlier].last()?.1?;
-        let is_label = ["case", "default"].iter().any(|word| starts_with_word(&self.code[start..], word));
+        let is_label =
+            ["case", "default"].iter().any(|word| starts_with_word(&self.code[start..], word));
         (!is_label).then_some(start)
     }
 
@@ -112,7 +113,8 @@ impl Outline {
         self.blocks(offset).any(|block| {
             let head = self.head(block.start - 1);
             let picks_types = ["conditional", "typename", "decltype"].iter().any(|word| {
-                head.contains("template") && self.code[block.start - 1 - head.len()..offset].contains(word)
+                head.contains("template")
+                    && self.code[block.start - 1 - head.len()..offset].contains(word)
             });
             let takes_types = |keyword: Range<usize>| {
                 let list = head[keyword.end..].trim_start().trim_start_matches('<');
@@ -121,13 +123,17 @@ impl Outline {
                 };
                 !list.split('>').next().unwrap_or(list).split(',').all(is_value)
             };
-            picks_types || scan::occurrences(head, "template").any(takes_types)
+            picks_types
+                || scan::occurrences(head, "template").any(takes_types)
                 || scan::occurrences(head, "auto").any(|word| head[..word.start].contains('('))
         })
     }
 
     /// The name, the rest and the range of each directive that starts in `range`.
-    pub fn directives(&self, range: Range<usize>) -> impl Iterator<Item = (&str, &str, Range<usize>)> {
+    pub fn directives(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (&str, &str, Range<usize>)> {
         let first = self.directives.partition_point(|each| each.start < range.start);
         self.directives[first..].iter().take_while(move |each| each.start < range.end).map(|each| {
             let (name, rest) = parts(&self.code[each.clone()]);
@@ -166,7 +172,9 @@ impl Outline {
 impl Level {
     /// Moves past the byte at `at`.
     fn read(&mut self, outer: &mut Vec<Self>, code: &str, at: usize) {
-        let starts = |word| !code[..at].ends_with(scan::is_word_character) && starts_with_word(&code[at..], word);
+        let starts = |word| {
+            !code[..at].ends_with(scan::is_word_character) && starts_with_word(&code[at..], word)
+        };
         let mut ends = false;
         match code.as_bytes()[at] {
             b'(' => self.parentheses += 1,
@@ -178,7 +186,10 @@ impl Level {
                     || ["else", "do", "const"].iter().any(|word| head.ends_with(word));
                 let is_initializer = self.is_initializer && !head.ends_with(')') || !is_block;
                 let statement = self.statement.filter(|_| is_initializer);
-                outer.push(std::mem::replace(self, Self { statement, is_initializer, ..Self::default() }));
+                outer.push(std::mem::replace(
+                    self,
+                    Self { statement, is_initializer, ..Self::default() },
+                ));
             }
             b'}' => {
                 ends = !self.is_initializer;
@@ -203,7 +214,8 @@ impl Level {
 /// A directive's name, and what follows it.
 fn parts(directive: &str) -> (&str, &str) {
     let text = directive[1..].trim();
-    let (name, rest) = text.split_at(text.find(|c| !scan::is_word_character(c)).unwrap_or(text.len()));
+    let (name, rest) =
+        text.split_at(text.find(|c| !scan::is_word_character(c)).unwrap_or(text.len()));
     (name, rest.trim_start())
 }
 

@@ -45,7 +45,10 @@ fn serves_one_grid(outline: &Outline, offset: usize, steps: usize) -> bool {
     };
     let is_returned = scan::occurrences(head, "return").next().is_some();
     let (name, scope) = match is_returned {
-        true => (outline.head(body.start - 1).split('(').next().and_then(last_word), body.end..code.len()),
+        true => (
+            outline.head(body.start - 1).split('(').next().and_then(last_word),
+            body.end..code.len(),
+        ),
         false => (assigned_name(outline, offset), offset..body.end),
     };
     let Some(name) = name else { return false };
@@ -62,7 +65,9 @@ fn assigned_name(outline: &Outline, offset: usize) -> Option<&str> {
         Some(equals) => before[..equals].trim_end(),
         None => before.split(['(', '{']).next()?,
     };
-    last_word([".x", ".y", ".z"].iter().find_map(|axis| target.strip_suffix(axis)).unwrap_or(target))
+    last_word(
+        [".x", ".y", ".z"].iter().find_map(|axis| target.strip_suffix(axis)).unwrap_or(target),
+    )
 }
 
 fn last_word(text: &str) -> Option<&str> {

@@ -48,7 +48,9 @@ pub(super) fn blank_comments(text: &str) -> String {
         let hidden = match rest.as_bytes() {
             [b'/', b'/', ..] => logical_line(rest).len(),
             [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
-            [b'"', ..] if code.ends_with('R') => raw_length(rest).unwrap_or_else(|| literal_length(rest)),
+            [b'"', ..] if code.ends_with('R') => {
+                raw_length(rest).unwrap_or_else(|| literal_length(rest))
+            }
             [b'"', ..] => literal_length(rest),
             [b'\'', ..] if !separates_digits => literal_length(rest),
             _ => 0,
@@ -71,7 +73,8 @@ pub(super) fn logical_line(text: &str) -> &str {
 
 /// The bytes of the raw string whose opening quote `text` starts with.
 fn raw_length(text: &str) -> Option<usize> {
-    let delimiter = &text[1..text.find(['(', ' ', '\n']).filter(|&at| text[at..].starts_with('('))?];
+    let delimiter =
+        &text[1..text.find(['(', ' ', '\n']).filter(|&at| text[at..].starts_with('('))?];
     let end = format!("){delimiter}\"");
     Some(text.find(&end)? + end.len())
 }

@@ -119,7 +119,8 @@ impl Array<'_> {
             let edits = self.padding_edits(pitch.as_ref(), rows, pad)?;
             let title = format!("Pad the rows of `{name}` by {}", phrase::count(pad, "element"));
             let declarator = self.context.code.spelling(self.object.site)?.clone();
-            let fix = Fix::new("padding", Safety::Unsafe, title, edits).claiming(declarator.clone());
+            let fix =
+                Fix::new("padding", Safety::Unsafe, title, edits).claiming(declarator.clone());
             Some(fix.only_if(Condition::KeepsElements { declarator, elements: pad }))
         });
         let action = match dimensions.split_last() {

@@ -52,7 +52,8 @@ impl Uses {
             let site = access.place.iter().rev().find_map(|&site| context.code.spelling(site))?;
             let expression = region.range(site)?;
             let index = uses.partition_point(|(element, _)| element.start < expression.start);
-            let (element, _) = uses.get(index).filter(|(element, _)| element.end <= expression.end)?;
+            let (element, _) =
+                uses.get(index).filter(|(element, _)| element.end <= expression.end)?;
             if access.form == AccessForm::Fragment || moves_on(&region.code, element) {
                 return None;
             }
@@ -160,7 +161,9 @@ pub(super) fn scope(context: &KernelContext<'_>, declarator: &Span) -> Option<Re
 /// Whether the element's address is the base of further indexing, as in `(&tile[0][0])[i]`.
 fn moves_on(code: &str, element: &Range<usize>) -> bool {
     let after = code[element.end..].trim_start_matches(|c: char| c.is_whitespace() || c == ')');
-    is_address_taken(code, element) && after.starts_with(['+', '-', '[']) && !after.starts_with("[0]")
+    is_address_taken(code, element)
+        && after.starts_with(['+', '-', '['])
+        && !after.starts_with("[0]")
 }
 
 fn is_address_taken(code: &str, element: &Range<usize>) -> bool {

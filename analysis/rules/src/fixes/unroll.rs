@@ -43,7 +43,8 @@ pub(crate) fn fixes(context: &KernelContext<'_>, id: ObjectId) -> Option<Vec<Fix
         let loops = if edits.len() == 1 { "loop" } else { "loops" };
         let title = format!("Unroll the {loops} over `{}` with `{PRAGMA}`", object.name);
         let needs_compiler = context.compiled.is_some() || object.size > Some(SURELY_FITS);
-        Fix::new("unroll", Safety::Unsafe, title, edits).only_if(needs_compiler.then_some(Condition::Compiled))
+        Fix::new("unroll", Safety::Unsafe, title, edits)
+            .only_if(needs_compiler.then_some(Condition::Compiled))
     };
     let mut candidates: Vec<Vec<Edit>> =
         vec![lifted.iter().cloned().collect(), lifted.union(&added).cloned().collect()];

@@ -17,7 +17,9 @@ pub(crate) fn body(code: &Code<'_>, function: &Function) -> Option<Span> {
 
 /// Whether `span` holds an `#if`.
 pub(crate) fn has_conditional(code: &Code<'_>, span: &Span) -> bool {
-    code.sources.text(&span.file).is_none_or(|text| text.outline().has_conditional(text.range(span)))
+    code.sources
+        .text(&span.file)
+        .is_none_or(|text| text.outline().has_conditional(text.range(span)))
 }
 
 /// Whether `span` holds an `#if`, or an `if` that constants decide.

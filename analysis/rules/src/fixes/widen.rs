@@ -43,7 +43,9 @@ pub(crate) fn fixes(code: &Code<'_>, product: &Product) -> Option<Vec<Fix>> {
         && !is_argument
         && code.map.site(site)?.macro_body.is_none()
         && !outline.is_generic(whole.start)
-        && outline.function_body(whole.start).is_some_and(|body| !outline.has_conditional(body.start..whole.end));
+        && outline
+            .function_body(whole.start)
+            .is_some_and(|body| !outline.has_conditional(body.start..whole.end));
     let safe = Fix { safety: Safety::Safe, ..fix.clone() }.only_if(Condition::SameTypesInAllBuilds);
     Some(is_safe.then_some(safe).into_iter().chain([fix]).collect())
 }

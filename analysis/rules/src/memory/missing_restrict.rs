@@ -113,10 +113,15 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
 }
 
 /// Whether the argument at one of `positions` is spelled as another argument is.
-fn passes_one_buffer_twice(kernel: &KernelContext<'_>, launch: &LaunchSite, positions: &[usize]) -> Option<bool> {
+fn passes_one_buffer_twice(
+    kernel: &KernelContext<'_>,
+    launch: &LaunchSite,
+    positions: &[usize],
+) -> Option<bool> {
     let text = kernel.code.sources.text(&launch.span.file)?;
     let code = &text.outline().code;
-    let arguments = scan::split(code, scan::bracketed(code, text.range(&launch.span).end, '(')?, b',');
+    let arguments =
+        scan::split(code, scan::bracketed(code, text.range(&launch.span).end, '(')?, b',');
     let spelled: Vec<&str> = arguments.into_iter().map(|argument| &code[argument]).collect();
     let is_repeated = |own: &&str| spelled.iter().filter(|&other| other == own).count() > 1;
     Some(positions.iter().filter_map(|&position| spelled.get(position)).any(is_repeated))
@@ -135,7 +140,9 @@ fn make_const(kernel: &KernelContext<'_>, parameter: &Parameter) -> Option<Edit>
     }
     // A use with no load of its own binds a reference, or lies in code that this instance leaves out.
     let is_read = |name: Range<usize>| {
-        region.code[name.end..].starts_with('[') && loads.contains(&name.start) && !others.contains(&name.start)
+        region.code[name.end..].starts_with('[')
+            && loads.contains(&name.start)
+            && !others.contains(&name.start)
     };
     let is_plain = kernel.code.snippet(declaration)?.matches('*').count() == 1;
     (is_plain && scan::occurrences(&region.code, &parameter.name).all(is_read))

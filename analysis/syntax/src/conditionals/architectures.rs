@@ -54,7 +54,8 @@ impl Conditionals<'_> {
             let is_suffixed = has(|word| word.starts_with("__CUDA") && word.contains("SPECIFIC"));
             let numbers = words.iter().filter(|word| word.kind() == Kind::Number);
             let numbers = numbers.filter_map(|word| word.trim_end_matches(['u', 'U']).parse().ok());
-            let bounds = numbers.flat_map(|number: u32| [number, number.saturating_add(is_strict.into())]);
+            let bounds =
+                numbers.flat_map(|number: u32| [number, number.saturating_add(is_strict.into())]);
             for capability in bounds.filter_map(first_capability_from) {
                 found.insert(CudaArch { capability, variant: Variant::Plain });
                 found.extend(CudaArch::named(&format!("sm_{capability}a")).filter(|_| is_suffixed));

@@ -50,7 +50,8 @@ impl<'a> Conditionals<'a> {
             let nested = outline.within(&branch.body).iter().chain([branch]);
             let has_fallback = || {
                 let mut siblings = outline.within(&bytes).iter();
-                let active = siblings.find(|it| self.enters(file, it) && outline.are_siblings(it, branch));
+                let active =
+                    siblings.find(|it| self.enters(file, it) && outline.are_siblings(it, branch));
                 active.is_some_and(|it| has_subscript(&outline.tokens(&file.text, &it.body)))
             };
             does_work(&tokens).then(|| InactiveCode {
@@ -58,7 +59,8 @@ impl<'a> Conditionals<'a> {
                 span: file.span(branch.word.start..branch.body.start),
                 needs: self.needs(file, branch),
                 has_subscript: has_subscript(&tokens),
-                is_most_of_function: tokens.len() > 2 * *known_left.get_or_insert_with(left) && !has_fallback(),
+                is_most_of_function: tokens.len() > 2 * *known_left.get_or_insert_with(left)
+                    && !has_fallback(),
                 architectures: nested
                     .flat_map(|branch| self.architectures_deciding(file, branch.body.start))
                     .collect(),

@@ -30,7 +30,7 @@ pub struct BranchId(pub(crate) Name, pub(crate) u32);
 
 /// Answers questions about the conditionals of one unit.
 pub struct Conditionals<'a> {
-    unit: &'a Unit,
+    pub unit: &'a Unit,
     files: FxHashMap<&'a Path, &'a Arc<SourceFile>>,
     entered: FxHashSet<BranchId>,
     /// By file, in the order of their text.

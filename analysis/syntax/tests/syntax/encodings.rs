@@ -31,7 +31,9 @@ fn every_line_end_and_unicode_form_gives_the_same_code() {
         check("größe 😀", line_end, |text| text.into());
         check("größe 😀", line_end, |text| marked(text).into());
         for unit in [u16::to_le_bytes, u16::to_be_bytes] {
-            check("größe 😀", line_end, |text| marked(text).encode_utf16().flat_map(unit).collect());
+            check("größe 😀", line_end, |text| {
+                marked(text).encode_utf16().flat_map(unit).collect()
+            });
         }
     }
 }
@@ -64,7 +66,10 @@ fn an_edit_keeps_bytes_that_do_not_decode() {
     let bytes = b"\xef\xbb\xbf/* \xff\xe9 */ a = 0;";
     let (text, encoding) = decode(bytes).unwrap();
     let zero = text.find('0').unwrap();
-    assert_eq!(encoding.splice(bytes, [(zero..zero + 1, "1")]), b"\xef\xbb\xbf/* \xff\xe9 */ a = 1;");
+    assert_eq!(
+        encoding.splice(bytes, [(zero..zero + 1, "1")]),
+        b"\xef\xbb\xbf/* \xff\xe9 */ a = 1;"
+    );
 }
 
 #[test]

@@ -42,18 +42,18 @@ pub(super) fn parse(file: &Path, entry: &Entry) -> CompileCommand {
         forwarded: BTreeMap::new(),
         flags: Flags { compiler, ..Flags::default() },
         targets: Targets::default(),
-        options_files: 0,
+        options_files: Vec::new(),
         problems,
     };
     parser.read_all();
-    let Parser { mut language, mut flags, targets, problems, .. } = parser;
+    let Parser { mut language, mut flags, targets, options_files, problems, .. } = parser;
     let targets = targets.finish();
     flags.virtual_capabilities =
         targets.iter().filter_map(|target| Some(target.virtual_arch?.capability)).collect();
     if targets.iter().any(|target| target.arch.starts_with("gfx")) {
         language = Some(Language::Hip);
     }
-    CompileCommand { file: file.to_owned(), language, flags, targets, problems }
+    CompileCommand { file: file.to_owned(), language, flags, targets, options_files, problems }
 }
 
 /// The compiler that a program's name stands for, and whether that is hipcc.
@@ -104,7 +104,7 @@ struct Parser<'a> {
     language: Option<Language>,
     flags: Flags,
     targets: Targets,
-    options_files: usize,
+    options_files: Vec<PathBuf>,
     problems: Vec<String>,
 }
 
@@ -245,9 +245,9 @@ impl Parser<'_> {
     }
 
     fn expand(&mut self, path: &Path) {
-        self.options_files += 1;
+        self.options_files.push(path.to_owned());
         let what = format!("the options file {}", path.display());
-        if self.options_files > MOST_OPTIONS_FILES {
+        if self.options_files.len() > MOST_OPTIONS_FILES {
             self.problems.push(format!("{what} is nested too deeply"));
             return self.problems.dedup();
         }

@@ -37,6 +37,8 @@ pub struct CompileCommand {
     pub flags: Flags,
     /// Empty where the command names none, or leaves them to the compiler (`native`, `all`).
     pub targets: Vec<BuildTarget>,
+    /// The files that it takes further options from.
+    pub options_files: Vec<PathBuf>,
     /// Parts of the command that could not be read, such as a missing options file.
     pub problems: Vec<String>,
 }

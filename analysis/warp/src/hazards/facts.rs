@@ -26,7 +26,8 @@ impl Hazards {
         fn take<T>(own: &mut Vec<T>, others: Vec<T>, is_wanted: impl Fn(&T) -> bool) {
             own.extend(others.into_iter().filter(is_wanted));
         }
-        let either = |first: &Touch, second: &Touch| is_wanted(&first.place) || is_wanted(&second.place);
+        let either =
+            |first: &Touch, second: &Touch| is_wanted(&first.place) || is_wanted(&second.place);
         take(&mut self.races, other.races, |it| either(&it.earlier, &it.later));
         take(&mut self.early_reads, other.early_reads, |it| either(&it.copy, &it.read));
         take(&mut self.missed_barriers, other.missed_barriers, |it| is_wanted(&it.place));
@@ -38,7 +39,9 @@ impl Hazards {
         take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
         take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
         take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
-        take(&mut self.warp_size_assumptions, other.warp_size_assumptions, |it| is_wanted(&it.place));
+        take(&mut self.warp_size_assumptions, other.warp_size_assumptions, |it| {
+            is_wanted(&it.place)
+        });
     }
 }
 

@@ -58,7 +58,9 @@ fn check(scene: &Scene, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
     let ordering = ordering::Ordering::new(scene);
     let mut footprints = footprint::Footprints::new(scene.trace);
     let landings = async_copy::find(scene, &ordering, &mut footprints, &mut hazards);
-    if let Some((event, reason)) = race::find(scene, &ordering, &landings, &mut footprints, &mut hazards) {
+    if let Some((event, reason)) =
+        race::find(scene, &ordering, &landings, &mut footprints, &mut hazards)
+    {
         Incomplete::note(unchecked, reason, || scene.place(event));
     }
     bounds::find(scene, &mut hazards);
@@ -68,7 +70,8 @@ fn check(scene: &Scene, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
     warp_size::find(scene, &mut hazards);
     // A bounds guard splits only the last block, and an index into an array is largest there.
     let work = absence::Work::new(scene);
-    let guards_meeting = barrier::find(scene, &work, &mut hazards) | warp_mask::find(scene, &work, &mut hazards);
+    let guards_meeting =
+        barrier::find(scene, &work, &mut hazards) | warp_mask::find(scene, &work, &mut hazards);
     let moves_with_block = |(.., request): (usize, &Event, &Request)| {
         let Request { space, address, .. } = request;
         matches!(space, Space::Shared | Space::Local)

@@ -28,7 +28,9 @@ fn narrow(terms: &Terms, bounds: &mut Bounds, unknown: TermId, condition: TermId
         return;
     };
     if ty == Type::Bool && op == if holds { BinaryOp::And } else { BinaryOp::Or } {
-        return [left, right].into_iter().for_each(|part| narrow(terms, bounds, unknown, part, holds));
+        return [left, right]
+            .into_iter()
+            .for_each(|part| narrow(terms, bounds, unknown, part, holds));
     }
     let (subject, op, number) = match (constant(left), constant(right)) {
         (_, Some(number)) => (left, op, number),
@@ -47,7 +49,9 @@ fn narrow(terms: &Terms, bounds: &mut Bounds, unknown: TermId, condition: TermId
         BinaryOp::Gt => bounds.least = bounds.least.max(number.saturating_add(1)),
         BinaryOp::Ge => bounds.least = bounds.least.max(number),
         // These are the whole condition, and it is zero.
-        BinaryOp::Rem if !holds && number > 0 => bounds.multiple_of = bounds.multiple_of.max(number),
+        BinaryOp::Rem if !holds && number > 0 => {
+            bounds.multiple_of = bounds.multiple_of.max(number)
+        }
         BinaryOp::And if !holds && number > 0 => {
             bounds.multiple_of = bounds.multiple_of.max(1 << number.trailing_ones().min(32));
         }

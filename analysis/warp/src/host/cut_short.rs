@@ -4,7 +4,10 @@ use gpulint_ir::{FunctionId, KernelId, Operand, Program};
 use rustc_hash::FxHashSet;
 
 /// The kernels that `functions` name, or the functions that they name in turn.
-pub(super) fn kernels_named_from(program: &Program, mut functions: Vec<FunctionId>) -> Vec<KernelId> {
+pub(super) fn kernels_named_from(
+    program: &Program,
+    mut functions: Vec<FunctionId>,
+) -> Vec<KernelId> {
     let (mut seen, mut kernels) = (FxHashSet::default(), Vec::new());
     while let Some(function) = functions.pop() {
         if !seen.insert(function) {

@@ -132,7 +132,11 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
 }
 
 /// An entry that has too many callers is added to `cut_short`.
-fn entries<'c>(program: &Program, callers: &'c [OutsideCall], cut_short: &mut Vec<FunctionId>) -> Vec<(FunctionId, &'c [Argument])> {
+fn entries<'c>(
+    program: &Program,
+    callers: &'c [OutsideCall],
+    cut_short: &mut Vec<FunctionId>,
+) -> Vec<(FunctionId, &'c [Argument])> {
     let mut entries = Vec::new();
     for &entry in &program.entries {
         let function = program.function(entry);

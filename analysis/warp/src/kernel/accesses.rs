@@ -73,7 +73,9 @@ fn doubts(
             let priced = |block| price(&mut kernel.run(block, stand_ins, &run.pins), kernel.target);
             let mut others = priced(run.block_index);
             // Smaller sizes may leave this block without work, which the first block always has.
-            let is_missed = |(key, tally): &(&AccessKey, &Tally)| !others.contains_key(*key) && !is_ideal(tally);
+            let is_missed = |(key, tally): &(&AccessKey, &Tally)| {
+                !others.contains_key(*key) && !is_ideal(tally)
+            };
             if run.block_index != [0; 3] && open.iter().any(is_missed) {
                 others = priced([0; 3]).into_iter().chain(others).collect();
             }

@@ -93,8 +93,14 @@ impl<'a> Kernel<'a> {
         let warp_size = self.target.lanes() as usize;
         let models_fragments =
             self.target.compute_capability().is_some_and(|capability| capability >= 75);
-        let scenario =
-            Scenario { launch: self.launch, block_index, stand_ins, pins, warp_size, models_fragments };
+        let scenario = Scenario {
+            launch: self.launch,
+            block_index,
+            stand_ins,
+            pins,
+            warp_size,
+            models_fragments,
+        };
         Machine::run_kernel(self.routines, self.entry, scenario)
     }
 

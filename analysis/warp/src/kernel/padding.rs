@@ -31,7 +31,8 @@ pub fn keeps_elements(
 ) -> Vec<bool> {
     let [before, after] = programs.map(|program| {
         let routines = Routines::new(program);
-        Kernel::new(&routines, launch, target).map(|kernel| kernel.run_blocks()).unwrap_or_default()
+        let kernel = Kernel::new(&routines, launch, target);
+        kernel.map(|kernel| kernel.run_blocks(&mut Default::default())).unwrap_or_default()
     });
     let mut kept = vec![before.len() == after.len(); arrays.len()];
     for (before, after) in before.into_iter().zip(after) {
@@ -40,7 +41,8 @@ pub fn keeps_elements(
         for (array, is_kept) in arrays.iter().zip(&mut kept) {
             let requests = [old.get(&array.id), new.get(&array.id)];
             let requests = requests.map(|each| each.map_or(&[][..], Vec::as_slice));
-            *is_kept &= Rows::of(programs, array).is_some_and(|rows| rows.hold(&mut traces, requests));
+            *is_kept &=
+                Rows::of(programs, array).is_some_and(|rows| rows.hold(&mut traces, requests));
         }
     }
     kept

@@ -28,7 +28,8 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
     let mut trips = BTreeMap::new();
     let mut arrays = BTreeMap::new();
     for run @ Run { trace, .. } in runs {
-        let lists = [(&mut facts.incomplete, &trace.incomplete), (&mut facts.unchecked, &trace.unchecked)];
+        let lists =
+            [(&mut facts.incomplete, &trace.incomplete), (&mut facts.unchecked, &trace.unchecked)];
         for (all, own) in lists {
             // A probe's numbers are chosen for its new places, and may make other loops endless.
             for gap in own.iter().filter(|gap| !run.is_probe() || run.fresh.contains(&gap.place)) {

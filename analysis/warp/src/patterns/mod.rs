@@ -10,8 +10,8 @@ mod traffic;
 pub use arithmetic::SlowMath;
 pub use doubles::Promotion;
 pub use guards::BoundsGuard;
-pub use products::{Overflow, Product};
 pub(crate) use products::widened_products;
+pub use products::{Overflow, Product};
 pub use traffic::{Contention, Reload};
 
 use crate::facts::Place;
@@ -39,7 +39,8 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run]) -> Patterns {
     for Run { trace, fresh, .. } in runs.iter().filter(|run| !run.fresh.is_empty()) {
         let new = of_trace(kernel, trace);
         let is_fresh = |place: &Place| fresh.contains(place);
-        all.widened_products.extend(new.widened_products.into_iter().filter(|it| is_fresh(&it.place)));
+        all.widened_products
+            .extend(new.widened_products.into_iter().filter(|it| is_fresh(&it.place)));
         all.narrow_offsets.extend(new.narrow_offsets.into_iter().filter(|it| is_fresh(&it.place)));
         all.promotions.extend(new.promotions.into_iter().filter(|it| is_fresh(&it.place)));
         all.contention.extend(new.contention.into_iter().filter(|it| is_fresh(&it.place)));

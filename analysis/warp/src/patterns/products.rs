@@ -158,14 +158,15 @@ impl<'a> Search<'a> {
     /// `narrow` is the 32-bit value that holds `product`, and the operand of `widening`.
     fn overflow(&self, product: TermId, narrow: TermId, widening: Term) -> Overflow {
         let terms = &self.trace.terms;
-        let is_unsigned_difference = |part| {
-            matches!(terms[part], Term::Binary { op: BinaryOp::Sub, signed: false, .. })
-        };
+        let is_unsigned_difference =
+            |part| matches!(terms[part], Term::Binary { op: BinaryOp::Sub, signed: false, .. });
         if self.is_signed_down_to(product, narrow, 0)
             && !matches!(widening, Term::Convert { signed: false, .. })
         {
             Overflow::Undefined
-        } else if self.extents().contains(&narrow) && !terms.parts(product).any(is_unsigned_difference) {
+        } else if self.extents().contains(&narrow)
+            && !terms.parts(product).any(is_unsigned_difference)
+        {
             Overflow::Wraps
         } else {
             Overflow::Meant
@@ -174,10 +175,12 @@ impl<'a> Search<'a> {
 
     /// Whether `product` is a part of `id` under signed operations alone.
     fn is_signed_down_to(&self, product: TermId, id: TermId, depth: u32) -> bool {
-        let Term::Binary { ty: Type::I32, signed: true, left, right, .. } = self.trace.terms[id] else {
+        let Term::Binary { ty: Type::I32, signed: true, left, right, .. } = self.trace.terms[id]
+        else {
             return false;
         };
-        let holds_it = |operand| depth < MOST_DEPTH && self.is_signed_down_to(product, operand, depth + 1);
+        let holds_it =
+            |operand| depth < MOST_DEPTH && self.is_signed_down_to(product, operand, depth + 1);
         id == product || holds_it(left) || holds_it(right)
     }
 
@@ -186,7 +189,9 @@ impl<'a> Search<'a> {
     fn extents(&self) -> &FxHashSet<TermId> {
         let terms = &self.trace.terms;
         self.extents.get_or_init(|| {
-            let takes_size = |name: &str| ["alloc", "Alloc", "mem", "Mem", "new"].iter().any(|part| name.contains(part));
+            let takes_size = |name: &str| {
+                ["alloc", "Alloc", "mem", "Mem", "new"].iter().any(|part| name.contains(part))
+            };
             let sizes = self.trace.events.iter().filter_map(|event| match &event.kind {
                 EventKind::Call(call) if takes_size(&call.name) => Some(&call.arguments),
                 _ => None,

@@ -212,14 +212,20 @@ impl<'r> Routine<'r> {
     }
 
     /// How `operand` changes with the counters of a loop. `seen` holds the registers on the way.
-    pub fn motion(&self, loop_index: usize, operand: Operand, seen: &mut FxHashSet<Register>) -> Motion {
+    pub fn motion(
+        &self,
+        loop_index: usize,
+        operand: Operand,
+        seen: &mut FxHashSet<Register>,
+    ) -> Motion {
         let Operand::Register(register) = operand else { return Motion::None };
         if !self.is_written_in(loop_index, register) {
             return Motion::None;
         }
         let Some(op) = self.definition(operand) else {
             let header = self.flow.loops[loop_index].header;
-            let counts = self.live_in(header).contains(&register) && self.is_induction(loop_index, register);
+            let counts =
+                self.live_in(header).contains(&register) && self.is_induction(loop_index, register);
             return if counts { Motion::Even } else { Motion::None };
         };
         let mut motion = Motion::None;
@@ -227,11 +233,11 @@ impl<'r> Routine<'r> {
             op.for_each_input(|&input| motion = motion.max(self.motion(loop_index, input, seen)));
         }
         match op {
-            Op::Binary { op: BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr | BinaryOp::And, ty, .. }
-                if motion != Motion::None && *ty != Type::Bool =>
-            {
-                Motion::Uneven
-            }
+            Op::Binary {
+                op: BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr | BinaryOp::And,
+                ty,
+                ..
+            } if motion != Motion::None && *ty != Type::Bool => Motion::Uneven,
             _ => motion,
         }
     }

@@ -61,8 +61,9 @@ impl<'a> Matters<'a> {
                 Op::Call(call) => match call.callee {
                     Callee::Value(Operand::Function(id)) if depth < MOST_DEPTH => {
                         let mut given = call.arguments.iter().zip(&program.function(id).parameters);
-                        let has_locals = given
-                            .all(|(&given, parameter)| parameter.ty != Type::Pointer || is_local(given));
+                        let has_locals = given.all(|(&given, parameter)| {
+                            parameter.ty != Type::Pointer || is_local(given)
+                        });
                         self.in_function(id, has_locals, depth + 1)
                     }
                     _ => true,

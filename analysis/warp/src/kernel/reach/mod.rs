@@ -15,8 +15,8 @@ pub(super) use solve::spacing_rests_on_pins;
 
 use self::matters::Matters;
 use self::solve::{Goal, Solution};
-pub(super) use self::visits::Visits;
 use self::visits::Context;
+pub(super) use self::visits::Visits;
 use super::{Kernel, Run};
 use crate::facts::Incomplete;
 use crate::hazards::Scene;
@@ -66,7 +66,9 @@ pub(super) fn probe(kernel: &Kernel, runs: &mut Vec<Run>, visits: &mut Visits) -
                 open.push((side.context, side.target, place));
             }
             let is_new = |Solution { block_index, pins }: &Solution| {
-                runs.iter().chain(&probes).all(|it| (&it.block_index, &it.pins) != (block_index, pins))
+                runs.iter()
+                    .chain(&probes)
+                    .all(|it| (&it.block_index, &it.pins) != (block_index, pins))
             };
             let has_room = runs.len() + probes.len() < first_probe + MOST_PROBES
                 && steps_left >= run.trace.steps;

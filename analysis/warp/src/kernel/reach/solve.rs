@@ -53,7 +53,8 @@ impl<'a> Goal<'a> {
             }
             _ => None,
         };
-        let mut variables: Vec<_> = trace.terms.parts(condition.term).filter_map(variable).collect();
+        let mut variables: Vec<_> =
+            trace.terms.parts(condition.term).filter_map(variable).collect();
         variables.sort_unstable();
         variables.dedup();
         let mut threads = Vec::new();
@@ -81,7 +82,8 @@ impl<'a> Goal<'a> {
             self.threads.iter().map(move |(thread, way)| (variable, *thread, way))
         });
         let (variable, number) = attempts.into_iter().find_map(|(variable, thread, way)| {
-            let point = |changed| Point { kernel, run, thread, changed, known: FxHashMap::default() };
+            let point =
+                |changed| Point { kernel, run, thread, changed, known: FxHashMap::default() };
             // A guard whose term does not give the outcome that it had cannot be reasoned about.
             let mut now = point(None);
             let mut agrees = |&(term, holds): &(TermId, bool)| now.holds(term) == Some(holds);
@@ -91,7 +93,8 @@ impl<'a> Goal<'a> {
             }
             let works = |&number: &i64| {
                 let mut point = point(Some((variable, number)));
-                let mut all = [(self.condition.term, self.holds)].into_iter().chain(kept.iter().copied());
+                let mut all =
+                    [(self.condition.term, self.holds)].into_iter().chain(kept.iter().copied());
                 all.all(|(term, holds)| point.holds(term) == Some(holds))
             };
             let at = |number| point(Some((variable, number)));
@@ -131,7 +134,14 @@ impl<'a> Goal<'a> {
                 let most = i64::MAX >> (64 - Integer::exact(input.ty, true).bits().min(32));
                 let most = if input.ty == Type::Bool { 1 } else { most };
                 let Bounds { least, .. } = input.bounds;
-                (input.number, Bounds { least: least.max(-1), most: most.min(input.bounds.most), ..input.bounds })
+                (
+                    input.number,
+                    Bounds {
+                        least: least.max(-1),
+                        most: most.min(input.bounds.most),
+                        ..input.bounds
+                    },
+                )
             }
         };
         let mut found = Vec::new();
@@ -259,15 +269,16 @@ impl Point<'_> {
             Term::Unary(op, ty, from) if !ty.is_float() => {
                 integer(ty, true).unary(op, self.number(from, depth)?)
             }
-            Term::Binary { op, ty, signed, left, right } if !ty.is_float() => {
-                integer(ty, signed).binary(op, self.number(left, depth)?, self.number(right, depth)?)
-            }
-            Term::Convert { from, source, to, signed, .. } if !source.is_float() && !to.is_float() => {
+            Term::Binary { op, ty, signed, left, right } if !ty.is_float() => integer(ty, signed)
+                .binary(op, self.number(left, depth)?, self.number(right, depth)?),
+            Term::Convert { from, source, to, signed, .. }
+                if !source.is_float() && !to.is_float() =>
+            {
                 integer(source, signed).convert(to, self.number(from, depth)?)
             }
-            Term::Index { base, index, scale, .. } => {
-                self.number(base, depth)?.wrapping_add(self.number(index, depth)?.wrapping_mul(scale))
-            }
+            Term::Index { base, index, scale, .. } => self
+                .number(base, depth)?
+                .wrapping_add(self.number(index, depth)?.wrapping_mul(scale)),
             Term::Select { condition, then, otherwise } => {
                 let side = if self.number(condition, depth)? != 0 { then } else { otherwise };
                 self.number(side, depth)?

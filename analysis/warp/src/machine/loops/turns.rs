@@ -76,7 +76,8 @@ impl Machine<'_> {
             open.map(|each| (each.at, *each)).collect()
         };
         let (earlier, latest) = (firsts(&compared[before_last..last]), firsts(&compared[last..]));
-        let oldest = run.trip_starts.iter().nth_back(2).map(|&at| firsts(&compared[at..before_last]));
+        let oldest =
+            run.trip_starts.iter().nth_back(2).map(|&at| firsts(&compared[at..before_last]));
         let mut turning = FxHashMap::default();
         for (at, now) in latest {
             let Some(then) = earlier.get(&at) else { continue };

@@ -1,0 +1,132 @@
+//! Merges the subjects' plans into one work for each unit.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use gpulint_syntax::AnnotationKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::link::Linked;
+use super::select::{Launchers, select};
+use super::{Focus, Member, Role, Sampled, Summary, Work, dependencies, hidden};
+use crate::project::{Index, is_header};
+use crate::session::Session;
+
+pub(super) fn merge(
+    session: Session<'_>,
+    linked: &[Linked],
+    inputs: &Focus,
+) -> (Vec<Work>, Summary) {
+    let members = || linked.iter().flat_map(|linked| &linked.members);
+    let mut launchers = Launchers::default();
+    members().for_each(|member| launchers.add(&member.survey, &member.spec.main));
+    let mut summary = Summary::default();
+    let mut works: BTreeMap<_, Work> = BTreeMap::new();
+    let (mut chosen, mut left_out) = (FxHashSet::default(), FxHashMap::default());
+    for Linked { subject, members, problems } in linked {
+        // A family's other files only take part in choosing the sample.
+        let counts =
+            |member: &Member| member.role != Role::Input || inputs.contains(&member.spec.main);
+        let selection = select(session, members, &subject.focus, &launchers);
+        for (_, work) in selection.works.into_iter().filter(|(it, _)| counts(&members[*it])) {
+            match works.entry((work.spec.main.clone(), work.spec.target)) {
+                Entry::Occupied(known) => known.into_mut().absorb(work),
+                Entry::Vacant(slot) => _ = slot.insert(work),
+            }
+        }
+        let lists = subject.left_out.iter().filter(|list| inputs.contains(&list.spec.main));
+        let has_lists = lists.clone().next().is_some();
+        for choice in selection.choices.iter().filter(|it| counts(&members[it.member])) {
+            if choice.is_chosen {
+                chosen.insert(choice.id);
+            } else {
+                left_out.insert(choice.id, choice.kernel);
+            }
+            if has_lists {
+                let kernel = choice.kernel;
+                summary
+                    .sampled
+                    .kernels
+                    .insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
+            }
+        }
+        for list in lists {
+            summary.problems.extend(&list.survey.problems);
+            summary.sampled.instances += list.instantiations.len();
+            summary.sampled.files.extend(list.survey.reads.iter().cloned());
+            summary.targets.insert(list.spec.target);
+        }
+        summary.problems.extend(problems);
+        for member in members.iter().filter(|member| counts(member)) {
+            summary.targets.insert(member.spec.target);
+            if member.role == Role::Input {
+                summary.problems.extend(&member.survey.problems);
+            }
+        }
+    }
+    for (_, kernel) in left_out.iter().filter(|(id, _)| !chosen.contains(id)) {
+        summary.sampled.instances += 1;
+        summary.sampled.kernels.insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
+        summary.sampled.files.insert(kernel.name_span.file.clone());
+    }
+    add_files_with_other_users(session, linked, inputs, &mut summary.sampled);
+    summary.problems.notes.extend(hidden::notes(linked, inputs));
+    summary.inputs = dependencies::of(session, linked, inputs);
+    (works.into_values().collect(), summary)
+}
+
+impl Work {
+    /// Takes in what another subject wants of the same unit.
+    fn absorb(&mut self, other: Self) {
+        let known: FxHashSet<_> = self.own.iter().collect();
+        let added: Vec<_> = other.own.into_iter().filter(|key| !known.contains(key)).collect();
+        self.own.extend(added);
+        for borrowed in other.borrowed {
+            borrowed.instances.into_iter().for_each(|pair| self.borrow(&borrowed.spec, pair));
+        }
+        self.launched_elsewhere.extend(other.launched_elsewhere);
+        self.sampled.extend(other.sampled);
+        self.add_reads(&other.reads);
+        self.focus = self.focus.take().zip(other.focus).map(|(mut focus, more)| {
+            Arc::make_mut(&mut focus).extend(more.iter().cloned());
+            focus
+        });
+    }
+}
+
+/// A suppression comment may be there for a unit that this check does not analyse: one that includes
+/// the comment's file, or launches one of its kernels.
+fn add_files_with_other_users(
+    session: Session<'_>,
+    linked: &[Linked],
+    inputs: &Focus,
+    sampled: &mut Sampled,
+) {
+    let has_comments = |file: &&Arc<Path>| {
+        session.source(file).is_some_and(|source| {
+            source.annotations().iter().any(|it| matches!(it.kind, AnnotationKind::Ignore { .. }))
+        })
+    };
+    for Linked { subject, members, .. } in linked {
+        for file in subject.focus.iter().filter(|file| inputs.contains(*file)).filter(has_comments)
+        {
+            let kernels = members.iter().flat_map(|member| &member.survey.definitions);
+            let kernels: Vec<_> =
+                kernels.filter(|it| it.name_span.file == *file && !it.is_internal).collect();
+            let index = Index::of_project(session, file);
+            let mut users = index.includers();
+            users.extend(index.find(|other| {
+                let mut names = kernels.iter().map(|kernel| &kernel.qualified_name);
+                other.scan().has_launch && names.any(|name| other.mentions(name))
+            }));
+            let is_analysed = |user: &Arc<Path>| {
+                inputs.contains(user) || members.iter().any(|member| member.spec.main == *user)
+            };
+            if !users.iter().filter(|user| !is_header(user)).all(is_analysed) {
+                sampled.files.insert(file.clone());
+            }
+        }
+    }
+}
