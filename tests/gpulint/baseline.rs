@@ -135,3 +135,28 @@ fn a_failed_run_leaves_the_baseline_as_it_was() {
     project.run("check --compile never --write-baseline baseline.json absent.cu").ending(2);
     assert_eq!(project.read("baseline.json"), before);
 }
+
+#[test]
+fn the_baseline_and_settings_of_version_0_1_0_still_match() {
+    let project = Project::new().with_corpus("released/0.1.0");
+    let accepted = project.read("baseline.json").matches("\"rule\"").count();
+    assert_eq!(project.check("--fail-on hint").len(), accepted);
+    for part in ["", "rows.cu", "tiles.cu", "common.cuh", "--shard 1/2", "--shard 2/2"] {
+        project.run(&format!("check --baseline baseline.json --fail-on hint {part}")).ending(0);
+    }
+    project.write("tiles.cu", project.read("tiles.cu") + STRIDED);
+    project.run("check --baseline baseline.json tiles.cu").ending(1);
+}
+
+#[test]
+fn a_checkout_is_the_same_through_any_link() {
+    let project = adopted(CONFLICT);
+    let link = project.root().with_file_name("link");
+    std::os::unix::fs::symlink(project.root(), &link).unwrap();
+    let check = "check --compile never --format gitlab";
+    let through_link = project.run(&format!("{check} {}", link.display()));
+    assert_eq!(through_link.stdout, project.run(check).ending(1).stdout);
+    let baseline = link.join("baseline.json");
+    project.run(&format!("{check} --baseline {}", baseline.display())).ending(0);
+    project.run(&format!("{check} --baseline baseline.json {}", link.display())).ending(0);
+}

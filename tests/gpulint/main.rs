@@ -28,4 +28,5 @@ mod rule_cases;
 mod saved_files;
 mod selection;
 mod server;
+mod subsets;
 mod triton;

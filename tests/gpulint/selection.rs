@@ -92,3 +92,53 @@ fn shards_share_the_inputs_out_exactly() {
     together.sort_by_key(|finding| finding["file"].to_string());
     assert_eq!(together, project.check(""));
 }
+
+#[test]
+fn a_deleted_header_or_settings_file_counts_as_a_change() {
+    let project = committed().with_file("gpu/gpulint.toml", "ignore = ['memory']\n");
+    git(&project, "switch -q main");
+    git(&project, "add -A");
+    git(&project, "commit -q -m settings");
+    assert!(changed_files(&project).is_empty());
+    git(&project, "rm -q gpu/gpulint.toml");
+    assert_eq!(changed_files(&project), ["gpu/strided.cu"]);
+
+    let project = committed();
+    git(&project, "rm -q gpu/step.h");
+    let run = project.run("check --compile never --changed-since main --format json");
+    assert_eq!(run.json()["coverage"]["files"], 1, "{run}");
+}
+
+#[test]
+fn a_compile_database_counts_through_the_files_that_it_is_made_from() {
+    let database =
+        r#"[{"directory": "..", "file": "conflict.cu", "command": "nvcc -c conflict.cu"}]"#;
+    let project = committed().with_file("CMakeLists.txt", "project(one)\n");
+    git(&project, "switch -q main");
+    git(&project, "add -A");
+    git(&project, "commit -q -m build");
+    project.write("build/compile_commands.json", database);
+    assert!(changed_files(&project).is_empty());
+    project.write("CMakeLists.txt", "project(two)\n");
+    assert_eq!(changed_files(&project), ["conflict.cu", "gpu/strided.cu"]);
+
+    git(&project, "add -A");
+    git(&project, "commit -q -m database");
+    assert!(changed_files(&project).is_empty());
+    project.write("build/compile_commands.json", database.replace("-c", "-DFAST -c"));
+    assert_eq!(changed_files(&project), ["conflict.cu", "gpu/strided.cu"]);
+}
+
+#[test]
+fn a_launch_that_another_file_has_dropped_counts_as_a_change() {
+    let kernel = "__global__ void rows(float* o) { o[threadIdx.x * 64 + threadIdx.y] = 0; }\n";
+    let launch =
+        "__global__ void rows(float*);\nvoid go(float* o) { rows<<<9, dim3(1, 64)>>>(o); }\n";
+    let project = committed().with_file("rows.cu", kernel).with_file("launch.cu", launch);
+    git(&project, "switch -q main");
+    git(&project, "add -A");
+    git(&project, "commit -q -m rows");
+    assert!(project.check("rows.cu").is_empty());
+    project.write("launch.cu", "void go(float*) {}\n");
+    assert_eq!(changed_files(&project), ["rows.cu"]);
+}

@@ -77,7 +77,7 @@ pub(super) fn analyse(
         let configured =
             settings.block(&kernel).filter(|_| program.attributes.required_block.is_none());
         let Variant { mut launch, mut block_from, .. } =
-            variants(&program, &[], false, configured, || gpulint_warp::assume_block(&program))
+            variants(&program, &[], configured, || gpulint_warp::assume_block(&program))
                 .swap_remove(0);
         if let Some((block, source)) = subject.block
             && source <= block_from

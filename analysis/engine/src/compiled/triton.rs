@@ -145,7 +145,8 @@ impl Job {
         tools: &Tools,
         problems: &mut Problems,
     ) -> Vec<Analysis> {
-        let resources_only = Settings { max_instances: 0, ..Settings::clone(&self.settings) };
+        let mut resources_only = Settings::clone(&self.settings);
+        resources_only.max_instances = 0;
         let work = kernels.iter().flat_map(|entries| {
             entries.iter().enumerate().map(|(index, located)| (*located, index, entries.len()))
         });

@@ -9,7 +9,7 @@ use gpulint_ir::Span;
 use gpulint_rules::{Analysis, Outline, Sources, scan};
 use rustc_hash::FxHashSet;
 
-use crate::project::{Index, Search, Summary};
+use crate::project::{Index, Summary};
 use crate::session::Session;
 
 /// What a kernel's name does where it stands.
@@ -62,12 +62,13 @@ pub(super) fn has_unseen(
             && !mentions.contains(&Mention::Definition)
     };
     let names_it = |file: &Summary| {
-        (counts_declarations || file.scan.has_launch) && file.mentions(&kernel.name)
+        !read.contains(file.path)
+            && (counts_declarations || file.scan().has_launch)
+            && file.mentions(&kernel.name)
     };
     read.iter().any(in_read_file) || {
-        let others =
-            Search::new(read).find(Index::of_project(session, &kernel.span.file), names_it);
-        others.iter().any(|file| in_other_file(file))
+        let others = Index::of_project(session, &kernel.span.file).find(names_it);
+        others.iter().any(in_other_file)
     }
 }
 

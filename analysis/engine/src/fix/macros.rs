@@ -7,7 +7,7 @@ use gpulint_rules::scan::{is_word_character, occurrences};
 use gpulint_rules::{Edit, SourceText, Sources};
 use rustc_hash::FxHashSet;
 
-use crate::project::{Index, Search, is_header};
+use crate::project::{Index, is_header};
 use crate::session::Session;
 
 /// Whether an edit lies in a `#define` that is expanded more than once: in the files that were
@@ -27,7 +27,7 @@ pub(super) fn has_other_uses(
         let (first, second) = (uses.next(), uses.next());
         let is_named_elsewhere = || {
             let index = Index::of_project(session, file);
-            !Search::new(read).find(index, |file| file.mentions(&current)).is_empty()
+            !index.find(|file| !read.contains(file.path) && file.mentions(&current)).is_empty()
         };
         if second.is_some() || is_header(file) && is_named_elsewhere() {
             return true;

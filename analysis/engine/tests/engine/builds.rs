@@ -114,3 +114,52 @@ __global__ void amd() {}
     let kernels = outcome.kernels.iter().map(|it| format!("{} {}", it.display_name(), it.target));
     assert_eq!(kernels.collect::<Vec<_>>(), ["nvidia a100", "amd mi300x"]);
 }
+
+#[test]
+fn without_a_target_each_kernel_is_analysed_for_the_gpu_that_it_is_written_for() {
+    let text = "\
+__global__ void plain(float* o) { o[threadIdx.x] = 0; }
+__device__ void body(float* o) {
+#if __CUDA_ARCH__ >= 1000
+    o[threadIdx.x * 32] = 0;
+#else
+    __trap();
+#endif
+}
+__global__ void stub(float* o) { body(o); }
+#if __CUDA_ARCH__ >= 900
+__global__ void hidden(float* o) { o[threadIdx.x * 64] = 0; }
+#endif
+";
+    let outcome = Project::new("arch=", &[("k.cu", text)]).check("k.cu");
+    let targets = outcome.kernels.iter().map(|it| format!("{} {}", it.name, it.target));
+    assert_eq!(targets.collect::<Vec<_>>(), ["plain sm_80", "stub sm_100", "hidden sm_90"]);
+    assert_eq!(places(&outcome), ["k.cu:4 uncoalesced-access", "k.cu:11 uncoalesced-access"]);
+    assert_eq!((outcome.coverage.whole, outcome.notes.len()), (3, 0));
+
+    let outcome = Project::new("arch=sm_80", &[("k.cu", text)]).check("k.cu");
+    assert_eq!((outcome.coverage.kernels, outcome.coverage.whole), (2, 1));
+    let reason = &outcome.coverage.reasons[0].0;
+    assert!(
+        reason.contains("compiled out") && reason.contains("__CUDA_ARCH__ >= 1000"),
+        "{reason}"
+    );
+    assert!(outcome.notes[0].message.contains("hides `hidden`"), "{:?}", outcome.notes);
+}
+
+#[test]
+fn a_note_names_the_macro_that_would_show_a_kernel() {
+    let text = "\
+#if defined(WITH_HALF)
+template <class T> __global__ void scale(T* o) { o[threadIdx.x] *= 2; }
+#endif
+#if 0
+__global__ void retired() {}
+#endif
+";
+    let notes = Project::new("", &[("k.cu", text)]).check("k.cu").notes;
+    assert_eq!(
+        notes.iter().map(|note| &*note.message).collect::<Vec<_>>(),
+        ["not analysed: an inactive `#if` hides `scale`, which needs `-DWITH_HALF`"]
+    );
+}
