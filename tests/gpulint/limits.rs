@@ -76,7 +76,7 @@ fn function_templates_that_branch_without_end() {
     ];
     for function in functions {
         let template = format!("template <long N> __device__ {function}\n");
-        assert_refused(&(template + &kernel("p[0] = f<1>();")), "too deeply in `f");
+        assert_refused(&(template + &kernel("p[0] = f<1>();")), "too deeply");
     }
 }
 

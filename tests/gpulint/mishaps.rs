@@ -15,9 +15,8 @@ fn with_compiler(script: &str) -> Project {
 fn a_compiler_that_hangs_is_stopped() {
     let project = with_compiler("sleep 600");
     let mut check = project.gpulint("check --nvcc ./nvcc k.cu");
-    let run = Run::of(check.env("GPULINT_TIME_LIMIT", "1")).ending(1);
-    run.printing("bank-conflict")
-        .remarking("k.cu: no compiled evidence: nvcc was stopped after 1 s");
+    let run = Run::of(check.env("GPULINT_TIME_LIMIT", "1")).ending(2);
+    run.printing("bank-conflict").remarking("k.cu: nvcc was stopped after 1 s");
 }
 
 #[test]

@@ -56,7 +56,7 @@ impl Instance {
 /// One launch in the source, with what the host code gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LaunchSite {
-    /// From the kernel's name to `>>>`.
+    /// From the kernel's name to the `>>` of its `>>>`. Baselines hold this text.
     pub span: Span,
     /// The calls that lead there, innermost first.
     pub callers: Vec<Span>,
@@ -65,6 +65,8 @@ pub struct LaunchSite {
     pub block: [Option<u32>; 3],
     pub grid: [Option<u32>; 3],
     pub dynamic_shared: Option<u32>,
+    /// The positions of the pointer arguments that point into the same buffer as another.
+    pub aliased: Vec<usize>,
     /// False where the block is one of several that a run-time value picks from.
     pub is_definite: bool,
     /// Whether even the conditions that lead here leave that choice open.

@@ -22,7 +22,7 @@ impl<'a> Context<'a> {
         let values = self.expressions(&syntax.arguments);
         let sites =
             syntax.configuration.iter().map(|expression| self.site(expression.range)).collect();
-        // The range ends after the `>>>` that follows the configuration.
+        // The range ends after the `>>` of the `>>>` that follows the configuration.
         let last = syntax.configuration.last().unwrap_or(&syntax.kernel).range;
         let site = self.site(TokenRange { start: syntax.kernel.range.start, end: last.end + 1 });
         self.at(site, |this| {

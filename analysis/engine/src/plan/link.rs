@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use gpulint_hardware::Target;
 use gpulint_ir::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subjects::{Subject, is_named};
 use super::surveys::Surveys;
 use super::{Focus, MOST_NEIGHBOURS, Member, Role};
 use crate::outcome::Problems;
-use crate::project::{Index, Summary, is_header};
+use crate::project::{Index, Summary, closeness, is_header};
 use crate::session::Session;
 use crate::unit::{Home, UnitSpec};
 
@@ -143,23 +143,35 @@ impl Linker<'_> {
         self.add(units, Role::Context);
     }
 
+    /// Adds the files that may define a declared kernel, unless one as near is known to. A launcher
+    /// that was found by a name may turn out to belong to another program.
     fn add_definers(&mut self) {
-        let definitions = self.members.iter().flat_map(|member| &member.survey.definitions);
-        let defined: FxHashSet<&Name> = definitions.map(|kernel| &kernel.qualified_name).collect();
+        let mut definers: FxHashMap<&Name, Vec<&Path>> = FxHashMap::default();
+        for Member { spec, survey, .. } in &self.members {
+            for kernel in &survey.definitions {
+                definers.entry(&kernel.qualified_name).or_default().push(&spec.main);
+            }
+        }
         let mut units = Vec::new();
         for Member { spec, role, survey, .. } in &self.members {
-            let is_subject = |file: &Arc<Path>| self.focus.contains(file);
-            let declared = survey.uses.iter().filter(|used| {
-                used.key.home == Home::Elsewhere
-                    && (*role == Role::Input || used.launched_in.iter().any(is_subject))
+            let nearness = |path: &Path| closeness(path, &spec.main);
+            let declared = survey.uses.iter().filter(|used| used.key.home == Home::Elsewhere);
+            let wanted = declared.filter_map(|used| {
+                let known = definers.get(&used.key.name).map_or(&[][..], Vec::as_slice);
+                let nearest = known.iter().map(|path| nearness(path)).max();
+                let is_wanted = *role == Role::Input
+                    || used.launched_in.iter().any(|file| self.focus.contains(file))
+                    || !known.is_empty();
+                is_wanted.then_some((&used.key.name, nearest))
             });
-            let names: FxHashSet<&Name> = declared
-                .map(|used| &used.key.name)
-                .filter(|name| !defined.contains(name))
-                .collect();
-            if !names.is_empty() {
+            let wanted: FxHashSet<_> = wanted.collect();
+            if !wanted.is_empty() {
                 units.extend(self.search(&spec.main, spec.target, |file| {
-                    file.scan().has_kernel && names.iter().any(|name| file.mentions(name))
+                    wanted.iter().any(|(name, nearest)| {
+                        Some(nearness(file.path)) > *nearest
+                            && file.scan().has_kernel
+                            && file.mentions(name)
+                    })
                 }));
             }
         }

@@ -25,6 +25,7 @@ pub(super) fn merge(
     let mut summary = Summary::default();
     let mut works: BTreeMap<_, Work> = BTreeMap::new();
     let (mut chosen, mut left_out) = (FxHashSet::default(), FxHashMap::default());
+    let mut left_out_lists = Vec::new();
     for Linked { subject, members, problems } in linked {
         // A family's other files only take part in choosing the sample.
         let counts =
@@ -54,7 +55,7 @@ pub(super) fn merge(
         }
         for list in lists {
             summary.problems.extend(&list.survey.problems);
-            summary.sampled.instances += list.instantiations.len();
+            left_out_lists.push(list);
             summary.sampled.files.extend(list.survey.reads.iter().cloned());
             summary.targets.insert(list.spec.target);
         }
@@ -70,6 +71,12 @@ pub(super) fn merge(
         summary.sampled.instances += 1;
         summary.sampled.kernels.insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
         summary.sampled.files.insert(kernel.name_span.file.clone());
+    }
+    // A list that its family leaves out may still be analysed as the includer of a header.
+    for list in left_out_lists {
+        let work = works.get(&(list.spec.main.clone(), list.spec.target));
+        let analysed = work.map_or(0, |work| work.own.len());
+        summary.sampled.instances += list.instantiations.len().saturating_sub(analysed);
     }
     add_files_with_other_users(session, linked, inputs, &mut summary.sampled);
     summary.problems.notes.extend(hidden::notes(linked, inputs));

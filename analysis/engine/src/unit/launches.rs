@@ -36,6 +36,7 @@ pub(crate) fn launch_sites(host: &HostCode) -> Vec<Option<LaunchSite>> {
             block: launch.block,
             grid: launch.grid,
             dynamic_shared: launch.dynamic_shared,
+            aliased: launch.aliased.clone(),
             is_definite: launch.is_definite,
             is_one_of_several: launch.is_one_of_several,
         })

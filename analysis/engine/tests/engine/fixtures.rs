@@ -87,7 +87,10 @@ fn run(path: &Path) -> Vec<String> {
     let first = outcome.findings.first().cloned();
     let mut wrong: Vec<String> = outcome.errors.iter().map(ToString::to_string).collect();
     // Silence proves nothing about code that was not understood.
-    let gaps = outcome.coverage.reasons.iter().filter(|_| !source.contains("// Not understood"));
+    let expected_gaps = || source.lines().filter_map(|line| line.strip_prefix("// Not whole: "));
+    let gaps = outcome.coverage.reasons.iter().filter(|(reason, _)| {
+        !source.contains("// Not understood") && !expected_gaps().any(|text| reason.contains(text))
+    });
     wrong.extend(gaps.map(|gap| format!("{name}: not analysed: {gap:?}")));
     for marker in markers(&source) {
         match outcome.findings.iter().position(|finding| marker.matches(finding)) {

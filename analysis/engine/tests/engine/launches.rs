@@ -78,7 +78,7 @@ fn instances_are_sampled_only_beyond_the_budget() {
 }
 
 #[test]
-fn a_sampled_template_is_run_in_the_shape_that_fills_its_bounds() {
+fn a_sampled_template_is_run_in_every_shape() {
     let source = "
         template <int N> __global__ void __launch_bounds__(128) k(int* p) { *p = N; }
         void run(int* p, bool is_small) {
@@ -94,7 +94,7 @@ fn a_sampled_template_is_run_in_the_shape_that_fills_its_bounds() {
         blocks
     };
     assert_eq!(blocks("max-instances = 2"), [32, 64, 128, 128]);
-    assert_eq!(blocks("max-instances = 1"), [32, 128]);
+    assert_eq!(blocks("max-instances = 1"), [32, 64, 128]);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn files_that_only_instantiate_are_sampled_so_that_each_value_occurs() {
         (outcome.kernels.len(), outcome.coverage.instances_left_out)
     };
     assert_eq!(check("max-instances = 10"), (10, 0));
-    assert_eq!(check("max-instances = 8"), (4, 6));
+    assert_eq!(check("max-instances = 8"), (7, 3));
 }
 
 #[test]

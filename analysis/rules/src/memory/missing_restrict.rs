@@ -39,7 +39,7 @@ rule! {
     ///
     /// ## Fix safety
     /// The fix adds `__restrict__`, and `const` to a pointer that is only read. It is unsafe: the
-    /// results change if a caller passes overlapping buffers. It is not offered where a launch names one
+    /// results change if a caller passes overlapping buffers. It is not offered where a launch passes one
     /// buffer for two of those pointers.
     name: "missing-restrict",
     severity: Warning,
@@ -82,7 +82,7 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
     let all = program.function(*program.entries.first()?).parameters.iter().enumerate();
     let (positions, mut parameters): (Vec<usize>, Vec<&Parameter>) =
         all.filter(|(_, parameter)| takes_part(parameter)).unzip();
-    let is_aliased = |launch| passes_one_buffer_twice(kernel, launch, &positions).unwrap_or(false);
+    let is_aliased = |launch: &LaunchSite| launch.aliased.iter().any(|it| positions.contains(it));
     parameters.retain(|parameter| !parameter.is_restrict);
     if parameters.is_empty() || kernel.kernel().launches.iter().any(is_aliased) {
         return None;
@@ -110,21 +110,6 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
     }
     let fix = Fix::new("restrict", Safety::Unsafe, title, edits);
     Some(fix.only_if(adds_const.then_some(Condition::NoOtherDeclaration)))
-}
-
-/// Whether the argument at one of `positions` is spelled as another argument is.
-fn passes_one_buffer_twice(
-    kernel: &KernelContext<'_>,
-    launch: &LaunchSite,
-    positions: &[usize],
-) -> Option<bool> {
-    let text = kernel.code.sources.text(&launch.span.file)?;
-    let code = &text.outline().code;
-    let arguments =
-        scan::split(code, scan::bracketed(code, text.range(&launch.span).end, '(')?, b',');
-    let spelled: Vec<&str> = arguments.into_iter().map(|argument| &code[argument]).collect();
-    let is_repeated = |own: &&str| spelled.iter().filter(|&other| other == own).count() > 1;
-    Some(positions.iter().filter_map(|&position| spelled.get(position)).any(is_repeated))
 }
 
 /// Adds `const` to a plain pointer whose every use reads an element.

@@ -66,7 +66,7 @@ fn forwarded_words_are_read_as_their_tool_reads_them() {
     };
     assert_eq!(macros("nvcc -DA=2 -Xcompiler -D -Xcompiler 'A=1 -UB,-Wp\\,-DC'"), "A=1 B= A=2 C=1");
     assert_eq!(macros("clang++ -Wp,-DA=1,-U,B -Xpreprocessor -DC -DA=2"), "A=2 A=1 B= C=1");
-    assert_eq!(macros("hipcc -Xclang -D -Xclang A -Xclang -MT -Xclang -DB -Wp,-Wp,-DC"), "A=1");
+    assert_eq!(macros("hipcc -Xclang -D -Xclang A -Xclang -MT -Xclang -DB -Xclang -Wp,-DC"), "A=1");
     assert_eq!(macros("nvcc -Xcompiler -D -DA -Xptxas -DB"), "A=1");
     let flags =
         parse("nvcc -Iown -Xcompiler=-I,first,-std=c++20,-arch=sm_90,-maxrregcount=9").flags;

@@ -24,7 +24,7 @@ pub struct Origin {
     pub(super) lines: BTreeMap<u32, LineFacts>,
     /// Whether columns count from 1 in the file, and not from 0 at the `def`.
     pub(super) has_file_columns: bool,
-    /// For optimised IR, the integer constants of the whole kernel.
+    /// For optimised IR, the whole numbers among the kernel's constants.
     pub(super) hoisted_constants: Option<BTreeSet<u64>>,
     /// The file's size in bytes, for an entry that has no IR.
     pub(super) size: Option<u64>,
@@ -35,7 +35,7 @@ pub(super) struct LineFacts {
     pub columns: BTreeSet<u32>,
     pub variables: BTreeSet<String>,
     pub operations: BTreeSet<String>,
-    /// Integers, without their sign.
+    /// Whole numbers, without their sign.
     pub constants: BTreeSet<u64>,
 }
 
@@ -74,14 +74,18 @@ impl<'a> Locations<'a> {
     }
 }
 
-/// The operation of a line of IR, and its value if it is an integer constant.
+/// The operation of a line of IR, and its value if it is a constant and a whole number.
 fn operation(line: &str) -> (&str, Option<u64>) {
     let assigned = line.split_once(" = ").filter(|_| line.trim_start().starts_with('%'));
     let mut words = assigned.map_or(line, |(_, operation)| operation).split_whitespace();
     let name = words.next().unwrap_or_default();
     let value = words.next().filter(|_| name == "arith.constant");
     let digits = value.map(|value| value.trim_start_matches("dense<").trim_matches(['-', '>']));
-    (name, digits.and_then(|digits| digits.parse().ok()))
+    let whole = |digits: &str| {
+        let float = || digits.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
+        digits.parse().ok().or_else(|| float().map(|number| number as u64))
+    };
+    (name, digits.and_then(whole))
 }
 
 impl Origin {

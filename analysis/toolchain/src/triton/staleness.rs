@@ -28,6 +28,8 @@ const UNFOLDED: [(&str, &str); 4] =
 
 /// An integer operand of these becomes a floating-point constant.
 const FLOATING: [&str; 5] = ["arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.remf"];
+/// Up to this, even `bfloat16` holds every integer.
+const MAX_EXACT: u64 = 256;
 
 impl Origin {
     fn definition<'m>(&self, module: &'m PythonModule) -> Option<Node<'m>> {
@@ -120,8 +122,10 @@ impl Origin {
             let has_ir = self.lines.values().any(|facts| !facts.operations.is_empty());
             return !(has_ir && statement.is_essential);
         }
+        let may_be_rounded =
+            |literal: &Literal<'_>| literal.value > MAX_EXACT && FLOATING.into_iter().any(has);
         let keeps_literals =
-            FLOATING.into_iter().any(has) || statement.literals.iter().all(is_compiled);
+            statement.literals.iter().all(|it| is_compiled(it) || may_be_rounded(it));
         names_variables && spells_operations && keeps_literals
     }
 }

@@ -61,6 +61,8 @@ pub struct LaunchFacts {
     pub cluster: [Option<u32>; 3],
     pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
+    /// The positions of the pointer arguments that point into the same buffer as another.
+    pub aliased: Vec<usize>,
     /// The expressions between `<<<` and `>>>`; none for other spellings.
     pub configuration_sites: Vec<SiteId>,
     /// Whether the kernel and block are the same however the host's unknown conditions go.
@@ -201,6 +203,7 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts
             grid,
             cluster,
             dynamic_shared: size(&launch.shared_bytes),
+            aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
                 .iter()
@@ -221,6 +224,21 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts
 }
 
 /// `unknowns` numbers the unknown integers of one call, so that equal ones are known to be equal.
+fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> {
+    // Pointers of unknown descent are compared by how they were computed.
+    let buffer = |cells: &Vec<Cell>| match cells[..] {
+        [Cell { ty: Type::Pointer, value, .. }] if value.exact().is_none() => match value.base {
+            Base::None | Base::Loaded => Some((Base::None, value.term)),
+            base => Some((base, TermId::UNDEFINED)),
+        },
+        _ => None,
+    };
+    let buffers: Vec<_> = arguments.iter().map(buffer).collect();
+    let is_shared =
+        |own: &Option<_>| own.is_some() && buffers.iter().filter(|it| *it == own).count() > 1;
+    (0..buffers.len()).filter(|&position| is_shared(&buffers[position])).collect()
+}
+
 fn argument(
     trace: &Trace,
     choices: &mut Choices,
