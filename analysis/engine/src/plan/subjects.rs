@@ -72,7 +72,7 @@ pub(super) fn of(session: Session<'_>, inputs: &Focus, problems: &mut Problems) 
     subjects
 }
 
-/// The families that some of these units belong to, where they have too many instances.
+/// The families that some of these units belong to.
 fn families(session: Session<'_>, specs: Vec<UnitSpec>) -> Vec<Subject> {
     let lists_of = |specs: &[UnitSpec]| {
         let lists = session.map(specs, |session, spec| {
@@ -103,16 +103,18 @@ fn families(session: Session<'_>, specs: Vec<UnitSpec>) -> Vec<Subject> {
             None => families.push(vec![list]),
         }
     }
-    families.into_iter().filter_map(|family| sample(session, family)).collect()
+    families.retain(|family| family.len() > 1);
+    families.into_iter().map(|family| sample(session, family)).collect()
 }
 
-/// `None` if all of a family's instances are within the budget.
-fn sample(session: Session<'_>, family: Vec<List>) -> Option<Subject> {
+/// Even where all files are read, they share one budget: each instantiation may launch many instances.
+fn sample(session: Session<'_>, family: Vec<List>) -> Subject {
     let budget = session.settings(&family[0].spec.main).max_instances;
-    if family.iter().map(|list| list.instantiations.len()).sum::<usize>() <= budget {
-        return None;
-    }
-    let is_chosen = cover(&family.iter().map(List::values).collect::<Vec<_>>(), budget);
+    let is_chosen = if family.iter().map(|it| it.instantiations.len()).sum::<usize>() <= budget {
+        vec![true; family.len()]
+    } else {
+        cover(&family.iter().map(List::values).collect::<Vec<_>>(), budget)
+    };
     let focus = Arc::new(family.iter().map(|list| list.spec.main.clone()).collect());
     let mut subject = Subject { focus, units: Vec::new(), left_out: Vec::new() };
     for (list, is_chosen) in family.into_iter().zip(is_chosen) {
@@ -121,7 +123,7 @@ fn sample(session: Session<'_>, family: Vec<List>) -> Option<Subject> {
             false => subject.left_out.push(list),
         }
     }
-    Some(subject)
+    subject
 }
 
 /// `None` if the file holds anything but instantiations.
