@@ -18,8 +18,6 @@ from packages import CANDLE, GGML, PACKAGES, REPOSITORY, TOOLS, Package
 RECORD = REPOSITORY / "corpus/ecosystem.json"
 FINDINGS = REPOSITORY / "target/ecosystem"
 SECONDS_ALLOWED = 1800
-LARGEST_COMPILED_FILE = 12_000
-"""Bytes. Some larger files take nvcc minutes."""
 SECONDS_TO_COMPILE = 45
 
 Counts = dict[str, int]
@@ -57,12 +55,10 @@ def show(counts: Counts, recorded: Counts) -> None:
 
 
 def compare_with_nvcc(gpulint: Path, package: Package) -> None:
-    sources = sorted((package.root() / package.linted).glob("*.cu"))
-    sources = [source for source in sources if source.stat().st_size <= LARGEST_COMPILED_FILE]
     command = ["timeout", str(SECONDS_TO_COMPILE), str(gpulint), "report"]
     command += ["--nvcc", str(TOOLS / "cuda13")]
     command += ["-I", str(TOOLS / "cublas/targets/x86_64-linux/include")]
-    found = compare(command, sources)
+    found = compare(command, package.small_sources())
     errors, agreeing = found.register_errors, found.lines - len(found.differences)
     print(f"{package.name} {package.version}: {found.files} files, {len(errors)} instances")
     print(f"  source and PTX agree on {agreeing} of {found.lines} lines")

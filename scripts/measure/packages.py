@@ -13,6 +13,8 @@ from typing import Literal
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLS = REPOSITORY / ".tools"
+LARGEST_COMPILED_FILE = 12_000
+"""Bytes. Some larger files take nvcc minutes."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Package:
             subprocess.run(["git", "init", "--quiet", kept], check=True)
             kept.rename(root)
         return root
+
+    def small_sources(self) -> list[Path]:
+        """The files that nvcc compiles in seconds."""
+        sources = sorted((self.root() / self.linted).glob("*.cu"))
+        return [source for source in sources if source.stat().st_size <= LARGEST_COMPILED_FILE]
 
     def _unpack(self, scratch: Path) -> Path:
         unpacked = scratch / "unpacked"

@@ -34,6 +34,25 @@ void run(float* data) { hipLaunchKernelGGL(halves, dim3(64), dim3(256), 0, 0, da
 }
 
 #[test]
+fn the_second_launch_bound_counts_wavefronts_for_each_simd() {
+    let source = "\
+__global__ void __launch_bounds__(64, 8) hungry(float* data) {
+    float sums[200];
+    #pragma unroll
+    for (int i = 0; i < 200; ++i) sums[i] = data[i * 64 + threadIdx.x];
+    __syncthreads();
+    #pragma unroll
+    for (int i = 0; i < 200; ++i) data[i * 64 + threadIdx.x] = sums[199 - i];
+}
+";
+    let project = Project::new().with_file("k.hip", source);
+    let compiled = with_rocm(&project, "report --arch gfx942 k.hip");
+    let estimated = project.report("--arch gfx942 k.hip");
+    // Eight wavefronts share the 512 registers of a lane.
+    assert_eq!([&estimated[0]["registers"], &compiled["kernels"][0]["registers"]], [64, 64]);
+}
+
+#[test]
 fn clang_finds_spills_and_scratch_arrays() {
     let project = Project::new().with_corpus("hip");
     let findings = with_rocm(

@@ -71,6 +71,8 @@ fn sarif_is_valid_against_the_official_schema() {
     let results = log["runs"][0]["results"].as_array().unwrap();
     let location = &results[0]["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "a%20b/%C3%A9%231.cu");
+    let line_hash = results[0]["partialFingerprints"]["primaryLocationLineHash"].as_str();
+    assert!(line_hash.is_some_and(|hash| hash.ends_with(":1")), "{}", results[0]);
     assert_eq!(log["runs"][0]["invocations"][0]["executionSuccessful"], false);
 
     let validate = |log: &Value| {

@@ -89,6 +89,17 @@ pub(crate) fn dependencies(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<Ch
     all
 }
 
+/// The analyses of all the inputs' kernels, with compiled evidence where the settings allow it.
+pub(crate) fn analyses(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<Analysis> {
+    let (sources, _) = sort_inputs(session, inputs, &mut Problems::default());
+    let each =
+        session.map(Plan::new(session, &sources, &|_| {}).works, |session, (work, reading)| {
+            let prepared = Prepared::new(session, work, reading);
+            Verdict::of_unit(session, &prepared, &evaluate, &|_| false, Detail::Findings).1
+        });
+    each.concat()
+}
+
 pub(crate) fn check_work(
     session: Session<'_>,
     work: Work,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_rules::{Edit, Finding, Fix, Safety, SourceText, Sources};
+use gpulint_rules::{Analysis, Edit, Finding, Fix, Safety, SourceText, Sources};
 use gpulint_toolchain::Cancellation;
 
 use crate::database::Database;
@@ -73,6 +73,12 @@ impl Snapshot {
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Cancellable<Outcome> {
         self.run(Mode::Batch, |session| check::check(session, inputs, detail, progress))
+    }
+
+    /// The IR and the facts of the inputs' kernels, for the tools of those who work on gpulint. Unlike
+    /// a check, it keeps all of them in memory.
+    pub fn analyses(&self, inputs: &[Arc<Path>]) -> Cancellable<Vec<Analysis>> {
+        self.run(Mode::Batch, |session| check::analyses(session, inputs))
     }
 
     /// What the results of each input would rest on.

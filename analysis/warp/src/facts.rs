@@ -173,6 +173,7 @@ pub struct LoopFacts {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RegisterEstimate {
     pub count: u32,
+    pub features: crate::RegisterFeatures,
     /// Where the most values are live.
     pub peak: Place,
     /// The 32-bit values that are live at each place.

@@ -26,6 +26,9 @@ mod value;
 pub use facts::*;
 pub use hazards::*;
 pub use host::*;
-pub use kernel::{PaddedArray, assume_block, evaluate, keeps_elements};
+pub use kernel::{
+    Line, PaddedArray, Ramp, RegisterFeatures, RegisterModel, assume_block, evaluate,
+    keeps_elements,
+};
 pub use launch::*;
 pub use patterns::*;

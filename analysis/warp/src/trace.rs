@@ -154,6 +154,8 @@ pub(crate) enum LoopEvent {
     /// Another trip starts. It is `fused` with the last if a compiler would unroll the two together.
     Repeat {
         fused: bool,
+        /// Whether the compiled code still has a loop here, unrolled or not.
+        is_rolled: bool,
     },
     /// Trips that did not run.
     Skip,

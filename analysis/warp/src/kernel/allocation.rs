@@ -1,8 +1,8 @@
 //! Estimates the registers that ptxas will give a kernel.
 //!
-//! On top of the live values come the loads that it starts early to hide their latency. It gives those
-//! up to stay at 32 registers, the last count that allows full occupancy. The constants are fitted to
-//! ptxas 13.0 for sm_90, on the corpus and on public kernels; docs/accuracy.md has the error.
+//! On top of the live values come the loads that ptxas starts early to hide their latency. It gives
+//! those up to stay at 32 registers, the last count that allows full occupancy. The model is a
+//! regression: `scripts/fit-registers` fits it, and docs/accuracy.md has its error.
 
 use gpulint_hardware::Vendor;
 use gpulint_ir::{BinaryOp, Op, Operand, Space};
@@ -16,35 +16,107 @@ const MOST_REGISTERS: u32 = 255;
 /// In each compute unit of an AMD GPU.
 const SIMDS: u32 = 4;
 const FULL_OCCUPANCY: f64 = 32.0;
-/// ptxas squeezes a kernel to [`FULL_OCCUPANCY`] if it needs, and could use, no more than these.
-const SQUEEZED_NEED: f64 = 37.0;
-const SQUEEZED_WISH: f64 = 62.0;
 /// For the stack pointer and the temporaries of one instruction.
 const RESERVED: f64 = 4.0;
-/// What the routine for a 64-bit division needs beyond the values that are live around it.
-const LONG_DIVISION: f64 = 8.5;
-/// With `__launch_bounds__`, ptxas knows what it may spend, and schedules more boldly.
-const BOLDNESS: f64 = 1.35;
+/// How often compilers unroll a small loop whose length they do not know.
+const UNROLL_FACTOR: u32 = 4;
 
-/// `live` is the most 32-bit words that are live at once.
-pub(super) fn registers(kernel: &Kernel, trace: &Trace, live: u32) -> u32 {
-    let live = f64::from(live);
-    // Some live values go to uniform registers, or are computed again.
-    let mut needed = f64::min(5.0 + 1.5 * live, 10.7 + 0.7 * live);
-    if divides_long(kernel) {
-        needed += LONG_DIVISION;
-    }
-    let boldness = if kernel.program.attributes.max_threads.is_some() { BOLDNESS } else { 1.0 };
-    let wished = needed + boldness * scheduling(trace);
-    let count = if needed <= SQUEEZED_NEED && wished <= SQUEEZED_WISH {
-        wished.min(FULL_OCCUPANCY)
-    } else {
-        wished.max(live + RESERVED)
-    };
-    (count.round() as u32).min(limit(kernel))
+/// What the estimate is computed from. It describes the compiled code, so it does not depend on how
+/// many trips of a loop the evaluator ran.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RegisterFeatures {
+    /// The most 32-bit words that are live at once.
+    pub live: u32,
+    /// The most words that are loaded with no barrier or back edge between them, from global memory
+    /// and from shared or constant memory.
+    pub loaded_words: [u32; 2],
+    /// The memory instructions, after unrolling.
+    pub memory_instructions: f64,
+    pub has_64_bit_division: bool,
+    pub has_launch_bounds: bool,
+    /// The most that the compiler may use: the block must fit, as often as its bounds ask.
+    pub limit: u32,
 }
 
-fn divides_long(kernel: &Kernel) -> bool {
+/// `base + slope * x`.
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    pub base: f64,
+    pub slope: f64,
+}
+
+/// `slope * min(x, cap)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    pub slope: f64,
+    pub cap: f64,
+}
+
+/// The coefficients of the estimate.
+#[derive(Clone, Copy, Debug)]
+pub struct RegisterModel {
+    /// The registers that the live words need are the least of these two. The second is flatter, as
+    /// some words of a large kernel go to uniform registers or are computed again.
+    pub live: [Line; 2],
+    /// What the routine for a 64-bit division needs beyond the values that are live around it.
+    pub division: f64,
+    /// The registers that go to starting loads early, for each of `loaded_words`.
+    pub loaded_words: [Ramp; 2],
+    /// The same for the length of the code.
+    pub memory_instructions: Ramp,
+    /// With `__launch_bounds__`, ptxas knows what it may spend, and starts more loads early.
+    pub launch_bounds_factor: f64,
+    /// ptxas keeps to 32 registers if the kernel needs no more than the first of these, and would take no
+    /// more than the second with all its early loads.
+    pub most_needed_within_32: f64,
+    pub most_wanted_within_32: f64,
+}
+
+impl RegisterModel {
+    /// Fitted to ptxas 13.0 for sm_90.
+    pub const FITTED: Self = Self {
+        live: [Line { base: 6.0, slope: 1.425 }, Line { base: 10.7, slope: 0.7 }],
+        division: 4.25,
+        loaded_words: [Ramp { slope: 0.91, cap: 12.0 }, Ramp { slope: 0.5, cap: 36.0 }],
+        memory_instructions: Ramp { slope: 0.09, cap: 274.0 },
+        launch_bounds_factor: 1.35,
+        most_needed_within_32: 37.0,
+        most_wanted_within_32: 74.4,
+    };
+
+    pub fn registers(&self, kernel: &RegisterFeatures) -> u32 {
+        let live = f64::from(kernel.live);
+        let [small, large] = self.live.map(|line| line.base + line.slope * live);
+        let needed = small.min(large) + self.division * f64::from(kernel.has_64_bit_division);
+        let ramp = |ramp: Ramp, amount: f64| ramp.slope * amount.min(ramp.cap);
+        let early_loads = ramp(self.loaded_words[0], kernel.loaded_words[0].into())
+            + ramp(self.loaded_words[1], kernel.loaded_words[1].into())
+            + ramp(self.memory_instructions, kernel.memory_instructions);
+        let factor = if kernel.has_launch_bounds { self.launch_bounds_factor } else { 1.0 };
+        let unconstrained = needed + factor * early_loads;
+        let is_capped =
+            needed <= self.most_needed_within_32 && unconstrained <= self.most_wanted_within_32;
+        let count = match is_capped {
+            true => unconstrained.min(FULL_OCCUPANCY),
+            false => unconstrained.max(live + RESERVED),
+        };
+        (count.round() as u32).min(kernel.limit)
+    }
+}
+
+pub(super) fn features(kernel: &Kernel, trace: &Trace, live: u32) -> RegisterFeatures {
+    let (loaded_words, memory_instructions) = unrolled_code(trace);
+    RegisterFeatures {
+        live,
+        loaded_words,
+        memory_instructions,
+        has_64_bit_division: has_64_bit_division(kernel),
+        has_launch_bounds: kernel.program.attributes.max_threads.is_some(),
+        limit: limit(kernel),
+    }
+}
+
+fn has_64_bit_division(kernel: &Kernel) -> bool {
     kernel.instructions().any(|instruction| {
         matches!(
             instruction.op,
@@ -54,15 +126,26 @@ fn divides_long(kernel: &Kernel) -> bool {
     })
 }
 
-/// The registers that go to starting loads early: more with the words that are loaded with no barrier
-/// or rolled back edge in between, and with the length of the unrolled code.
-fn scheduling(trace: &Trace) -> f64 {
-    let (mut words, mut most, mut requests) = ([0; 2], [0; 2], 0);
-    let mut loaded = FxHashSet::default();
+/// The compiled body of a loop that is running, or of the kernel.
+#[derive(Default)]
+struct Body {
+    memory_instructions: f64,
+    /// The back edges so far.
+    repeats: u32,
+    /// The trips from here on run code that has been counted already.
+    is_counted: bool,
+    is_rolled: bool,
+}
+
+/// [`RegisterFeatures::loaded_words`] and [`RegisterFeatures::memory_instructions`].
+fn unrolled_code(trace: &Trace) -> ([u32; 2], f64) {
+    let (mut words, mut most, mut loaded) = ([0; 2], [0; 2], FxHashSet::default());
+    let (mut body, mut outer) = (Body::default(), Vec::new());
     for event in &trace.events {
-        match &event.kind {
-            EventKind::Request(request) => {
-                requests += 1;
+        let mut ends_run = false;
+        match event.kind {
+            EventKind::Request(ref request) if !body.is_counted => {
+                body.memory_instructions += 1.0;
                 let is_load = request.operation == Operation::Load && request.space != Space::Local;
                 if is_load && loaded.insert(request.address.term) {
                     let on_chip = usize::from(request.space != Space::Global);
@@ -70,20 +153,34 @@ fn scheduling(trace: &Trace) -> f64 {
                     most[on_chip] = most[on_chip].max(words[on_chip]);
                 }
             }
-            EventKind::Barrier | EventKind::Loop(LoopEvent::Repeat { fused: false }) => {
-                words = [0; 2];
-                loaded.clear();
+            EventKind::Barrier => ends_run = true,
+            EventKind::Loop(LoopEvent::Enter) => {
+                let inner = Body { is_counted: body.is_counted, ..Body::default() };
+                outer.push(std::mem::replace(&mut body, inner));
+            }
+            EventKind::Loop(LoopEvent::Repeat { fused, is_rolled }) => {
+                body.repeats += 1;
+                body.is_rolled |= is_rolled || !fused;
+                ends_run = !fused || is_rolled && body.repeats >= UNROLL_FACTOR;
+                body.is_counted |= ends_run;
+            }
+            EventKind::Loop(LoopEvent::Leave { trips }) => {
+                let inner = std::mem::replace(&mut body, outer.pop().unwrap_or_default());
+                // A loop that is unrolled whole also has code for the trips that were skipped.
+                let all = trips.filter(|_| !inner.is_rolled && inner.repeats > 0);
+                let factor = all.map_or(1.0, |trips| trips as f64 / f64::from(inner.repeats));
+                body.memory_instructions += factor * inner.memory_instructions;
             }
             _ => {}
         }
+        if ends_run {
+            words = [0; 2];
+            loaded.clear();
+        }
     }
-    let [global, on_chip] = most;
-    0.65 * f64::from(global.min(12))
-        + 0.5 * f64::from(on_chip.min(18))
-        + 0.09 * f64::from(requests.min(274))
+    (most, body.memory_instructions)
 }
 
-/// The most registers that the compiler may use: the block must fit, as often as the bounds ask.
 fn limit(kernel: &Kernel) -> u32 {
     let attributes = &kernel.program.attributes;
     let threads = attributes.max_threads.unwrap_or(kernel.launch.threads().min(1024) as u32);

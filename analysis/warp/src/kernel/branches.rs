@@ -164,7 +164,9 @@ fn follow_arms(kernel: &Kernel, trace: &Trace, index: usize) -> Option<(u32, [Ar
             }
             EventKind::Request(_) => arm.instructions += times,
             // A short loop with constant bounds is unrolled, and counts by its instructions.
-            EventKind::Loop(LoopEvent::Repeat { fused }) => arm.has_loop |= !fused || is_open_ended,
+            EventKind::Loop(LoopEvent::Repeat { fused, .. }) => {
+                arm.has_loop |= !fused || is_open_ended
+            }
             EventKind::Branch { kind: BranchKind::Loop, condition, .. } => {
                 is_open_ended = !trace.terms.node(condition.term).is_constant;
             }

@@ -76,7 +76,7 @@ pub(super) fn merge(trace: &Trace) -> Merged {
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
             | EventKind::Unmodelled
-            | EventKind::Loop(LoopEvent::Repeat { fused: false }) => close(&|_| true),
+            | EventKind::Loop(LoopEvent::Repeat { fused: false, .. }) => close(&|_| true),
             _ => {}
         }
     }

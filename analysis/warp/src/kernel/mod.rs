@@ -17,6 +17,7 @@ mod stride;
 mod summary;
 mod unreached;
 
+pub use allocation::{Line, Ramp, RegisterFeatures, RegisterModel};
 use gpulint_hardware::Target;
 use gpulint_ir::{Function, FunctionId, Instruction, Program};
 pub use padding::{PaddedArray, keeps_elements};

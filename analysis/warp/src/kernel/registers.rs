@@ -10,7 +10,8 @@ use gpulint_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Kernel, Run, allocation};
+use super::allocation::{self, RegisterModel};
+use super::{Kernel, Run};
 use crate::facts::{KernelFacts, Place, RegisterEstimate};
 use crate::routine::Routine;
 use crate::trace::Holding;
@@ -22,9 +23,9 @@ pub(super) fn estimate(kernel: &Kernel, runs: &[Run], facts: &KernelFacts) -> Re
     let mut pressure = Pressure { kernel, runs, facts, peaks: FxHashMap::default() };
     let by_site = pressure.by_site(kernel.entry, 0);
     let (live, peak) = by_site.values().max_by_key(|peak| peak.0).cloned().unwrap_or_default();
-    let count = allocation::registers(kernel, &runs[0].trace, live);
+    let features = allocation::features(kernel, &runs[0].trace, live);
     let live = by_site.into_iter().map(|(site, (live, _))| (vec![site], live)).collect();
-    RegisterEstimate { count, peak, live }
+    RegisterEstimate { count: RegisterModel::FITTED.registers(&features), features, peak, live }
 }
 
 /// The live words at a point, and the place inside the calls made there where that peak is.

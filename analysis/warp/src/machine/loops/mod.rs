@@ -285,7 +285,8 @@ impl<'a> Machine<'a> {
             }
             unroll => unroll != Unroll::By(1),
         };
-        self.record_loop(activation, &run, &group.state, LoopEvent::Repeat { fused });
+        let event = LoopEvent::Repeat { fused, is_rolled: run.is_rolled() };
+        self.record_loop(activation, &run, &group.state, event);
         activation.loops.push(run);
         true
     }
