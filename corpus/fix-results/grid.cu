@@ -19,6 +19,6 @@ void alone(float *out, int n) { guarded<<<n / 64, 64>>>(out, n); }  //~ unsafe
 int main(int count, char **) {
     float *out = zeros<float>(256);
     both(out, 100 * count);
-    alone(out, 128 * count);
+    alone(out, 127 + count);
     print(out, 256);
 }

@@ -36,6 +36,7 @@ void run(float* data) { hipLaunchKernelGGL(halves, dim3(64), dim3(256), 0, 0, da
 #[test]
 fn the_second_launch_bound_counts_wavefronts_for_each_simd() {
     let source = "\
+#include <hip/hip_runtime.h>
 __global__ void __launch_bounds__(64, 8) hungry(float* data) {
     float sums[200];
     #pragma unroll

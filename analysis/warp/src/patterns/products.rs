@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use gpulint_ir::{BinaryOp, Name, Special, Type};
+use gpulint_ir::{BinaryOp, Name, Special, Type, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::Place;
@@ -138,14 +138,26 @@ impl<'a> Search<'a> {
     fn gather(&self, widens: impl Fn(Term) -> Option<TermId>) -> Vec<Product> {
         let terms = &self.trace.terms;
         let mut found: BTreeMap<At, Product> = BTreeMap::new();
-        let mut seen = FxHashSet::default();
-        for node in terms.nodes() {
+        let (mut products, mut latest_places) = (FxHashMap::default(), FxHashMap::default());
+        let mut repeats = terms.repeats.iter().peekable();
+        let mut firsts = (0..terms.nodes().len()).map(TermId::new).peekable();
+        let in_order = std::iter::from_fn(|| {
+            match repeats.next_if(|it| firsts.peek().is_none_or(|&next| it.before <= next)) {
+                Some(repeat) => Some((repeat.term, repeat.at)),
+                None => firsts.next().map(|id| (id, terms.node(id).at)),
+            }
+        });
+        for (id, place) in in_order {
+            let node = terms.node(id);
+            if place != node.at {
+                latest_places.insert(id, place);
+            }
             let Some(narrow) = widens(node.term) else { continue };
-            let Some(product) = self.large_product(narrow, 0, &mut seen) else { continue };
-            let at = terms.node(product).at;
+            let Some(product) = self.large_product(narrow, 0, &mut products) else { continue };
+            let at = latest_places.get(&product).copied().unwrap_or(terms.node(product).at);
             found.entry(at).or_insert_with(|| Product {
                 place: self.trace.place(at),
-                widened: self.trace.place(node.at),
+                widened: self.trace.place(place),
                 is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
                 is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
                 overflow: self.overflow(product, narrow, node.term),
@@ -218,17 +230,20 @@ impl<'a> Search<'a> {
         &self,
         id: TermId,
         depth: u32,
-        seen: &mut FxHashSet<TermId>,
+        known: &mut FxHashMap<TermId, Option<TermId>>,
     ) -> Option<TermId> {
         let terms = &self.trace.terms;
-        if depth > MOST_DEPTH || terms.node(id).is_constant || !seen.insert(id) {
+        if depth > MOST_DEPTH || terms.node(id).is_constant {
             return None;
         }
-        match terms[id] {
+        if let Some(&product) = known.get(&id) {
+            return product;
+        }
+        let product = match terms[id] {
             // What is subtracted is no larger than the rest, as in the remainder `n - q * d`.
             Term::Convert { from, source: Type::I32, to: Type::I32, .. }
             | Term::Binary { op: BinaryOp::Sub, ty: Type::I32, left: from, .. } => {
-                self.large_product(from, depth + 1, seen)
+                self.large_product(from, depth + 1, known)
             }
             Term::Binary {
                 op: op @ (BinaryOp::Add | BinaryOp::Mul),
@@ -239,11 +254,12 @@ impl<'a> Search<'a> {
             } => {
                 let inner = [left, right]
                     .into_iter()
-                    .find_map(|operand| self.large_product(operand, depth + 1, seen));
+                    .find_map(|operand| self.large_product(operand, depth + 1, known));
                 inner.or((op == BinaryOp::Mul && self.may_overflow(left, right)).then_some(id))
             }
             _ => None,
-        }
+        };
+        *known.entry(id).or_insert(product)
     }
 
     fn may_overflow(&self, left: TermId, right: TermId) -> bool {
@@ -281,6 +297,7 @@ impl<'a> Search<'a> {
             Term::Convert { from, source, .. } if !source.is_float() => {
                 of(from).min(2f64.powi(8 * source.bytes() as i32))
             }
+            Term::Unary(UnaryOp::Negate | UnaryOp::Abs, _, from) => of(from),
             Term::Select { then, otherwise, .. } => of(then).max(of(otherwise)),
             Term::Binary { op, left, right, .. } => match (op, terms[right]) {
                 (BinaryOp::Add, _) => of(left) + of(right),

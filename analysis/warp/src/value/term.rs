@@ -196,6 +196,18 @@ pub(crate) struct Terms {
     /// The terms of the least integers, which most instructions read, by their value.
     small: Box<[TermId; Self::SMALL]>,
     pub inputs: Vec<Input>,
+    /// The further places that compute a 32-bit product or widen a 32-bit value, in order.
+    pub repeats: Vec<Repeat>,
+    repeated: FxHashSet<(TermId, At)>,
+}
+
+/// A term that is computed again, in another place than its [`Node::at`].
+#[derive(Clone, Copy)]
+pub(crate) struct Repeat {
+    pub term: TermId,
+    pub at: At,
+    /// The first term that was made after it.
+    pub before: TermId,
 }
 
 impl Terms {
@@ -207,6 +219,8 @@ impl Terms {
             ids: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
             small: Box::new([TermId::UNDEFINED; Self::SMALL]),
             inputs: Vec::new(),
+            repeats: Vec::new(),
+            repeated: FxHashSet::default(),
         };
         terms.intern(Term::Undefined, At::default());
         terms
@@ -247,8 +261,22 @@ impl Terms {
         };
         if id == next {
             self.nodes.push(self.describe(term, at));
+        } else if matches!(
+            term,
+            Term::Binary { op: BinaryOp::Mul, ty: Type::I32, .. }
+                | Term::Convert { source: Type::I32, to: Type::I64, .. }
+        ) && self.node(id).at != at
+        {
+            self.note_repeat(Repeat { term: id, at, before: next });
         }
         id
+    }
+
+    #[inline(never)]
+    fn note_repeat(&mut self, repeat: Repeat) {
+        if self.repeated.insert((repeat.term, repeat.at)) {
+            self.repeats.push(repeat);
+        }
     }
 
     #[inline(never)]
