@@ -148,7 +148,11 @@ fn block_flops(block: &Block) -> f64 {
             ty,
             ..
         } if ty.is_float() => 1.0,
-        Op::Compute { name, class: ComputeClass::Simple, .. } if name.contains("fma") => 2.0,
+        Op::Compute { name, class: ComputeClass::Simple, .. }
+            if name.contains("fma") && !name.starts_with("fmax") =>
+        {
+            2.0
+        }
         Op::Compute { class: ComputeClass::Library, .. } => 1.0,
         _ => 0.0,
     };
