@@ -83,6 +83,17 @@ impl View {
         Ok(Location::new(uri, self.range(span)?))
     }
 
+    /// The first reasons why parts of the kernels were not analysed.
+    pub fn gaps<'a>(&self, kernels: impl IntoIterator<Item = &'a KernelReport>) -> Option<String> {
+        const SHOWN: usize = 3;
+        let mut gaps = gpulint_present::kernel::gaps(kernels, |span| self.describe(span));
+        if gaps.len() > SHOWN {
+            let more = format!("and {} more", gaps.len() - SHOWN);
+            gaps.splice(SHOWN.., [more]);
+        }
+        (!gaps.is_empty()).then(|| gaps.join("; "))
+    }
+
     /// `line 12`, or `` `util.cuh:12` `` for another file.
     pub fn describe(&self, span: &Span) -> String {
         match span.file.file_name() {

@@ -10,6 +10,7 @@ mod card;
 mod cuda_arch;
 mod occupancy;
 mod request;
+mod schedule;
 mod target;
 mod vendor;
 
@@ -18,5 +19,6 @@ pub use card::Card;
 pub use cuda_arch::CudaArch;
 pub use occupancy::{Limiter, NextStep, Occupancy, Resources};
 pub use request::{Cost, Request};
+pub use schedule::{BankPass, BankSchedule};
 pub use target::{Target, UnknownTarget, Variant};
 pub use vendor::{Vendor, Words};

@@ -1,7 +1,7 @@
-//! The cost of one warp's request to memory. Nothing here allocates.
+//! The cost of one warp's request to memory. Pricing allocates nothing.
 
-use crate::Target;
 use crate::banks::{BANK_BYTES, MAX_BANKS, Service};
+use crate::{BankSchedule, Target};
 
 const MAX_LANES: usize = 64;
 /// The widest access to shared memory, which is also one row of an `ldmatrix` matrix.
@@ -33,7 +33,7 @@ impl Cost {
 }
 
 impl Request<'_> {
-    fn mask(&self) -> u64 {
+    pub(crate) fn mask(&self) -> u64 {
         self.active & low_bits(self.addresses.len())
     }
 
@@ -88,7 +88,7 @@ fn low_bits(count: usize) -> u64 {
     if count >= MAX_LANES { u64::MAX } else { (1 << count) - 1 }
 }
 
-fn lanes_of(mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes_of(mask: u64) -> impl Iterator<Item = usize> {
     let rests = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
@@ -113,16 +113,10 @@ impl Target {
 
     /// The passes through shared memory that a request takes. A store or atomic has `is_load` false.
     pub fn shared_cost(self, request: &Request, is_load: bool) -> Cost {
-        let (memory, service) =
-            (self.table().shared_memory, self.shared_service(request.width, is_load));
-        let merges = is_load
-            && request.width > BANK_BYTES
-            && memory.merges_paired_loads
-            && (request.is_paired(1) || request.is_paired(2));
-        let least = u32::from(memory.serves_idle_groups && request.mask() != 0);
-        let passes = service.groups.chunks(if merges { 2 } else { 1 }).map(|groups| {
-            request.passes(groups.iter().fold(0, |all, one| all | one), service.banks).max(least)
-        });
+        let service = self.shared_service(request.width, is_load);
+        let least = u32::from(self.table().shared_memory.serves_idle_groups && request.mask() != 0);
+        let groups = self.shared_groups(request, is_load);
+        let passes = groups.map(|group| request.passes(group, service.banks).max(least));
         // One pass serves at most one group, however narrow the accesses are.
         let filled_groups = request.mask().count_ones().div_ceil(service.groups[0].count_ones());
         Cost::new(passes.sum(), filled_groups.max(least * service.groups.len() as u32))
@@ -131,9 +125,20 @@ impl Target {
     /// The passes of an `ldmatrix` or `stmatrix` of 1, 2 or 4 matrices, whatever `request.width` says.
     pub fn matrix_cost(self, request: &Request, matrices: u32) -> Cost {
         let rows = Request { width: WIDEST_SHARED, ..*request };
-        let groups = (0..matrices.min(self.lanes() / MATRIX_ROWS))
-            .map(|matrix| low_bits(MATRIX_ROWS as usize) << (matrix * MATRIX_ROWS));
+        let groups = self.matrix_groups().take(matrices as usize);
         Cost::new(groups.map(|group| rows.passes(group, self.banks())).sum(), matrices)
+    }
+
+    /// The passes that [`Self::shared_cost`] counts, lane by lane.
+    pub fn shared_schedule(self, request: &Request, is_load: bool) -> BankSchedule {
+        let banks = self.shared_service(request.width, is_load).banks;
+        BankSchedule::new(request, self.shared_groups(request, is_load), banks)
+    }
+
+    /// The passes that [`Self::matrix_cost`] counts, lane by lane.
+    pub fn matrix_schedule(self, request: &Request) -> BankSchedule {
+        let rows = Request { width: WIDEST_SHARED, ..*request };
+        BankSchedule::new(&rows, self.matrix_groups(), self.banks())
     }
 
     /// The distinct addresses of a request to constant memory, which are served one at a time.
@@ -143,10 +148,20 @@ impl Target {
         Cost::new(distinct as u32, 1)
     }
 
-    /// The masks of the lanes that shared memory serves together, and the banks that they compete for.
-    pub fn shared_groups(self, width: u32, is_load: bool) -> (&'static [u64], u32) {
-        let service = self.shared_service(width, is_load);
-        (service.groups, service.banks)
+    /// The masks of the lanes that shared memory serves together.
+    fn shared_groups(self, request: &Request, is_load: bool) -> impl Iterator<Item = u64> {
+        let merges = is_load
+            && request.width > BANK_BYTES
+            && self.table().shared_memory.merges_paired_loads
+            && (request.is_paired(1) || request.is_paired(2));
+        let groups = self.shared_service(request.width, is_load).groups;
+        groups.chunks(if merges { 2 } else { 1 }).map(|groups| groups.iter().sum())
+    }
+
+    /// The lanes that give the rows of each matrix.
+    fn matrix_groups(self) -> impl Iterator<Item = u64> {
+        (0..self.lanes() / MATRIX_ROWS)
+            .map(|matrix| low_bits(MATRIX_ROWS as usize) << (matrix * MATRIX_ROWS))
     }
 
     fn shared_service(self, width: u32, is_load: bool) -> &'static Service {

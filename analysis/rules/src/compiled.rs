@@ -12,6 +12,7 @@ pub struct Compiled {
     pub symbol: Name,
     /// The compiler and its version.
     pub compiler: Name,
+    pub language: KernelLanguage,
     /// The spill instructions at each place.
     pub spills: Vec<(Span, u32)>,
     /// The live registers at each place; empty where the machine code was not read.
@@ -29,6 +30,16 @@ pub struct Compiled {
     pub fp64: Option<Vec<Span>>,
     /// Empty unless reports were asked for.
     pub listing: Listing,
+}
+
+/// What a kernel was written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum KernelLanguage {
+    /// CUDA or HIP, or not known.
+    #[default]
+    Cpp,
+    /// Triton maps elements to threads and lays out shared memory itself.
+    Triton,
 }
 
 /// A kernel's compiled code as text, each line with its place in the source.

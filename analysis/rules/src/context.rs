@@ -9,7 +9,8 @@ use gpulint_ir::{Name, Program, SiteId, SourceMap, Space, Span};
 use gpulint_warp::{AccessFacts, HostFacts, LaunchFacts, LaunchLoop};
 
 use crate::{
-    Analysis, BlockSource, Budget, Finding, Findings, Kernel, SourceText, Thresholds, phrase,
+    Analysis, BlockSource, Budget, Finding, Findings, Kernel, KernelLanguage, SourceText,
+    Thresholds, phrase,
 };
 
 /// The text of the user's files.
@@ -101,7 +102,7 @@ impl<'a> KernelContext<'a> {
 
     /// Triton maps elements to threads and lays out shared memory itself, so advice on those is moot.
     pub fn is_triton(&self) -> bool {
-        self.compiled.as_ref().is_some_and(|compiled| compiled.compiler.starts_with("Triton"))
+        self.language() == KernelLanguage::Triton
     }
 
     /// Whether the source states both the block and the template arguments. An error needs that.
@@ -121,30 +122,12 @@ impl<'a> KernelContext<'a> {
     /// Notes on what a figure rests on: the block shape, a guessed instance, and `unknowns`.
     pub fn assumptions(&self, unknowns: &[Name]) -> Vec<String> {
         let threads = phrase::shape(self.launch.block);
-        let source = match (self.block_from, self.sites.first()) {
-            (BlockSource::Launch, Some(site)) => {
-                format!("from the launch at {}", phrase::place(&site.span))
-            }
-            _ if self.is_triton() => "from `num_warps`".to_owned(),
-            (BlockSource::Launch | BlockSource::Annotation, _) => "as configured".to_owned(),
-            (BlockSource::LaunchBounds, _) => "from `__launch_bounds__`".to_owned(),
-            (BlockSource::Assumed, Some(site)) => {
-                format!(
-                    "a guess: the launch at {} decides it at run time",
-                    phrase::place(&site.span)
-                )
-            }
-            (BlockSource::Assumed, None) => {
-                "a guess: no launch was found (`// gpulint: block=X,Y` sets it)".to_owned()
-            }
-        };
+        let launch = self.sites.first().map(|site| phrase::place(&site.span));
+        let source = phrase::block_origin(self.block_from, launch, self.language());
         let mut notes =
             vec![format!("assumes {}s of {threads} threads, {source}", self.words().block)];
         notes.extend(self.instance.assumption());
-        if !unknowns.is_empty() {
-            let names = phrase::names(unknowns);
-            notes.push(format!("assumes typical values for {names}, known only at run time"));
-        }
+        notes.extend(phrase::assumptions(unknowns).map(|it| it + ", known only at run time"));
         notes
     }
 }

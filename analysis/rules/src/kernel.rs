@@ -6,7 +6,7 @@ use gpulint_hardware::{self as hardware, Occupancy, Target};
 use gpulint_ir::{Name, Program, Site, SourceMap, Span};
 use gpulint_warp::{Incomplete, KernelFacts, Launch};
 
-use crate::{Compiled, Resources, phrase};
+use crate::{Compiled, KernelLanguage, Resources, phrase};
 
 /// The definition of a `__global__` function, which all instances of a template share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,6 +130,10 @@ impl Analysis {
         let of_kernel = |reason: &Name| Incomplete { place: Vec::new(), reason: reason.clone() };
         let in_code = not_understood.iter().chain(&self.facts.unchecked).cloned();
         in_code.chain(self.left_out.iter().map(of_kernel))
+    }
+
+    pub fn language(&self) -> KernelLanguage {
+        self.compiled.as_ref().map(|compiled| compiled.language).unwrap_or_default()
     }
 
     pub fn threads(&self) -> u32 {

@@ -29,7 +29,7 @@ mod resources;
 mod text;
 mod thresholds;
 
-pub use compiled::{Compiled, Listing, ListingLine};
+pub use compiled::{Compiled, KernelLanguage, Listing, ListingLine};
 pub use context::{Code, HostContext, KernelContext, Sources};
 pub use documentation::Example;
 pub use finding::{Finding, Findings, Label, Severity};

@@ -1,8 +1,11 @@
-//! The ways in which messages write numbers, shapes and lists.
+//! Numbers, shapes, lists and the few clauses that findings share with reports.
 
 use std::fmt::Display;
 
+use gpulint_hardware::{NextStep, Resources, Target};
 use gpulint_ir::{Name, Span};
+
+use crate::{BlockSource, KernelLanguage};
 
 /// `4`, or `4.5` for a mean that is no whole number.
 pub fn figure(value: f64) -> String {
@@ -79,6 +82,58 @@ pub fn instance_name(name: &str, template_arguments: &[Name]) -> String {
         [] => name.to_owned(),
         arguments => format!("{name}<{}>", arguments.join(", ")),
     }
+}
+
+/// Where a block's shape comes from. `launch` is the place of the first launch.
+pub fn block_origin(
+    source: BlockSource,
+    launch: Option<String>,
+    language: KernelLanguage,
+) -> String {
+    match (source, launch) {
+        (BlockSource::Launch, Some(launch)) => format!("from the launch at {launch}"),
+        _ if language == KernelLanguage::Triton => "from `num_warps`".to_owned(),
+        (BlockSource::Launch | BlockSource::Annotation, _) => "as configured".to_owned(),
+        (BlockSource::LaunchBounds, _) => "from `__launch_bounds__`".to_owned(),
+        (BlockSource::Assumed, Some(launch)) => {
+            format!("a guess: the launch at {launch} decides it at run time")
+        }
+        (BlockSource::Assumed, None) => {
+            "a guess: no launch was found (`// gpulint: block=X,Y` sets it)".to_owned()
+        }
+    }
+}
+
+/// ``assumes typical values for `n` ``.
+pub fn assumptions(unknowns: &[Name]) -> Option<String> {
+    (!unknowns.is_empty()).then(|| format!("assumes typical values for {}", names(unknowns)))
+}
+
+/// `saving 8 registers gives 50%`.
+pub fn saving(target: Target, demand: &Resources, step: &NextStep) -> String {
+    let saved = resources(
+        target,
+        step.registers.map(|most| demand.registers - most),
+        step.scalar_registers.map(|most| demand.scalar_registers - most),
+        step.shared_bytes.map(|most| demand.shared_bytes - most),
+    );
+    format!("saving {saved} gives {}", percent(step.occupancy.fraction()))
+}
+
+/// `64 registers and 8 KB of shared memory`.
+pub fn resources(
+    target: Target,
+    registers: Option<u32>,
+    scalar_registers: Option<u32>,
+    shared_bytes: Option<u64>,
+) -> String {
+    let words = target.words();
+    let parts = [
+        registers.map(|amount| count(amount, words.register)),
+        scalar_registers.map(|amount| count(amount, "SGPR")),
+        shared_bytes.map(|amount| format!("{} of {}", bytes(amount), words.shared_memory)),
+    ];
+    list(parts.into_iter().flatten())
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use gpulint_hardware::{BankSchedule, Request, Target};
 use gpulint_ir::{BranchKind, Feature, Name, ObjectId, SiteId, Space};
 
 /// A site, after the chain of calls that leads to it from the entry, outermost first.
@@ -117,6 +118,30 @@ pub struct Sample {
     pub offsets: Vec<Option<i64>>,
     pub cost: u32,
     pub ideal: u32,
+}
+
+impl Sample {
+    /// Asks the hardware model about this request, with `width` bytes for each lane.
+    pub fn as_request<T>(&self, width: u32, ask: impl FnOnce(&Request) -> T) -> T {
+        let addresses: Vec<i64> = self.offsets.iter().map(|offset| offset.unwrap_or(0)).collect();
+        let active =
+            self.offsets.iter().rev().fold(0, |mask, lane| mask << 1 | u64::from(lane.is_some()));
+        ask(&Request { addresses: &addresses, active, width })
+    }
+
+    /// How shared memory serves it.
+    pub fn bank_schedule(
+        &self,
+        target: Target,
+        width: u32,
+        operation: Operation,
+        form: AccessForm,
+    ) -> BankSchedule {
+        self.as_request(width, |request| match form {
+            AccessForm::Matrix => target.matrix_schedule(request),
+            _ => target.shared_schedule(request, operation == Operation::Load),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

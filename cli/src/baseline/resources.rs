@@ -10,10 +10,10 @@ use anyhow::{Context, Result};
 use gpulint_engine::hardware::Resources;
 use gpulint_engine::phrase::{bytes, percent, shape};
 use gpulint_engine::{Evidence, Finding, KernelReport, Outcome, Problem, Rule, Severity};
+use gpulint_present::kernel::full_name;
 use serde::{Deserialize, Serialize};
 
 use super::Root;
-use crate::report::full_name;
 use crate::sources::Sources;
 
 const RULE: &str = "resource-regression";

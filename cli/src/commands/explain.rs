@@ -5,7 +5,6 @@ use gpulint_engine::{Rule, select_rules};
 
 use crate::output::{BOLD, DIM, Document, paint, severity_style};
 use crate::table::Table;
-use crate::wording::wrap;
 
 /// With a name and a level, a line of the list then fits 100 columns.
 const SUMMARY_WIDTH: usize = 62;
@@ -27,8 +26,8 @@ fn index() -> String {
                 false => paint(DIM, "off"),
             };
             let mut heading = [format!("  {}", rule.name), level];
-            for line in wrap(&rule.summary(), SUMMARY_WIDTH) {
-                table.row(std::mem::take(&mut heading).into_iter().chain([line]));
+            for line in textwrap::wrap(&rule.summary(), SUMMARY_WIDTH) {
+                table.row(std::mem::take(&mut heading).into_iter().chain([line.into()]));
             }
         }
     }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use gpulint_engine::hardware::{Limiter, Resources};
 use gpulint_engine::phrase::{count, percent};
+use gpulint_present as present;
 use serde_json::json;
 
 use crate::arguments::{Occupancy, PlainFormat};
 use crate::output::{BOLD, DIM, Document, YELLOW, paint};
-use crate::report::phrases;
 use crate::table::Table;
 
 pub fn render(options: &Occupancy) -> Result<Document> {
@@ -35,10 +35,10 @@ pub fn render(options: &Occupancy) -> Result<Document> {
         limits.row([limiter.describe(target), count(blocks, target.words().block), mark]);
     }
     let headline = paint(BOLD, format_args!("{} on {target}", percent(occupancy.fraction())));
-    let residents = phrases::residents(target, &occupancy);
+    let residents = present::kernel::residents(target, &occupancy);
     let mut text = format!("{headline}: {residents}\n\n{}", limits.render("  "));
-    if let Some(step) = target.next_step(&demand) {
-        text += &format!("\nNext step: {}.\n", phrases::next_step(target, &step));
+    if let Some(step) = present::kernel::next_step(target, &demand) {
+        text += &format!("\nNext step: {step}.\n");
     }
     Ok(Document::Styled(text))
 }

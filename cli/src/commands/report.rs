@@ -5,11 +5,10 @@ use gpulint_engine::Detail;
 use gpulint_engine::phrase::list;
 
 use super::summary::coverage;
-use crate::Status;
 use crate::arguments::{Report, ReportFormat};
 use crate::output::Document;
-use crate::report;
 use crate::session::Session;
+use crate::{Status, report};
 
 pub fn run(options: &Report) -> Result<Status> {
     let analysis = &options.analysis;
@@ -18,7 +17,7 @@ pub fn run(options: &Report) -> Result<Status> {
     let status = session.print_problems(&outcome);
     if !options.kernel.is_empty() {
         outcome.kernels.retain(|kernel| {
-            let name = report::full_name(kernel);
+            let name = gpulint_present::kernel::full_name(kernel);
             options.kernel.iter().any(|wanted| name.contains(wanted))
         });
         let wanted = list(options.kernel.iter().map(|text| format!("`{text}`")));

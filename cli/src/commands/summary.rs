@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 
 use gpulint_engine::phrase::{count, list};
 use gpulint_engine::{Outcome, Safety, Severity};
+use gpulint_present as present;
 
 use crate::arguments::{Analysis, Check};
 use crate::baseline::Accepted;
 use crate::output::{BOLD, GREEN, paint, printable, severity_style};
-use crate::report::phrases;
 use crate::session::Compiling;
 use crate::table::Table;
 
@@ -144,7 +144,9 @@ pub fn coverage(outcome: &Outcome, options: &Analysis, compiling: Compiling) -> 
         let instances = count(coverage.instances_left_out, "instance");
         text += &format!("Templates with many instances were sampled, leaving out {instances}.\n");
     }
-    text.extend(phrases::modelled_targets(&outcome.targets).map(|sentence| sentence + "\n"));
+    text.extend(
+        present::access::modelled_targets(&outcome.targets).map(|sentence| sentence + "\n"),
+    );
     text
 }
 

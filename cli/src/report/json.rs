@@ -3,12 +3,12 @@
 use anyhow::Result;
 use gpulint_engine::hardware::Limiter;
 use gpulint_engine::{
-    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Span, Target, Undecided,
+    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Roofline, Span, Target,
+    Undecided,
 };
+use gpulint_present as present;
 use serde::Serialize;
 
-use super::phrases;
-use super::roofline::Roofline;
 use crate::findings::Run;
 use crate::output::Document;
 use crate::sources::Sources;
@@ -128,7 +128,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> Result<Document> {
         binary.images.iter().map(|image| Image {
             file: sources.name(&binary.path),
             member: image.member.as_deref(),
-            kind: phrases::image_kind(image.kind),
+            kind: present::binary::image_kind(image.kind),
             arch: &image.arch,
             kernels: image.kernels,
         })
@@ -178,7 +178,7 @@ fn kernel<'a>(kernel: &'a KernelReport, sources: &Sources) -> Kernel<'a> {
         warps_per_sm: occupancy.warps_per_sm,
         occupancy: occupancy.fraction(),
         limiters: occupancy.limiters,
-        features: kernel.features.iter().copied().map(phrases::feature_name).collect(),
+        features: kernel.features.iter().copied().map(present::kernel::feature_name).collect(),
         roofline: Roofline::of(kernel).ok().map(|roofline| Intensity {
             flops_per_byte: roofline.intensity,
             ridge: roofline.card.ridge_point(),
@@ -195,8 +195,8 @@ fn access<'a>(access: &'a AccessReport, sources: &Sources) -> Access<'a> {
     Access {
         place: place(&access.span, sources),
         kernel_line: access.kernel_line(),
-        space: phrases::space_name(access.space),
-        op: phrases::operation_name(access.operation),
+        space: present::access::space_name(access.space),
+        op: present::access::operation_name(access.operation),
         name: access.name.as_deref(),
         width: access.width,
         cost: access.cost.ok().map(|mean| mean.cost),

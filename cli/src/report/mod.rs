@@ -2,17 +2,10 @@
 
 pub mod html;
 pub mod json;
-pub mod phrases;
-mod roofline;
 pub mod text;
 
 use gpulint_engine::KernelReport;
-use gpulint_engine::phrase::instance_name;
-
-/// `ops::transpose<float, 32>`.
-pub fn full_name(kernel: &KernelReport) -> String {
-    instance_name(&kernel.qualified_name, &kernel.template_arguments)
-}
+use gpulint_present::kernel::full_name;
 
 /// The reports in groups that differ only in their target, which are shown side by side.
 fn across_targets(kernels: &[KernelReport]) -> Vec<Vec<&KernelReport>> {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
-use gpulint_engine::phrase::{figure, percent, shape};
+use gpulint_engine::phrase::{percent, place, shape};
 use gpulint_engine::{KernelReport, Outcome, Space, Span};
+use gpulint_present::kernel::full_name;
+use gpulint_present::{self as present, Grade};
 
-use super::phrases::{self, Grade};
-use super::{across_targets, full_name};
+use super::across_targets;
 use crate::output::{BOLD, DIM, RED, YELLOW, paint, printable};
 use crate::sources::Sources;
 use crate::table::Table;
@@ -26,7 +27,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
             paint(BOLD, full_name(kernel)),
             printable(&sources.place(&kernel.span)),
             shape(kernel.block),
-            printable(&phrases::block_origin(kernel)),
+            printable(&present::kernel::block_origin(kernel, place)),
         );
         text += &resources(group).render("  ");
         text += &gaps(group, sources);
@@ -36,7 +37,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
     for binary in &outcome.binaries {
         text += &format!("{} holds\n", paint(BOLD, sources.name(&binary.path)));
         text.extend(
-            phrases::binary_contents(binary).map(|line| format!("  {}\n", printable(&line))),
+            present::binary::contents(binary).map(|line| format!("  {}\n", printable(&line))),
         );
         text.push('\n');
     }
@@ -49,7 +50,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
 
 fn resources(group: &[&KernelReport]) -> Table {
     let mut table = Table::default();
-    for (label, cells) in phrases::resource_rows(group) {
+    for (label, cells) in present::kernel::resource_rows(group) {
         let cells = cells.iter().map(|cell| printable(cell).into_owned());
         table.row([paint(DIM, label)].into_iter().chain(cells));
     }
@@ -57,18 +58,9 @@ fn resources(group: &[&KernelReport]) -> Table {
 }
 
 fn gaps(group: &[&KernelReport], sources: &Sources) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for gap in group.iter().flat_map(|kernel| &kernel.incomplete) {
-        let text = match gap.span == group[0].span {
-            true => gap.reason.to_string(),
-            false => format!("{} at {}", gap.reason, sources.place(&gap.span)),
-        };
-        let line = format!("  {} {}\n", paint(YELLOW, "not analysed:"), printable(&text));
-        if !lines.contains(&line) {
-            lines.push(line);
-        }
-    }
-    lines.concat()
+    let gaps = present::kernel::gaps(group.iter().copied(), |span| sources.place(span));
+    let line = |gap: &String| format!("  {} {}\n", paint(YELLOW, "not analysed:"), printable(gap));
+    gaps.iter().map(line).collect()
 }
 
 /// An access or a branch, in the order of the kernel's body.
@@ -93,24 +85,24 @@ fn sites<'a>(kernel: &'a KernelReport) -> impl Iterator<Item = (Site<'a>, Figure
         kind,
     };
     let accesses = kernel.accesses.iter().map(move |access| {
-        let kind = format!("{}, {} B", phrases::access_kind(access), access.width);
+        let kind = format!("{}, {} B", present::access::kind(access), access.width);
         let figures = Figures {
             grade: Grade::of_cost(access.cost.ok()),
-            predicted: phrases::predicted_cost(access, kernel.target),
-            measured: access.measured.map(|cost| phrases::cost(cost, access.space, kernel.target)),
-            remarks: phrases::access_remarks(access),
+            predicted: present::access::predicted(access, kernel.target),
+            measured: present::access::measured(access, kernel.target),
+            remarks: present::access::remarks(access),
         };
         (site(&access.span, &access.callers, kind), figures)
     });
-    let branches = kernel.branches.iter().filter(|branch| phrases::ever_splits(branch));
+    let branches = kernel.branches.iter().filter(|branch| present::branch::ever_splits(branch));
     accesses.chain(branches.map(move |branch| {
         let figures = Figures {
             grade: Grade::of_divergence(branch.divergent),
-            predicted: phrases::divergence(branch.divergent),
-            measured: branch.measured.map(|share| phrases::divergence(Some(share))),
-            remarks: phrases::branch_remarks(branch),
+            predicted: present::branch::divergence(branch.divergent),
+            measured: present::branch::measured(branch),
+            remarks: present::branch::remarks(branch),
         };
-        (site(&branch.span, &branch.callers, phrases::branch_kind(branch).to_owned()), figures)
+        (site(&branch.span, &branch.callers, present::branch::kind(branch).to_owned()), figures)
     }))
 }
 
@@ -140,7 +132,7 @@ fn lines(group: &[&KernelReport], sources: &Sources) -> String {
         let (span, outermost) = (path[path.len() - 1], path[0]);
         let callers = if path.len() > 1 { std::slice::from_ref(outermost) } else { &[] };
         let mut cells = vec![
-            printable(&phrases::line_in(group[0], span, callers)).into_owned(),
+            printable(&present::kernel::line_in(group[0], span, callers)).into_owned(),
             kind.clone(),
             printable(&one_line(&sources.code(span), WIDEST_CODE)).into_owned(),
         ];
@@ -171,9 +163,9 @@ fn overview(kernels: &[&KernelReport], sources: &Sources) -> Table {
     ];
     table.row(headings.map(|heading| paint(BOLD, heading)));
     for kernel in kernels {
-        let worst = |space| match phrases::worst_cost(kernel, space) {
+        let worst = |space| match present::access::worst_cost(kernel, space) {
             Some(cost) => {
-                paint(grade_style(Grade::of_cost(Some(cost))), figure(cost.ratio()) + "x")
+                paint(grade_style(Grade::of_cost(Some(cost))), present::access::times(cost))
             }
             None => paint(DIM, "-"),
         };
@@ -181,9 +173,9 @@ fn overview(kernels: &[&KernelReport], sources: &Sources) -> Table {
             printable(&one_line(&kernel.display_name(), WIDEST_NAME)).into_owned(),
             printable(&sources.place(&kernel.span)).into_owned(),
             kernel.target.to_string(),
-            phrases::block_shape(kernel),
-            phrases::register_count(kernel),
-            phrases::shared_total(kernel),
+            present::kernel::block_shape(kernel),
+            present::kernel::register_count(kernel),
+            present::kernel::shared_total(kernel),
             percent(kernel.occupancy().fraction()),
             worst(Space::Global),
             worst(Space::Shared),

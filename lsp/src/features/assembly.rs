@@ -2,9 +2,9 @@
 
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, ListingLine, Span, phrase};
+use gpulint_present::kernel::is_estimate;
 use tower_lsp::lsp_types::Position;
 
-use crate::present::kernel::is_estimate;
 use crate::protocol::{Assembly, AssemblyLine};
 use crate::view::View;
 

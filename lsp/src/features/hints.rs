@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use gpulint_engine::{AccessReport, Cancellable, Target};
+use gpulint_present::access::{self, by_waste, is_above_ideal, known_cost};
+use gpulint_present::distinct;
 use tower_lsp::lsp_types::{InlayHint, InlayHintLabel, InlayHintTooltip, Range};
 
-use crate::present::access::{self, amount, by_waste, is_above_ideal, known_cost};
-use crate::present::{distinct, figure};
 use crate::settings::Hints;
 use crate::view::View;
 
@@ -30,7 +30,7 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
         }
     }
     let hints = places.into_iter().map(|((position, _), targets)| {
-        let labels = targets.iter().filter_map(|(&target, access)| label(access, target));
+        let labels = targets.iter().filter_map(|(&target, access)| access::inline(access, target));
         let tooltips = targets.iter().map(|(&target, access)| {
             format!(
                 "{} on {target}: {}",
@@ -50,20 +50,4 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
         }
     });
     Ok(hints.collect())
-}
-
-/// `32 sectors, ideal 4`. A figure that rests on unknown values is marked as approximate.
-fn label(access: &AccessReport, target: Target) -> Option<String> {
-    let cost = known_cost(access)?;
-    let prefix = match access.cost {
-        Err(_) => "measured ",
-        Ok(_) if access.assumes.is_empty() => "",
-        Ok(_) => "≈",
-    };
-    let ideal = if is_above_ideal(cost) {
-        format!(", ideal {}", figure(cost.ideal))
-    } else {
-        String::new()
-    };
-    Some(format!("{prefix}{}{ideal}", amount(cost.cost, access.space, target)))
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, Target};
+use gpulint_present::{distinct, kernel};
 use tower_lsp::lsp_types::{
     CodeLens, Command, Range, TextDocumentIdentifier, TextDocumentPositionParams,
 };
 
-use crate::present::{distinct, kernel};
 use crate::protocol::{SHOW_ASSEMBLY, SHOW_KERNEL};
 use crate::view::View;
 
@@ -65,7 +65,7 @@ fn figures(instances: &[&KernelReport]) -> String {
         most(|it| it.resources.known_shared()).map(|it| {
             format!(
                 "{} {}",
-                kernel::shared(it),
+                kernel::shared_total(it),
                 it.target.words().shared_memory.trim_end_matches(" memory")
             )
         }),

@@ -1,10 +1,10 @@
 //! `gpulint/kernels`: all that the kernel panel draws.
 
-use gpulint_engine::hardware::Occupancy;
 use gpulint_engine::{Cancellable, KernelReport, MeanCost};
+use gpulint_present::charts::{OccupancyCurve, occupancy_curves};
+use gpulint_present::{access, capitalised, kernel, lanes};
 
-use crate::present::{access, capitalised, kernel, lane_map};
-use crate::protocol::{Access, Chart, Figure, Kernel};
+use crate::protocol::{Access, Chart, Figure, Kernel, LaneMap, Slot};
 use crate::view::View;
 
 /// Unrolled and templated code can have thousands; the costliest are kept.
@@ -22,12 +22,12 @@ fn describe(view: &View, report: &KernelReport) -> Cancellable<Kernel> {
         name: report.display_name(),
         ranges: spans.map(|span| view.range(span)).collect::<Cancellable<_>>()?,
         target: report.target.to_string(),
-        block: kernel::block(report),
-        block_origin: kernel::block_origin(view, report),
+        block: gpulint_present::shape(report.block),
+        block_origin: kernel::block_origin(report, |span| view.describe(span)),
         figures: figures(report),
-        next_step: kernel::next_step(report),
-        incomplete: kernel::gaps(view, [report]),
-        charts: charts(report),
+        next_step: kernel::next_step(report.target, &report.demand()),
+        incomplete: view.gaps([report]),
+        charts: occupancy_curves(report).map(chart).into(),
         accesses: accesses(view, report)?,
     })
 }
@@ -37,7 +37,7 @@ fn figures(report: &KernelReport) -> Vec<Figure> {
     let figure =
         |label: &str, value, detail: String| Figure { label: capitalised(label), value, detail };
     let limit = kernel::limiters(report).map(|limiters| format!(", limited by {limiters}"));
-    let origin = if kernel::is_estimate(report) { "estimated" } else { "compiled" };
+    let origin = kernel::register_origin(report);
     let spills = match kernel::spills(report) {
         Some(bytes) => figure("spills", bytes, "per thread".into()),
         None => figure("spills", "?".into(), "not compiled".into()),
@@ -46,38 +46,27 @@ fn figures(report: &KernelReport) -> Vec<Figure> {
         figure(
             "occupancy",
             kernel::occupancy(report),
-            kernel::warps(report) + &limit.unwrap_or_default(),
+            kernel::warps(report.target, &report.occupancy()) + &limit.unwrap_or_default(),
         ),
         figure(&format!("{}s", words.register), kernel::registers(report), origin.into()),
-        figure(words.shared_memory, kernel::shared(report), format!("per {}", words.block)),
+        figure(words.shared_memory, kernel::shared_total(report), format!("per {}", words.block)),
         spills,
     ]
 }
 
-fn charts(report: &KernelReport) -> Vec<Chart> {
-    let (target, demand, words) = (report.target, report.demand(), report.target.words());
-    let chart = |title: String, current: f64, curve: Vec<(u32, Occupancy)>| Chart {
-        title,
-        points: curve.iter().map(|(amount, it)| (f64::from(*amount), it.fraction())).collect(),
-        current: (current, report.occupancy().fraction()),
-    };
-    vec![
-        chart(
-            format!("threads per {}", words.block),
-            demand.threads.into(),
-            target.occupancy_by_block_size(&demand),
-        ),
-        chart(
-            format!("{}s per thread", words.register),
-            demand.registers.into(),
-            target.occupancy_by_registers(&demand),
-        ),
-        chart(
-            format!("KB of {}", words.shared_memory),
-            demand.shared_bytes as f64 / 1024.0,
-            target.occupancy_by_shared_kilobytes(&demand),
-        ),
-    ]
+fn chart(OccupancyCurve { resource, points, current }: OccupancyCurve) -> Chart {
+    Chart { title: resource, points, current }
+}
+
+fn lane_map(map: lanes::LaneMap) -> LaneMap {
+    let slots = map.slots.iter().enumerate().map(|(index, slot)| Slot {
+        label: index.to_string(),
+        fill: slot.fill,
+        wasteful: slot.is_wasteful,
+    });
+    let lanes = map.lanes.iter().map(|wires| wires.iter().map(|wire| wire.slot).collect());
+    let (lanes, slots) = (lanes.collect(), slots.collect());
+    LaneMap { warp: map.warp, unit: map.unit, lanes, slots, caption: map.caption }
 }
 
 fn accesses(view: &View, report: &KernelReport) -> Cancellable<Vec<Access>> {
@@ -92,7 +81,7 @@ fn accesses(view: &View, report: &KernelReport) -> Cancellable<Vec<Access>> {
             summary: access::summary(it, report.target),
             ratio: access::known_cost(it).map(MeanCost::ratio),
             notes: access::notes(it, report.target),
-            lane_map: lane_map::of(it, report.target),
+            lane_map: lanes::LaneMap::of(it, report.target).map(lane_map),
         })
     };
     accesses.into_iter().map(describe).collect()

@@ -1,6 +1,7 @@
 //! `gpulint/status`: how much of a document was analysed, so that silence does not pass for a pass.
 
-use crate::present::{count, distinct};
+use gpulint_present::{count, distinct};
+
 use crate::protocol::Status;
 use crate::view::View;
 

@@ -45,7 +45,7 @@ fn a_kernels_hover_has_every_instance_and_a_launchs_has_its_own() {
     assert_contains(&row(&hover, "`stage<1>`"), &["100% (64 of 64 warps)", "1 KB"]);
     assert_contains(
         &row(&hover, "`stage<42>`"),
-        &["38% (24 of 64 warps) | shared memory | ≈", "42 KB"],
+        &["38% (24 of 64 warps) | shared memory | ~", "42 KB"],
     );
     assert_contains(
         &hover,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gpulint_hardware::{Request, Target, Vendor};
+use gpulint_hardware::{Target, Vendor};
 use gpulint_ir::{Feature, Site, Space, Span};
 use gpulint_rules::{Analysis, Listing, ListingLine, Spills};
 use gpulint_toolchain::{Direction, InstructionKind, MachineInstruction};
@@ -200,14 +200,10 @@ fn reprice(access: &mut AccessFacts, width: u32, target: Target) {
     for offset in sample.offsets.iter_mut().flatten() {
         *offset -= offset.rem_euclid(width.into());
     }
-    let addresses: Vec<_> = sample.offsets.iter().map(|offset| offset.unwrap_or(0)).collect();
-    let active =
-        sample.offsets.iter().rev().fold(0, |mask, offset| mask << 1 | u64::from(offset.is_some()));
-    let request = Request { addresses: &addresses, active, width };
-    let priced = match access.space {
-        Space::Shared => target.shared_cost(&request, access.operation == Operation::Load),
-        _ => target.global_cost(&request),
-    };
+    let priced = sample.as_request(width, |request| match access.space {
+        Space::Shared => target.shared_cost(request, access.operation == Operation::Load),
+        _ => target.global_cost(request),
+    });
     let scale =
         |mean: f64, before: u32, after: u32| mean * f64::from(after) / f64::from(before.max(1));
     access.cost = access.cost.map(|mean| {

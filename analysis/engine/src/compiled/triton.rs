@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use gpulint_hardware::Target;
 use gpulint_ir::{Name, Span};
-use gpulint_rules::{Analysis, BlockSource, Kernel, phrase};
+use gpulint_rules::{Analysis, BlockSource, Kernel, KernelLanguage, phrase};
 use gpulint_toolchain::{Environment, Origin, PythonFunction, PythonModule, TritonEntry};
 
 use super::code::line_span;
@@ -265,6 +265,9 @@ impl Job {
                 }
                 (!is_library(&span.file)).then(|| span.clone())
             });
+            if let Some(compiled) = analysis.compiled.as_mut().map(Arc::make_mut) {
+                compiled.language = KernelLanguage::Triton;
+            }
             if is_one_of_many {
                 Arc::make_mut(&mut analysis.instance).template_arguments = vec![short_hash(entry)];
             }

@@ -137,6 +137,7 @@ fn report(analysis: &Analysis, unit: &Arc<Path>) -> KernelReport {
         attributes: instance.program.attributes.clone(),
         resources: analysis.resources,
         compiler: compiled.as_ref().map(|compiled| compiled.compiler.clone()),
+        language: analysis.language(),
         register_peak: compiled_peak
             .map(|(span, _)| span)
             .or(map.stack(&facts.registers.peak).next())

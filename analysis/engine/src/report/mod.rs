@@ -1,6 +1,7 @@
 //! The facts about one kernel, with every place resolved to a span.
 
 mod build;
+mod roofline;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,8 +10,9 @@ use std::sync::Arc;
 pub(crate) use build::{build, merge};
 use gpulint_hardware::{self as hardware, NextStep, Occupancy, Target};
 use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Space, Span};
-use gpulint_rules::{BlockSource, Evidence, Listing, Resources};
+use gpulint_rules::{BlockSource, Evidence, KernelLanguage, Listing, Resources};
 use gpulint_warp::{AccessForm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work};
+pub use roofline::Roofline;
 
 /// One kernel instance, under one block shape, on one target.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,7 @@ pub struct KernelReport {
     pub resources: Resources,
     /// Names the compiler and its version, for compiled evidence.
     pub compiler: Option<Name>,
+    pub language: KernelLanguage,
     /// Where the most registers are live.
     pub register_peak: Option<Span>,
     /// The most 32-bit values that are live on each line, in order of file and line.

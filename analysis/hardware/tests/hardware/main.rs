@@ -6,6 +6,7 @@ mod measured_requests;
 mod nvidia_occupancy;
 mod occupancy;
 mod requests;
+mod schedule;
 mod targets;
 
 use std::path::{Path, PathBuf};

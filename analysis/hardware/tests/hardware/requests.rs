@@ -63,15 +63,16 @@ fn lane_groups_cover_each_lane_once_and_consecutive_elements_never_conflict() {
         for (width, is_load) in
             [1, 2, 4, 8, 16].into_iter().flat_map(|width| [(width, true), (width, false)])
         {
-            let (groups, _) = target.shared_groups(width, is_load);
-            assert_eq!(groups.iter().sum::<u64>(), u64::MAX >> (64 - target.lanes()), "{target}");
-            let address = |lane| lane * i64::from(width);
-            let (cost, ideal) = priced(target.lanes().into(), width, address, |request| {
-                target.shared_cost(request, is_load)
-            });
+            let addresses: Vec<_> = (0..target.lanes()).map(|lane| (lane * width).into()).collect();
+            let request = Request { addresses: &addresses, active: u64::MAX, width };
+            let schedule = target.shared_schedule(&request, is_load);
+            let served =
+                schedule.passes().map(|pass| pass.iter().fold(0, |all, lanes| all | lanes));
+            assert_eq!(served.sum::<u64>(), u64::MAX >> (64 - target.lanes()), "{target}");
+            let cost = target.shared_cost(&request, is_load);
             assert_eq!(
-                (cost, ideal),
-                (groups.len() as u32, groups.len() as u32),
+                (cost.cost, schedule.worst_conflict()),
+                (cost.ideal, None),
                 "{target} {width}"
             );
         }

@@ -99,8 +99,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         ))
         .notes(kernel.assumptions(&[]))
         .cost(f64::from(occupancy.max_warps_per_sm - occupancy.warps_per_sm));
-    let advice =
-        [step.as_ref().map(|step| next_step(kernel, step)), larger_block(kernel, &occupancy)];
+    let advice = [
+        step.as_ref().map(|step| phrase::saving(target, &demand, step)),
+        larger_block(kernel, &occupancy),
+    ];
     if advice.iter().any(Option::is_some) {
         finding.help(advice.into_iter().flatten().collect::<Vec<_>>().join("; "));
     }
@@ -134,22 +136,6 @@ fn is_near(kernel: &KernelContext<'_>, step: &NextStep) -> bool {
             .registers
             .is_none_or(|most| is_compiled && registers - most <= NARROW_MISS_REGISTERS)
         && step.shared_bytes.is_none_or(|most| shared_bytes - most <= NARROW_MISS_BYTES)
-}
-
-fn next_step(kernel: &KernelContext<'_>, step: &NextStep) -> String {
-    let (words, demand) = (kernel.words(), kernel.demand());
-    let savings = [
-        step.registers.map(|most| phrase::count(demand.registers - most, words.register)),
-        step.scalar_registers.map(|most| phrase::count(demand.scalar_registers - most, "SGPR")),
-        step.shared_bytes.map(|most| {
-            format!("{} of {}", phrase::bytes(demand.shared_bytes - most), words.shared_memory)
-        }),
-    ];
-    format!(
-        "saving {} gives {}",
-        phrase::list(savings.into_iter().flatten()),
-        phrase::percent(step.occupancy.fraction())
-    )
 }
 
 /// The smallest block that doubles the occupancy, if one does.

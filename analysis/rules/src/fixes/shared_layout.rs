@@ -4,7 +4,7 @@
 //! again, which takes microseconds. That is enough for advice. The fixes that come of it are
 //! evaluated in full by the engine, so several candidates are given.
 
-use gpulint_hardware::{Request, Resources};
+use gpulint_hardware::Resources;
 use gpulint_ir::{Object, ObjectId, Space};
 use gpulint_warp::{AccessFacts, AccessForm, Operation};
 
@@ -56,16 +56,12 @@ impl Array<'_> {
     fn worst_ratio(&self, relocate: impl Fn(i64) -> i64) -> f64 {
         let target = self.context.target;
         let ratios = self.accesses.iter().filter_map(|access| {
-            let offsets = &access.sample.as_ref()?.offsets;
-            let addresses: Vec<i64> =
-                offsets.iter().map(|offset| offset.map_or(0, &relocate)).collect();
-            let active =
-                offsets.iter().rev().fold(0, |mask, lane| mask << 1 | u64::from(lane.is_some()));
-            let request = Request { addresses: &addresses, active, width: access.width };
-            let cost = match access.form {
-                AccessForm::Matrix => target.matrix_cost(&request, active.count_ones() / 8),
-                _ => target.shared_cost(&request, access.operation == Operation::Load),
-            };
+            let mut moved = access.sample.clone()?;
+            moved.offsets.iter_mut().flatten().for_each(|offset| *offset = relocate(*offset));
+            let cost = moved.as_request(access.width, |request| match access.form {
+                AccessForm::Matrix => target.matrix_cost(request, request.active.count_ones() / 8),
+                _ => target.shared_cost(request, access.operation == Operation::Load),
+            });
             Some(f64::from(cost.cost) / f64::from(cost.ideal.max(1)))
         });
         ratios.fold(1.0, f64::max)

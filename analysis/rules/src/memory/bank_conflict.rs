@@ -1,5 +1,4 @@
 use gpulint_ir::{Object, ObjectId, SiteId, Space};
-use gpulint_warp::Operation;
 use rustc_hash::FxHashMap;
 
 use super::access::{Costly, costly};
@@ -53,9 +52,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let words = kernel.words();
     let mut remedies: FxHashMap<ObjectId, Option<Remedy>> = FxHashMap::default();
     for costly in costly(kernel, Space::Shared, kernel.thresholds.bank_conflict_ratio) {
-        let Costly { access, mean, .. } = costly;
+        let Costly { access, mean, sample, .. } = costly;
+        let schedule =
+            sample.bank_schedule(kernel.target, access.width, access.operation, access.form);
         // A few wide accesses that fall in different groups of lanes take a pass each, and that is all.
-        let Some(rivals) = fullest_bank(kernel, &costly) else { continue };
+        let Some(rivals) = schedule.worst_conflict() else { continue };
         let ways = phrase::figure(mean.ratio());
         let article =
             if ways.starts_with('8') || matches!(&*ways, "11" | "18") { "an" } else { "a" };
@@ -103,28 +104,6 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 fn is_in_prelude(kernel: &KernelContext<'_>, place: &[SiteId]) -> bool {
     let [outermost, .., innermost] = *place else { return false };
     kernel.code.is_source(&[outermost]) && kernel.code.map.span(innermost).is_none()
-}
-
-/// The most lanes that are served together and use different words of one bank, if there are two.
-fn fullest_bank(kernel: &KernelContext<'_>, costly: &Costly<'_>) -> Option<u64> {
-    let (access, offsets) = (costly.access, &costly.sample.offsets);
-    let is_load = access.operation == Operation::Load;
-    let (groups, banks) = kernel.target.shared_groups(access.width, is_load);
-    let word = |lane: usize| Some(offsets.get(lane).copied()??.div_euclid(4));
-    // One lane for each distinct word of a bank, among the lanes that are served together.
-    let rivals = |group: u64, bank: i64| {
-        let members = || (0..offsets.len().min(64)).filter(move |lane| group >> lane & 1 == 1);
-        members()
-            .filter(|&lane| word(lane).is_some_and(|word| word.rem_euclid(banks.into()) == bank))
-            .filter(|&lane| members().find(|&other| word(other) == word(lane)) == Some(lane))
-            .fold(0u64, |mask, lane| mask | 1 << lane)
-    };
-    groups
-        .iter()
-        .flat_map(|&group| (0..banks.into()).map(move |bank| (group, bank)))
-        .map(|(group, bank)| rivals(group, bank))
-        .min_by_key(|mask| std::cmp::Reverse(mask.count_ones()))
-        .filter(|mask| mask.count_ones() > 1)
 }
 
 fn label(costly: &Costly<'_>, rivals: u64) -> String {

@@ -1,18 +1,16 @@
 //! One instance on one target: its figures, charts, source and machine code.
 
-use gpulint_engine::phrase::{percent, shape};
+use gpulint_engine::phrase::{percent, place, shape};
 use gpulint_engine::{Feature, KernelReport};
+use gpulint_present as present;
 use maud::{Markup, html};
 
 use super::{Page, listing, occupancy, prose, roofline, source};
-use crate::report::phrases;
 
 pub(super) fn render(kernel: &KernelReport, page: Page) -> Markup {
     html! {
-        @for gap in &kernel.incomplete {
-            p.notice {
-                "Not analysed: " (prose(&gap.reason)) " at " (page.sources.place(&gap.span))
-            }
+        @for gap in present::kernel::gaps([kernel], |span| page.sources.place(span)) {
+            p.notice { "Not analysed: " (prose(&gap)) }
         }
         (tiles(kernel))
         (features(kernel))
@@ -26,7 +24,7 @@ pub(super) fn render(kernel: &KernelReport, page: Page) -> Markup {
 pub fn comparison(group: &[&KernelReport]) -> Markup {
     html! {
         div.scrolls { table.comparison {
-            @for (label, cells) in phrases::resource_rows(group) {
+            @for (label, cells) in present::kernel::resource_rows(group) {
                 tr { th { (label) } @for cell in cells { td { (cell) } } }
             }
         } }
@@ -36,28 +34,27 @@ pub fn comparison(group: &[&KernelReport]) -> Markup {
 fn tiles(kernel: &KernelReport) -> Markup {
     let (target, occupancy) = (kernel.target, kernel.occupancy());
     let words = target.words();
-    let limiters = phrases::limiters(target, &occupancy);
     let tile = |label: &str, value: &str, details: Markup| {
         html! { div { dt { (label) } dd { b { (value) } (details) } } }
     };
     html! {
         dl.tiles {
             (tile("occupancy", &percent(occupancy.fraction()), html! {
-                p { (phrases::residents(target, &occupancy)) }
-                @if !limiters.is_empty() { p { "limited by " (limiters) } }
-                @if let Some(step) = kernel.next_step() {
-                    p { (phrases::next_step(target, &step)) }
+                p { (present::kernel::residents(target, &occupancy)) }
+                @if let Some(limiters) = present::kernel::limiters(kernel) { p { "limited by " (limiters) } }
+                @if let Some(step) = present::kernel::next_step(target, &kernel.demand()) {
+                    p { (step) }
                 }
             }))
-            (tile(&format!("{}s", words.register), &phrases::register_count(kernel), html! {
-                p { (phrases::register_details(kernel)) }
-                @if let Some(local) = phrases::local_memory(kernel) { p.alarm { (local) } }
+            (tile(&format!("{}s", words.register), &present::kernel::register_count(kernel), html! {
+                p { (present::kernel::register_details(kernel)) }
+                @if let Some(local) = present::kernel::local_memory(kernel) { p.alarm { (local) } }
             }))
-            (tile(words.shared_memory, &phrases::shared_memory(kernel), html! {
+            (tile(words.shared_memory, &present::kernel::shared_memory(kernel), html! {
                 p { "for each " (words.block) }
             }))
             (tile(words.block, &shape(kernel.block), html! {
-                p { (phrases::block_origin(kernel)) }
+                p { (prose(&present::kernel::block_origin(kernel, place))) }
             }))
         }
     }
@@ -72,9 +69,9 @@ fn features(kernel: &KernelReport) -> Markup {
     html! {
         p.features { @for feature in listed {
             @if kernel.features.contains(&feature) {
-                span.chip.used { "uses " (phrases::feature_name(feature)) } " "
+                span.chip.used { "uses " (present::kernel::feature_name(feature)) } " "
             } @else {
-                span.chip.unknown { "no " (phrases::feature_name(feature)) } " "
+                span.chip.unknown { "no " (present::kernel::feature_name(feature)) } " "
             }
         } }
     }

@@ -13,12 +13,13 @@ mod occupancy;
 mod roofline;
 mod source;
 
-use gpulint_engine::phrase::{count, figure, list, percent};
-use gpulint_engine::{Finding, KernelReport, MeanCost, Outcome, Severity, Space, Span};
+use gpulint_engine::phrase::{count, list, percent};
+use gpulint_engine::{Finding, KernelReport, Outcome, Severity, Space, Span};
+use gpulint_present::kernel::full_name;
+use gpulint_present::{self as present, Grade};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::phrases::{self, Grade};
-use super::{across_targets, full_name};
+use super::across_targets;
 use crate::output::printable;
 use crate::sources::Sources;
 use crate::wording::one_line;
@@ -71,7 +72,7 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> String {
                     @for binary in &outcome.binaries {
                         section.card {
                             h2 { (sources.name(&binary.path)) }
-                            ul { @for line in phrases::binary_contents(binary) { li { (line) } } }
+                            ul { @for line in present::binary::contents(binary) { li { (line) } } }
                         }
                     }
                     @if !other_findings.is_empty() {
@@ -157,7 +158,7 @@ fn introduction(outcome: &Outcome, sources: &Sources) -> Markup {
         p.muted {
             "Figures are predictions, unless they are marked as measured. "
             "A ~ marks an estimate or an assumption. "
-            (phrases::modelled_targets(&outcome.targets).unwrap_or_default())
+            (present::access::modelled_targets(&outcome.targets).unwrap_or_default())
         }
         @for error in &outcome.errors { p.notice.error { (sources.describe(error)) } }
         @if !outcome.notes.is_empty() {
@@ -171,8 +172,8 @@ fn introduction(outcome: &Outcome, sources: &Sources) -> Markup {
 
 fn overview(definitions: &[Definition]) -> Markup {
     let worst = |kernel, space| {
-        let cost = phrases::worst_cost(kernel, space);
-        html! { @if let Some(cost) = cost { (chip(Grade::of_cost(Some(cost)), &times(cost))) } }
+        let cost = present::access::worst_cost(kernel, space);
+        html! { @if let Some(cost) = cost { (chip(Grade::of_cost(Some(cost)), &present::access::times(cost))) } }
     };
     html! {
         section.card.scrolls {
@@ -198,9 +199,9 @@ fn overview(definitions: &[Definition]) -> Markup {
                             }
                         }
                         td { (kernel.target) }
-                        td.number { (phrases::block_shape(kernel)) }
-                        td.number { (phrases::register_count(kernel)) }
-                        td.number { (phrases::shared_total(kernel)) }
+                        td.number { (present::kernel::block_shape(kernel)) }
+                        td.number { (present::kernel::register_count(kernel)) }
+                        td.number { (present::kernel::shared_total(kernel)) }
                         td { span.meter { i style={ "width:" (occupancy) } {} } (occupancy) }
                         td.number { (worst(kernel, Space::Global)) }
                         td.number { (worst(kernel, Space::Shared)) }
@@ -215,8 +216,8 @@ fn section(definition: &Definition, page: Page) -> Markup {
     let (first, sources) = (&definition.reports[0], page.sources);
     let mut instances = across_targets(definition.reports);
     instances.sort_by_key(|group| {
-        let costs =
-            [Space::Global, Space::Shared].map(|space| phrases::worst_cost(group[0], space));
+        let costs = [Space::Global, Space::Shared]
+            .map(|space| present::access::worst_cost(group[0], space));
         std::cmp::Reverse(costs.map(Grade::of_cost).into_iter().max())
     });
     let shown: Vec<_> = instances.iter().take(INSTANCES_IN_FULL).collect();
@@ -234,7 +235,7 @@ fn section(definition: &Definition, page: Page) -> Markup {
                         details.instance open[index == 0 && column == 0] {
                             summary {
                                 code { (kernel.display_name()) }
-                                " on " (kernel.target) ", block " (phrases::block_shape(kernel))
+                                " on " (kernel.target) ", block " (present::kernel::block_shape(kernel))
                             }
                             (kernel::render(kernel, page))
                         }
@@ -278,11 +279,6 @@ fn prose(text: &str) -> Markup {
             @if index % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
-}
-
-/// A cost as a multiple of its ideal.
-fn times(cost: MeanCost) -> String {
-    figure(cost.ratio()) + "×"
 }
 
 fn chip(grade: Grade, text: &str) -> Markup {

@@ -1,10 +1,9 @@
 //! The roofline chart, on logarithmic axes.
 
-use gpulint_engine::KernelReport;
+use gpulint_engine::{KernelReport, Roofline};
 use maud::{Markup, html};
 
 use super::chart::{Axis, Chart};
-use crate::report::roofline::Roofline;
 
 const TITLE: &str = "Roofline: TFLOP/s by FLOP/B";
 /// The powers of ten at the ends of the intensity axis.
@@ -33,7 +32,7 @@ pub fn chart(kernel: &KernelReport) -> Markup {
         mark: under_roof(roofline.intensity.log10().max(LEAST.into())),
         caption: format!(
             "{}. A ceiling at the FP32 peak, with no credit for caches.{unknowns}",
-            roofline.describe()
+            gpulint_present::charts::roofline(roofline)
         ),
     };
     chart.render()

@@ -6,12 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gpulint_engine::phrase::count;
-use gpulint_engine::{AccessReport, BranchReport, KernelReport, LineCount, MeanCost, Span, Target};
+use gpulint_engine::{AccessReport, BranchReport, KernelReport, LineCount, Span, Target};
+use gpulint_present::access::{ratio, times};
+use gpulint_present::lanes::LaneMap;
+use gpulint_present::{self as present, Grade};
 use maud::{Markup, html};
 
 use super::highlight::Highlighter;
-use super::{Page, chip, lanes, times};
-use crate::report::phrases::{self, Grade};
+use super::{Page, chip, lanes, prose};
 use crate::sources::Sources;
 use crate::wording::one_line;
 
@@ -84,11 +86,6 @@ fn own_lines(kernel: &KernelReport, counts: &[LineCount]) -> impl Iterator<Item 
     own.map(|count| (count.line, count.count))
 }
 
-/// The cost against the ideal; 0 where it is not known.
-fn ratio(access: &AccessReport) -> f64 {
-    phrases::known_cost(access).map_or(0.0, MeanCost::ratio)
-}
-
 fn figures_by_line(kernel: &KernelReport) -> BTreeMap<u32, Figures<'_>> {
     let mut lines: BTreeMap<u32, Figures> = BTreeMap::new();
     let mut accesses: Vec<_> = kernel.accesses.iter().collect();
@@ -96,7 +93,7 @@ fn figures_by_line(kernel: &KernelReport) -> BTreeMap<u32, Figures<'_>> {
     for access in accesses {
         lines.entry(access.kernel_line()).or_default().accesses.push(access);
     }
-    for branch in kernel.branches.iter().filter(|branch| phrases::ever_splits(branch)) {
+    for branch in kernel.branches.iter().filter(|branch| present::branch::ever_splits(branch)) {
         lines.entry(branch.kernel_line()).or_default().branches.push(branch);
     }
     for (line, spills) in own_lines(kernel, &kernel.spill_lines) {
@@ -138,7 +135,7 @@ impl Figures<'_> {
         html! {
             @for access in worst { (access_chip(access)) }
             @if splits.is_some() {
-                (chip(Grade::of_divergence(splits), &phrases::divergence(splits)))
+                (chip(Grade::of_divergence(splits), &present::branch::divergence(splits)))
             }
             @if self.spills > 0 { (chip(Grade::Poor, &count(self.spills, "spill"))) }
         }
@@ -168,9 +165,9 @@ impl Figures<'_> {
 
 fn access_chip(access: &AccessReport) -> Markup {
     let predicted = access.cost.map_or("?".to_owned(), times);
-    let mut text = format!("{} {predicted}", phrases::access_kind(access));
+    let mut text = format!("{} {predicted}", present::access::kind(access));
     text.extend(access.measured.map(|cost| format!(", measured {}", times(cost))));
-    chip(Grade::of_cost(phrases::known_cost(access)), &text)
+    chip(Grade::of_cost(present::access::known_cost(access)), &text)
 }
 
 fn access_details(
@@ -179,27 +176,27 @@ fn access_details(
     target: Target,
     sources: &Sources,
 ) -> Markup {
-    let kind = format!("{}, {} B for each lane", phrases::access_kind(access), access.width);
-    let predicted = phrases::predicted_cost(access, target);
-    let measured = access.measured.map(|cost| phrases::cost(cost, access.space, target));
+    let kind = format!("{}, {} B for each lane", present::access::kind(access), access.width);
+    let predicted = present::access::predicted(access, target);
+    let measured = present::access::measured(access, target);
     html! {
         div.site {
             (site(&access.span, &access.callers, &kind, sources))
-            (verdict(predicted, measured, phrases::access_remarks(access)))
-            @if let Some(sample) = access.sample.as_ref().filter(|_| has_map) {
-                (lanes::access(access, sample, target))
+            (verdict(predicted, measured, present::access::remarks(access)))
+            @if let Some(map) = has_map.then(|| LaneMap::of(access, target)).flatten() {
+                (lanes::access(&map, target))
             }
         }
     }
 }
 
 fn branch_details(branch: &BranchReport, target: Target, sources: &Sources) -> Markup {
-    let predicted = phrases::divergence(branch.divergent);
-    let measured = branch.measured.map(|share| phrases::divergence(Some(share)));
+    let predicted = present::branch::divergence(branch.divergent);
+    let measured = present::branch::measured(branch);
     html! {
         div.site {
-            (site(&branch.span, &branch.callers, phrases::branch_kind(branch), sources))
-            (verdict(predicted, measured, phrases::branch_remarks(branch)))
+            (site(&branch.span, &branch.callers, present::branch::kind(branch), sources))
+            (verdict(predicted, measured, present::branch::remarks(branch)))
             @if let Some(split) = &branch.sample { (lanes::branch(split, target)) }
         }
     }
@@ -218,9 +215,9 @@ fn site(span: &Span, callers: &[Span], kind: &str, sources: &Sources) -> Markup 
 fn verdict(predicted: String, measured: Option<String>, remarks: String) -> Markup {
     html! {
         p {
-            "Predicted: " b { (predicted) }
+            "Predicted: " b { (prose(&predicted)) }
             @if let Some(measured) = measured { span.measured { "Measured: " b { (measured) } } }
-            @if !remarks.is_empty() { " " small { (remarks) } }
+            @if !remarks.is_empty() { " " small { (prose(&remarks)) } }
         }
     }
 }

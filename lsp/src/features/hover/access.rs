@@ -1,11 +1,12 @@
 //! The hover of a memory access: its cost against the ideal, and one request lane by lane.
 
 use gpulint_engine::{AccessReport, Position, Span};
+use gpulint_present::access::{by_waste, notes, summary, title};
+use gpulint_present::lanes::LaneMap;
+use gpulint_present::{distinct, kernel};
 
-use super::{Found, innermost, write_variants};
-use crate::present::access::{by_waste, notes, summary, title};
-use crate::present::markdown::Markdown;
-use crate::present::{capitalised, distinct, kernel, lane_map};
+use super::{Found, drawing, innermost, write_variants};
+use crate::markdown::Markdown;
 use crate::view::View;
 
 /// A call or a macro can stand for many accesses. The costliest are shown.
@@ -43,21 +44,16 @@ pub(super) fn write<'a>(view: &'a View, at: Position, page: &mut Markdown) -> Op
         }
         drawn.push((&worst.span, &worst.sample));
         let mut sentences = Vec::new();
-        if let Some(map) = lane_map::of(worst, kernel.target) {
-            page.drawing(&lane_map::draw(&map));
-            sentences.push(format!(
-                "{} {}: {}.",
-                capitalised(kernel.target.words().warp),
-                map.warp,
-                map.caption
-            ));
+        if let Some(map) = LaneMap::of(worst, kernel.target) {
+            page.drawing(&drawing::access(&map));
+            sentences.push(map.sentence(kernel.target));
         }
         sentences.extend(notes(worst, kernel.target));
         if worst.cost.is_ok() && !kernel.block_from.is_stated() {
             sentences.push(format!(
                 "The block is {}, {}.",
-                kernel::block(kernel),
-                kernel::block_origin(view, kernel)
+                gpulint_present::shape(kernel.block),
+                kernel::block_origin(kernel, |span| view.describe(span))
             ));
         }
         page.list(&sentences);

@@ -1,10 +1,11 @@
 //! The hover of a condition: how often it splits a warp, and which lanes go which way.
 
-use gpulint_engine::{Arm, BranchKind, BranchReport, Position, Span};
+use gpulint_engine::{BranchKind, BranchReport, Position, Span};
+use gpulint_present::branch::{divergence, measured, remarks, sides};
+use gpulint_present::sentence;
 
-use super::{Found, innermost, write_variants};
-use crate::present::markdown::Markdown;
-use crate::present::{count, lane_map, names, percent};
+use super::{Found, drawing, innermost, write_variants};
+use crate::markdown::Markdown;
 use crate::view::View;
 
 pub(super) fn write<'a>(view: &'a View, at: Position, page: &mut Markdown) -> Option<&'a Span> {
@@ -18,36 +19,15 @@ pub(super) fn write<'a>(view: &'a View, at: Position, page: &mut Markdown) -> Op
 
     let mut sentences = Vec::new();
     if let Some(split) = &branch.sample {
-        page.drawing(&lane_map::draw_split(split, kernel.target));
-        let [taken, other] = split.arms.map(work);
-        let warp = kernel.target.words().warp;
-        sentences.push(format!(
-            "In {warp} {}, the true side runs {taken}, and the false side {other}.",
-            split.warp
-        ));
+        page.drawing(&drawing::branch(split, kernel.target));
+        sentences.push(sides(split, kernel.target));
     }
-    sentences
-        .extend(branch.measured.map(|share| format!("Measured: {} divergent.", percent(share))));
-    if !branch.assumes.is_empty() {
-        sentences.push(format!("Assumes typical values for {}.", names(&branch.assumes)));
-    }
+    sentences.extend(measured(branch).map(|share| format!("Measured: {share}.")));
+    sentences.extend(Some(remarks(branch)).filter(|it| !it.is_empty()).map(|it| sentence(&it)));
     page.list(&sentences);
     Some(span)
 }
 
-fn summary((kernel, branch): &Found<'_, BranchReport>) -> String {
-    let warp = kernel.target.words().warp;
-    match branch.divergent {
-        None => "depends on data, or was not reached".into(),
-        Some(0.0) => format!("uniform, all lanes of a {warp} go the same way"),
-        Some(share) => format!("splits the {warp} in {} of executions", percent(share.max(0.01))),
-    }
-}
-
-fn work(arm: Arm) -> String {
-    match arm.instructions.round() {
-        _ if arm.has_loop => "a loop".into(),
-        0.0 => "nothing".into(),
-        instructions => format!("about {}", count(instructions, "instruction")),
-    }
+fn summary((_, branch): &Found<'_, BranchReport>) -> String {
+    divergence(branch.divergent)
 }

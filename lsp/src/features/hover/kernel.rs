@@ -2,10 +2,10 @@
 
 use gpulint_engine::hardware::Resources;
 use gpulint_engine::{KernelReport, Position, Span};
+use gpulint_present::{distinct, kernel, percent};
 
 use super::MOST_ROWS;
-use crate::present::markdown::Markdown;
-use crate::present::{distinct, kernel, percent};
+use crate::markdown::Markdown;
 use crate::view::View;
 
 const BLOCK_SIZES: [u32; 8] = [32, 64, 128, 256, 384, 512, 768, 1024];
@@ -61,16 +61,15 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
 
     let steps = kernels.iter().zip(&labels).filter_map(|(kernel, label)| {
         let label = if kernels.len() > 1 { format!(" for {label}") } else { String::new() };
-        Some(format!("Next step{label}: {}.", kernel::next_step(kernel)?))
+        Some(format!("Next step{label}: {}.", kernel::next_step(kernel.target, &kernel.demand())?))
     });
     let mut sentences: Vec<_> = steps.collect();
     if all.len() > kernels.len() {
         sentences.push(format!("These have the lowest occupancy of {} variants.", all.len()));
     }
     sentences.push(register_origin(view, &kernels));
-    sentences.extend(
-        kernel::gaps(view, all.iter().copied()).map(|gaps| format!("Not fully analysed: {gaps}.")),
-    );
+    sentences
+        .extend(view.gaps(all.iter().copied()).map(|gaps| format!("Not fully analysed: {gaps}.")));
     page.list(&sentences);
 }
 
@@ -83,7 +82,10 @@ fn write_heading(view: &View, kernels: &[&KernelReport], page: &mut Markdown) {
     let mut rest = format!(" · {} occupancy", kernel::occupancy_range(kernels));
     let launch = |kernel: &KernelReport| (kernel.block, kernel.block_from);
     if kernels.iter().all(|kernel| launch(kernel) == launch(first)) {
-        let (block, origin) = (kernel::block(first), kernel::block_origin(view, first));
+        let (block, origin) = (
+            gpulint_present::shape(first.block),
+            kernel::block_origin(first, |span| view.describe(span)),
+        );
         rest += &format!(" with {block} threads, {origin}");
     } else if kernels.iter().any(|kernel| !kernel.block_from.is_stated()) {
         rest += ", with some block shapes assumed";
@@ -97,10 +99,14 @@ fn resources(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String>> {
     let rows = kernels.iter().zip(labels).map(|(kernel, label)| {
         [
             label.clone(),
-            format!("{} ({})", kernel::occupancy(kernel), kernel::warps(kernel)),
+            format!(
+                "{} ({})",
+                kernel::occupancy(kernel),
+                kernel::warps(kernel.target, &kernel.occupancy())
+            ),
             kernel::limiters(kernel).unwrap_or_else(|| "nothing".into()),
             kernel::registers(kernel),
-            kernel::shared(kernel),
+            kernel::shared_total(kernel),
             kernel::spills(kernel).unwrap_or_else(|| "?".into()),
         ]
     });
@@ -134,13 +140,9 @@ fn by_block_size(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String
 }
 
 fn register_origin(view: &View, kernels: &[&KernelReport]) -> String {
-    let origins = kernels.iter().map(|kernel| match &kernel.compiler {
-        _ if kernel::is_estimate(kernel) => "estimated from the source (≈)".to_owned(),
-        Some(compiler) => format!("from {compiler}"),
-        None => "from the compiler".to_owned(),
-    });
+    let origins = kernels.iter().map(|kernel| kernel::register_origin(kernel));
     let hungriest = kernels.iter().max_by_key(|kernel| kernel.resources.registers);
     let peak = hungriest.and_then(|kernel| kernel.register_peak.as_ref());
     let peak = peak.map(|span| format!("; most are live at {}", view.describe(span)));
-    format!("Registers are {}{}.", distinct(origins).join(" or "), peak.unwrap_or_default())
+    format!("Registers: {}{}.", distinct(origins).join(" or "), peak.unwrap_or_default())
 }

@@ -3,13 +3,14 @@
 
 mod access;
 mod branch;
+mod drawing;
 mod kernel;
 
 use gpulint_engine::{Cancellable, KernelReport, LineCount, Position, Span};
+use gpulint_present::{self as present, capitalised, count};
 use tower_lsp::lsp_types::{self, Hover, HoverContents, MarkupContent, MarkupKind};
 
-use crate::present::markdown::Markdown;
-use crate::present::{self, capitalised, count};
+use crate::markdown::Markdown;
 use crate::view::View;
 
 /// A table shows this many instances and targets.

@@ -3,10 +3,10 @@
 //! Traffic is every sector that the kernel requests, with no credit for caches, so the intensity
 //! is a lower bound: "compute-bound" is safe to believe, and "memory-bound" only without reuse.
 
-use gpulint_engine::hardware::Card;
-use gpulint_engine::{Feature, KernelReport};
+use gpulint_hardware::Card;
+use gpulint_ir::Feature;
 
-use crate::wording::small_figure;
+use super::KernelReport;
 
 pub struct Roofline {
     /// Floating-point operations for each byte of global traffic.
@@ -42,16 +42,5 @@ impl Roofline {
     /// `memory` or `compute`.
     pub fn bound(&self) -> &'static str {
         if self.intensity < self.card.ridge_point() { "memory" } else { "compute" }
-    }
-
-    pub fn describe(&self) -> String {
-        format!(
-            "{}-bound: {}{} FLOP/B, ridge {} on {}",
-            self.bound(),
-            if self.is_assumed { "about " } else { "" },
-            small_figure(self.intensity),
-            small_figure(self.card.ridge_point()),
-            self.card.title,
-        )
     }
 }
