@@ -40,7 +40,7 @@ impl Session<'_> {
         // The system follows a link before a `..` that comes after it, and `absolute` does not.
         for path in [std::path::absolute(file)?, absolute(file)?] {
             ensure!(
-                !(path.is_file() && (self.host.snapshot().is_input(&path)? || is_stdin())),
+                !(path.is_file() && (self.engine.snapshot().is_input(&path)? || is_stdin())),
                 "{option} would replace {}, which is a source or an input; name another file",
                 file.display()
             );

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gpulint_engine::{
-    CompileMode, CompileScope, ConfigChoice, Detail, Host, Inputs, Outcome, Overrides, Progress,
+    CompileMode, CompileScope, ConfigChoice, Detail, Engine, Inputs, Outcome, Overrides, Progress,
     Target, decode, is_compiled_input,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -24,7 +24,7 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 pub struct Session<'a> {
     pub options: &'a Analysis,
     /// Never dropped: the process is about to end, and freeing a large analysis takes time.
-    pub host: ManuallyDrop<Host>,
+    pub engine: ManuallyDrop<Engine>,
     pub inputs: Inputs,
     /// The path that stdin stands for and its bytes, if it is an input.
     pub stdin: Option<(PathBuf, Vec<u8>)>,
@@ -97,21 +97,21 @@ impl<'a> Session<'a> {
         gpulint_engine::start_threads()?;
         let mut session = Self {
             options,
-            host: ManuallyDrop::new(Host::new(overrides.clone())),
+            engine: ManuallyDrop::new(Engine::new(overrides.clone())),
             inputs: Inputs::default(),
             stdin: None,
             current_folder: current_folder()?,
         };
         let paths = session.paths()?;
-        session.host.set_roots(paths.iter().filter(|path| path.is_dir()).cloned().collect());
-        session.inputs = session.host.snapshot().inputs(&paths)?;
+        session.engine.set_roots(paths.iter().filter(|path| path.is_dir()).cloned().collect());
+        session.inputs = session.engine.snapshot().inputs(&paths)?;
         if let Some(shard) = options.shard {
             let files = std::mem::take(&mut session.inputs.files).into_iter();
             session.inputs.files = files.skip(shard.index).step_by(shard.count).collect();
         }
         if let Some(revision) = &options.changed_since {
             let changes = changes::Changes::since(revision, &paths[0])?;
-            let inputs = session.host.snapshot().dependencies(&session.inputs.files)?;
+            let inputs = session.engine.snapshot().dependencies(&session.inputs.files)?;
             let unaffected = changes.unaffected(&inputs, overrides.profile.as_deref())?;
             session.inputs.files.retain(|file| !unaffected.contains(file));
         }
@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
         let (text, _) = decode(&bytes).map_err(|cause| anyhow!("stdin: {cause}"))?;
-        self.host.set_buffer(&path, text.into());
+        self.engine.set_buffer(&path, text.into());
         self.stdin = Some((path, bytes));
         Ok(paths)
     }
@@ -150,7 +150,7 @@ impl<'a> Session<'a> {
             bar.set_position(progress.done as u64);
             bar.set_message(printable(&file).into_owned());
         };
-        let mut outcome = self.host.snapshot().check(&self.inputs.files, detail, &show)?;
+        let mut outcome = self.engine.snapshot().check(&self.inputs.files, detail, &show)?;
         outcome.errors.splice(0..0, self.inputs.errors.iter().cloned());
         Ok(outcome)
     }
@@ -163,7 +163,7 @@ impl<'a> Session<'a> {
             has_compiler: outcome.targets.iter().any(is_served),
             ..Compiling::default()
         };
-        let snapshot = self.host.snapshot();
+        let snapshot = self.engine.snapshot();
         for input in outcome.inputs.iter().filter(|input| !is_compiled_input(&input.path)) {
             let Ok(settings) = snapshot.settings(&input.path)? else { continue };
             match &settings.compile_scope {
@@ -178,7 +178,7 @@ impl<'a> Session<'a> {
 
     /// Holds a snapshot, so it must be dropped before the host is changed.
     pub fn sources(&self) -> Sources {
-        Sources::new(self.host.snapshot(), self.current_folder.clone())
+        Sources::new(self.engine.snapshot(), self.current_folder.clone())
     }
 
     /// Prints the notes and errors, and returns the status that they call for.

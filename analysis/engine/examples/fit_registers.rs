@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_engine::{CompileMode, ConfigChoice, Evidence, Host, Overrides};
+use gpulint_engine::{CompileMode, ConfigChoice, Engine, Evidence, Overrides};
 use gpulint_warp::{RegisterFeatures, RegisterModel};
 
 /// Fewer registers make no difference to any launch.
@@ -37,8 +37,8 @@ fn main() {
     for file in arguments {
         folders.entry(file.with_file_name("")).or_default().push(file.into());
     }
-    let host = Host::new(overrides);
-    let sets: Vec<_> = folders.values().map(|files| observe(&host, files)).collect();
+    let engine = Engine::new(overrides);
+    let sets: Vec<_> = folders.values().map(|files| observe(&engine, files)).collect();
     let model = fit(&sets);
     for (folder, set) in folders.keys().zip(&sets) {
         let [before, after] =
@@ -49,9 +49,9 @@ fn main() {
     println!("{model:.3?}");
 }
 
-fn observe(host: &Host, files: &[Arc<Path>]) -> Vec<Observation> {
+fn observe(engine: &Engine, files: &[Arc<Path>]) -> Vec<Observation> {
     let mut kernels: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for analysis in host.snapshot().analyses(files).expect("nothing cancels it") {
+    for analysis in engine.snapshot().analyses(files).expect("nothing cancels it") {
         if analysis.resources.evidence == Evidence::Compiled && analysis.facts.incomplete.is_empty()
         {
             kernels.entry(analysis.instance.kernel.span.clone()).or_default().push(analysis);

@@ -1,46 +1,41 @@
 //! The incremental analysis that the command line and the server share.
 //!
-//! A [`Host`] takes changes, and a [`Snapshot`] answers questions on any thread. A check runs through
-//! these modules in turn:
+//! An [`Engine`] takes changes, and a [`Snapshot`] answers questions on any thread. Data flows through
+//! these stages in turn. A stage imports only earlier ones, which `scripts/lint` checks.
 //!
-//! | Module | Its step |
+//! | Stage | Gives |
 //! |---|---|
-//! | `project`, `settings` | which files there are, and what is wanted of them |
-//! | `unit` | one run of the front end over a translation unit |
+//! | `inputs` | the files, the settings and the build's flags |
+//! | `frontend` | one translation unit, lowered, with a summary of what its host code launches |
 //! | `plan` | which units to read, and which instances to analyse in each |
-//! | `prepare` | those instances, lowered, under their launches |
-//! | `evaluation`, `compiled` | their facts, from the evaluator and from a compiler |
-//! | `verdict` | the rules and the reports of one unit |
-//! | `check`, `findings` | the whole, with each finding once |
-//! | `fix` | the same again on an edited copy |
+//! | `lower` | those instances, under their launches |
+//! | `evaluate` | their facts, from the evaluator and from a compiler |
+//! | `check` | the findings, each once, and the reports |
+//! | `fix` | the edits that pass all this again on a copy |
 
 mod check;
-mod compiled;
-mod database;
-mod evaluation;
-mod files;
-mod findings;
+mod engine;
+mod evaluate;
 mod fix;
-mod host;
-#[cfg(test)]
-mod incremental_tests;
-mod outcome;
+mod frontend;
+mod inputs;
+mod lower;
 mod plan;
-mod prepare;
-mod project;
-mod report;
-mod session;
-mod settings;
 mod snapshot;
-mod threads;
-mod unit;
-mod verdict;
+#[cfg(test)]
+mod tests;
 
-pub use compiled::{CompileJob, CompileResult, is_input as is_compiled_input, toolchain};
-pub use files::DiskProbe;
+pub use check::{Coverage, Outcome};
+pub use engine::Engine;
+pub use evaluate::{CompileJob, CompileResult, toolchain};
 pub use fix::{FileChange, Fixed, Writable};
+pub use gpulint_evidence::report::{
+    AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount, Roofline,
+};
+pub use gpulint_evidence::{BinaryContents, BinaryImage, CompileMode, Detail};
 pub use gpulint_hardware as hardware;
 pub use gpulint_hardware::Target;
+pub use gpulint_ir::Problem;
 pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Space, Span};
 pub use gpulint_rules::{
     BlockSource, Category, Edit, Evidence, Finding, Fix, Label, Listing, ListingLine, Resources,
@@ -51,10 +46,12 @@ pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
     AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work,
 };
-pub use host::Host;
-pub use outcome::*;
-pub use project::{is_build_file, is_header, is_source};
-pub use report::*;
-pub use settings::*;
-pub use snapshot::*;
-pub use threads::{ThreadRefused, start_threads};
+pub use inputs::files::DiskProbe;
+pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};
+pub use inputs::settings::{
+    CompileScope, ConfigChoice, Overrides, Settings, select_rules, settings_schema,
+};
+pub use inputs::threads::{ThreadRefused, start_threads};
+pub use inputs::{Cancellable, Cancelled};
+pub use plan::{CheckedInput, Progress};
+pub use snapshot::{Canceller, Snapshot};

@@ -3,25 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_rules::{Analysis, Edit, Finding, Fix, Safety, SourceText, Sources};
+use gpulint_evidence::Detail;
+use gpulint_ir::Problem;
+use gpulint_rules::{Analysis, Finding, Fix, Safety, SourceText, Sources};
 use gpulint_toolchain::Cancellation;
 
-use crate::database::Database;
-use crate::files::{self, Stamp};
-use crate::session::{Mode, Session, folder_of};
-use crate::{
-    CheckedInput, Detail, FileChange, Fixed, Inputs, Outcome, Problem, Progress, Settings,
-    Writable, check, fix, project, settings,
-};
+use crate::evaluate::CompileJob;
+use crate::inputs::files::Stamp;
+use crate::inputs::project::Inputs;
+use crate::inputs::settings::Settings;
+use crate::inputs::{Cancellable, Database, Mode, Session, files, folder_of, project, settings};
+use crate::plan::{CheckedInput, Progress};
+use crate::{Fixed, Outcome, Writable, check, fix};
 
-/// A change to the host, or the snapshot's own [`Canceller`], stopped the request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the analysis was cancelled")]
-pub struct Cancelled;
-
-pub type Cancellable<T> = Result<T, Cancelled>;
-
-/// A view of the host at one moment, for any thread. Its requests run on the engine's own threads,
+/// A view of the engine at one moment, for any thread. Its requests run on the engine's own threads,
 /// and a panic in one file, kernel or rule becomes an entry of [`Outcome::errors`].
 pub struct Snapshot {
     db: Database,
@@ -92,6 +87,12 @@ impl Snapshot {
         self.run(Mode::Editor, |session| check::check_open_file(session, path, detail))
     }
 
+    /// The compiling that an open file needs; `None` if its evidence is current, or there is no
+    /// compiler. For a Python file, the job reads Triton's caches.
+    pub fn compile_job(&self, path: &Path) -> Cancellable<Option<CompileJob>> {
+        self.run(Mode::Editor, |session| CompileJob::if_needed(session, path))
+    }
+
     /// The decoded text that spans refer to; `None` for a binary or a missing file.
     pub fn text(&self, path: &Path) -> Cancellable<Option<Arc<SourceText>>> {
         self.ask(|session| session.text(path))
@@ -140,10 +141,5 @@ impl Snapshot {
         writable: Writable,
     ) -> Cancellable<Fixed> {
         self.run(Mode::Batch, |session| fix::fix_all(session, inputs, safety, writable))
-    }
-
-    /// The text that edits would leave; nothing if they overlap.
-    pub fn preview(&self, edits: &[Edit]) -> Cancellable<Vec<FileChange>> {
-        self.ask(|session| fix::apply(session, edits).unwrap_or_default())
     }
 }

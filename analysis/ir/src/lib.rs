@@ -19,6 +19,7 @@ mod builder;
 mod instruction;
 mod paths;
 mod print;
+mod problem;
 mod program;
 mod source_map;
 
@@ -26,6 +27,7 @@ pub use availability::{Availability, Support};
 pub use builder::FunctionBuilder;
 pub use instruction::*;
 pub use paths::normalize;
+pub use problem::{Problem, Problems};
 pub use program::*;
 pub use source_map::*;
 

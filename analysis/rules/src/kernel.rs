@@ -163,6 +163,23 @@ pub enum BlockSource {
 }
 
 impl BlockSource {
+    /// The block of a kernel whose launch gives none, and where it comes from.
+    pub fn fallback(
+        program: &Program,
+        configured: Option<[u32; 3]>,
+        guess: impl FnOnce() -> [u32; 3],
+    ) -> ([u32; 3], BlockSource) {
+        let attributes = &program.attributes;
+        match (configured, attributes.required_block, attributes.max_threads) {
+            (Some(block), ..) => (block, BlockSource::Annotation),
+            (_, Some(block), _) => (block, BlockSource::LaunchBounds),
+            (.., Some(_)) => (guess(), BlockSource::LaunchBounds),
+            _ => (guess(), BlockSource::Assumed),
+        }
+    }
+}
+
+impl BlockSource {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Launch => "launch",

@@ -7,6 +7,9 @@ pub enum ToolError {
     /// The search found no such tool. That is normal on a machine without a toolkit.
     #[error("{tool} was not found; {advice}")]
     Missing { tool: &'static str, advice: &'static str },
+    /// The toolkit is there, but not the C++ compiler that it needs.
+    #[error("a host compiler was not found; {advice}")]
+    MissingHostCompiler { advice: &'static str },
     /// The tool could not be started, or the one that the user named does not exist.
     #[error("{0}")]
     Unusable(String),

@@ -64,7 +64,7 @@ pub(crate) fn host_compiler(named: Option<&Path>, environment: &Environment) -> 
     found
         .or_else(|| from_variable("CXX").filter(|program| is_executable(&program.path)))
         .or_else(|| on_path("clang++"))
-        .ok_or(ToolError::Missing { tool: "a host compiler", advice: GET_HOST_COMPILER })
+        .ok_or(ToolError::MissingHostCompiler { advice: GET_HOST_COMPILER })
 }
 
 /// The root of a ROCm installation, and its clang.

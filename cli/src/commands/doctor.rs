@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::phrase::{count, list};
-use gpulint_engine::{CompileMode, Host, Settings, Snapshot, Target};
+use gpulint_engine::{CompileMode, Engine, Settings, Snapshot, Target};
 use gpulint_toolchain::{CompileDatabase, ToolError, Toolchain};
 
 use crate::Status;
@@ -51,7 +51,7 @@ pub fn run(options: &Doctor) -> Result<Status> {
     let path = absolute(&options.path)?;
     ensure!(path.exists(), "{} does not exist", options.path.display());
     let overrides = options.environment.overrides()?;
-    let snapshot = Host::new(overrides.clone()).snapshot();
+    let snapshot = Engine::new(overrides.clone()).snapshot();
 
     let mut project = Checklist::default();
     let settings = examine_project(&path, &snapshot, &mut project)?;
@@ -128,7 +128,7 @@ fn examine_tools(toolchain: &Toolchain, items: &mut Checklist) {
                 let place = format!("{version} at {} ({})", program.path.display(), program.origin);
                 items.add(State::Found, tool.name, place);
             }
-            Err(ToolError::Missing { advice, .. }) => {
+            Err(ToolError::Missing { advice, .. } | ToolError::MissingHostCompiler { advice }) => {
                 items.add(State::Absent, tool.name, format!("adds {}", tool.purpose));
                 items.advise(advice);
             }

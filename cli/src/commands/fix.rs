@@ -17,17 +17,17 @@ use crate::sources::with_slashes;
 /// changed or not, and then no file is written.
 pub fn apply(session: &mut Session, safety: Safety) -> Result<usize> {
     let writable = if session.stdin.is_some() { Writable::Inputs } else { Writable::OwnCode };
-    let fixed = session.host.snapshot().fix_all(&session.inputs.files, safety, writable)?;
+    let fixed = session.engine.snapshot().fix_all(&session.inputs.files, safety, writable)?;
     if let Some((path, mut bytes)) = session.stdin.clone() {
         if let Some(change) = fixed.changes.first() {
             bytes = change.splice(&bytes).map_err(|cause| anyhow!("stdin: not fixed: {cause}"))?;
-            session.host.set_buffer(&path, change.after.as_str().into());
+            session.engine.set_buffer(&path, change.after.as_str().into());
         }
         Document::Bytes(bytes).print()?;
         return Ok(fixed.applied.len());
     }
     let problems = fixed.write();
-    session.host.files_changed(fixed.changes.iter().map(|change| &*change.path));
+    session.engine.files_changed(fixed.changes.iter().map(|change| &*change.path));
     let is_unwritten = |file| problems.iter().any(|problem| problem.file.as_ref() == Some(file));
     let fixes = fixed.applied.iter().map(|(_, fix)| fix);
     let mended = fixes.filter(|fix| !fix.edits.iter().any(|edit| is_unwritten(&edit.span.file)));

@@ -51,7 +51,7 @@ impl Session {
         let inputs = open.checked.iter().flat_map(|checked| &checked.outcome.inputs);
         let reads = inputs.flat_map(|input| &input.reads).chain([&path]).cloned().collect();
         let cancellation = Cancellation::default();
-        let (snapshot, stop) = (self.host.snapshot(), cancellation.clone());
+        let (snapshot, stop) = (self.engine.snapshot(), cancellation.clone());
         let (events, outbox) = (self.events.clone(), self.outbox.clone());
         let verb =
             if open.document.is_python() { "reading Triton's cache for" } else { "compiling" };
@@ -83,7 +83,7 @@ impl Session {
         if let Some(open) = self.documents.get_mut(&compile.uri) {
             open.compiled_for = compile.inputs;
         }
-        if result.is_some_and(|result| self.host.accept(result)) {
+        if result.is_some_and(|result| self.engine.accept(result)) {
             self.revision += 1;
         }
     }

@@ -21,7 +21,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 use std::{env, io};
 
-use gpulint_engine::{Host, Outcome, Overrides, Problem};
+use gpulint_engine::{Engine, Outcome, Overrides, Problem};
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::request::ShowDocument;
 use tower_lsp::lsp_types::{
@@ -40,7 +40,7 @@ use crate::settings::{Layers, Settings};
 use crate::view::View;
 
 pub(crate) struct Session {
-    host: Host,
+    engine: Engine,
     outbox: Outbox,
     events: Events,
     abilities: Abilities,
@@ -90,7 +90,7 @@ impl Session {
     pub fn spawn(outbox: Outbox) -> io::Result<(Events, JoinHandle<bool>)> {
         let (sender, inbox) = mpsc::channel();
         let session = Self {
-            host: Host::new(Overrides::default()),
+            engine: Engine::new(Overrides::default()),
             outbox,
             events: Events(sender),
             abilities: Abilities::default(),
@@ -225,7 +225,7 @@ impl Session {
     fn close(&mut self, uri: Url) {
         let Some(open) = self.documents.remove(&uri) else { return };
         self.cancel_compile(Some(&open.document.path));
-        self.host.close_buffer(&open.document.path);
+        self.engine.close_buffer(&open.document.path);
         self.inputs_changed();
         if !self.abilities.pulls_diagnostics {
             self.outbox.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(
@@ -248,7 +248,7 @@ impl Session {
             let text = open.document.source();
             open.is_synced = true;
             open.is_gpu_code = open.document.may_hold_gpu_code(&text);
-            self.host.set_buffer(&open.document.path, text.into());
+            self.engine.set_buffer(&open.document.path, text.into());
         }
         let next_poll = self.start_poll();
         let next_check = self.start_checks();
@@ -277,7 +277,7 @@ impl Session {
         View {
             document: open.document.clone(),
             outcome,
-            snapshot: self.host.snapshot(),
+            snapshot: self.engine.snapshot(),
             abilities: self.abilities,
             display: self.settings.display,
             open: documents.map(|it| (it.path.clone(), it.clone())).collect(),

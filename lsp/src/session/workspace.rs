@@ -64,7 +64,7 @@ impl Session {
         let previous = std::mem::replace(&mut self.settings, settings);
         if previous.overrides != self.settings.overrides {
             self.cancel_compile(None);
-            self.host.set_overrides(self.settings.overrides.clone());
+            self.engine.set_overrides(self.settings.overrides.clone());
             self.inputs_changed();
         }
         if previous.display != self.settings.display && !self.documents.is_empty() {
@@ -82,16 +82,16 @@ impl Session {
     }
 
     pub(super) fn set_folders(&mut self, folders: Vec<PathBuf>) {
-        self.host.set_roots(folders.clone());
+        self.engine.set_roots(folders.clone());
         self.folders = folders;
         self.inputs_changed();
     }
 
     pub(super) fn change_files(&mut self, files: &[Url]) {
         if files.len() > MOST_SINGLE_CHANGES {
-            self.host.refresh();
+            self.engine.refresh();
         } else {
-            files.iter().filter_map(file_path).for_each(|path| self.host.file_changed(&path));
+            files.iter().filter_map(file_path).for_each(|path| self.engine.file_changed(&path));
         }
         self.inputs_changed();
     }
@@ -103,7 +103,7 @@ impl Session {
         if Instant::now() < due {
             return self.documents.values().any(|open| open.is_gpu_code).then_some(due);
         }
-        let (probe, events) = (self.host.disk_probe(), self.events.clone());
+        let (probe, events) = (self.engine.disk_probe(), self.events.clone());
         self.next_poll = None;
         spawn("poll", move || {
             let start = Instant::now();
@@ -119,7 +119,7 @@ impl Session {
         // Running a Python program fills Triton's cache, which only a compile job looks at.
         let python = self.documents.values_mut().filter(|open| open.document.is_python());
         python.for_each(|open| open.compiled_for = 0);
-        if has_changed && self.host.refresh() {
+        if has_changed && self.engine.refresh() {
             self.inputs_changed();
         }
     }

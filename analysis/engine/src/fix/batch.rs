@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::{Position, Span};
+use gpulint_evidence::Detail;
+use gpulint_ir::{Position, Problems, Span};
 use gpulint_rules::{Finding, Fix, Rule, Safety};
 use rustc_hash::FxHashMap;
 
@@ -16,12 +17,12 @@ use super::scope::{Scope, Writable};
 use super::state::State;
 use super::verify::{Candidate, Passed, verify};
 use super::{FileChange, Fixed, strategies};
-use crate::findings::{self, Found, Suppressions};
-use crate::outcome::Problems;
-use crate::plan::{Plan, Summary, Work};
-use crate::prepare::Prepared;
-use crate::session::{Overlay, Session};
-use crate::{Detail, check};
+use crate::check;
+use crate::check::{Found, Suppressions};
+use crate::evaluate::evaluate;
+use crate::inputs::{Overlay, Session};
+use crate::lower::Prepared;
+use crate::plan::{Overview, Plan, UnitPlan};
 
 type Files = BTreeSet<Arc<Path>>;
 
@@ -32,31 +33,27 @@ pub(crate) fn fix_all(
     writable: Writable,
 ) -> Fixed {
     let (sources, _) = check::sort_inputs(session, inputs, &mut Problems::default());
-    let Plan { works, summary } = Plan::new(session, &sources, &|_| {});
-    let checked = session.map(works, |session, (work, reading)| {
-        (work.clone(), check::check_work(session, work, reading, Detail::Findings))
+    let Plan { plans, overview } = Plan::new(session, &sources, &|_| {});
+    let checked = session.map(plans, |session, (plan, lowered_unit)| {
+        (plan.clone(), check::check_unit(session, plan, lowered_unit, Detail::Findings))
     });
-    let (works, verdicts): (Vec<Work>, Vec<_>) = checked.into_iter().unzip();
-    let findings = check::conclude(session, &summary, verdicts, Detail::Findings).findings;
+    let (plans, unit_results): (Vec<UnitPlan>, Vec<_>) = checked.into_iter().unzip();
+    let findings = check::conclude(session, &overview, unit_results, Detail::Findings).findings;
     let mut readers: FxHashMap<&Path, Vec<usize>> = FxHashMap::default();
-    for (index, work) in works.iter().enumerate() {
-        work.reads.iter().for_each(|file| readers.entry(file).or_default().push(index));
+    for (index, plan) in plans.iter().enumerate() {
+        plan.reads.iter().for_each(|file| readers.entry(file).or_default().push(index));
     }
     let run = Run {
-        scope: Scope::new(session, &sources, works.iter(), writable),
+        scope: Scope::new(session, &sources, plans.iter(), writable),
         safety: safety.min(Safety::Unsafe),
-        summary: &summary,
+        overview: &overview,
         readers,
     };
     let mut progress = Progress::default();
     for (units, files) in run.groups(session, &findings) {
         let edited = Session { overlay: Some(&progress.overlay), ..session };
         let states = edited.map(&units, |session, &unit| {
-            State::new(
-                session,
-                &Prepared::new(session, works[unit].clone(), None),
-                &check::evaluate,
-            )
+            State::new(session, &Prepared::new(session, plans[unit].clone(), None), &evaluate)
         });
         Group { run: &run, files, units, states }.fix(session, &mut progress);
     }
@@ -66,7 +63,7 @@ pub(crate) fn fix_all(
 struct Run<'a> {
     scope: Scope,
     safety: Safety,
-    summary: &'a Summary,
+    overview: &'a Overview,
     /// The units that read each file.
     readers: FxHashMap<&'a Path, Vec<usize>>,
 }
@@ -171,11 +168,11 @@ impl Group<'_> {
             self.files.contains(file)
                 && Rule::named(finding.rule).is_some_and(|rule| session.settings(file).is_on(rule))
         };
-        let found = self.states.iter().flat_map(|state| &state.verdict.found).filter(is_shown);
-        let mut findings = findings::group(found.cloned().collect(), false);
+        let found = self.states.iter().flat_map(|state| &state.unit_result.found).filter(is_shown);
+        let mut findings = check::group(found.cloned().collect(), false);
         let mut suppressions = Suppressions::default();
-        self.states.iter().for_each(|state| suppressions.merge(&state.verdict.suppressions));
-        let Summary { inputs, sampled, .. } = self.run.summary;
+        self.states.iter().for_each(|state| suppressions.merge(&state.unit_result.suppressions));
+        let Overview { inputs, sampled, .. } = self.run.overview;
         for input in inputs.iter().filter(|input| self.files.contains(&input.path)) {
             findings.extend(suppressions.unused(session, &input.path, sampled));
         }

@@ -11,7 +11,7 @@ use gpulint_rules::{Outline, SourceText, Sources, scan};
 use gpulint_toolchain::Macro;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::session::Session;
+use crate::inputs::Session;
 
 const ARITHMETIC_TYPES: [&str; 12] = [
     "float", "double", "half", "__half", "short", "int", "unsigned", "long", "size_t", "int32_t",

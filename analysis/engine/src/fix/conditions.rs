@@ -14,7 +14,7 @@ use super::edits::{Line, line_of};
 use super::scope::Scope;
 use super::state::State;
 use super::{launches, macros};
-use crate::session::Session;
+use crate::inputs::Session;
 
 /// It holds for one version of the text. What many findings ask is worked out once.
 pub(super) struct Conditions<'a> {
@@ -43,7 +43,7 @@ impl<'a> Conditions<'a> {
             session,
             states,
             scope,
-            read: states.iter().flat_map(|state| &state.work.reads).cloned().collect(),
+            read: states.iter().flat_map(|state| &state.plan.reads).cloned().collect(),
             by_kernel,
             choices: OnceCell::new(),
             instances: OnceCell::new(),
@@ -100,7 +100,7 @@ impl<'a> Conditions<'a> {
     fn choices(&self) -> &Choices {
         self.choices.get_or_init(|| {
             let own = self.read.iter().filter(|file| self.scope.is_own(self.session, file));
-            let flags = self.states.iter().flat_map(|state| &state.work.spec.flags.macros);
+            let flags = self.states.iter().flat_map(|state| &state.plan.spec.flags.macros);
             Choices::new(self.session, own, flags)
         })
     }
@@ -108,7 +108,7 @@ impl<'a> Conditions<'a> {
     fn is_sampled(&self, analyses: &[&Analysis]) -> bool {
         analyses.iter().any(|analysis| {
             let name = &analysis.instance.kernel.qualified_name;
-            self.states.iter().any(|state| state.work.sampled.contains(name))
+            self.states.iter().any(|state| state.plan.sampled.contains(name))
         })
     }
 
@@ -124,7 +124,7 @@ impl<'a> Conditions<'a> {
             instances
         });
         let flagged = self.flagged.get_or_init(|| {
-            let found = self.states.iter().flat_map(|state| &state.verdict.found);
+            let found = self.states.iter().flat_map(|state| &state.unit_result.found);
             let flagged = found.filter_map(|found| {
                 Some((found.finding.rule, line_of(&found.finding.span), found.origin.instance()?))
             });

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use gpulint_ir::{Position, Span};
 use gpulint_rules::{Edit, SourceText, Sources};
 
-use crate::session::Session;
+use crate::inputs::Session;
 
 /// A file as some edits leave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub(super) fn normalized(session: Session<'_>, edits: &[Edit]) -> Vec<Edit> {
 }
 
 /// The files that edits change; `None` if edits overlap or a file cannot be read.
-pub(crate) fn apply(session: Session<'_>, edits: &[Edit]) -> Option<Vec<FileChange>> {
+pub(super) fn apply(session: Session<'_>, edits: &[Edit]) -> Option<Vec<FileChange>> {
     let edits = normalized(session, edits);
     let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).map(|edits| {
         let path = edits[0].span.file.clone();

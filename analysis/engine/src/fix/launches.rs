@@ -9,8 +9,8 @@ use gpulint_ir::Span;
 use gpulint_rules::{Analysis, Outline, Sources, scan};
 use rustc_hash::FxHashSet;
 
-use crate::project::{Index, Summary};
-use crate::session::Session;
+use crate::inputs::Session;
+use crate::inputs::project::{Index, IndexedFile};
 
 /// What a kernel's name does where it stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub(super) fn has_unseen(
         (mentions.contains(&Mention::Launch) || is_declared(&mentions))
             && !mentions.contains(&Mention::Definition)
     };
-    let names_it = |file: &Summary| {
+    let names_it = |file: &IndexedFile| {
         !read.contains(file.path)
             && (counts_declarations || file.scan().has_launch)
             && file.mentions(&kernel.name)

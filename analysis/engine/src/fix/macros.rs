@@ -7,8 +7,8 @@ use gpulint_rules::scan::{is_word_character, occurrences};
 use gpulint_rules::{Edit, SourceText, Sources};
 use rustc_hash::FxHashSet;
 
-use crate::project::{Index, is_header};
-use crate::session::Session;
+use crate::inputs::Session;
+use crate::inputs::project::{Index, is_header};
 
 /// Whether an edit lies in a `#define` that is expanded more than once: in the files that were
 /// `read`, or anywhere else in the project.

@@ -1,4 +1,4 @@
-//! Fixes are tried before they are offered.
+//! Stage 7: fixes are tried before they are offered.
 //!
 //! A rule proposes edits. They are made on a copy of the text, which stands in for the files through
 //! the session's overlay, and every unit that reads one of those files is analysed again. A fix passes
@@ -19,23 +19,24 @@ mod state;
 mod verify;
 mod write;
 
+use crate::check;
+use crate::inputs::project::is_compiled_input;
 use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use batch::fix_all;
 use conditions::Conditions;
 pub use edits::FileChange;
-pub(crate) use edits::apply;
 use gpulint_rules::{Condition, Finding, Fix};
 use scope::Scope;
 pub use scope::Writable;
 use state::State;
 use verify::{Candidate, verify};
 
-use crate::check::OpenFile;
-use crate::session::{Mode, Session};
-use crate::verdict::Evaluator;
-use crate::{compiled, findings};
+use crate::evaluate::Evaluator;
+use crate::evaluate::OpenFile;
+use crate::inputs::Mode;
+use crate::inputs::Session;
 
 /// The candidates of one strategy that are tried for one finding.
 const MOST_CANDIDATES: usize = 6;
@@ -62,8 +63,8 @@ fn strategies(finding: &Finding) -> Vec<Vec<&Fix>> {
 }
 
 fn scope_of_open_file(session: Session<'_>, input: &Path) -> Scope {
-    let works = OpenFile::of(session, input).units.iter().map(|unit| &unit.work);
-    Scope::new(session, &[Arc::from(input)], works, Writable::OwnCode)
+    let plans = OpenFile::of(session, input).units.iter().map(|unit| &unit.plan);
+    Scope::new(session, &[Arc::from(input)], plans, Writable::OwnCode)
 }
 
 /// The fixes to offer for a finding in an open file. The compiler is waited for only where a fix
@@ -91,6 +92,6 @@ pub(crate) fn verified(session: Session<'_>, input: &Path, finding: &Finding) ->
 pub(crate) fn suppression(session: Session<'_>, input: &Path, finding: &Finding) -> Option<Fix> {
     let file = &finding.span.file;
     let is_own =
-        !compiled::is_input(file) && scope_of_open_file(session, input).is_own(session, file);
-    is_own.then(|| findings::comment_for(session, finding))?
+        !is_compiled_input(file) && scope_of_open_file(session, input).is_own(session, file);
+    is_own.then(|| check::comment_for(session, finding))?
 }

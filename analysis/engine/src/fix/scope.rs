@@ -7,10 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::database::Configuration;
-use crate::plan::Work;
-use crate::project;
-use crate::session::{Session, folder_of};
+use crate::inputs::{Configuration, Session, folder_of, project};
+use crate::plan::UnitPlan;
 
 /// How far a run's fixes reach. None reaches a library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +33,7 @@ impl Scope {
     pub fn new<'w>(
         session: Session<'_>,
         inputs: &[Arc<Path>],
-        works: impl Iterator<Item = &'w Work>,
+        plans: impl Iterator<Item = &'w UnitPlan>,
         writable: Writable,
     ) -> Self {
         let roots = Configuration::get(session.db).roots(session.db);
@@ -44,7 +42,7 @@ impl Scope {
             input.ancestors().find(is_root).unwrap_or(folder_of(input)).to_owned()
         });
         let system_folders: BTreeSet<&PathBuf> =
-            works.flat_map(|work| &work.spec.flags.system_include_dirs).collect();
+            plans.flat_map(|plan| &plan.spec.flags.system_include_dirs).collect();
         Self {
             inputs: (writable == Writable::Inputs).then(|| inputs.iter().cloned().collect()),
             checked: checked.collect(),

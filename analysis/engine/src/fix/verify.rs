@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::edits::{self, FileChange, Line, Shifts, line_of};
 use super::gain::gain;
 use super::state::State;
-use crate::files::Content;
-use crate::session::{Overlay, Session, guard};
+use crate::inputs::files::Content;
+use crate::inputs::{Overlay, Session, catch_panic};
 
 /// A fix, with the findings that propose it.
 pub(super) struct Candidate<'a> {
@@ -50,7 +50,7 @@ pub(super) fn verify(
         batch.iter().flat_map(|each| each.fix.edits.iter()).cloned().collect();
     edits.sort();
     let files: BTreeSet<&Path> = edits.iter().map(|edit| &*edit.span.file).collect();
-    let is_edited = |index: &usize| files.iter().any(|file| states[*index].work.has_read(file));
+    let is_edited = |index: &usize| files.iter().any(|file| states[*index].plan.has_read(file));
     let affected: Vec<usize> = (0..states.len()).filter(is_edited).collect();
     let Some(changes) = edits::apply(session, &edits).filter(|_| !affected.is_empty()) else {
         return Err([(0..batch.len()).collect()].into());
@@ -125,7 +125,7 @@ impl<'a> Trial<'a> {
         before: &[&'a State],
         after: &'a [State],
     ) -> Self {
-        let errors = |state: &State| state.verdict.problems.errors.len();
+        let errors = |state: &State| state.unit_result.problems.errors.len();
         let mut trial = Self {
             batch,
             shifts,
@@ -230,7 +230,7 @@ impl<'a> Trial<'a> {
             if arrays.is_empty() {
                 return indices;
             }
-            let kept = guard(|| keeps_elements(programs, &old.launch, old.target, &arrays));
+            let kept = catch_panic(|| keeps_elements(programs, &old.launch, old.target, &arrays));
             let mut kept = kept.unwrap_or_default().into_iter();
             indices.into_iter().filter(|_| kept.next() != Some(true)).collect()
         });

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gpulint_ir::Problem;
 use rustc_hash::FxHashSet;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::{FileChange, Fixed};
-use crate::Problem;
-use crate::session::folder_of;
+use crate::inputs::folder_of;
 
 impl Fixed {
     /// Replaces each file atomically, and returns a problem for each that was left alone. Files that

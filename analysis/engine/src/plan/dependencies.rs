@@ -8,9 +8,37 @@ use gpulint_ir::Name;
 
 use super::Focus;
 use super::link::Linked;
-use crate::session::Session;
-use crate::unit::{Reach, Survey, UnitSpec};
-use crate::{CheckedInput, project, settings};
+use crate::frontend::{Reach, UnitSummary};
+use crate::inputs::{Session, UnitSpec, project, settings};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CheckedInput {
+    pub path: Arc<Path>,
+    /// The source files that its results rest on, itself included, sorted.
+    pub reads: Vec<Arc<Path>>,
+    /// The headers that those name and that were not found.
+    pub missing: Vec<String>,
+    /// The settings, Makefiles and options files that apply to it, or would if they were there.
+    pub configuration: Vec<Arc<Path>>,
+    /// The compile databases that gave it flags.
+    pub databases: Vec<Arc<Path>>,
+    /// The kernels and host functions through which another file can become one of `reads`.
+    pub names: Vec<Name>,
+}
+
+impl CheckedInput {
+    /// Compiled code, or the Python file of Triton kernels.
+    pub(crate) fn of_binary(session: Session<'_>, path: Arc<Path>) -> Self {
+        Self {
+            reads: vec![path.clone()],
+            missing: Vec::new(),
+            configuration: settings::candidates(session.db, &path),
+            databases: Vec::new(),
+            names: Vec::new(),
+            path,
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 struct Dependencies {
@@ -22,13 +50,13 @@ struct Dependencies {
 }
 
 impl Dependencies {
-    fn add_files(&mut self, survey: &Survey) {
-        self.reads.extend(survey.reads.iter().cloned());
-        self.missing.extend(survey.missing.iter().cloned());
+    fn add_files(&mut self, summary: &UnitSummary) {
+        self.reads.extend(summary.reads.iter().cloned());
+        self.missing.extend(summary.missing.iter().cloned());
     }
 
-    fn add_unit(&mut self, session: Session<'_>, spec: &UnitSpec, survey: &Survey) {
-        self.add_files(survey);
+    fn add_unit(&mut self, session: Session<'_>, spec: &UnitSpec, summary: &UnitSummary) {
+        self.add_files(summary);
         self.configuration.extend(settings::candidates(session.db, &spec.main));
         let Some(command) = &spec.command else {
             self.configuration.extend(project::makefile::candidates(&spec.main).map(Arc::from));
@@ -49,18 +77,18 @@ pub(super) fn of(session: Session<'_>, linked: &[Linked], inputs: &Focus) -> Vec
             own.reads.extend(subject.focus.iter().cloned());
             own.configuration.extend(settings::candidates(session.db, input));
             for list in subject.left_out.iter().filter(|list| list.spec.main == *input) {
-                own.add_unit(session, &list.spec, &list.survey);
+                own.add_unit(session, &list.spec, &list.summary);
             }
             // A family's files all read the same headers.
             let is_sibling = |main| main != input && subject.focus.contains(main);
             for member in members.iter().filter(|member| !is_sibling(&member.spec.main)) {
-                let survey = &member.survey;
-                own.add_unit(session, &member.spec, survey);
-                member.callers.surveys.iter().for_each(|caller| own.add_files(caller));
-                let kernels = survey.definitions.iter().filter(|it| it.name_span.file == *input);
+                let summary = &member.summary;
+                own.add_unit(session, &member.spec, summary);
+                member.callers.summaries.iter().for_each(|caller| own.add_files(caller));
+                let kernels = summary.definitions.iter().filter(|it| it.name_span.file == *input);
                 let kernels = kernels.filter(|it| it.is_visible_elsewhere()).map(|it| &it.name);
-                let declared = survey.uses.iter().filter(|used| used.definition.is_none());
-                let entries = survey.entries.iter().filter(|(_, reach)| *reach > Reach::Nowhere);
+                let declared = summary.uses.iter().filter(|used| used.definition.is_none());
+                let entries = summary.entries.iter().filter(|(_, reach)| *reach > Reach::Nowhere);
                 let qualified = declared.map(|it| &it.key.name).chain(entries.map(|it| &it.0));
                 let last_part = |name: &Name| name.rsplit("::").next().unwrap_or(name).into();
                 own.names.extend(kernels.cloned().chain(qualified.map(last_part)));

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use gpulint_ir::Problem;
 use gpulint_rules::phrase;
 use gpulint_syntax::HiddenKernel;
 
 use super::Focus;
 use super::link::Linked;
-use crate::Problem;
 
 /// The names that a note spells out before it counts the rest.
 const MOST_NAMED: usize = 8;
@@ -16,17 +16,17 @@ const MOST_NAMED: usize = 8;
 /// One note for the kernels of a file that need the same.
 pub(super) fn notes(linked: &[Linked], focus: &Focus) -> Vec<Problem> {
     let members = linked.iter().flat_map(|linked| &linked.members);
-    let mut surveys: Vec<_> = members.map(|member| &member.survey).collect();
-    surveys.sort_by_key(|survey| Arc::as_ptr(survey));
-    surveys.dedup_by_key(|survey| Arc::as_ptr(survey));
-    let surveys = || surveys.iter();
-    let all = surveys().flat_map(|survey| &survey.hidden);
+    let mut summaries: Vec<_> = members.map(|member| &member.summary).collect();
+    summaries.sort_by_key(|summary| Arc::as_ptr(summary));
+    summaries.dedup_by_key(|summary| Arc::as_ptr(summary));
+    let summaries = || summaries.iter();
+    let all = summaries().flat_map(|summary| &summary.hidden);
     let mut all: Vec<_> = all.filter(|it| focus.contains(&it.span.file)).collect();
     all.sort_by_key(|it| (&it.span, &it.needs));
     all.dedup_by_key(|it| &it.span);
     let mut groups: BTreeMap<_, Vec<&HiddenKernel>> = BTreeMap::new();
     for hidden in all {
-        if !surveys().flat_map(|survey| &survey.definitions).any(|it| it.is(hidden)) {
+        if !summaries().flat_map(|summary| &summary.definitions).any(|it| it.is(hidden)) {
             groups.entry((&hidden.span.file, &hidden.needs)).or_default().push(hidden);
         }
     }

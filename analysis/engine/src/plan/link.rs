@@ -9,16 +9,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
-use gpulint_ir::Name;
+use gpulint_ir::{Name, Problems};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subjects::{Subject, is_named};
-use super::surveys::Surveys;
+use super::summaries::Summaries;
 use super::{Focus, MOST_NEIGHBOURS, Member, Role};
-use crate::outcome::Problems;
-use crate::project::{Index, Summary, closeness, is_header};
-use crate::session::Session;
-use crate::unit::{Home, UnitSpec};
+use crate::frontend::Home;
+use crate::inputs::project::{Index, IndexedFile, closeness, is_header};
+use crate::inputs::{Session, UnitSpec};
 
 pub(super) struct Linked {
     pub subject: Subject,
@@ -26,10 +25,10 @@ pub(super) struct Linked {
     pub problems: Problems,
 }
 
-pub(super) fn link(session: Session<'_>, surveys: &Surveys, subject: Subject) -> Linked {
+pub(super) fn link(session: Session<'_>, summaries: &Summaries, subject: Subject) -> Linked {
     let mut linker = Linker {
         session,
-        surveys,
+        summaries,
         focus: &subject.focus,
         members: Vec::new(),
         problems: Problems::default(),
@@ -46,7 +45,7 @@ pub(super) fn link(session: Session<'_>, surveys: &Surveys, subject: Subject) ->
 
 struct Linker<'a> {
     session: Session<'a>,
-    surveys: &'a Surveys,
+    summaries: &'a Summaries,
     focus: &'a Focus,
     members: Vec<Member>,
     problems: Problems,
@@ -58,10 +57,10 @@ impl Linker<'_> {
         let mut known: FxHashSet<(Arc<Path>, Target)> =
             members.map(|member| (member.spec.main.clone(), member.spec.target)).collect();
         specs.retain(|spec| known.insert((spec.main.clone(), spec.target)));
-        let surveys = self.surveys;
+        let summaries = self.summaries;
         self.members.extend(self.session.map(specs, |session, spec| {
-            let (survey, callers) = surveys.called(session, &spec);
-            Member { spec, role, callers, survey }
+            let (summary, callers) = summaries.called(session, &spec);
+            Member { spec, role, callers, summary }
         }));
     }
 
@@ -74,7 +73,7 @@ impl Linker<'_> {
     }
 
     fn has_read(&self, path: &Arc<Path>) -> bool {
-        self.members.iter().any(|member| member.survey.reads.binary_search(path).is_ok())
+        self.members.iter().any(|member| member.summary.reads.binary_search(path).is_ok())
     }
 
     /// Reads a header through the source files that include it, else through a header that does, which
@@ -107,7 +106,7 @@ impl Linker<'_> {
         &self,
         from: &Path,
         target: Target,
-        test: impl Fn(&Summary) -> bool,
+        test: impl Fn(&IndexedFile) -> bool,
     ) -> Vec<UnitSpec> {
         let found = Index::of_project(self.session, from).find(test);
         let mains = found.into_iter().filter(|path| !self.has_read(path)).filter_map(|path| {
@@ -122,10 +121,10 @@ impl Linker<'_> {
 
     fn add_launchers(&mut self) {
         let launched: FxHashSet<_> =
-            self.members.iter().flat_map(|member| member.survey.launched_kernels()).collect();
+            self.members.iter().flat_map(|member| member.summary.launched_kernels()).collect();
         let mut unlaunched: BTreeMap<_, BTreeSet<&Name>> = BTreeMap::new();
         for member in &self.members {
-            for kernel in &member.survey.definitions {
+            for kernel in &member.summary.definitions {
                 let (name, file) = (&kernel.qualified_name, &kernel.name_span.file);
                 let is_launched =
                     [Some(file), None].iter().any(|&file| launched.contains(&(name, file)));
@@ -147,15 +146,15 @@ impl Linker<'_> {
     /// that was found by a name may turn out to belong to another program.
     fn add_definers(&mut self) {
         let mut definers: FxHashMap<&Name, Vec<&Path>> = FxHashMap::default();
-        for Member { spec, survey, .. } in &self.members {
-            for kernel in &survey.definitions {
+        for Member { spec, summary, .. } in &self.members {
+            for kernel in &summary.definitions {
                 definers.entry(&kernel.qualified_name).or_default().push(&spec.main);
             }
         }
         let mut units = Vec::new();
-        for Member { spec, role, survey, .. } in &self.members {
+        for Member { spec, role, summary, .. } in &self.members {
             let nearness = |path: &Path| closeness(path, &spec.main);
-            let declared = survey.uses.iter().filter(|used| used.key.home == Home::Elsewhere);
+            let declared = summary.uses.iter().filter(|used| used.key.home == Home::Elsewhere);
             let wanted = declared.filter_map(|used| {
                 let known = definers.get(&used.key.name).map_or(&[][..], Vec::as_slice);
                 let nearest = known.iter().map(|path| nearness(path)).max();

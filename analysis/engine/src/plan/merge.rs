@@ -10,20 +10,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::Linked;
 use super::select::{Launchers, select};
-use super::{Focus, Member, Role, Sampled, Summary, Work, dependencies, hidden};
-use crate::project::{Index, is_header};
-use crate::session::Session;
+use super::{Focus, Member, Overview, Role, Sampled, UnitPlan, dependencies, hidden};
+use crate::inputs::Session;
+use crate::inputs::project::{Index, is_header};
 
 pub(super) fn merge(
     session: Session<'_>,
     linked: &[Linked],
     inputs: &Focus,
-) -> (Vec<Work>, Summary) {
+) -> (Vec<UnitPlan>, Overview) {
     let members = || linked.iter().flat_map(|linked| &linked.members);
     let mut launchers = Launchers::default();
-    members().for_each(|member| launchers.add(&member.survey, &member.spec.main));
-    let mut summary = Summary::default();
-    let mut works: BTreeMap<_, Work> = BTreeMap::new();
+    members().for_each(|member| launchers.add(&member.summary, &member.spec.main));
+    let mut overview = Overview::default();
+    let mut plans: BTreeMap<_, UnitPlan> = BTreeMap::new();
     let (mut chosen, mut left_out) = (FxHashSet::default(), FxHashMap::default());
     let mut left_out_lists = Vec::new();
     for Linked { subject, members, problems } in linked {
@@ -31,10 +31,10 @@ pub(super) fn merge(
         let counts =
             |member: &Member| member.role != Role::Input || inputs.contains(&member.spec.main);
         let selection = select(session, members, &subject.focus, &launchers);
-        for (_, work) in selection.works.into_iter().filter(|(it, _)| counts(&members[*it])) {
-            match works.entry((work.spec.main.clone(), work.spec.target)) {
-                Entry::Occupied(known) => known.into_mut().absorb(work),
-                Entry::Vacant(slot) => _ = slot.insert(work),
+        for (_, plan) in selection.plans.into_iter().filter(|(it, _)| counts(&members[*it])) {
+            match plans.entry((plan.spec.main.clone(), plan.spec.target)) {
+                Entry::Occupied(known) => known.into_mut().absorb(plan),
+                Entry::Vacant(slot) => _ = slot.insert(plan),
             }
         }
         let lists = subject.left_out.iter().filter(|list| inputs.contains(&list.spec.main));
@@ -47,44 +47,44 @@ pub(super) fn merge(
             }
             if has_lists {
                 let kernel = choice.kernel;
-                summary
+                overview
                     .sampled
                     .kernels
                     .insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
             }
         }
         for list in lists {
-            summary.problems.extend(&list.survey.problems);
+            overview.problems.extend(&list.summary.problems);
             left_out_lists.push(list);
-            summary.sampled.files.extend(list.survey.reads.iter().cloned());
-            summary.targets.insert(list.spec.target);
+            overview.sampled.files.extend(list.summary.reads.iter().cloned());
+            overview.targets.insert(list.spec.target);
         }
-        summary.problems.extend(problems);
+        overview.problems.extend(problems);
         for member in members.iter().filter(|member| counts(member)) {
-            summary.targets.insert(member.spec.target);
+            overview.targets.insert(member.spec.target);
             if member.role == Role::Input {
-                summary.problems.extend(&member.survey.problems);
+                overview.problems.extend(&member.summary.problems);
             }
         }
     }
     for (_, kernel) in left_out.iter().filter(|(id, _)| !chosen.contains(id)) {
-        summary.sampled.instances += 1;
-        summary.sampled.kernels.insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
-        summary.sampled.files.insert(kernel.name_span.file.clone());
+        overview.sampled.instances += 1;
+        overview.sampled.kernels.insert((kernel.name_span.clone(), kernel.qualified_name.clone()));
+        overview.sampled.files.insert(kernel.name_span.file.clone());
     }
     // A list that its family leaves out may still be analysed as the includer of a header.
     for list in left_out_lists {
-        let work = works.get(&(list.spec.main.clone(), list.spec.target));
-        let analysed = work.map_or(0, |work| work.own.len());
-        summary.sampled.instances += list.instantiations.len().saturating_sub(analysed);
+        let plan = plans.get(&(list.spec.main.clone(), list.spec.target));
+        let analysed = plan.map_or(0, |plan| plan.own.len());
+        overview.sampled.instances += list.instantiations.len().saturating_sub(analysed);
     }
-    add_files_with_other_users(session, linked, inputs, &mut summary.sampled);
-    summary.problems.notes.extend(hidden::notes(linked, inputs));
-    summary.inputs = dependencies::of(session, linked, inputs);
-    (works.into_values().collect(), summary)
+    add_files_with_other_users(session, linked, inputs, &mut overview.sampled);
+    overview.problems.notes.extend(hidden::notes(linked, inputs));
+    overview.inputs = dependencies::of(session, linked, inputs);
+    (plans.into_values().collect(), overview)
 }
 
-impl Work {
+impl UnitPlan {
     /// Takes in what another subject wants of the same unit.
     fn absorb(&mut self, other: Self) {
         let known: FxHashSet<_> = self.own.iter().collect();
@@ -119,7 +119,7 @@ fn add_files_with_other_users(
     for Linked { subject, members, .. } in linked {
         for file in subject.focus.iter().filter(|file| inputs.contains(*file)).filter(has_comments)
         {
-            let kernels = members.iter().flat_map(|member| &member.survey.definitions);
+            let kernels = members.iter().flat_map(|member| &member.summary.definitions);
             let kernels: Vec<_> =
                 kernels.filter(|it| it.name_span.file == *file && !it.is_internal).collect();
             let index = Index::of_project(session, file);

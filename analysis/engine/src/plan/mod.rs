@@ -1,12 +1,12 @@
-//! Decides which units to read, and which kernel instances to analyse in each.
+//! Stage 3: decides which units to read, and which kernel instances to analyse in each.
 //!
 //! Each input is planned as if it were the only one, and the plans are then merged. So a check of some
 //! of a project's files finds nothing that a check of all of them does not.
 //!
-//! A project is read twice. The first pass keeps a survey of what each unit's host code does. From the
-//! surveys, `link` finds the further units that give an input its context, and `select` gives each
+//! A project is read twice. The first pass keeps a summary of what each unit's host code does. From the
+//! summaries, `link` finds the further units that give an input its context, and `select` gives each
 //! instance to the unit that launches it. The second pass lowers and evaluates just those, so memory
-//! holds one unit's code for each thread. A lone input is read only once, as its own survey nearly
+//! holds one unit's code for each thread. A lone input is read only once, as its own summary nearly
 //! always decides its work.
 
 mod dependencies;
@@ -16,7 +16,7 @@ mod merge;
 mod sample;
 mod select;
 mod subjects;
-mod surveys;
+mod summaries;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -27,14 +27,28 @@ use gpulint_ir::{Name, Span};
 use gpulint_warp::OutsideCall;
 
 use self::subjects::Subject;
-use self::surveys::{Callers, Surveys};
-use crate::outcome::Problems;
-use crate::session::Session;
-use crate::unit::{InstanceKey, Reading, Survey, UnitSpec};
-use crate::{CheckedInput, Progress};
+use self::summaries::{Callers, Summaries};
+use crate::frontend::InstanceKey;
+use crate::frontend::LoweredUnit;
+use crate::frontend::UnitSummary;
+use crate::inputs::Session;
+use crate::inputs::UnitSpec;
+use gpulint_ir::Problems;
+
+pub use self::dependencies::CheckedInput;
 
 /// The units that one search may add.
 const MOST_NEIGHBOURS: usize = 4;
+
+/// How far a check has come. It is reported from worker threads.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// `lowered_unit`, `analysing` or `compiling`. The counts start again with each.
+    pub stage: &'static str,
+    pub done: usize,
+    pub total: usize,
+    pub file: &'a Path,
+}
 
 pub(crate) type OnProgress<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
 
@@ -43,7 +57,7 @@ pub(crate) type Focus = BTreeSet<Arc<Path>>;
 
 /// What to do in one unit. It holds no positions, so it stays valid while a fix is tried.
 #[derive(Clone, Debug)]
-pub(crate) struct Work {
+pub(crate) struct UnitPlan {
     pub spec: UnitSpec,
     pub callers: Vec<OutsideCall>,
     /// Instances of the kernels that the unit defines.
@@ -69,14 +83,14 @@ pub(crate) struct Borrowed {
 
 #[derive(Default)]
 pub(crate) struct Plan {
-    /// With the reading that the first pass made, unless only its survey was kept.
-    pub works: Vec<(Work, Option<Reading>)>,
-    pub summary: Summary,
+    /// With the reading that the first pass made, unless only its summary was kept.
+    pub plans: Vec<(UnitPlan, Option<LoweredUnit>)>,
+    pub overview: Overview,
 }
 
 /// What planning alone has to tell.
 #[derive(Clone, Default)]
-pub(crate) struct Summary {
+pub(crate) struct Overview {
     pub problems: Problems,
     pub inputs: Vec<CheckedInput>,
     pub sampled: Sampled,
@@ -108,30 +122,30 @@ struct Member {
     spec: UnitSpec,
     role: Role,
     callers: Arc<Callers>,
-    survey: Arc<Survey>,
+    summary: Arc<UnitSummary>,
 }
 
 impl Plan {
     pub fn new(session: Session<'_>, inputs: &[Arc<Path>], progress: OnProgress<'_>) -> Self {
         let inputs: Focus = inputs.iter().cloned().collect();
-        let (surveys, mut problems) = (Surveys::default(), Problems::default());
+        let (summaries, mut problems) = (Summaries::default(), Problems::default());
         let subjects = subjects::of(session, &inputs, &mut problems);
-        survey_inputs(session, &surveys, &subjects, progress);
+        summarise_inputs(session, &summaries, &subjects, progress);
         let linked =
-            session.map(subjects, |session, subject| link::link(session, &surveys, subject));
-        let (works, mut summary) = merge::merge(session, &linked, &inputs);
-        summary.problems.extend(&problems);
-        let with_reading = |work: Work| {
-            let reading = surveys.take_reading(&work.spec, &work.callers);
-            (work, reading)
+            session.map(subjects, |session, subject| link::link(session, &summaries, subject));
+        let (plans, mut overview) = merge::merge(session, &linked, &inputs);
+        overview.problems.extend(&problems);
+        let with_lowered = |plan: UnitPlan| {
+            let lowered_unit = summaries.take_lowered(&plan.spec, &plan.callers);
+            (plan, lowered_unit)
         };
-        Self { works: works.into_iter().map(with_reading).collect(), summary }
+        Self { plans: plans.into_iter().map(with_lowered).collect(), overview }
     }
 }
 
-fn survey_inputs(
+fn summarise_inputs(
     session: Session<'_>,
-    surveys: &Surveys,
+    summaries: &Summaries,
     subjects: &[Subject],
     progress: OnProgress<'_>,
 ) {
@@ -140,21 +154,22 @@ fn survey_inputs(
     session.map(specs, |session, spec| {
         match subjects {
             [Subject { focus, .. }] if focus.len() == 1 => {
-                surveys.read_whole(session, spec, |survey| {
-                    let (spec, survey) = (spec.clone(), survey.clone());
-                    let own = [Member { spec, role: Role::Input, callers: Arc::default(), survey }];
-                    let works = select::select(session, &own, focus, &Default::default()).works;
-                    works.into_values().flat_map(|work| work.own).collect()
+                summaries.read_whole(session, spec, |summary| {
+                    let (spec, summary) = (spec.clone(), summary.clone());
+                    let own =
+                        [Member { spec, role: Role::Input, callers: Arc::default(), summary }];
+                    let plans = select::select(session, &own, focus, &Default::default()).plans;
+                    plans.into_values().flat_map(|plan| plan.own).collect()
                 });
             }
-            _ => _ = surveys.get(session, spec, &[]),
+            _ => _ = summaries.get(session, spec, &[]),
         }
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         progress(Progress { stage: "reading", done, total, file: &spec.main });
     });
 }
 
-impl Work {
+impl UnitPlan {
     pub fn has_read(&self, path: &Path) -> bool {
         self.reads.binary_search_by(|read| (**read).cmp(path)).is_ok()
     }

@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use gpulint_evidence::Preferences;
 use gpulint_hardware::Target;
 use gpulint_ir::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sample::sample;
-use super::{Focus, Member, Role, Work};
-use crate::project::closeness;
-use crate::session::Session;
-use crate::unit::{Definition, Survey, UnitSpec, Use, hash_of};
+use super::{Focus, Member, Role, UnitPlan};
+use crate::frontend::{Definition, UnitSummary, Use};
+use crate::inputs::project::closeness;
+use crate::inputs::{Session, UnitSpec, hash_of};
 
 pub(super) struct Selection<'a> {
     /// By member.
-    pub works: BTreeMap<usize, Work>,
+    pub plans: BTreeMap<usize, UnitPlan>,
     pub choices: Vec<Choice<'a>>,
 }
 
@@ -34,8 +35,8 @@ pub(super) struct Choice<'a> {
 pub(super) struct Launchers<'a>(FxHashMap<(&'a Name, Option<&'a Arc<Path>>), BTreeSet<&'a Path>>);
 
 impl<'a> Launchers<'a> {
-    pub fn add(&mut self, survey: &'a Survey, main: &'a Path) {
-        for kernel in survey.launched_kernels() {
+    pub fn add(&mut self, summary: &'a UnitSummary, main: &'a Path) {
+        for kernel in summary.launched_kernels() {
             self.0.entry(kernel).or_default().insert(main);
         }
     }
@@ -74,7 +75,7 @@ pub(super) fn select<'a>(
     focus: &Arc<Focus>,
     launchers: &Launchers<'a>,
 ) -> Selection<'a> {
-    let mut works = host_works(members, focus);
+    let mut plans = host_plans(members, focus);
     let mut choices = Vec::new();
     for (key @ (span, name, _), candidates) in candidates(members, focus) {
         let settings = session.settings(&members[candidates[0].member].spec.main);
@@ -101,19 +102,19 @@ pub(super) fn select<'a>(
         let is_sampled = chosen.len() < candidates.len();
         for candidate in chosen.into_iter().map(|index| candidates[index]) {
             let member = &members[candidate.member];
-            let work = works.entry(candidate.member).or_insert_with(|| new_work(member, focus));
-            assign(work, candidate, &members[candidate.definer]);
-            work.sampled.extend(is_sampled.then(|| name.clone()));
+            let plan = plans.entry(candidate.member).or_insert_with(|| new_plan(member, focus));
+            assign(plan, candidate, &members[candidate.definer]);
+            plan.sampled.extend(is_sampled.then(|| name.clone()));
             if launchers.has_other(candidate.definition, &member.spec.main) {
-                work.launched_elsewhere.insert(name.clone());
+                plan.launched_elsewhere.insert(name.clone());
             }
         }
     }
-    Selection { works, choices }
+    Selection { plans, choices }
 }
 
-fn new_work(member: &Member, focus: &Arc<Focus>) -> Work {
-    Work {
+fn new_plan(member: &Member, focus: &Arc<Focus>) -> UnitPlan {
+    UnitPlan {
         spec: member.spec.clone(),
         callers: member.callers.calls.clone(),
         own: Vec::new(),
@@ -121,36 +122,36 @@ fn new_work(member: &Member, focus: &Arc<Focus>) -> Work {
         launched_elsewhere: BTreeSet::new(),
         sampled: BTreeSet::new(),
         focus: (member.role != Role::Input).then(|| focus.clone()),
-        reads: member.survey.reads.clone(),
+        reads: member.summary.reads.clone(),
     }
 }
 
 /// Empty work for each member that has host code which no earlier member has.
-fn host_works(members: &[Member], focus: &Arc<Focus>) -> BTreeMap<usize, Work> {
+fn host_plans(members: &[Member], focus: &Arc<Focus>) -> BTreeMap<usize, UnitPlan> {
     let mut seen = FxHashSet::default();
-    let mut works = BTreeMap::new();
+    let mut plans = BTreeMap::new();
     for (index, member) in members.iter().enumerate() {
-        let functions = member.survey.host_functions.iter();
+        let functions = member.summary.host_functions.iter();
         let wanted =
             functions.filter(|(file, _)| member.role == Role::Input || focus.contains(file));
         // A compiler may find kernels in an input where the front end found none.
-        let seems_empty = member.role == Role::Input && member.survey.definitions.is_empty();
+        let seems_empty = member.role == Role::Input && member.summary.definitions.is_empty();
         if wanted.filter(|(_, place)| seen.insert((place, member.spec.target))).count() > 0
             || seems_empty
         {
-            works.insert(index, new_work(member, focus));
+            plans.insert(index, new_plan(member, focus));
         }
     }
-    works
+    plans
 }
 
-fn assign(work: &mut Work, candidate: &Candidate<'_>, definer: &Member) {
+fn assign(plan: &mut UnitPlan, candidate: &Candidate<'_>, definer: &Member) {
     let key = candidate.definition.key(candidate.template_arguments().to_vec());
     match candidate.used.filter(|_| candidate.definer != candidate.member) {
-        None => work.own.push(key),
+        None => plan.own.push(key),
         Some(used) => {
-            work.borrow(&definer.spec, (used.key.clone(), key));
-            work.add_reads(&definer.survey.reads);
+            plan.borrow(&definer.spec, (used.key.clone(), key));
+            plan.add_reads(&definer.summary.reads);
         }
     }
 }
@@ -164,17 +165,17 @@ fn candidates<'a>(
 ) -> BTreeMap<KernelKey<'a>, Vec<Candidate<'a>>> {
     let mut exported: FxHashMap<(&Name, Target), Vec<(usize, &Definition)>> = FxHashMap::default();
     for (index, member) in members.iter().enumerate() {
-        for definition in member.survey.definitions.iter().filter(|each| !each.is_internal) {
+        for definition in member.summary.definitions.iter().filter(|each| !each.is_internal) {
             let key = (&definition.qualified_name, member.spec.target);
             exported.entry(key).or_default().push((index, definition));
         }
     }
     let mut kernels: BTreeMap<KernelKey<'a>, Vec<Candidate<'a>>> = BTreeMap::new();
-    for (index, Member { spec, role, survey, .. }) in members.iter().enumerate() {
+    for (index, Member { spec, role, summary, .. }) in members.iter().enumerate() {
         let key = |kernel: &'a Definition| (&kernel.name_span, &kernel.qualified_name, spec.target);
-        for used in &survey.uses {
+        for used in &summary.uses {
             let found = match used.definition {
-                Some(definition) => Some((index, &survey.definitions[definition])),
+                Some(definition) => Some((index, &summary.definitions[definition])),
                 None if !used.launched_in.is_empty() => {
                     let all = exported.get(&(&used.key.name, spec.target));
                     all.and_then(|all| nearest(members, spec, all))
@@ -189,7 +190,7 @@ fn candidates<'a>(
             }
         }
         for definition in
-            survey.definitions.iter().filter(|each| focus.contains(&each.name_span.file))
+            summary.definitions.iter().filter(|each| focus.contains(&each.name_span.file))
         {
             let candidate = Candidate { member: index, definer: index, definition, used: None };
             kernels.entry(key(definition)).or_default().push(candidate);

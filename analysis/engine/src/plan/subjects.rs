@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use gpulint_evidence::Preferences;
+use gpulint_ir::Problems;
 use gpulint_syntax::{Instantiation, Item, scan};
 use rustc_hash::FxHashSet;
 
 use super::Focus;
 use super::sample::cover;
-use crate::files;
-use crate::outcome::Problems;
-use crate::project::{Index, is_header};
-use crate::session::{Mode, Session, folder_of, guard};
-use crate::unit::{Survey, UnitSpec, hash_of, preprocess};
+use crate::frontend::{UnitSummary, preprocess};
+use crate::inputs::project::{Index, is_header};
+use crate::inputs::{Mode, Session, UnitSpec, catch_panic, files, folder_of, hash_of};
 
 /// A larger file is taken to hold code of its own, and is not preprocessed to find out.
 const LARGEST_BYTES: usize = 64 << 10;
@@ -36,7 +36,7 @@ pub(super) struct List {
     pub spec: UnitSpec,
     pub instantiations: Vec<Instantiation>,
     /// It holds only what was read, and the notes on that.
-    pub survey: Survey,
+    pub summary: UnitSummary,
     /// Equal for the files of a folder that instantiate the same templates of the same code.
     family: u64,
 }
@@ -76,7 +76,7 @@ pub(super) fn of(session: Session<'_>, inputs: &Focus, problems: &mut Problems) 
 fn families(session: Session<'_>, specs: Vec<UnitSpec>) -> Vec<Subject> {
     let lists_of = |specs: &[UnitSpec]| {
         let lists = session.map(specs, |session, spec| {
-            let list = guard(|| list(session, spec)).ok().flatten();
+            let list = catch_panic(|| list(session, spec)).ok().flatten();
             files::release(session.db, &spec.main);
             list
         });
@@ -148,7 +148,7 @@ fn list(session: Session<'_>, spec: &UnitSpec) -> Option<List> {
         spec: spec.clone(),
         family,
         instantiations,
-        survey: Survey::of(&syntax),
+        summary: UnitSummary::of(&syntax),
     })
 }
 

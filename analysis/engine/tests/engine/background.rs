@@ -10,7 +10,7 @@ fn evidence(outcome: &Outcome) -> Vec<(&str, Evidence)> {
 
 fn set_text(project: &mut Project, text: &str) {
     let path = project.path("k.cu");
-    project.host.set_buffer(&path, text.into());
+    project.engine.set_buffer(&path, text.into());
 }
 
 /// The source lines that the first kernel's shared-memory loads in SASS come from.
@@ -28,12 +28,12 @@ fn evidence_follows_a_moved_kernel_and_leaves_a_changed_one() {
     set_text(&mut project, &text);
     assert_eq!(evidence(&project.open("k.cu")), [("flip", Source), ("spread", Source)]);
 
-    let job = project.host.snapshot().compile_job(&path).unwrap().unwrap();
-    assert!(project.host.accept(job.run(&Cancellation::default()).unwrap()));
+    let job = project.engine.snapshot().compile_job(&path).unwrap().unwrap();
+    assert!(project.engine.accept(job.run(&Cancellation::default()).unwrap()));
     let outcome = project.open("k.cu");
     assert_eq!(evidence(&outcome), [("flip", Compiled), ("spread", Compiled)]);
     assert_eq!(lines_of_loads(&outcome), [5]);
-    assert!(project.host.snapshot().compile_job(&path).unwrap().is_none());
+    assert!(project.engine.snapshot().compile_job(&path).unwrap().is_none());
 
     set_text(&mut project, &format!("\n\n{}", text.replace("* 16", "* 8")));
     let outcome = project.open("k.cu");
@@ -47,7 +47,7 @@ fn evidence_follows_a_moved_kernel_and_leaves_a_changed_one() {
     let cancellation = Cancellation::default();
     cancellation.cancel();
     assert!(
-        project.host.snapshot().compile_job(&path).unwrap().unwrap().run(&cancellation).is_none()
+        project.engine.snapshot().compile_job(&path).unwrap().unwrap().run(&cancellation).is_none()
     );
 }
 
@@ -56,8 +56,8 @@ fn nothing_is_compiled_while_a_header_is_unsaved() {
     let mut project =
         Project::new("compile=always", &[("k.cu", "#include \"k.cuh\"\n"), ("k.cuh", CONFLICT)]);
     let (source, header) = (project.path("k.cu"), project.path("k.cuh"));
-    project.host.set_buffer(&header, CONFLICT.replace("[32][32]", "[32][33]").into());
-    assert!(project.host.snapshot().compile_job(&source).unwrap().is_none());
-    project.host.set_buffer(&header, CONFLICT.into());
-    assert!(project.host.snapshot().compile_job(&source).unwrap().is_some());
+    project.engine.set_buffer(&header, CONFLICT.replace("[32][32]", "[32][33]").into());
+    assert!(project.engine.snapshot().compile_job(&source).unwrap().is_none());
+    project.engine.set_buffer(&header, CONFLICT.into());
+    assert!(project.engine.snapshot().compile_job(&source).unwrap().is_some());
 }

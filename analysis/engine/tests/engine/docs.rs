@@ -59,6 +59,6 @@ fn the_settings_in_the_manual_are_valid() {
     assert!(!examples.is_empty());
     for example in examples {
         let project = Project::new("", &[("gpulint.toml", example)]);
-        project.host.snapshot().settings(&project.path("")).unwrap().unwrap();
+        project.engine.snapshot().settings(&project.path("")).unwrap().unwrap();
     }
 }

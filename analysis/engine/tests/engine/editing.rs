@@ -10,9 +10,9 @@ use crate::harness::{CONFLICT, Project, STRIDED, places, shapes};
 fn a_buffer_stands_in_for_its_file_until_it_is_closed() {
     let mut project = Project::new("", &[("k.cuh", STRIDED), ("main.cu", "#include \"k.cuh\"")]);
     assert_eq!(places(&project.open("main.cu")), ["k.cuh:2 uncoalesced-access"]);
-    project.host.set_buffer(&project.path("k.cuh"), format!("\n\n{CONFLICT}").into());
+    project.engine.set_buffer(&project.path("k.cuh"), format!("\n\n{CONFLICT}").into());
     assert_eq!(places(&project.open("main.cu")), ["k.cuh:7 bank-conflict"]);
-    project.host.close_buffer(&project.path("k.cuh"));
+    project.engine.close_buffer(&project.path("k.cuh"));
     assert_eq!(places(&project.open("main.cu")), ["k.cuh:2 uncoalesced-access"]);
 }
 
@@ -21,21 +21,21 @@ fn refreshing_notices_new_headers_launches_and_settings() {
     let source = format!("#include \"step.h\"\n{}", STRIDED.replace("16", "STEP"));
     let mut project = Project::new("", &[("k.cu", &source)]);
     assert_eq!(project.open("k.cu").findings, []);
-    assert!(!project.host.refresh());
+    assert!(!project.engine.refresh());
 
     project.write("far/away/step.h", "#define STEP 8");
-    assert!(project.host.refresh());
+    assert!(project.engine.refresh());
     assert_eq!(places(&project.open("k.cu")), ["k.cu:3 uncoalesced-access"]);
 
     project.write(
         "main.cu",
         "__global__ void spread(float*);\nvoid run(float* p) { spread<<<9, 96>>>(p); }",
     );
-    project.host.file_changed(&project.path("main.cu"));
+    project.engine.file_changed(&project.path("main.cu"));
     assert_eq!(shapes(&project.open("k.cu")), ["spread [96, 1, 1] launch"]);
 
     project.write("gpulint.toml", "ignore = ['all']");
-    assert!(project.host.refresh());
+    assert!(project.engine.refresh());
     assert_eq!(project.open("k.cu").findings, []);
 }
 
@@ -49,14 +49,14 @@ fn broken_settings_leave_the_editor_its_findings() {
 fn a_change_cancels_a_request_that_is_running() {
     let mut project = Project::new("", &[("a.cu", STRIDED), ("b.cu", CONFLICT)]);
     let (snapshot, inputs) =
-        (project.host.snapshot(), ["a.cu", "b.cu"].map(|name| project.path(name).into()));
+        (project.engine.snapshot(), ["a.cu", "b.cu"].map(|name| project.path(name).into()));
     let (started, has_started) = channel();
     let worker = std::thread::spawn(move || {
         let check = || snapshot.check(&inputs, Detail::Findings, &|_| started.send(()).unwrap());
         std::iter::repeat_with(check).find_map(Result::err)
     });
     has_started.recv().unwrap();
-    project.host.set_buffer(&project.path("a.cu"), "".into());
+    project.engine.set_buffer(&project.path("a.cu"), "".into());
     assert_eq!(worker.join().unwrap(), Some(Cancelled));
     assert_eq!(places(&project.check("")), ["b.cu:5 bank-conflict"]);
 }
@@ -95,8 +95,8 @@ void run(float* data) { stepped<step()><<<64, 128>>>(data); called<<<64, 128>>>(
     ];
     let results = |project: &mut Project, text: &str| {
         let path = std::path::Path::new("/untitled/k.cu");
-        project.host.set_buffer(path, text.into());
-        let outcome = project.host.snapshot().check_open_file(path, Detail::Reports).unwrap();
+        project.engine.set_buffer(path, text.into());
+        let outcome = project.engine.snapshot().check_open_file(path, Detail::Reports).unwrap();
         format!("{:#?}", (outcome.findings, outcome.kernels))
     };
     let mut warm = Project::new("", &[]);

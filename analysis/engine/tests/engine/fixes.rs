@@ -11,7 +11,7 @@ fn offered(options: &str, files: &[(&str, &str)]) -> Vec<Fix> {
     let project = Project::new(options, files);
     let (name, _) = files[0];
     let finding = project.open(name).findings.remove(0);
-    project.host.snapshot().fixes(&project.path(name), &finding).unwrap()
+    project.engine.snapshot().fixes(&project.path(name), &finding).unwrap()
 }
 
 fn titles(source: &str) -> Vec<String> {
@@ -97,7 +97,7 @@ fn neither_a_fix_nor_a_suppression_edits_a_library() {
             serde_json::json!({"directory": project.path(""), "file": "k.cu", "command": command});
         project.write("compile_commands.json", format!("[{entry}]"));
         let (input, finding) = (project.path("k.cu"), project.open("k.cu").findings.remove(0));
-        let snapshot = project.host.snapshot();
+        let snapshot = project.engine.snapshot();
         let suppression = snapshot.suppression(&input, &finding).unwrap();
         [
             !project.fix_all("k.cu", Safety::Unsafe).changes.is_empty(),
@@ -125,7 +125,7 @@ fn neither_a_fix_nor_a_suppression_edits_a_library() {
 fn checking_a_folder_fixes_no_submodule_but_naming_it_does() {
     let mut project = Project::new("", &[("deps/tiles/k.cu", CONFLICT), ("deps/tiles/.git", "")]);
     for (folder, changes) in [("", 0), ("deps/tiles", 1)] {
-        project.host.set_roots(vec![project.path(folder)]);
+        project.engine.set_roots(vec![project.path(folder)]);
         assert_eq!(project.fix_all(folder, Safety::Unsafe).changes.len(), changes, "{folder}");
     }
 }

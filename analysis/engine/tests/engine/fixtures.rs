@@ -5,9 +5,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_engine::{Detail, Finding, Host, Rule, Safety, Writable};
+use gpulint_engine::{Detail, Engine, Finding, Rule, Safety, Writable};
 
-use crate::harness::{is_current, overrides, repository};
+use crate::harness::{edited, is_current, overrides, repository};
 
 #[derive(Debug)]
 struct Marker<'a> {
@@ -72,7 +72,7 @@ fn run(path: &Path) -> Vec<String> {
         name.split('.').next().and_then(Rule::named).map(|rule| format!("select={}", rule.name));
     let options = source.lines().filter_map(|line| line.strip_prefix("// gpulint-test:"));
     let options = options.flat_map(str::split_whitespace).chain(own_rule.as_deref());
-    let snapshot = Host::new(overrides(options)).snapshot();
+    let snapshot = Engine::new(overrides(options)).snapshot();
     let inputs: [Arc<Path>; 1] = [path.into()];
     let mut outcome = snapshot.check(&inputs, Detail::Findings, &|_| {}).unwrap();
     if std::env::var_os("SHOW").is_some() {
@@ -106,14 +106,11 @@ fn run(path: &Path) -> Vec<String> {
     ));
     let expected = PathBuf::from(format!("{}.fixed", path.display()));
     if expected.exists() {
-        let mut changes =
-            snapshot.fix_all(&inputs, Safety::Unsafe, Writable::OwnCode).unwrap().changes;
+        let fixed = snapshot.fix_all(&inputs, Safety::Unsafe, Writable::OwnCode).unwrap();
         // A fix that is only shown is applied as an editor would.
-        if let Some(finding) = first.filter(|_| changes.is_empty()) {
-            let offered = snapshot.fixes(path, &finding).unwrap();
-            changes = snapshot.preview(offered.first().map_or(&[], |fix| &fix.edits)).unwrap();
-        }
-        if !changes.first().is_some_and(|change| is_current(&expected, &change.after)) {
+        let shown = || Some(edited(&snapshot, snapshot.fixes(path, &first?).unwrap().first()?));
+        let after = fixed.changes.first().map(|change| change.after.clone()).or_else(shown);
+        if !after.is_some_and(|after| is_current(&expected, &after)) {
             wrong.push(format!(
                 "{name}: the fixes do not give {name}.fixed (`UPDATE=1` rewrites it)"
             ));

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_engine::{
-    CompileMode, Detail, Finding, Fixed, Host, Outcome, Overrides, Safety, Writable, select_rules,
+    CompileMode, Detail, Engine, Finding, Fix, Fixed, Outcome, Overrides, Safety, Snapshot,
+    Writable, select_rules,
 };
 use tempfile::TempDir;
 
@@ -74,14 +75,14 @@ pub fn overrides<'a>(options: impl IntoIterator<Item = &'a str>) -> Overrides {
 
 pub struct Project {
     folder: TempDir,
-    pub host: Host,
+    pub engine: Engine,
 }
 
 impl Project {
     /// `options` are those of [`overrides`], with spaces between them.
     pub fn new(options: &str, files: &[(&str, &str)]) -> Self {
-        let host = Host::new(overrides(options.split_whitespace()));
-        let project = Self { folder: TempDir::new().unwrap(), host };
+        let engine = Engine::new(overrides(options.split_whitespace()));
+        let project = Self { folder: TempDir::new().unwrap(), engine };
         std::fs::create_dir(project.path(".git")).unwrap();
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
@@ -98,14 +99,14 @@ impl Project {
     }
 
     fn inputs(&self, name: &str) -> Vec<Arc<Path>> {
-        let inputs = self.host.snapshot().inputs(&[self.path(name)]).unwrap();
+        let inputs = self.engine.snapshot().inputs(&[self.path(name)]).unwrap();
         assert_eq!(inputs.errors, []);
         inputs.files
     }
 
     /// Checks a file or a folder, whatever goes wrong.
     pub fn try_check(&self, name: &str) -> Outcome {
-        self.host.snapshot().check(&self.inputs(name), Detail::Reports, &|_| {}).unwrap()
+        self.engine.snapshot().check(&self.inputs(name), Detail::Reports, &|_| {}).unwrap()
     }
 
     pub fn check(&self, name: &str) -> Outcome {
@@ -116,11 +117,11 @@ impl Project {
 
     /// Checks a file as an editor does.
     pub fn open(&self, name: &str) -> Outcome {
-        self.host.snapshot().check_open_file(&self.path(name), Detail::Reports).unwrap()
+        self.engine.snapshot().check_open_file(&self.path(name), Detail::Reports).unwrap()
     }
 
     pub fn fix_all(&self, name: &str, safety: Safety) -> Fixed {
-        self.host.snapshot().fix_all(&self.inputs(name), safety, Writable::OwnCode).unwrap()
+        self.engine.snapshot().fix_all(&self.inputs(name), safety, Writable::OwnCode).unwrap()
     }
 }
 
@@ -140,4 +141,14 @@ pub fn shapes(outcome: &Outcome) -> Vec<String> {
             format!("{} {:?} {}", each.display_name(), each.block, each.block_from.as_str())
         })
         .collect()
+}
+
+/// The text of a fix's file once an editor has made its edits.
+pub fn edited(snapshot: &Snapshot, fix: &Fix) -> String {
+    let before = snapshot.text(&fix.edits[0].span.file).unwrap().unwrap();
+    let mut after = before.text().to_string();
+    for edit in fix.edits.iter().rev() {
+        after.replace_range(before.range(&edit.span), &edit.text);
+    }
+    after
 }

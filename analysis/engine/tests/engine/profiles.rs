@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use gpulint_engine::{AccessReport, Host, Outcome, Overrides, Space};
+use gpulint_engine::{AccessReport, Engine, Outcome, Overrides, Space};
 
 use crate::harness::{Project, overrides, places, repository};
 
 fn profiled(input: &str, profile: &str) -> Outcome {
     let mut project = Project::new("", &[]);
-    project.host = Host::new(Overrides { profile: Some(repository(profile)), ..overrides([]) });
+    project.engine = Engine::new(Overrides { profile: Some(repository(profile)), ..overrides([]) });
     project.check(repository(input).to_str().unwrap())
 }
 

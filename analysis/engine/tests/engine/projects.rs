@@ -26,7 +26,7 @@ fn a_walk_honours_gitignore_and_finds_kernels_in_any_source() {
 fn a_file_that_cannot_be_read_does_not_stop_the_others() {
     let project = Project::new("", &[("good.cu", STRIDED)]);
     let inputs = ["gone.cu", "good.cu"].map(|name| project.path(name).into());
-    let outcome = project.host.snapshot().check(&inputs, Detail::Findings, &|_| {}).unwrap();
+    let outcome = project.engine.snapshot().check(&inputs, Detail::Findings, &|_| {}).unwrap();
     assert_eq!(places(&outcome), ["good.cu:2 uncoalesced-access"]);
     let [error] = outcome.errors.as_slice() else { panic!("{:?}", outcome.errors) };
     assert!(error.to_string().ends_with("gone.cu: no such file or folder"), "{error}");

@@ -1,6 +1,6 @@
 //! The comments that the engine writes. corpus/fixtures has those that it reads.
 
-use crate::harness::{Project, STRIDED, places};
+use crate::harness::{Project, STRIDED, edited, places};
 
 #[test]
 fn the_comment_that_is_offered_suppresses_its_finding() {
@@ -14,15 +14,15 @@ fn the_comment_that_is_offered_suppresses_its_finding() {
             "select=uncoalesced-access",
             &[("k.cu", &STRIDED.replace("0;\n", ending))],
         );
-        let snapshot = project.host.snapshot();
+        let snapshot = project.engine.snapshot();
         let fix = snapshot
             .suppression(&project.path("k.cu"), &project.open("k.cu").findings[0])
             .unwrap()
             .unwrap();
-        let after = snapshot.preview(&fix.edits).unwrap().remove(0).after;
+        let after = edited(&snapshot, &fix);
         drop(snapshot);
         assert!(after.contains(expected), "{after}");
-        project.host.set_buffer(&project.path("k.cu"), after.into());
+        project.engine.set_buffer(&project.path("k.cu"), after.into());
         assert_eq!(project.open("k.cu").findings, []);
     }
 }

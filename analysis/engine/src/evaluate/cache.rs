@@ -1,0 +1,68 @@
+//! Which open file each piece of compiled evidence was made for.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use gpulint_evidence::{CachedPython, CachedUnit};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::CompileResult;
+use crate::inputs::{Db, UnitSpec, lock};
+
+/// It reads no input, so it runs once for each database.
+#[salsa::tracked(no_eq)]
+fn shared(_db: &dyn Db) -> Mutex<CompiledCache> {
+    Mutex::default()
+}
+
+/// Evidence stays for as long as a file that it was made for is open.
+#[derive(Default)]
+pub(crate) struct CompiledCache {
+    units: FxHashMap<UnitSpec, Arc<CachedUnit>>,
+    files: FxHashMap<Arc<Path>, CachedFile>,
+}
+
+/// What the jobs of one open file gave.
+#[derive(Default)]
+struct CachedFile {
+    /// A hash of all that its last job depended on.
+    stamp: Option<u64>,
+    units: FxHashSet<UnitSpec>,
+    python: Option<CachedPython>,
+}
+
+impl CompiledCache {
+    pub fn of(db: &dyn Db) -> MutexGuard<'_, Self> {
+        lock(shared(db))
+    }
+
+    pub fn stamp(&self, path: &Path) -> Option<u64> {
+        self.files.get(path)?.stamp
+    }
+
+    pub fn of_unit(&self, spec: &UnitSpec) -> Option<Arc<CachedUnit>> {
+        self.units.get(spec).cloned()
+    }
+
+    /// Returns whether the result differs from the file's last.
+    pub fn add(&mut self, CompileResult { path, stamp, units, python }: CompileResult) -> bool {
+        let file = self.files.entry(path).or_default();
+        let is_new = file.stamp != Some(stamp);
+        (file.stamp, file.python) = (Some(stamp), python);
+        file.units.extend(units.iter().map(|(spec, _)| spec.clone()));
+        for (spec, mut unit) in units {
+            unit.keep_other_instances(&self.of_unit(&spec).unwrap_or_default());
+            self.units.insert(spec, Arc::new(unit));
+        }
+        is_new
+    }
+
+    pub fn of_python(&self, path: &Path) -> Option<&CachedPython> {
+        self.files.get(path)?.python.as_ref()
+    }
+
+    pub fn forget(&mut self, closed: &Path) {
+        self.files.remove(closed);
+        self.units.retain(|spec, _| self.files.values().any(|file| file.units.contains(spec)));
+    }
+}

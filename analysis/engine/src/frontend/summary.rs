@@ -1,0 +1,239 @@
+//! What planning needs to know of a unit. It holds no code, so a project's summaries all fit in memory.
+
+use std::hash::Hash;
+use std::path::Path;
+use std::sync::Arc;
+
+use gpulint_cuda::Instance;
+use gpulint_hardware::CudaArch;
+use gpulint_ir::{Function, Name, Problem, Problems, SiteId, Span, Type};
+use gpulint_rules::phrase;
+use gpulint_syntax::{AnnotationKind, HiddenKernel};
+use gpulint_warp::{LaunchFacts, OutsideCall};
+use rustc_hash::FxHashMap;
+
+use super::HostCode;
+use crate::inputs::hash_of;
+use crate::inputs::project::is_header;
+
+/// Names an instance within a unit, in a way that survives edits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct InstanceKey {
+    /// Qualified.
+    pub name: Name,
+    pub home: Home,
+    pub template_arguments: Vec<Name>,
+}
+
+impl InstanceKey {
+    /// The key that all instances of its kernel share.
+    pub fn kernel(&self) -> Self {
+        Self { name: self.name.clone(), home: self.home, template_arguments: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Home {
+    /// The unit defines it, after this many other kernels of the same name.
+    Here { overload: usize },
+    /// The unit only declares it.
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Definition {
+    pub name: Name,
+    pub qualified_name: Name,
+    pub overload: usize,
+    pub name_span: Span,
+    pub span: Span,
+    pub is_internal: bool,
+    /// Of its tokens after macro expansion, which units may disagree on.
+    pub fingerprint: u128,
+}
+
+impl Definition {
+    pub fn key(&self, template_arguments: Vec<Name>) -> InstanceKey {
+        let home = Home::Here { overload: self.overload };
+        InstanceKey { name: self.qualified_name.clone(), home, template_arguments }
+    }
+
+    /// Whether another unit can launch it.
+    pub fn is_visible_elsewhere(&self) -> bool {
+        !self.is_internal || is_header(&self.name_span.file)
+    }
+
+    /// Whether this is a kernel that another reading of its file found hidden.
+    pub fn is(&self, hidden: &HiddenKernel) -> bool {
+        self.span.file == hidden.span.file
+            && (self.span.contains(hidden.span.start) || hidden.span.contains(self.span.start))
+    }
+}
+
+/// An instance that a unit launches, names or instantiates.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Use {
+    pub key: InstanceKey,
+    /// An index into [`UnitSummary::definitions`].
+    pub definition: Option<usize>,
+    /// Only a launcher with guessed template arguments names it.
+    pub is_assumed: bool,
+    /// The files that its launches stand in; empty if there are none.
+    pub launched_in: Vec<Arc<Path>>,
+    /// A hash of those launches' places and shapes.
+    pub launches: u64,
+}
+
+impl Use {
+    /// Before the host code has run.
+    pub(super) fn of(key: InstanceKey, definition: Option<usize>, instance: &Instance) -> Self {
+        let is_assumed = instance.is_assumed;
+        Self { key, definition, is_assumed, launched_in: Vec::new(), launches: 0 }
+    }
+}
+
+/// How far to look for the callers of a host function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Reach {
+    /// It leads to no launch.
+    Nowhere,
+    /// Its arguments may refine a launch.
+    Folder,
+    /// They may decide a block shape.
+    Project,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct UnitSummary {
+    /// The device pass's, then those that only a newer architecture has.
+    pub definitions: Vec<Definition>,
+    /// The kernels that a newer architecture than the assumed one defines, or defines otherwise.
+    pub newer_definitions: Vec<(InstanceKey, CudaArch)>,
+    /// The other kernels in inactive branches of `#if`.
+    pub hidden: Vec<HiddenKernel>,
+    pub uses: Vec<Use>,
+    /// The host functions that other units may call, and to which they can pass known values.
+    pub entries: Vec<(Name, Reach)>,
+    pub calls: Vec<OutsideCall>,
+    /// Each host function's file, and a hash of its place.
+    pub host_functions: Vec<(Arc<Path>, u64)>,
+    /// Sorted.
+    pub reads: Vec<Arc<Path>>,
+    /// The headers that were not found, as they are spelled.
+    pub missing: Vec<String>,
+    pub problems: Problems,
+}
+
+impl UnitSummary {
+    /// What preprocessing alone shows: the files that were read, and what was amiss in them.
+    pub fn of(syntax: &gpulint_syntax::Unit) -> Self {
+        let mut reads: Vec<_> = syntax.files.iter().map(|file| file.path.clone()).collect();
+        reads.sort();
+        reads.dedup();
+
+        let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
+        let missing = syntax.missing_headers.iter().map(|(header, span)| {
+            note(
+                span,
+                format!(
+                    "header {} was not found; `-I` or `includes` can say where",
+                    phrase::names([header])
+                ),
+            )
+        });
+        let passed = syntax.problems.iter().map(|(message, span)| note(span, message.clone()));
+        let comments = syntax.files.iter().flat_map(|file| file.annotations());
+        let invalid = comments.filter_map(|annotation| match &annotation.kind {
+            AnnotationKind::Invalid(cause) => Some(note(&annotation.span, cause.clone())),
+            _ => None,
+        });
+        let notes = missing.chain(passed).chain(invalid).collect();
+        let missing = syntax.missing_headers.iter().map(|(name, _)| name.to_string()).collect();
+        Self { reads, missing, problems: Problems { notes, errors: Vec::new() }, ..Self::default() }
+    }
+
+    /// Adds the files and notes of a further pass over the same unit.
+    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::Unit) {
+        let Self { reads, missing, problems, .. } = Self::of(syntax);
+        self.missing.extend(missing);
+        self.reads.extend(reads);
+        self.reads.sort();
+        self.reads.dedup();
+        self.problems.notes.extend(problems.notes);
+        self.problems.notes.sort();
+        self.problems.notes.dedup();
+    }
+
+    /// The key of an instance of the device pass's unit.
+    pub(super) fn key_of(&self, instance: &Instance) -> InstanceKey {
+        let signature = &instance.signature;
+        let template_arguments = signature.template_arguments.clone();
+        match instance.kernel {
+            Some(kernel) => self.definitions[kernel].key(template_arguments),
+            None => InstanceKey {
+                name: signature.name.clone(),
+                home: Home::Elsewhere,
+                template_arguments,
+            },
+        }
+    }
+
+    /// The name of each kernel that it launches, and the kernel's file if the unit defines it.
+    pub fn launched_kernels(&self) -> impl Iterator<Item = (&Name, Option<&Arc<Path>>)> {
+        self.uses.iter().filter(|used| !used.launched_in.is_empty()).map(|used| {
+            (&used.key.name, used.definition.map(|it| &self.definitions[it].name_span.file))
+        })
+    }
+
+    /// The index of each definition, by the key that its instances share.
+    pub(super) fn definition_numbers(&self) -> FxHashMap<InstanceKey, usize> {
+        let definitions = self.definitions.iter().enumerate();
+        definitions.map(|(index, definition)| (definition.key(Vec::new()), index)).collect()
+    }
+
+    /// Records what the host code launches, calls and defines.
+    pub(super) fn set_host(&mut self, host: &HostCode) {
+        for used in &mut self.uses {
+            (used.launched_in, used.launches) = Default::default();
+        }
+        let (program, map) = (&host.lowered.program, &host.lowered.map);
+        let uses: FxHashMap<InstanceKey, usize> =
+            self.uses.iter().enumerate().map(|(index, used)| (used.key.clone(), index)).collect();
+        let mut reach_of_site: FxHashMap<SiteId, Reach> = FxHashMap::default();
+        for launch in &host.facts.launches {
+            let Some(key) = host.keys.get(launch.kernel.index()) else { continue };
+            let used = &mut self.uses[uses[key]];
+            let span = map.stack(&launch.place).next();
+            used.launches = hash_of((used.launches, span, launch.block, launch.dynamic_shared));
+            let file = span.map(|span| &span.file).filter(|file| !used.launched_in.contains(file));
+            used.launched_in.extend(file.cloned());
+            if let Some(&first) = launch.place.first() {
+                let reach = reach_of_site.entry(first).or_insert(Reach::Nowhere);
+                *reach = reach_of(launch).max(*reach);
+            }
+        }
+        let entries = program.entries.iter().map(|&entry| program.function(entry));
+        self.entries = entries
+            .filter(|function| takes_values(function))
+            .map(|function| {
+                let reaches =
+                    function.instructions().filter_map(|each| reach_of_site.get(&each.site));
+                (function.name.clone(), reaches.copied().max().unwrap_or(Reach::Nowhere))
+            })
+            .collect();
+        self.calls.clone_from(&host.facts.outside_calls);
+        let places = program.functions.iter().filter_map(|function| map.span(function.site));
+        self.host_functions = places.map(|span| (span.file.clone(), hash_of(span))).collect();
+    }
+}
+
+fn reach_of(launch: &LaunchFacts) -> Reach {
+    if launch.block.contains(&None) { Reach::Project } else { Reach::Folder }
+}
+
+fn takes_values(function: &Function) -> bool {
+    let is_value = |parameter: &gpulint_ir::Parameter| {
+        parameter.ty != Type::Pointer || parameter.aggregate.is_some()
+    };
+    &*function.name != "main" && function.parameters.iter().any(is_value)
+}

@@ -1,0 +1,112 @@
+//! The flags and targets of a translation unit, from the compile database and the settings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use gpulint_hardware::Target;
+use gpulint_ir::{Problem, Problems};
+use gpulint_toolchain::{CompileCommand, CompileDatabase, Flags, Language, Macro, Switch};
+
+use super::build;
+use crate::inputs::{Db, File, Session, files, folder_of, project};
+
+const DEFAULT_HIP_TARGET: &str = "gfx942";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct UnitSpec {
+    pub main: Arc<Path>,
+    pub target: Target,
+    pub language: Language,
+    /// The build's, then the settings' and the overrides'.
+    pub flags: Arc<Flags>,
+    /// Its own entry in the compile database, or a neighbour's: see [`CompileCommand::file`].
+    pub command: Option<Arc<CompileCommand>>,
+}
+
+#[salsa::tracked]
+fn compile_database(db: &dyn Db, file: File) -> Result<CompileDatabase, Problem> {
+    // Reading the stamp is what makes this depend on the disk.
+    file.stamp(db);
+    CompileDatabase::load(file.path(db)).map_err(|error| Problem::in_file(&error.path, error.cause))
+}
+
+/// Memoised for each file, as finding a neighbour's entry sorts the whole database.
+#[salsa::tracked]
+fn compile_command(db: &dyn Db, file: File) -> Result<Option<Arc<CompileCommand>>, Problem> {
+    let path = file.path(db);
+    let Some(location) = UnitSpec::database(Session::in_query(db), path) else { return Ok(None) };
+    let database =
+        compile_database(db, files::file(db, location)).as_ref().map_err(Clone::clone)?;
+    Ok(database.nearest_command(path).map(Arc::new))
+}
+
+impl UnitSpec {
+    /// The compile database that a file takes its flags from.
+    pub fn database<'db>(session: Session<'db>, main: &Path) -> Option<&'db Path> {
+        let chosen = session.settings(main).compile_commands.as_deref();
+        chosen.or_else(|| files::compile_database_near(session.db, folder_of(main)))
+    }
+
+    /// One for each target that the file is to be analysed for.
+    pub fn all(session: Session<'_>, main: &Arc<Path>, problems: &mut Problems) -> Vec<Self> {
+        let spec = Self::new(session, main, Target::default());
+        if let Err(problem) = compile_command(session.db, files::file(session.db, main)) {
+            problems.errors.push(problem.clone());
+        }
+        let mut targets = session.settings(main).targets.clone();
+        if let Some(command) = &spec.command {
+            problems
+                .notes
+                .extend(command.problems.iter().map(|note| Problem::in_file(&command.file, note)));
+            if targets.is_empty() {
+                // A build also names GPUs that are too old to be modelled.
+                let named = command.targets.iter().filter(|built| !built.is_implied);
+                targets.extend(named.filter_map(|built| built.arch.parse::<Target>().ok()));
+            }
+        }
+        if targets.is_empty() {
+            let own = (spec.language == Language::Hip).then(|| DEFAULT_HIP_TARGET.parse().ok());
+            targets.push(own.flatten().unwrap_or_default());
+        }
+        targets.sort();
+        targets.dedup();
+        targets.into_iter().map(|target| Self::new(session, main, target)).collect()
+    }
+
+    pub fn new(session: Session<'_>, main: &Arc<Path>, target: Target) -> Self {
+        let command = compile_command(session.db, files::file(session.db, main));
+        let command = command.clone().ok().flatten();
+        let settings = session.settings(main);
+        let mut flags =
+            command.as_ref().map_or_else(build::assumed_flags, |command| command.flags.clone());
+        flags.include_dirs.splice(..0, settings.includes.iter().cloned());
+        let made =
+            if command.is_some() { &[] } else { project::makefile::definitions(session.db, main) };
+        let is_set = |made: &&String| {
+            settings.defines.iter().any(|own| own.split('=').next() == made.split('=').next())
+        };
+        let definitions = made.iter().filter(|made| !is_set(made)).chain(&settings.defines);
+        flags.macros.extend(definitions.map(|definition| Macro::define(definition)));
+        let language = match main.extension().and_then(|extension| extension.to_str()) {
+            Some("hip") => Language::Hip,
+            extension => {
+                command.as_ref().and_then(|command| command.language).unwrap_or_else(|| {
+                    let is_hip =
+                        extension != Some("cu") && project::includes_only_hip(session.db, main);
+                    if is_hip { Language::Hip } else { Language::Cuda }
+                })
+            }
+        };
+        let target = target.with_wavefront64(flags.switches.contains(&Switch::Wavefront64));
+        let built = command.as_ref().map_or(&[][..], |command| &command.targets);
+        build::adapt(&mut flags, built, target, language);
+        Self { main: main.clone(), target, language, flags: Arc::new(flags), command }
+    }
+
+    /// Whether the settings or the build name the targets.
+    pub fn has_stated_target(&self, session: Session<'_>) -> bool {
+        let mut built = self.command.iter().flat_map(|command| &command.targets);
+        !session.settings(&self.main).targets.is_empty()
+            || built.any(|built| built.arch.parse::<Target>().is_ok())
+    }
+}
