@@ -11,7 +11,7 @@
     name cuCsub##suffix(name, name); \
     name cuCmul##suffix(name, name); \
     name cuCdiv##suffix(name, name); \
-    name cuCfma##suffix(name, name, name);
+    __attribute__((gpulint_intrinsic(MultiplyAdd))) name cuCfma##suffix(name, name, name);
 
 COMPLEX(cuFloatComplex, float, f)
 COMPLEX(cuDoubleComplex, double, )

@@ -43,9 +43,9 @@ unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) { return __joi
 unsigned __funnelshift_r(unsigned low, unsigned high, unsigned n) { return __join(low, high) >> (n & 31); }
 unsigned __byte_perm(unsigned, unsigned, unsigned);
 unsigned __fns(unsigned, unsigned, int);
-template <class A, class B, class Sum> Sum __dp4a(A, B, Sum);
-template <class A, class B, class Sum> Sum __dp2a_lo(A, B, Sum);
-template <class A, class B, class Sum> Sum __dp2a_hi(A, B, Sum);
+template <class A, class B, class Sum> __attribute__((gpulint_intrinsic(DotProduct))) Sum __dp4a(A, B, Sum);
+template <class A, class B, class Sum> __attribute__((gpulint_intrinsic(DotProduct))) Sum __dp2a_lo(A, B, Sum);
+template <class A, class B, class Sum> __attribute__((gpulint_intrinsic(DotProduct))) Sum __dp2a_hi(A, B, Sum);
 
 REINTERPRET(float, __int_as_float, int) REINTERPRET(int, __float_as_int, float)
 REINTERPRET(float, __uint_as_float, unsigned) REINTERPRET(unsigned, __float_as_uint, float)

@@ -7,6 +7,7 @@ INTEGER(short) INTEGER(int) INTEGER(long) INTEGER(long long) INTEGER(unsigned ch
 INTEGER(unsigned short) INTEGER(unsigned) INTEGER(unsigned long) INTEGER(unsigned long long)
 
 #define LIBRARY __attribute__((gpulint_library))
+#define IS(intrinsic) __attribute__((gpulint_intrinsic(intrinsic)))
 #define UNARY(kind, name) \
     kind float name##f(float); \
     template <class T> kind typename __floating_of<T>::type name(T); \
@@ -23,23 +24,25 @@ INTEGER(unsigned short) INTEGER(unsigned) INTEGER(unsigned long) INTEGER(unsigne
 #define TO(T, name) T name##f(float); template <class X> T name(X);
 #define TEST(name) template <class T> bool name(T);
 
-SHORT1(fabs) SHORT1(ceil) SHORT1(floor) SHORT1(trunc) SHORT1(round) SHORT1(rint) SHORT1(nearbyint)
-SHORT1(rsqrt)
-SHORT2(fmin) SHORT2(fmax) SHORT2(fdim) SHORT2(copysign) SHORT2(nextafter)
-LONG1(sqrt) LONG1(cbrt) LONG1(rcbrt) LONG1(exp) LONG1(exp2) LONG1(exp10) LONG1(expm1) LONG1(log)
-LONG1(log2) LONG1(log10) LONG1(log1p) LONG1(logb) LONG1(sin) LONG1(cos) LONG1(tan) LONG1(sinpi)
+UNARY(IS(Abs), fabs) UNARY(IS(Ceil), ceil) UNARY(IS(Floor), floor) UNARY(IS(Trunc), trunc)
+UNARY(IS(Round), round) UNARY(IS(Rint), rint) BINARY(IS(Min), fmin) BINARY(IS(Max), fmax)
+UNARY(LIBRARY IS(Sqrt), sqrt) UNARY(LIBRARY IS(Log), log) UNARY(LIBRARY IS(Log2), log2)
+UNARY(LIBRARY IS(Sin), sin) UNARY(LIBRARY IS(Cos), cos) BINARY(LIBRARY IS(Pow), pow)
+SHORT1(nearbyint) SHORT1(rsqrt) SHORT2(fdim) SHORT2(copysign) SHORT2(nextafter)
+LONG1(cbrt) LONG1(rcbrt) LONG1(exp) LONG1(exp2) LONG1(exp10) LONG1(expm1)
+LONG1(log10) LONG1(log1p) LONG1(logb) LONG1(tan) LONG1(sinpi)
 LONG1(cospi) LONG1(asin) LONG1(acos) LONG1(atan) LONG1(sinh) LONG1(cosh) LONG1(tanh) LONG1(asinh)
 LONG1(acosh) LONG1(atanh) LONG1(erf) LONG1(erfc) LONG1(erfcx) LONG1(erfinv) LONG1(erfcinv)
 LONG1(lgamma) LONG1(tgamma) LONG1(normcdf) LONG1(normcdfinv) LONG1(j0) LONG1(j1)
 LONG1(y0) LONG1(y1) LONG1(cyl_bessel_i0) LONG1(cyl_bessel_i1)
-LONG2(pow) LONG2(atan2) LONG2(fmod) LONG2(remainder) LONG2(hypot) LONG2(rhypot)
-TO(long, lround) TO(long, lrint) TO(long long, llround) TO(long long, llrint) TO(int, ilogb)
+LONG2(atan2) LONG2(fmod) LONG2(remainder) LONG2(hypot) LONG2(rhypot)
+TO(IS(Round) long, lround) TO(IS(Rint) long, lrint) TO(long long, llround) TO(long long, llrint) TO(int, ilogb)
 TEST(isnan) TEST(isinf) TEST(isfinite) TEST(signbit) TEST(__isnan) TEST(__isinf) TEST(__isnanf)
 TEST(__signbitf) TEST(__finite) TEST(__isinff) TEST(__finitef)
 
-LIBRARY float pow(float, int);
-float fmaf(float, float, float);
-template <class A, class B, class C> decltype(A() * B() + C()) fma(A, B, C);
+LIBRARY IS(Pow) float pow(float, int);
+IS(MultiplyAdd) float fmaf(float, float, float);
+template <class A, class B, class C> IS(MultiplyAdd) decltype(A() * B() + C()) fma(A, B, C);
 float fdividef(float, float);
 LIBRARY float norm3df(float, float, float);
 LIBRARY double norm3d(double, double, double);
@@ -73,27 +76,27 @@ float __powf(float, float);
 float __fdividef(float, float);
 void __sincosf(float, float*, float*);
 
-#define ROUNDED(mode) \
+#define ROUNDED(mode, ToInteger) \
     float __fadd_##mode(float, float); \
     float __fsub_##mode(float, float); \
-    float __fmul_##mode(float, float); \
+    IS(Multiply) float __fmul_##mode(float, float); \
     float __fdiv_##mode(float, float); \
-    float __fmaf_##mode(float, float, float); \
+    IS(MultiplyAdd) float __fmaf_##mode(float, float, float); \
     float __frcp_##mode(float); \
     float __fsqrt_##mode(float); \
     double __dadd_##mode(double, double); \
     double __dsub_##mode(double, double); \
-    double __dmul_##mode(double, double); \
+    IS(Multiply) double __dmul_##mode(double, double); \
     double __ddiv_##mode(double, double); \
-    double __fma_##mode(double, double, double); \
+    IS(MultiplyAdd) double __fma_##mode(double, double, double); \
     double __drcp_##mode(double); \
     double __dsqrt_##mode(double); \
-    int __float2int_##mode(float); \
+    IS(ToInteger) int __float2int_##mode(float); \
     int __double2int_##mode(double); \
     unsigned __double2uint_##mode(double); \
     unsigned long long __float2ull_##mode(float); \
     unsigned long long __double2ull_##mode(double); \
-    float __fmaf_ieee_##mode(float, float, float); \
+    IS(MultiplyAdd) float __fmaf_ieee_##mode(float, float, float); \
     unsigned __float2uint_##mode(float); \
     long long __float2ll_##mode(float); \
     long long __double2ll_##mode(double); \
@@ -104,12 +107,12 @@ void __sincosf(float, float*, float*);
     float __ll2float_##mode(long long); \
     float __ull2float_##mode(unsigned long long); \
     float __double2float_##mode(double);
-ROUNDED(rn) ROUNDED(rz) ROUNDED(ru) ROUNDED(rd)
+ROUNDED(rn, Rint) ROUNDED(rz, Trunc) ROUNDED(ru, Ceil) ROUNDED(rd, Floor)
 double __int2double_rn(int);
 double __uint2double_rn(unsigned);
 
 #define PAIRWISE(mode) \
     __attribute__((gpulint_requires(100))) float2 __fadd2_##mode(float2, float2); \
     __attribute__((gpulint_requires(100))) float2 __fmul2_##mode(float2, float2); \
-    __attribute__((gpulint_requires(100))) float2 __ffma2_##mode(float2, float2, float2);
+    __attribute__((gpulint_requires(100))) IS(MultiplyAdd) float2 __ffma2_##mode(float2, float2, float2);
 PAIRWISE(rn) PAIRWISE(rz) PAIRWISE(ru) PAIRWISE(rd)

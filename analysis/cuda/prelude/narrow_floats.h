@@ -85,8 +85,10 @@ typedef __nv_bfloat162 nv_bfloat162;
 #define COMPARISON(name) TEST(__h##name) TEST(__hb##name##2) LIKE_FIRST(__h##name##2) \
     template <class T> unsigned __h##name##2_mask(T, T);
 
-VARIANTS(add) VARIANTS(sub) VARIANTS(mul)
-#define FUSED(name) template <class T, class... Rest> \
+VARIANTS(add) VARIANTS(sub)
+#define PRODUCT(name) template <class T, class... Rest> __attribute__((gpulint_intrinsic(Multiply))) T name(T, Rest...);
+PRODUCT(__hmul) PRODUCT(__hmul2) PRODUCT(__hmul_rn) PRODUCT(__hmul2_rn) PRODUCT(__hmul_sat) PRODUCT(__hmul2_sat)
+#define FUSED(name) template <class T, class... Rest> __attribute__((gpulint_intrinsic(MultiplyAdd))) \
     __attribute__((gpulint_requires(std::__is_one_of<T, __nv_bfloat16, __nv_bfloat162> ? 80 : 0))) T name(T, Rest...);
 FUSED(__hfma) FUSED(__hfma2) FUSED(__hfma_sat) FUSED(__hfma2_sat) FUSED(__hfma_relu) FUSED(__hfma2_relu) FUSED(__hcmadd)
 ARITHMETIC(neg) ARITHMETIC(abs) ARITHMETIC(min) ARITHMETIC(max)

@@ -181,7 +181,7 @@ template <class T, class Allocator = void> struct vector {
     vector(initializer_list<T> values) : __first((T*)values.begin()), __count(values.size()) {}
     CHANGES(clear) CHANGES(resize) CHANGES(assign) CHANGES(push_back) CHANGES(emplace_back)
     // Another allocator may give pinned memory.
-    T* __heap() const;
+    __attribute__((gpulint_allocator(Vector))) T* __heap() const;
     T* __allocated() const;
     T* data() const {
         if constexpr (is_void_v<Allocator>) return __heap();

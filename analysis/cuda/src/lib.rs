@@ -50,7 +50,7 @@ pub struct Kernel {
     pub is_template: bool,
     /// `static`, so that no other unit can launch it.
     pub is_internal: bool,
-    pub is_extern_c: bool,
+
     /// Its index in [`gpulint_syntax::Unit::items`].
     pub item: usize,
 }

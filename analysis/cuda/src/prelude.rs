@@ -53,6 +53,7 @@ pub const PRELUDE: &[PreludePart] = parts![
     "cub_exchange.h" "cub hipcub",
     "cub_collectives.h" "cub hipcub",
     "runtime.h" "cuda* make_cuda* CUtensorMap CUdeviceptr CUstream CUfunc* CU_FUNC_* cuFuncSetAttribute hip*",
+    "host_calls.h" "__host_calls",
     "hip.h" "hip_bfloat16 __hip_* _Float16 __bf16 __bitextract* __lane* __builtin_*",
     "pytorch.h" "c10 at torch __scalar_of __dispatch gpuAtomic* WARP_*",
 ];

@@ -41,7 +41,7 @@ pub use gpulint_rules::{
     BlockSource, Category, Edit, Evidence, Finding, Fix, Label, Listing, ListingLine, Resources,
     Rule, Safety, Severity, SourceText, Spills, phrase,
 };
-pub use gpulint_syntax::decode;
+pub use gpulint_syntax::{LexemeKind, decode, lexemes};
 pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
     AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work,

@@ -21,7 +21,8 @@ impl FunctionBuilder {
             .map(|parameter| RegisterInfo { ty: parameter.ty, name: Some(parameter.name.clone()) })
             .collect();
         let blocks = vec![Block::default()];
-        let function = Function { name, site, parameters, registers, locals: Vec::new(), blocks };
+        let function =
+            Function { name, site, parameters, registers, blocks, ..Function::default() };
         Self { function, site, current: BlockId(0) }
     }
 

@@ -1,6 +1,9 @@
 //! Instructions and their operands.
 
-use crate::{Availability, FunctionId, KernelId, Name, ObjectId, Register, SiteId, Space, Type};
+use crate::{
+    Availability, ComputeClass, External, FunctionId, Intrinsic, KernelId, Name, ObjectId,
+    Register, SiteId, Space, Sync, Type,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
@@ -90,10 +93,11 @@ pub enum Op {
         which: Special,
     },
     /// A pure function whose values are not modelled, such as `sinf`, `mma` or a texture fetch.
-    /// `name` is the function or opcode. Threads with equal inputs get equal results.
+    /// `name` is the function or opcode, for messages. Threads with equal inputs get equal results.
     Compute {
         to: Vec<Register>,
         name: Name,
+        intrinsic: Intrinsic,
         class: ComputeClass,
         inputs: Vec<Operand>,
     },
@@ -242,18 +246,6 @@ pub enum Special {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ComputeClass {
-    /// About one instruction: `fmaf`, `__hadd2`, `prmt`, a conversion.
-    Simple,
-    /// A library routine of many instructions: `sinf`, `pow`, `curand_normal`.
-    Library,
-    /// `mma`, `wgmma`, `tcgen05.mma`, MFMA. Results differ between lanes.
-    TensorCore,
-    /// Reads state that is not an input, so results may differ between lanes: textures, clocks.
-    Opaque,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub address: Operand,
     /// The space that the instruction names. With `None` the address decides.
@@ -309,25 +301,6 @@ pub enum FragmentRole {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sync {
-    /// `__syncthreads` and all that includes it, such as a grid or cluster barrier.
-    Block,
-    /// `__syncwarp`, or the `sync` of a tile.
-    Warp {
-        mask: Operand,
-    },
-    /// Orders threads in a way that is not modelled: named barriers, `mbarrier`, `cuda::pipeline`.
-    Unmodelled,
-    Fence,
-    AsyncCommit,
-    /// Waits until at most `pending` committed groups are in flight. `cp.async.wait_all` is a commit
-    /// and a wait for 0.
-    AsyncWait {
-        pending: Operand,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WarpOp {
     /// `width` is `None` where the caller left it to default to the warp size.
     Shuffle {
@@ -364,10 +337,7 @@ pub struct Call {
 pub enum Callee {
     /// [`Operand::Function`], or a register that holds one.
     Value(Operand),
-    /// A host function with no definition in this program, by its qualified name: `cudaMalloc`,
-    /// `malloc`, `operator new`, `fread`. It may write through its pointer arguments,
-    /// except those whose bit is set in `read_only`.
-    External { name: Name, read_only: u64 },
+    External(External),
 }
 
 /// A kernel launch, in any of its spellings. Its site runs from the kernel's name to `>>>`.
@@ -408,11 +378,20 @@ pub enum Note {
     },
     /// An inline `asm` statement, ahead of its instructions. The site is the whole statement.
     InlineAsm {
-        opcodes: Vec<Name>,
-        is_volatile: bool,
+        /// What it does that the compiler should be told of, with the opcode that does it.
+        effect: Option<(AsmEffect, Name)>,
         clobbers_memory: bool,
     },
     Feature(Feature),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AsmEffect {
+    Writes,
+    /// It orders the accesses after it.
+    Waits,
+    /// It orders those before it too.
+    Fences,
 }
 
 /// Hardware that a kernel uses, for reports and for rules that must stay quiet about it.
@@ -451,7 +430,12 @@ macro_rules! visit_inputs {
             Op::Load { access: Access { address: only, .. }, .. }
             | Op::Zero { to: Access { address: only, .. }, .. }
             | Op::Matrix { address: only, .. }
-            | Op::Sync(Sync::Warp { mask: only } | Sync::AsyncWait { pending: only }) => $visit(only),
+            | Op::Sync(Sync::Warp { mask: only } | Sync::AsyncWait { pending: only })
+            | Op::Sync(Sync::BulkWait { pending: only } | Sync::MatrixWait { pending: only }) => $visit(only),
+            Op::Sync(Sync::Named { number: first, threads: second, .. })
+            | Op::Sync(Sync::Mbarrier { address: first, value: second, .. }) => {
+                std::iter::once(first).chain(second).for_each($visit);
+            }
             Op::Store { values, access } => {
                 $visit($($borrow)+ access.address);
                 values.into_iter().for_each($visit);

@@ -14,22 +14,30 @@
 //!   scalars whose address never escapes into registers.
 //! - What a front end does not understand becomes [`Op::Unsupported`], never a guess.
 
+mod arithmetic;
 mod availability;
 mod builder;
+mod external;
 mod instruction;
+mod intrinsic;
 mod paths;
 mod print;
 mod problem;
 mod program;
 mod source_map;
+mod sync;
 
+pub use arithmetic::{Integer, float_binary};
 pub use availability::{Availability, Support};
 pub use builder::FunctionBuilder;
+pub use external::{Allocator, External, HostEffect, Library};
 pub use instruction::*;
+pub use intrinsic::{ComputeClass, Intrinsic};
 pub use paths::normalize;
 pub use problem::{Problem, Problems};
 pub use program::*;
 pub use source_map::*;
+pub use sync::{MbarrierOp, Sync};
 
 /// An identifier or other short text, cheap to clone.
 pub type Name = std::sync::Arc<str>;

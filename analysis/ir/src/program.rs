@@ -129,6 +129,7 @@ impl Type {
 pub struct Function {
     /// Qualified with its namespaces and class, without template arguments.
     pub name: Name,
+    pub role: FunctionRole,
     /// The name in its definition.
     pub site: SiteId,
     /// Parameter `i` arrives in register `i`.
@@ -138,6 +139,17 @@ pub struct Function {
     pub locals: Vec<ObjectId>,
     /// Empty for a function that is declared but not defined here.
     pub blocks: Vec<Block>,
+}
+
+/// What sets a host function apart from the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum FunctionRole {
+    #[default]
+    Plain,
+    Main,
+    Lambda,
+    /// Its name says that it measures time.
+    Timer,
 }
 
 impl Function {
@@ -168,18 +180,35 @@ pub struct Parameter {
     pub site: SiteId,
     /// [`Type::Pointer`] for an aggregate, which arrives by address.
     pub ty: Type,
-    /// The type as the source spells it, such as `cudaStream_t`; empty for PTX.
+    /// The type as the source spells it, which tells overloads apart; empty for PTX.
     pub type_name: Name,
+    pub stream: Option<StreamPassing>,
     pub aggregate: Option<Aggregate>,
     pub is_restrict: bool,
     /// A pointer or reference to `const`.
     pub is_read_only: bool,
 }
 
+/// How a parameter takes a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StreamPassing {
+    Value,
+    Reference,
+}
+
 impl Parameter {
     pub fn scalar(name: Name, ty: Type, site: SiteId) -> Self {
         let type_name = Name::default();
-        Self { name, site, ty, type_name, aggregate: None, is_restrict: false, is_read_only: false }
+        Self {
+            name,
+            site,
+            ty,
+            type_name,
+            stream: None,
+            aggregate: None,
+            is_restrict: false,
+            is_read_only: false,
+        }
     }
 }
 

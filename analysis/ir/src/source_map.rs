@@ -40,6 +40,18 @@ pub struct Site {
     pub macro_body: Option<Span>,
     /// The call that the compiler inlined this site into. Source keeps its calls instead.
     pub inlined_at: Option<SiteId>,
+    pub form: ExpressionForm,
+}
+
+/// How the user wrote an expression, as far as findings are worded by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ExpressionForm {
+    /// The variable or member that it starts by subscripting: `s.tile` in `s.tile[i].x`.
+    pub array: Option<&'static str>,
+    /// It is a field of an element, as `points[i].x` is.
+    pub is_field_of_element: bool,
+    /// It is all that stands between a subscript's brackets.
+    pub is_index: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 //!
 //! Only the data flow of a whole statement is modelled. One that touches memory is unsupported.
 
-use gpulint_ir::{ComputeClass, FunctionBuilder, Name, Op, Operand, Sync};
+use gpulint_ir::{ComputeClass, FunctionBuilder, Intrinsic, Name, Op, Operand, Sync};
 
 use crate::InlineAsm;
 
@@ -24,7 +24,7 @@ pub(crate) fn is_amd(template: &str) -> bool {
 
 pub(crate) fn lower(builder: &mut FunctionBuilder, asm: &InlineAsm) {
     let opcodes: Vec<Name> = opcodes(asm.template).map(Name::from).collect();
-    builder.emit(asm.note(opcodes.clone()));
+    builder.emit(asm.note(&self::opcodes(asm.template).collect::<Vec<_>>()));
     let (mut to, mut inputs) = (Vec::new(), Vec::new());
     for operand in asm.operands {
         match operand.value {
@@ -44,7 +44,7 @@ pub(crate) fn lower(builder: &mut FunctionBuilder, asm: &InlineAsm) {
             // Vector instructions can read other lanes, so equal inputs promise nothing.
             let is_matrix = starts_with_any(&name, &["v_mfma", "v_wmma"]);
             let class = if is_matrix { ComputeClass::TensorCore } else { ComputeClass::Opaque };
-            Op::Compute { to, name, class, inputs }
+            Op::Compute { to, name, intrinsic: Intrinsic::Other, class, inputs }
         }
     };
     builder.emit(op);

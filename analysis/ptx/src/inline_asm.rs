@@ -1,10 +1,10 @@
 //! Inline `asm` statements of CUDA source, lowered like the body of a PTX function.
 
-use gpulint_ir::{FunctionBuilder, Name, Note, Op, Operand, Type};
+use gpulint_ir::{FunctionBuilder, Note, Op, Operand, Type};
 
-use crate::amd_asm;
 use crate::lower::Body;
 use crate::parse::{Statement, Text, statements};
+use crate::{amd_asm, asm_effect};
 
 /// One `asm` statement, with its operands already evaluated.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +13,7 @@ pub struct InlineAsm<'a> {
     pub template: &'a str,
     /// The outputs and then the inputs, as `%0`, `%1` and so on count them.
     pub operands: &'a [AsmOperand<'a>],
-    pub is_volatile: bool,
+
     pub clobbers_memory: bool,
 }
 
@@ -29,9 +29,11 @@ pub struct AsmOperand<'a> {
 }
 
 impl InlineAsm<'_> {
-    pub(crate) fn note(&self, opcodes: Vec<Name>) -> Op {
-        let Self { is_volatile, clobbers_memory, .. } = *self;
-        Op::Note(Note::InlineAsm { opcodes, is_volatile, clobbers_memory })
+    pub(crate) fn note(&self, opcodes: &[&str]) -> Op {
+        Op::Note(Note::InlineAsm {
+            effect: asm_effect::of(opcodes),
+            clobbers_memory: self.clobbers_memory,
+        })
     }
 }
 
@@ -44,10 +46,10 @@ pub fn lower_inline_asm(builder: &mut FunctionBuilder, asm: &InlineAsm) {
     let text = expand(asm);
     let statements = statements(Text { text: &text, line: 1 });
     let opcodes = statements.iter().filter_map(|statement| match statement {
-        Statement::Instruction(instruction) => Some(instruction.spelling.into()),
+        Statement::Instruction(instruction) => Some(instruction.spelling),
         _ => None,
     });
-    builder.emit(asm.note(opcodes.collect()));
+    builder.emit(asm.note(&opcodes.collect::<Vec<_>>()));
     let mut body = Body::new(builder, None);
     for (name, operand) in names.iter().zip(asm.operands) {
         body.bind_operand(name, operand.value, operand.ty, operand.is_output);

@@ -9,6 +9,7 @@
 //! the rest of the file is unaffected.
 
 mod amd_asm;
+mod asm_effect;
 mod demangle;
 mod files;
 mod inline_asm;

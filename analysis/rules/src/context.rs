@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::{Target, Words};
-use gpulint_ir::{Name, Program, SiteId, SourceMap, Space, Span};
+use gpulint_ir::{ExpressionForm, Name, Program, SiteId, SourceMap, Space, Span};
 use gpulint_warp::{AccessFacts, HostFacts, LaunchFacts, LaunchLoop};
 
 use crate::{
@@ -34,6 +34,12 @@ impl<'a> Code<'a> {
         'a: 'p,
     {
         self.map.stack(place).next()
+    }
+
+    /// How the user wrote the expression at [`Self::span`].
+    pub fn form(&self, place: &[SiteId]) -> ExpressionForm {
+        let mut sites = place.iter().rev().filter_map(|&site| self.map.site(site));
+        sites.find(|site| site.span.is_some()).map(|site| site.form).unwrap_or_default()
     }
 
     /// Where a site is spelled, which is inside a `#define` for the body of a macro. Edits go here:

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use gpulint_ir::{Position, Span};
+use gpulint_syntax::LineIndex;
 
 use crate::Outline;
 
@@ -11,7 +12,7 @@ use crate::Outline;
 #[derive(Clone, Debug)]
 pub struct SourceText {
     text: Arc<str>,
-    line_starts: Vec<usize>,
+    lines: LineIndex,
     outline: OnceLock<Outline>,
 }
 
@@ -25,11 +26,7 @@ impl Eq for SourceText {}
 
 impl SourceText {
     pub fn new(text: Arc<str>) -> Self {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let line_starts = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
-        Self { text, line_starts, outline: OnceLock::new() }
+        Self { lines: LineIndex::new(&text), text, outline: OnceLock::new() }
     }
 
     pub fn text(&self) -> &Arc<str> {
@@ -42,13 +39,13 @@ impl SourceText {
 
     /// The byte offset of each line. Text that ends in a line break has a last, empty line.
     pub fn line_starts(&self) -> &[usize] {
-        &self.line_starts
+        self.lines.starts()
     }
 
     /// The bytes of a line, counted from 1, without its line break.
     pub fn line_range(&self, line: u32) -> Option<Range<usize>> {
-        let start = *self.line_starts.get((line as usize).checked_sub(1)?)?;
-        let end = self.line_starts.get(line as usize).copied().unwrap_or(self.text.len());
+        let start = self.lines.start(line)?;
+        let end = self.lines.start(line + 1).unwrap_or(self.text.len());
         Some(start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
     }
 
@@ -64,8 +61,8 @@ impl SourceText {
 
     /// The first line break in the text, or `\n` if it has none.
     pub fn line_break(&self) -> &str {
-        match (self.line_range(1), self.line_starts.get(1)) {
-            (Some(first), Some(&second)) => &self.text[first.end..second],
+        match (self.line_range(1), self.lines.start(2)) {
+            (Some(first), Some(second)) => &self.text[first.end..second],
             _ => "\n",
         }
     }
@@ -78,8 +75,7 @@ impl SourceText {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        Position { line: line as u32, column: (offset - self.line_starts[line - 1]) as u32 + 1 }
+        self.lines.position(offset)
     }
 
     /// The bytes of a span. One that knows only its line covers that line's code.

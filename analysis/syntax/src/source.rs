@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use gpulint_ir::{Position, Span};
 
-use crate::Name;
 use crate::annotation::{self, Annotation};
 use crate::conditionals::Outline;
+use crate::{LineIndex, Name};
 
 /// One version of a file's text. Keep the `Arc` for as long as the text stays the same.
 pub struct SourceFile {
@@ -16,7 +16,7 @@ pub struct SourceFile {
     pub text: Arc<str>,
     /// The path, interned.
     pub(crate) key: Name,
-    line_starts: OnceLock<Vec<u32>>,
+    lines: OnceLock<LineIndex>,
     annotations: OnceLock<Vec<Annotation>>,
     conditionals: OnceLock<Outline>,
     mentions_kernel: OnceLock<bool>,
@@ -29,7 +29,7 @@ impl SourceFile {
             path,
             text,
             key,
-            line_starts: OnceLock::new(),
+            lines: OnceLock::new(),
             annotations: OnceLock::new(),
             conditionals: OnceLock::new(),
             mentions_kernel: OnceLock::new(),
@@ -49,24 +49,16 @@ impl SourceFile {
         *self.mentions_kernel.get_or_init(|| crate::scan(&self.text).has_kernel)
     }
 
-    fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
-        })
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 
     pub(crate) fn offset(&self, position: Position) -> Option<u32> {
-        let start = self.line_starts().get((position.line as usize).checked_sub(1)?)?;
-        Some(start + position.column.checked_sub(1)?)
+        Some(self.lines().start(position.line)? as u32 + position.column.checked_sub(1)?)
     }
 
     pub(crate) fn position(&self, offset: u32) -> Position {
-        let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
-        Position { line: line as u32, column: offset - starts[line - 1] + 1 }
+        self.lines().position(offset as usize)
     }
 
     pub(crate) fn span(&self, bytes: Range<u32>) -> Span {

@@ -22,6 +22,7 @@ mod process;
 mod profile;
 mod resources;
 mod search;
+mod signals;
 mod triton;
 mod workspace;
 

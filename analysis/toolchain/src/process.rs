@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use crate::environment::{INCLUDE_PATHS, PROGRAM_PATHS};
 use crate::files::name_of;
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 use crate::{Options, ToolError, error, limits};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
@@ -29,7 +29,7 @@ impl Cancellation {
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed) || workspace::is_interrupted()
+        self.0.load(Ordering::Relaxed) || crate::signals::is_interrupted()
     }
 }
 

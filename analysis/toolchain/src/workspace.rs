@@ -1,23 +1,15 @@
-//! The temporary folder that a tool runs in, and its removal when gpulint is interrupted.
-//!
-//! Tools run in process groups of their own, which Ctrl-C does not reach. So while any workspace
-//! exists, a terminating signal is only noted: each run then kills its tool and removes its folder,
-//! and the last one raises the signal again.
+//! The temporary folder that a tool runs in.
 
 use std::path::{Path, PathBuf};
-use std::sync::Once;
-use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
 use std::{fs, io};
 
 use tempfile::TempDir;
 
 use crate::ToolError;
+use crate::signals::SignalDeferral;
 
 /// Quoted includes are tried beside the input first, so `../../x.h` must stay inside the workspace.
 const NESTING: &str = "w/w/w/w/w/w/w/w";
-
-static WORKSPACES: AtomicUsize = AtomicUsize::new(0);
-static PENDING_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 /// A thread holds one at a time.
 pub(crate) struct Workspace {
@@ -59,58 +51,4 @@ impl Workspace {
 fn cannot_write(error: io::Error) -> ToolError {
     let folder = std::env::temp_dir();
     ToolError::Unusable(format!("cannot write in {}: {error}; set TMPDIR", folder.display()))
-}
-
-pub(crate) fn is_interrupted() -> bool {
-    PENDING_SIGNAL.load(SeqCst) != 0
-}
-
-struct SignalDeferral;
-
-impl SignalDeferral {
-    fn new() -> Self {
-        static INSTALL: Once = Once::new();
-        INSTALL.call_once(|| {
-            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-                let handler = note_signal as extern "C" fn(libc::c_int) as libc::sighandler_t;
-                // SAFETY: the handler uses only atomics and async-signal-safe calls.
-                unsafe {
-                    // A signal that is ignored, as under `nohup`, or handled elsewhere stays so.
-                    let previous = libc::signal(signal, handler);
-                    if previous != libc::SIG_DFL {
-                        libc::signal(signal, previous);
-                    }
-                }
-            }
-        });
-        WORKSPACES.fetch_add(1, SeqCst);
-        Self
-    }
-}
-
-impl Drop for SignalDeferral {
-    fn drop(&mut self) {
-        let is_last = WORKSPACES.fetch_sub(1, SeqCst) == 1;
-        while is_interrupted() {
-            if is_last {
-                terminate(PENDING_SIGNAL.load(SeqCst));
-            }
-            std::thread::park();
-        }
-    }
-}
-
-extern "C" fn note_signal(signal: libc::c_int) {
-    PENDING_SIGNAL.store(signal, SeqCst);
-    if WORKSPACES.load(SeqCst) == 0 {
-        terminate(signal);
-    }
-}
-
-fn terminate(signal: libc::c_int) {
-    // SAFETY: both calls are async-signal-safe, and take no pointers.
-    unsafe {
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
-    }
 }

@@ -4,7 +4,8 @@
 //! them, or forks on something unknown, one side's events come first and then the other's.
 
 use gpulint_ir::{
-    AtomicOp, BlockId, BranchKind, FunctionId, Name, Note, ObjectId, SiteId, Space, Type, WarpOp,
+    AtomicOp, BlockId, BranchKind, External, FunctionId, Intrinsic, Name, Note, ObjectId, SiteId,
+    Space, Type, WarpOp,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -114,11 +115,13 @@ pub(crate) enum EventKind {
         result: TermId,
     },
     Note(Note),
-    /// A call to a host function that has no body here, or to a library routine on the device.
+    /// A call to a library routine on the device.
+    Math(Box<MathCall>),
+    /// A call to a host function that has no body here.
     Call(Box<CallEvent>),
     Launch(Box<LaunchEvent>),
     /// A host function starts with this stream for a parameter. Its term is the caller's, wrapped in a
-    /// [`Term::Opaque`](crate::value::term::Term::Opaque) of its own.
+    /// `Term::Stream` of its own.
     GivenStream {
         parameter: usize,
         stream: Value,
@@ -165,10 +168,17 @@ pub(crate) enum LoopEvent {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct CallEvent {
+pub(crate) struct MathCall {
     pub name: Name,
+    pub intrinsic: Intrinsic,
     pub arguments: SmallVec<[Value; 3]>,
-    /// For each argument on the host, the cells of the variable that it points to, before the call.
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CallEvent {
+    pub callee: External,
+    pub arguments: SmallVec<[Value; 3]>,
+    /// For each argument, the cells of the variable that it points to, before the call.
     pub pointees: Vec<Vec<Cell>>,
 }
 

@@ -1,6 +1,6 @@
 //! Operators on constant operands. `None` means that the result is no constant.
 
-use gpulint_ir::{BinaryOp, Operand, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, Integer, Operand, Type, UnaryOp, float_binary};
 
 /// The value of the low bits that `ty` has.
 pub fn extend(value: i64, ty: Type, signed: bool) -> i64 {
@@ -25,19 +25,6 @@ fn rounded(value: f64, ty: Type) -> Operand {
     Operand::float(if ty == Type::F64 { value } else { f64::from(value as f32) })
 }
 
-fn compare<T: PartialOrd>(op: BinaryOp, left: T, right: T) -> Option<Operand> {
-    let holds = match op {
-        BinaryOp::Eq => left == right,
-        BinaryOp::Ne => left != right,
-        BinaryOp::Lt => left < right,
-        BinaryOp::Le => left <= right,
-        BinaryOp::Gt => left > right,
-        BinaryOp::Ge => left >= right,
-        _ => return None,
-    };
-    Some(Operand::Int(holds.into()))
-}
-
 pub fn fold_binary(
     op: BinaryOp,
     ty: Type,
@@ -54,17 +41,8 @@ pub fn fold_binary(
     match (left, right) {
         (Operand::Int(left), Operand::Int(right)) => fold_integers(op, ty, signed, left, right),
         (Operand::Float(left), Operand::Float(right)) => {
-            let (left, right) = (f64::from_bits(left), f64::from_bits(right));
-            let result = match op {
-                BinaryOp::Add => left + right,
-                BinaryOp::Sub => left - right,
-                BinaryOp::Mul => left * right,
-                BinaryOp::Div => left / right,
-                BinaryOp::Min => left.min(right),
-                BinaryOp::Max => left.max(right),
-                _ => return compare(op, left, right),
-            };
-            Some(rounded(result, ty))
+            let result = float_binary(op, f64::from_bits(left), f64::from_bits(right))?;
+            Some(if op.is_comparison() { Operand::Int(result as i64) } else { rounded(result, ty) })
         }
         _ if matches!(op, BinaryOp::Eq | BinaryOp::Ne) && is_address(left) && is_address(right) => {
             Some(Operand::Int(((left == right) == (op == BinaryOp::Eq)).into()))
@@ -74,26 +52,14 @@ pub fn fold_binary(
 }
 
 fn fold_integers(op: BinaryOp, ty: Type, signed: bool, left: i64, right: i64) -> Option<Operand> {
-    let bits = 8 * ty.bytes();
-    let count = u32::try_from(right).ok().filter(|&count| count < bits);
-    let (left, right) = (wide(left, ty, signed), wide(right, ty, signed));
-    let result = match op {
-        BinaryOp::Add => left + right,
-        BinaryOp::Sub => left - right,
-        BinaryOp::Mul => left.wrapping_mul(right),
-        BinaryOp::MulHigh => left.wrapping_mul(right) >> bits,
-        BinaryOp::Div => left.checked_div(right)?,
-        BinaryOp::Rem => left.checked_rem(right)?,
-        BinaryOp::And => left & right,
-        BinaryOp::Or => left | right,
-        BinaryOp::Xor => left ^ right,
-        BinaryOp::Shl => left << count?,
-        BinaryOp::Shr => left >> count?,
-        BinaryOp::Min => left.min(right),
-        BinaryOp::Max => left.max(right),
-        _ => return compare(op, left, right),
+    let integer = Integer::exact(ty, signed);
+    let is_undefined = match op {
+        BinaryOp::Div | BinaryOp::Rem => integer.wrap(right) == 0,
+        BinaryOp::Shl | BinaryOp::Shr => !(0..integer.bits().into()).contains(&right),
+        _ => false,
     };
-    Some(Operand::Int(extend(result as i64, ty, signed)))
+    let result = integer.binary(op, integer.wrap(left), integer.wrap(right));
+    (!is_undefined).then(|| Operand::Int(extend(result, ty, signed)))
 }
 
 pub fn fold_unary(op: UnaryOp, ty: Type, operand: Operand) -> Option<Operand> {
@@ -107,18 +73,8 @@ pub fn fold_unary(op: UnaryOp, ty: Type, operand: Operand) -> Option<Operand> {
         (_, Operand::Int(value)) => value,
         _ => return None,
     };
-    let (bits, unused) = (extend(value, ty, false), 64 - 8 * ty.bytes());
-    let result = match op {
-        UnaryOp::Negate => value.wrapping_neg(),
-        UnaryOp::Not => !value,
-        UnaryOp::Abs => extend(value, ty, true).wrapping_abs(),
-        UnaryOp::PopCount => bits.count_ones().into(),
-        UnaryOp::LeadingZeros => (bits.leading_zeros() - unused).into(),
-        UnaryOp::FindFirstSet if bits == 0 => 0,
-        UnaryOp::FindFirstSet => (bits.trailing_zeros() + 1).into(),
-        UnaryOp::ReverseBits => bits.reverse_bits() >> unused,
-    };
-    Some(Operand::Int(extend(result, ty, true)))
+    let integer = Integer::exact(ty, true);
+    Some(Operand::Int(integer.unary(op, integer.wrap(value))))
 }
 
 /// `signed` describes the source if that is an integer, else the result.

@@ -11,6 +11,7 @@ use gpulint_syntax::ast::{Expr, ExprKind, Path};
 use super::Value;
 use super::inlining::word;
 use super::launches::Passed;
+use super::meaning::variant;
 use crate::context::{Context, Side};
 use crate::names::Entity;
 use crate::types::Ty;
@@ -20,16 +21,6 @@ const MAX_SHUFFLED: u64 = 256;
 /// The builtins whose first argument is a bare word.
 const WORDED: [&str; 9] =
     ["special", "unary", "binary", "atomic", "shuffle", "warp", "sync", "fragment", "is"];
-
-/// The variant of an enum that a word names, among those listed.
-macro_rules! variant {
-    ($word:expr, $name:ident: $($variant:ident)*) => {
-        match $word {
-            $(stringify!($variant) => Some($name::$variant),)*
-            _ => None,
-        }
-    };
-}
 
 impl<'a> Context<'a> {
     pub fn builtin(&mut self, name: &str, path: &'a Path, arguments: &'a [Expr]) -> Option<Value> {

@@ -195,7 +195,7 @@ impl<'a> Context<'a> {
                 let bytes = count
                     .clone()
                     .map_or(size.clone(), |count| self.binary(BinaryOp::Multiply, count, size));
-                self.library_call("operator new", &[bytes], pointer)
+                self.operator_new(bytes, pointer)
             }
         };
         let address = self.read(&address);

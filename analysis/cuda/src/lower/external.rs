@@ -1,9 +1,11 @@
 //! Calls to functions that are not lowered: the toolkit's, and those of other units.
 
-use gpulint_ir::{Callee, ComputeClass, FunctionId, Op, Operand, Register};
+use gpulint_ir::{
+    Allocator, Callee, ComputeClass, FunctionId, HostEffect, Intrinsic, Op, Operand, Register,
+};
 use gpulint_syntax::ast::Specifiers;
 
-use super::Value;
+use super::{Value, meaning};
 use crate::context::{Context, Side};
 use crate::types::{Kind, Ty};
 
@@ -29,6 +31,7 @@ impl Context<'_> {
     fn host_call(
         &mut self,
         name: &str,
+        effect: Option<HostEffect>,
         arguments: Vec<Operand>,
         read_only: Vec<bool>,
         result: Ty,
@@ -36,24 +39,46 @@ impl Context<'_> {
         let takes_address = self.types.is_aggregate(result);
         let flags = takes_address.then_some(false).into_iter().chain(read_only);
         let read_only = flags.zip(0..64).map(|(flag, bit)| u64::from(flag) << bit).sum();
-        let value = self.emit_call(
-            Callee::External { name: name.into(), read_only },
-            result,
-            takes_address,
-            arguments,
-        );
+        let callee = Callee::External(self.external(name, effect, read_only));
+        let value = self.emit_call(callee, result, takes_address, arguments);
         self.name_after_site(value.operand());
         value
     }
 
     /// A call to a function that is known by its name alone.
     pub fn library_call(&mut self, name: &str, values: &[Value], result: Ty) -> Value {
+        self.call_by_name(name, None, values, result)
+    }
+
+    pub fn operator_new(&mut self, bytes: Value, pointer: Ty) -> Value {
+        self.call_by_name(
+            "operator new",
+            Some(HostEffect::Allocate(Allocator::New)),
+            &[bytes],
+            pointer,
+        )
+    }
+
+    fn call_by_name(
+        &mut self,
+        name: &str,
+        effect: Option<HostEffect>,
+        values: &[Value],
+        result: Ty,
+    ) -> Value {
         let arguments = self.hand_over_all(values);
         if self.side == Side::Device {
-            return self.computed(name, ComputeClass::Opaque, arguments, result, Vec::new());
+            return self.computed(
+                name,
+                Intrinsic::Other,
+                ComputeClass::Opaque,
+                arguments,
+                result,
+                Vec::new(),
+            );
         }
         let read_only = values.iter().map(|value| self.is_read_only(value.ty)).collect();
-        self.host_call(name, arguments, read_only, result)
+        self.host_call(name, effect, arguments, read_only, result)
     }
 
     /// A call to a declared function.
@@ -95,7 +120,7 @@ impl Context<'_> {
             .map(|(position, value)| *parameters.get(position).unwrap_or(&value.ty));
         let this = object.map(|_| overload.signature.qualifiers.is_const);
         let read_only = this.into_iter().chain(types.map(|ty| self.is_read_only(ty)));
-        self.host_call(&name, arguments, read_only.collect(), result)
+        self.host_call(&name, meaning::effect(&overload), arguments, read_only.collect(), result)
     }
 
     /// A prelude function without a body, on the device.
@@ -140,6 +165,7 @@ impl Context<'_> {
         let result = self.result_type(function);
         self.computed(
             &overload.name,
+            meaning::intrinsic(&overload).unwrap_or_default(),
             class.map_or(ComputeClass::Simple, |class| class.1),
             inputs,
             result,
@@ -151,6 +177,7 @@ impl Context<'_> {
     fn computed(
         &mut self,
         name: &str,
+        intrinsic: Intrinsic,
         class: ComputeClass,
         inputs: Vec<Operand>,
         result: Ty,
@@ -164,7 +191,7 @@ impl Context<'_> {
         let types = targets.iter().map(|target| target.ty).chain(has_register.then_some(result));
         let to: Vec<Register> =
             types.map(|ty| self.body.builder.register(self.types.ir(ty))).collect();
-        self.body.emit(Op::Compute { to: to.clone(), name: name.into(), class, inputs });
+        self.body.emit(Op::Compute { to: to.clone(), name: name.into(), intrinsic, class, inputs });
         for (target, &register) in targets.iter().zip(&to) {
             self.store(target, register.into());
         }

@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use gpulint_ir::{
-    Aggregate, Field, Function, FunctionId, Operand, Parameter, Register, Terminator, Type,
+    Aggregate, Field, Function, FunctionId, FunctionRole, Operand, Parameter, Register,
+    StreamPassing, Terminator, Type,
 };
 use gpulint_syntax::ast::{self, Expr, TypeKind};
 use gpulint_syntax::name;
 
 use super::initializers::Initial;
-use super::{Body, Value, ValueKind};
-use crate::context::{Context, NO_SITE};
+use super::{Body, Value, ValueKind, meaning};
+use crate::context::{Context, NO_SITE, Side};
 use crate::names::{Entity, Scope};
 use crate::types::{Ty, path_name};
 
@@ -64,6 +65,13 @@ impl<'a> Context<'a> {
         let mut body =
             Body::new(self.next_body(), self.function_name(function).into(), site, parameters);
         body.function = Some(function);
+        let is_lambda =
+            overload.object_class().is_some_and(|class| self.classes[class].closure.is_some());
+        body.builder.function.role = match self.side {
+            Side::Device => FunctionRole::Plain,
+            Side::Host if is_lambda => FunctionRole::Lambda,
+            Side::Host => meaning::role(&body.builder.function.name),
+        };
         body
     }
 
@@ -178,9 +186,12 @@ impl<'a> Context<'a> {
             site: self.site(syntax.range),
             ty: self.types.ir(ty),
             type_name: match &spelled.kind {
-                _ if self.is_stream(ty) => "cudaStream_t".into(),
                 TypeKind::Named(path) if !syntax.is_pack => path_name(path).into(),
                 _ => self.type_name(ty).into(),
+            },
+            stream: match self.types.referent(ty) {
+                Some(target) => self.is_stream(target).then_some(StreamPassing::Reference),
+                None => self.is_stream(ty).then_some(StreamPassing::Value),
             },
             aggregate: self.types.is_aggregate(ty).then(|| self.aggregate(ty)),
             is_restrict: syntax.ty.qualifiers.is_restrict,
@@ -191,7 +202,9 @@ impl<'a> Context<'a> {
     /// Whether it is a stream of the runtime, under any alias.
     fn is_stream(&self, ty: Ty) -> bool {
         let class = self.types.pointee(ty).and_then(|target| self.types.class(target));
-        class.is_some_and(|class| self.classes[class].name == name!("CUstream_st"))
+        class.is_some_and(|class| {
+            [name!("CUstream_st"), name!("ihipStream_t")].contains(&self.classes[class].name)
+        })
     }
 
     fn aggregate(&mut self, ty: Ty) -> Aggregate {

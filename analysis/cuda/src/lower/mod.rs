@@ -21,6 +21,7 @@ mod lambdas;
 mod launches;
 mod logical;
 mod loops;
+mod meaning;
 mod members;
 mod memory;
 mod operators;

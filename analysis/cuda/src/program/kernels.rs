@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 use gpulint_ir::{BlockSize, Function, FunctionId, KernelAttributes, KernelSignature};
 use gpulint_syntax::ast::{AttributeKind, Expr, FunctionBody, Specifiers, TemplateArgument};
 use gpulint_syntax::{AnnotationKind, Name, parse_template_arguments};
-
 use rustc_hash::FxHashSet;
 
 use super::link::{Linked, Linker};
@@ -79,7 +78,7 @@ impl<'a> Context<'a> {
             span: item.site(item.range()).span?,
             is_template: self.functions[overload].is_generic(),
             is_internal: function.specifiers.has(Specifiers::STATIC),
-            is_extern_c: item.is_extern_c(),
+
             item: position,
         };
         Some((kernel, Definition { overload, found }))

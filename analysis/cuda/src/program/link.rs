@@ -203,7 +203,7 @@ impl<'c, 'a> Linker<'c, 'a> {
                     Op::Launch(launch) => {
                         launch.configuration_sites.iter_mut().for_each(|site| self.site(site))
                     }
-                    Op::Call(call) if matches!(call.callee, Callee::External { .. }) => {
+                    Op::Call(call) if matches!(call.callee, Callee::External(_)) => {
                         self.callbacks.extend(call.arguments.iter().filter_map(|argument| {
                             match argument {
                                 Operand::Function(callback) => Some(*callback),

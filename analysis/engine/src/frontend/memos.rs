@@ -1,14 +1,16 @@
 //! The front end's memos for the units that an editor read last.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use clru::CLruCache;
 use gpulint_cuda::{Memo, Unit};
 use gpulint_syntax::Pass;
 
 use crate::inputs::{Db, Mode, Session, UnitSpec, lock};
 
-const MOST_UNITS: usize = 16;
+const MOST_UNITS: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// Each pass has a lock of its own, since the host pass is read while the device pass is open.
 #[derive(Default)]
@@ -17,14 +19,12 @@ struct Passes {
     host: Mutex<Memo>,
 }
 
-/// The most recently used comes last.
-#[derive(Default)]
-pub(crate) struct Memos(Mutex<Vec<(UnitSpec, Arc<Passes>)>>);
+pub(crate) struct Memos(Mutex<CLruCache<UnitSpec, Arc<Passes>>>);
 
 /// It reads no input, so it runs once for each database.
 #[salsa::tracked(no_eq)]
 fn shared(_db: &dyn Db) -> Memos {
-    Memos::default()
+    Memos(Mutex::new(CLruCache::new(MOST_UNITS)))
 }
 
 impl Memos {
@@ -33,18 +33,11 @@ impl Memos {
     }
 
     fn of_unit(&self, spec: &UnitSpec) -> Arc<Passes> {
-        let mut all = lock(&self.0);
-        let known = all.iter().position(|(other, _)| other == spec);
-        let memo = known.map(|index| all.remove(index).1).unwrap_or_default();
-        if all.len() == MOST_UNITS {
-            all.remove(0);
-        }
-        all.push((spec.clone(), memo.clone()));
-        memo
+        lock(&self.0).put_or_modify(spec.clone(), |_, ()| Arc::default(), |_, _, ()| {}, ()).clone()
     }
 
     pub fn forget(&self, main: &Path) {
-        lock(&self.0).retain(|(spec, _)| *spec.main != *main);
+        lock(&self.0).retain(|spec, _| *spec.main != *main);
     }
 }
 

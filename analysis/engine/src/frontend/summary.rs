@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gpulint_cuda::Instance;
 use gpulint_hardware::CudaArch;
-use gpulint_ir::{Function, Name, Problem, Problems, SiteId, Span, Type};
+use gpulint_ir::{Function, FunctionRole, Name, Problem, Problems, SiteId, Span, Type};
 use gpulint_rules::phrase;
 use gpulint_syntax::{AnnotationKind, HiddenKernel};
 use gpulint_warp::{LaunchFacts, OutsideCall};
@@ -235,5 +235,5 @@ fn takes_values(function: &Function) -> bool {
     let is_value = |parameter: &gpulint_ir::Parameter| {
         parameter.ty != Type::Pointer || parameter.aggregate.is_some()
     };
-    &*function.name != "main" && function.parameters.iter().any(is_value)
+    function.role != FunctionRole::Main && function.parameters.iter().any(is_value)
 }

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use gpulint_ir::{
-    Block, BlockId, BranchKind, Callee, Function, FunctionId, KernelId, Op, Operand, Program,
-    Terminator,
+    Block, BlockId, BranchKind, Callee, Function, FunctionId, FunctionRole, KernelId, Op, Operand,
+    Program, Terminator,
 };
 use gpulint_warp::{HostFacts, LaunchFacts, OptIn};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -139,7 +139,8 @@ fn launchers(program: &Program, kernels: &FxHashSet<KernelId>) -> Vec<FunctionId
             let mut chain = std::iter::successors(Some(id), |id| callers.get(id).copied());
             let outermost = chain.clone().last().filter(|id| !program.entries.contains(id));
             // A lambda needs the function that it captures from.
-            outermost.or_else(|| chain.find(|&id| !program.function(id).name.ends_with("lambda")))
+            outermost
+                .or_else(|| chain.find(|&id| program.function(id).role != FunctionRole::Lambda))
         })
         .collect();
     launchers.sort();

@@ -4,8 +4,8 @@
 //! rule for aggregates: it travels by address, and a result's address is the first argument.
 
 use gpulint_ir::{
-    Aggregate, Call, Callee, ComputeClass, Op, Operand, Parameter, Register, SiteId, Terminator,
-    Type,
+    Aggregate, Call, Callee, ComputeClass, Intrinsic, Op, Operand, Parameter, Register, SiteId,
+    Terminator, Type,
 };
 
 use super::Body;
@@ -80,7 +80,13 @@ impl<'a> Body<'a, '_> {
             .collect();
         if let Some(class) = library_class(symbol) {
             let to = to.into_iter().collect();
-            return self.emit(Op::Compute { to, name: symbol.into(), class, inputs: arguments });
+            return self.emit(Op::Compute {
+                to,
+                name: symbol.into(),
+                intrinsic: Intrinsic::Other,
+                class,
+                inputs: arguments,
+            });
         }
         match self.leaf(callee) {
             Operand::Unknown => {

@@ -29,7 +29,7 @@ fn named_place<'a>(address: &Expression<'a>) -> Option<(&'a str, i64)> {
 
 impl<'a> Body<'a, '_> {
     /// The value between brackets. It is as wide as its base, which for shared memory is often 32 bits.
-    fn address(&mut self, address: &Expression<'a>) -> Option<Operand> {
+    pub(super) fn address(&mut self, address: &Expression<'a>) -> Option<Operand> {
         let Expression::Address(parts) = address else { return None };
         let mut base = parts.first()?;
         while let Expression::Binary(_, sides) = base {
@@ -189,7 +189,7 @@ impl<'a> Body<'a, '_> {
 
     pub(super) fn async_copy(&mut self, instruction: &Instruction<'a>) -> Option<()> {
         if instruction.has_any(&["bulk", "mbarrier"]) {
-            return self.unmodelled(instruction);
+            return self.bulk_copy(instruction);
         }
         match (*instruction.modifiers.get(1)?, &instruction.operands[..]) {
             ("commit_group", _) => self.emit(Op::Sync(Sync::AsyncCommit)),

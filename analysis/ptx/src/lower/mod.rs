@@ -18,6 +18,7 @@ mod synchronise;
 mod values;
 mod warp;
 
+use gpulint_ir::Intrinsic;
 use gpulint_ir::{
     ComputeClass, FunctionBuilder, Name, Note, Op, Operand, Register, SiteId, Terminator, Type,
 };
@@ -236,7 +237,13 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Lowers an instruction whose values are not modelled.
     fn compute(&mut self, instruction: &Instruction<'a>, class: ComputeClass) -> Option<()> {
         let (to, inputs) = self.data_flow(instruction);
-        self.emit(Op::Compute { to, name: instruction.spelling.into(), class, inputs })
+        let intrinsic = match instruction.opcode {
+            "fma" | "mad" => Intrinsic::MultiplyAdd,
+            "mul" => Intrinsic::Multiply,
+            "dp4a" | "dp2a" => Intrinsic::DotProduct,
+            _ => Intrinsic::Other,
+        };
+        self.emit(Op::Compute { to, name: instruction.spelling.into(), intrinsic, class, inputs })
     }
 
     /// What an instruction writes and reads, judging only by the shape of its operands.

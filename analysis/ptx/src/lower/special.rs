@@ -1,7 +1,7 @@
 //! Special registers.
 
 use gpulint_ir::Operand::{self, Int};
-use gpulint_ir::{BinaryOp, ComputeClass, Feature, Note, Op, Special, Type, WarpOp};
+use gpulint_ir::{BinaryOp, ComputeClass, Feature, Intrinsic, Note, Op, Special, Type, WarpOp};
 
 use super::Body;
 use crate::parse::Scalar;
@@ -43,6 +43,7 @@ impl Body<'_, '_> {
                     if matches!(name, "%clock64" | "%globaltimer") { Type::I64 } else { Type::I32 };
                 let (name, class) = (name.into(), ComputeClass::Opaque);
                 return self.builder.define(ty, |to| Op::Compute {
+                    intrinsic: Intrinsic::Other,
                     to: vec![to],
                     name,
                     class,

@@ -1,8 +1,8 @@
 //! `asm` statements.
 
 use gpulint_ir::{
-    BinaryOp, Function, FunctionBuilder, Note, Op, Operand, Register, SiteId, Sync, Terminator,
-    Type,
+    AsmEffect, BinaryOp, Function, FunctionBuilder, Note, Op, Operand, Register, SiteId, Sync,
+    Terminator, Type,
 };
 use gpulint_ptx::{AsmOperand, InlineAsm, lower_inline_asm};
 
@@ -20,8 +20,7 @@ pub fn lowered(template: &str) -> Function {
     let number =
         AsmOperand { name: None, value: Operand::Int(16), ty: Type::I32, is_output: false };
     let operands = [operand("out", true), operand("in", false), number];
-    let asm =
-        InlineAsm { template, operands: &operands, is_volatile: true, clobbers_memory: false };
+    let asm = InlineAsm { template, operands: &operands, clobbers_memory: false };
     lower_inline_asm(&mut builder, &asm);
     lower_inline_asm(&mut builder, &asm);
     builder.finish()
@@ -32,10 +31,10 @@ fn last_op(template: &str) -> Op {
 }
 
 #[test]
-fn a_note_with_the_opcodes_comes_first() {
+fn a_note_with_the_effect_comes_first() {
     let function = lowered("{ .reg.pred p; setp.ne.b32 p, %1, 0; @p st.shared.b32 [%1], %2; }");
-    let opcodes = vec!["setp.ne.b32".into(), "st.shared.b32".into()];
-    let note = Note::InlineAsm { opcodes, is_volatile: true, clobbers_memory: false };
+    let effect = Some((AsmEffect::Writes, "st.shared.b32".into()));
+    let note = Note::InlineAsm { effect, clobbers_memory: false };
     assert_eq!(ops(&function).next(), Some(&Op::Note(note)));
 }
 

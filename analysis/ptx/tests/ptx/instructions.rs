@@ -1,7 +1,7 @@
 //! The IR of memory, synchronisation and control instructions.
 
 use gpulint_ir::{
-    BranchKind, Feature, FragmentRole, Note, Op, Operand, Space, Sync, Terminator, Type,
+    BranchKind, Feature, FragmentRole, MbarrierOp, Note, Op, Operand, Space, Sync, Terminator, Type,
 };
 
 use crate::{entry, kernel_of, ops};
@@ -47,7 +47,25 @@ fn only_barrier_zero_for_all_threads_is_a_block_barrier() {
     );
     let others =
         "bar.sync 1; bar.sync 0, 128; bar.arrive 0, 64; barrier.sync %r1; barrier.cluster.wait;";
-    assert_eq!(syncs(others), [Sync::Unmodelled; 5]);
+    let named = |number, threads: Option<i64>, waits| Sync::Named {
+        number: Operand::Int(number),
+        threads: threads.map(Operand::Int),
+        waits,
+    };
+    let others = syncs(others);
+    assert_eq!(
+        others[..3],
+        [named(1, None, true), named(0, Some(128), true), named(0, Some(64), false)]
+    );
+    assert!(matches!(
+        others[3..],
+        [Sync::Named { number: Operand::Register(_), .. }, Sync::ClusterWait]
+    ));
+    let arrival = syncs("mbarrier.arrive.expect_tx.shared.b64 _, [%rd1], 4096;");
+    assert!(matches!(
+        arrival[..],
+        [Sync::Mbarrier { op: MbarrierOp::ArriveExpectBytes, value: Some(Operand::Int(4096)), .. }]
+    ));
 }
 
 #[test]
@@ -106,7 +124,11 @@ fn hopper_and_blackwell_units_are_reported_and_may_synchronise() {
     ];
     for (body, feature, synchronises) in cases {
         assert!(ops_of(body).contains(&Op::Note(Note::Feature(feature))), "{body}");
-        assert_eq!(syncs(body) == [Sync::Unmodelled], synchronises, "{body}");
+        assert_eq!(
+            matches!(syncs(body)[..], [sync] if !sync.is_modelled()),
+            synchronises,
+            "{body}"
+        );
     }
 }
 

@@ -58,7 +58,8 @@ fn check_host(host: &HostContext<'_>, findings: &mut Findings<'_>) {
 fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
     // In PTX every subscript is widened, whatever the source said.
     for product in products.iter().filter(|product| code.is_source(&product.place)) {
-        if is_subscript(code, product) {
+        // `v[a * b]` means the same for a container, whose `operator[]` takes a `size_t`, as for a pointer.
+        if code.form(&product.widened).is_index {
             continue;
         }
         let finding = findings
@@ -81,15 +82,5 @@ fn is_one_expression(code: &Code<'_>, product: &Product) -> bool {
     let [inner, outer] = [&product.place, &product.widened].map(|place| code.span(place));
     inner.zip(outer).is_some_and(|(inner, outer)| {
         inner.file == outer.file && outer.start <= inner.start && inner.end <= outer.end
-    })
-}
-
-/// `v[a * b]` means the same for a container, whose `operator[]` takes a `size_t`, as for a pointer.
-fn is_subscript(code: &Code<'_>, product: &Product) -> bool {
-    let Some(span) = code.span(&product.widened) else { return false };
-    code.sources.text(&span.file).is_some_and(|source| {
-        let (text, range) = (source.text(), source.range(span));
-        text[..range.start].trim_end().ends_with('[')
-            && text[range.end..].trim_start().starts_with(']')
     })
 }

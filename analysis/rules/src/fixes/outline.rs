@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::scan::{self, blank_comments};
+use gpulint_syntax::{Lexeme, LexemeKind, lexemes};
+
+use super::scan;
 
 /// Types of template parameters that leave the types in a template's code as they are.
 const VALUE_TYPES: [&str; 6] = ["int", "unsigned", "bool", "size_t", "uint32_t", "long"];
@@ -39,19 +41,27 @@ struct Level {
 
 impl Outline {
     pub fn new(text: &str) -> Self {
-        let code = blank_comments(text);
+        let mut code = text.to_owned();
+        let mut tokens: Vec<Lexeme> = lexemes(text).collect();
+        for Lexeme { range, kind, .. } in &tokens {
+            if matches!(kind, LexemeKind::Comment | LexemeKind::Quoted) {
+                code.replace_range(range.clone(), &" ".repeat(range.len()));
+            }
+        }
+        tokens.retain(|token| token.kind != LexemeKind::Comment);
         let mut outline = Self::default();
         let (mut open, mut outer, mut level) = (None, Vec::new(), Level::default());
-        let mut at = 0;
-        while let Some(&byte) = code.as_bytes().get(at) {
-            let start = at;
-            at += if byte == b'#' { scan::logical_line(&code[at..]).len() } else { 1 };
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(Lexeme { range: Range { start, end: mut at }, .. }) = tokens.next() {
+            let byte = text.as_bytes()[start];
             if byte == b'#' {
+                while let Some(next) = tokens.next_if(|next| !next.starts_line) {
+                    at = next.range.end;
+                }
                 outline.directives.push(start..at);
-            }
-            let is_code = byte != b'#' || parts(&code[start..at]).0 == "pragma";
-            if byte.is_ascii_whitespace() || !is_code {
-                continue;
+                if parts(&code[start..at]).0 != "pragma" {
+                    continue;
+                }
             }
             if !level.is_initializer {
                 level.statement.get_or_insert(start);
@@ -170,11 +180,8 @@ impl Outline {
 }
 
 impl Level {
-    /// Moves past the byte at `at`.
+    /// Moves past the token at `at`.
     fn read(&mut self, outer: &mut Vec<Self>, code: &str, at: usize) {
-        let starts = |word| {
-            !code[..at].ends_with(scan::is_word_character) && starts_with_word(&code[at..], word)
-        };
         let mut ends = false;
         match code.as_bytes()[at] {
             b'(' => self.parentheses += 1,
@@ -196,7 +203,7 @@ impl Level {
                 *self = outer.pop().unwrap_or_default();
             }
             b';' => ends = !self.is_initializer,
-            b'd' if starts("do") => self.open_loops += 1,
+            b'd' if starts_with_word(&code[at..], "do") => self.open_loops += 1,
             _ => {}
         }
         if !ends || self.parentheses > 0 {

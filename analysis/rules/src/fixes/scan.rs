@@ -1,4 +1,5 @@
-//! A little scanning of source text, for edits that must reach code which no instance compiles.
+//! Finds words, brackets and separators in an [`Outline`](crate::Outline)'s code, for edits that must reach
+//! code which no instance compiles.
 
 use std::ops::Range;
 use std::path::Path;
@@ -35,63 +36,6 @@ impl Region {
         let range = range.start.checked_sub(self.start)?..range.end.checked_sub(self.start)?;
         (range.end <= self.code.len()).then_some(range)
     }
-}
-
-/// Replaces each byte of comments and of string and character literals with a space.
-pub(super) fn blank_comments(text: &str) -> String {
-    let mut code = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(at) = rest.find(['/', '"', '\'']) {
-        code.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let separates_digits = code.ends_with(is_word_character);
-        let hidden = match rest.as_bytes() {
-            [b'/', b'/', ..] => logical_line(rest).len(),
-            [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
-            [b'"', ..] if code.ends_with('R') => {
-                raw_length(rest).unwrap_or_else(|| literal_length(rest))
-            }
-            [b'"', ..] => literal_length(rest),
-            [b'\'', ..] if !separates_digits => literal_length(rest),
-            _ => 0,
-        };
-        code.extend(std::iter::repeat_n(' ', hidden));
-        code.push_str(&rest[hidden..hidden.max(1)]);
-        rest = &rest[hidden.max(1)..];
-    }
-    code + rest
-}
-
-/// The line that `text` starts with, continuation lines included.
-pub(super) fn logical_line(text: &str) -> &str {
-    let is_end = |&(at, end): &(usize, &str)| {
-        let before = &text[..at];
-        !(before.ends_with('\\') || end == "\n" && before.ends_with("\\\r"))
-    };
-    &text[..text.match_indices(['\n', '\r']).find(is_end).map_or(text.len(), |(at, _)| at)]
-}
-
-/// The bytes of the raw string whose opening quote `text` starts with.
-fn raw_length(text: &str) -> Option<usize> {
-    let delimiter =
-        &text[1..text.find(['(', ' ', '\n']).filter(|&at| text[at..].starts_with('('))?];
-    let end = format!("){delimiter}\"");
-    Some(text.find(&end)? + end.len())
-}
-
-/// The bytes of the literal that `text` starts with, up to its closing quote or its line's end.
-fn literal_length(text: &str) -> usize {
-    let mut characters = text.char_indices();
-    let quote = characters.next().map(|(_, quote)| quote);
-    while let Some((at, character)) = characters.next() {
-        match character {
-            '\\' => drop(characters.next()),
-            '\n' | '\r' => return at,
-            _ if Some(character) == quote => return at + 1,
-            _ => {}
-        }
-    }
-    text.len()
 }
 
 pub fn is_word_character(character: char) -> bool {
@@ -169,14 +113,6 @@ pub fn trimmed(code: &str, range: Range<usize>) -> Range<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn comments_and_literals_are_blanked_in_place() {
-        let text = "a / b /* é */ \"x\\\"\" '[' 1'000 // c\\\n( \nR\"-(\n)\")-\" d";
-        let code = blank_comments(text);
-        assert_eq!(code.len(), text.len());
-        assert_eq!(code.split_whitespace().collect::<Vec<_>>(), ["a", "/", "b", "1'000", "R", "d"]);
-    }
 
     #[test]
     fn splitting_respects_brackets() {

@@ -1,3 +1,5 @@
+use gpulint_ir::{Allocator, Library};
+
 use crate::{Findings, HostContext, rule};
 
 rule! {
@@ -36,12 +38,12 @@ rule! {
 
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for copy in &host.facts.pageable_copies {
-        let source = match &*copy.allocator {
-            vector if vector.contains("vector") => "a `std::vector`".to_owned(),
-            new if new.starts_with("operator") => "`new`".to_owned(),
-            function => format!("`{function}`"),
+        let source = match copy.allocator {
+            Allocator::Vector => "a `std::vector`".to_owned(),
+            Allocator::New => "`new`".to_owned(),
+            _ => format!("`{}`", copy.function),
         };
-        let (allocate, pin) = match copy.call.name.starts_with("hip") {
+        let (allocate, pin) = match copy.call.library == Library::Hip {
             true => ("hipHostMalloc", "hipHostRegister"),
             false => ("cudaMallocHost", "cudaHostRegister"),
         };

@@ -1,3 +1,5 @@
+use gpulint_ir::HostEffect;
+
 use crate::{Findings, HostContext, rule};
 
 rule! {
@@ -39,7 +41,7 @@ rule! {
 
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for slow in &host.facts.slow_calls {
-        let help = if slow.call.name.ends_with("Properties") {
+        let help = if slow.call.effect == HostEffect::QueryProperties {
             "keep the result in a `static`, or ask for the one attribute that you need"
         } else {
             "let the caller pass a workspace, or use stream-ordered allocation"

@@ -1,3 +1,5 @@
+use gpulint_ir::HostEffect;
+
 use crate::{Findings, HostContext, rule};
 
 rule! {
@@ -42,7 +44,7 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for each in host.repeating_loops().filter(|each| !each.is_timed && !each.is_steered_by_results)
     {
         let Some(wait) = &each.wait else { continue };
-        let help = if wait.name.contains("Memcpy") {
+        let help = if wait.effect == HostEffect::Copy {
             "keep the data on the device, or copy it asynchronously from pinned memory"
         } else {
             "wait once, after the loop"

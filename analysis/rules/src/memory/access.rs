@@ -56,11 +56,7 @@ pub(super) fn costly<'a>(kernel: &KernelContext<'a>, space: Space, ratio: f64) -
 fn name(kernel: &KernelContext<'_>, access: &AccessFacts) -> Option<String> {
     let code = &kernel.code;
     let is_carved = access.object.is_some_and(|id| code.program.object(id).is_dynamic);
-    let snippet =
-        code.span(&access.place).filter(|_| is_carved).and_then(|span| code.snippet(span));
-    let pointer = snippet.as_ref().and_then(|text| Some(text.split_once('[')?.0));
-    let is_path = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-    let name = pointer.filter(is_path).or(access.name.as_deref());
+    let name = code.form(&access.place).array.filter(|_| is_carved).or(access.name.as_deref());
     name.filter(|name| !name.is_empty()).map(str::to_owned)
 }
 

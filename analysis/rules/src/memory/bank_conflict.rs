@@ -53,6 +53,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let mut remedies: FxHashMap<ObjectId, Option<Remedy>> = FxHashMap::default();
     for costly in costly(kernel, Space::Shared, kernel.thresholds.bank_conflict_ratio) {
         let Costly { access, mean, sample, .. } = costly;
+        // A misaligned access faults, and takes no passes at all.
+        if sample.offsets.iter().flatten().any(|offset| offset % i64::from(access.width) != 0) {
+            continue;
+        }
         let schedule =
             sample.bank_schedule(kernel.target, access.width, access.operation, access.form);
         // A few wide accesses that fall in different groups of lanes take a pass each, and that is all.

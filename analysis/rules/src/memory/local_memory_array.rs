@@ -1,7 +1,7 @@
-use gpulint_ir::{Object, ObjectId, Space, Span};
+use gpulint_ir::{ComputeClass, Function, Object, ObjectId, Op, Site, Space, Span};
 use gpulint_warp::LocalArray;
 
-use crate::fixes::{scan, unroll};
+use crate::fixes::unroll;
 use crate::{Findings, KernelContext, phrase, rule};
 
 rule! {
@@ -128,16 +128,20 @@ fn first_use<'a>(
 }
 
 fn is_subscripted(kernel: &KernelContext<'_>, object: &Object, line: &Span) -> bool {
-    let source = kernel.code.sources.text(&line.file);
-    let text = source.as_ref().and_then(|source| source.line(line.start.line)).unwrap_or_default();
-    let starts_word = |at: usize| !text[..at].ends_with(scan::is_word_character);
-    // These may keep a table of their own on the stack.
-    let calls_library = ["sin", "cos", "tan"]
-        .iter()
-        .any(|name| text.match_indices(name).any(|(at, _)| starts_word(at)));
+    let is_on_line = |site: &Site| {
+        site.span
+            .as_ref()
+            .is_some_and(|span| span.start.line == line.start.line && span.file == line.file)
+    };
+    let (program, map) = (kernel.code.program, kernel.code.map);
+    // A library routine, such as `sinf`, may keep a table of its own on the stack.
+    let calls_library = program.functions.iter().flat_map(Function::instructions).any(|each| {
+        matches!(each.op, Op::Compute { class: ComputeClass::Library, .. })
+            && map.site(each.site).is_some_and(is_on_line)
+    });
     !object.dimensions.is_empty()
         && !calls_library
-        && text.match_indices(&format!("{}[", object.name)).any(|(at, _)| starts_word(at))
+        && map.sites.iter().any(|site| site.form.array == Some(&object.name) && is_on_line(site))
 }
 
 fn report(

@@ -119,8 +119,7 @@ fn advice(kernel: &KernelContext<'_>, costly: &Costly<'_>) -> String {
         Some(Stride::Bytes(bytes)) if !is_contiguous(access) => Some(bytes.unsigned_abs()),
         _ => None,
     };
-    let snippet = kernel.code.span(&access.place).and_then(|span| kernel.code.snippet(span));
-    let is_field = snippet.is_some_and(|text| text.contains("].") && !text.ends_with(']'));
+    let is_field = kernel.code.form(&access.place).is_field_of_element;
     let in_loop = access.requests > 2.0;
     if let Some(factor) = factor_that_may_be_one(access) {
         format!("if callers pass other values for `{factor}`, make the data contiguous first")

@@ -6,11 +6,13 @@
 
 mod boundary;
 mod change;
+mod form;
 mod passes;
 mod split;
 mod summary;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 use std::sync::{Arc, OnceLock};
 
 use gpulint_ir::{Position, Site, Span};
@@ -29,7 +31,7 @@ use crate::{Annotation, Name, SourceFile};
 use summary::Summary;
 
 /// Syntax trees by fingerprint, weighed in tokens.
-static PARSES: Cache<u128, Arc<Ast>> = Cache::new(200_000);
+static PARSES: LazyLock<Cache<u128, Arc<Ast>>> = LazyLock::new(|| Cache::new(400_000));
 
 /// One declaration at namespace scope. Cheap to clone.
 #[derive(Clone)]
@@ -81,10 +83,6 @@ impl Item {
 
     pub fn inline_namespaces(&self) -> &[Name] {
         &self.0.scope.inline_namespaces
-    }
-
-    pub fn is_extern_c(&self) -> bool {
-        self.0.scope.is_extern_c || self.summary().is_extern_c
     }
 
     /// The names that it may add to its namespace, unscoped enumerators and friend functions included.
@@ -169,7 +167,7 @@ impl Item {
     pub fn fingerprint(&self) -> u128 {
         *self.0.fingerprint.get_or_init(|| {
             let (mut low, mut high) = (DefaultHasher::new(), FxHasher::default());
-            (self.namespace(), self.0.scope.is_extern_c).hash(&mut low);
+            self.namespace().hash(&mut low);
             for token in &self.0.tokens {
                 let spacing = token.flags & (Token::SPACE_BEFORE | Token::LINE_START);
                 (token.text, token.kind, spacing).hash(&mut high);
@@ -219,11 +217,13 @@ impl Item {
     pub fn site(&self, range: TokenRange) -> Site {
         let tokens = self.tokens(range);
         let Some((file, bytes)) = self.extent(tokens) else { return Site::default() };
-        Site {
-            macro_body: macro_body(tokens, &bytes),
-            span: Some(file.span(bytes)),
-            inlined_at: None,
-        }
+        let macro_body = macro_body(tokens, &bytes);
+        let neighbours = [(range.start as usize).wrapping_sub(1), range.end as usize];
+        let form = match macro_body {
+            Some(_) => Default::default(),
+            None => form::of(tokens, neighbours.map(|index| self.0.tokens.get(index))),
+        };
+        Site { span: Some(file.span(bytes)), macro_body, inlined_at: None, form }
     }
 
     /// The text as the user wrote it, on one line; the expansion where the range is part of a macro's body.

@@ -12,7 +12,7 @@ use crate::{Name, SourceFile, limits};
 pub(crate) struct Scope {
     pub(super) namespace: Vec<Name>,
     pub(super) inline_namespaces: Vec<Name>,
-    pub(super) is_extern_c: bool,
+
     outer: Option<Arc<Scope>>,
     depth: usize,
 }
@@ -147,7 +147,7 @@ impl Splitter {
     /// Passes what stands between items at `start`, and returns the index after it.
     fn change_scope(&mut self, tokens: &[Token], start: usize) -> Option<usize> {
         let mut index = start + 1;
-        let (mut added, mut is_extern_c) = (Vec::new(), self.scope.is_extern_c);
+        let mut added = Vec::new();
         let mut inline_namespaces = self.scope.inline_namespaces.clone();
         match (tokens[start].kind, kind_at(tokens, index)) {
             (Kind::Semicolon, _) => return Some(index),
@@ -155,10 +155,7 @@ impl Splitter {
                 self.scope = self.scope.outer.clone().unwrap_or_default();
                 return Some(index);
             }
-            (Kind::Specifier, Kind::String) => {
-                is_extern_c = tokens[index].text == "\"C\"";
-                index += 1;
-            }
+            (Kind::Specifier, Kind::String) => index += 1,
             (Kind::Specifier, Kind::Namespace) | (Kind::Namespace, _) => {
                 let mut is_inline = tokens[start].kind == Kind::Specifier;
                 loop {
@@ -184,7 +181,7 @@ impl Splitter {
         }
         let namespace = [self.scope.namespace.as_slice(), &added].concat();
         let (outer, depth) = (Some(self.scope.clone()), self.scope.depth + 1);
-        self.scope = Arc::new(Scope { namespace, inline_namespaces, is_extern_c, outer, depth });
+        self.scope = Arc::new(Scope { namespace, inline_namespaces, outer, depth });
         Some(index + 1)
     }
 }

@@ -17,7 +17,6 @@ pub(super) struct Summary {
     pub declares: SmallVec<[Name; 2]>,
     pub specifiers: Specifiers,
     pub is_function: bool,
-    pub is_extern_c: bool,
 }
 
 impl Summary {
@@ -37,10 +36,7 @@ impl Summary {
                     self.specifiers |= specifier(token.text);
                     index + 1
                 }
-                Kind::String => {
-                    self.is_extern_c = token.text == "\"C\"";
-                    index + 1
-                }
+                Kind::String => index + 1,
                 Kind::Typedef => {
                     is_typedef = true;
                     index + 1

@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use tree_sitter::{ParseOptions, ParseState};
 
@@ -28,7 +28,8 @@ struct Entry {
 }
 
 /// The entries of each skeleton, or `None` if it has an error; weighed in bytes of skeleton.
-static TREES: Cache<Box<[u8]>, Option<Arc<[Entry]>>> = Cache::new(200_000);
+static TREES: LazyLock<Cache<Box<[u8]>, Option<Arc<[Entry]>>>> =
+    LazyLock::new(|| Cache::new(400_000));
 
 thread_local! {
     static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({

@@ -85,7 +85,7 @@ const MEMOS_PER_HEADER: usize = 12;
 
 impl Default for HeaderMemos {
     fn default() -> Self {
-        Self(Cache::new(8_000_000))
+        Self(Cache::new(16_000_000))
     }
 }
 

@@ -59,16 +59,8 @@ fn items_know_their_scope() {
         "namespace a::b { inline namespace v { namespace { int x; } } extern \"C\" { int y; } } \
          extern \"C\" int z; int w;",
     );
-    let scopes: Vec<_> = unit
-        .items
-        .iter()
-        .map(|item| (joined(item.namespace(), "::"), item.is_extern_c()))
-        .collect();
-    assert_eq!(
-        scopes,
-        [("a::b", false), ("a::b", true), ("", true), ("", false)]
-            .map(|(path, c)| (path.to_owned(), c))
-    );
+    let scopes: Vec<_> = unit.items.iter().map(|item| joined(item.namespace(), "::")).collect();
+    assert_eq!(scopes, ["a::b", "a::b", "", ""]);
 }
 
 #[test]

@@ -1,38 +1,20 @@
 //! Finds `asm` statements that write memory, wait or fence without telling the compiler.
 
-use gpulint_ir::{Note, Space};
+use gpulint_ir::{AsmEffect, Note, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hazards, MissingClobber, Scene};
 use crate::facts::AccessForm;
 use crate::trace::{At, EventKind, Request};
 
-/// Opcodes are matched by their leading words.
-const WRITES: [&str; 7] =
-    ["st", "atom", "red", "stmatrix", "wmma.store", "multimem.st", "multimem.red"];
-/// These order the accesses before them too.
-const FENCES: [&str; 2] = ["membar", "fence"];
-const ORDERS: [&str; 13] = [
-    "bar",
-    "barrier",
-    "membar",
-    "fence",
-    "cp.async.wait_group",
-    "cp.async.wait_all",
-    "cp.async.bulk.wait_group",
-    "mbarrier.try_wait",
-    "mbarrier.test_wait",
-    "wgmma.wait_group",
-    "griddepcontrol.wait",
-    "s_waitcnt",
-    "s_barrier",
-];
-
 pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
     const MOST_LOOKS: u32 = 3;
     let mut looks = FxHashMap::default();
     for (index, event) in scene.events() {
-        let EventKind::Note(Note::InlineAsm { opcodes, clobbers_memory: false, .. }) = &event.kind
+        let EventKind::Note(Note::InlineAsm {
+            effect: Some((effect, opcode)),
+            clobbers_memory: false,
+        }) = &event.kind
         else {
             continue;
         };
@@ -42,30 +24,18 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
         if *looks > MOST_LOOKS {
             continue;
         }
-        let among = |list: &[&str]| {
-            opcodes.iter().find(|opcode| list.iter().any(|words| starts_with(opcode, words)))
-        };
-        // Parameters are no memory that C++ can name.
-        let write = among(&WRITES).filter(|opcode| !opcode.contains(".param"));
-        let opcode = write.or_else(|| among(&ORDERS));
-        let is_exposed = || {
-            meets_access(scene, index, index + 1..scene.trace.events.len())
-                || among(&FENCES).is_some() && meets_access(scene, index, (0..index).rev())
-        };
-        if write.is_none() && opcode.is_some() && !is_exposed() {
-            continue;
+        let is_exposed = *effect == AsmEffect::Writes
+            || meets_access(scene, index, index + 1..scene.trace.events.len())
+            || *effect == AsmEffect::Fences && meets_access(scene, index, (0..index).rev());
+        if is_exposed {
+            *looks = MOST_LOOKS;
+            hazards.missing_clobbers.push(MissingClobber {
+                place: scene.place(index),
+                opcode: opcode.clone(),
+                writes: *effect == AsmEffect::Writes,
+            });
         }
-        *looks = MOST_LOOKS;
-        hazards.missing_clobbers.extend(opcode.map(|opcode| MissingClobber {
-            place: scene.place(index),
-            opcode: opcode.clone(),
-            writes: write.is_some(),
-        }));
     }
-}
-
-fn starts_with(opcode: &str, words: &str) -> bool {
-    opcode.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Whether C++ makes an access that the compiler may move across a statement, among its `neighbours`

@@ -1,11 +1,11 @@
 //! Questions about terms: what they mention, and whether two threads get the same value from them.
 
-use gpulint_ir::{BinaryOp, Special, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, Integer, Special, Type, UnaryOp};
 use rustc_hash::FxBuildHasher;
 
 use super::Scene;
 use crate::value::Value;
-use crate::value::scalar::{Integer, scramble};
+use crate::value::lanes::scramble;
 use crate::value::term::{Node, Term, TermId};
 
 /// The most terms that one question visits.
@@ -32,7 +32,7 @@ impl Scene<'_> {
                     block_index: matches!(node.term, Term::Special(Special::BlockIndex(_))),
                     block_size: matches!(node.term, Term::Special(Special::BlockSize(_))),
                     warp_size: node.term == Term::Special(Special::WarpSize),
-                    opaque: matches!(node.term, Term::Opaque(..)),
+                    opaque: node.term.is_opaque(),
                     unknown_bits: node.is_per_thread && self.masks_with_unknown(node.term),
                 };
                 let operands = node.term.operands().map(|operand| all[operand.index()]);
@@ -179,7 +179,13 @@ impl Fingerprinter<'_> {
         self.budget = self.budget.checked_sub(1)?;
         let terms = &self.scene.trace.terms;
         Some(match terms[id] {
-            Term::Undefined | Term::Opaque(..) => return None,
+            Term::Undefined
+            | Term::Unknown
+            | Term::Call(..)
+            | Term::Bits(_)
+            | Term::Table(..)
+            | Term::Either(..)
+            | Term::Stream(_) => return None,
             Term::Int(number) => number,
             Term::Counter(value) => self.of(value)?,
             Term::Float(bits, _) => bits as i64,

@@ -1,13 +1,13 @@
 //! An index of the host's trace: its launches, its calls to the runtime, and its error checks.
 
-use gpulint_ir::{BinaryOp, Function, KernelId, Name, Op, Operand, Program};
+use gpulint_ir::{BinaryOp, Function, HostEffect, KernelId, Library, Name, Op, Operand, Program};
 use rustc_hash::FxHashSet;
 
 use super::sources::Sources;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, FrameId, LaunchEvent, Path, Trace};
 use crate::value::Base;
-use crate::value::term::{Input, Term, TermId};
+use crate::value::term::{Term, TermId};
 
 /// The values of `cudaFuncAttribute` that raise a limit.
 #[derive(Clone, Copy)]
@@ -21,6 +21,8 @@ pub(super) enum FunctionAttribute {
 pub struct RuntimeCall {
     pub place: Place,
     pub name: Name,
+    pub library: Library,
+    pub effect: HostEffect,
 }
 
 /// What `cudaFuncSetAttribute` sets an attribute of a kernel to, anywhere in the program.
@@ -47,18 +49,6 @@ impl OptIn {
     }
 }
 
-/// The name of a runtime function without its vendor: `Malloc` for `cudaMalloc` and `hipMalloc`.
-pub(super) fn runtime_name(name: &str) -> Option<&str> {
-    let rest = name.strip_prefix("cuda").or(name.strip_prefix("hip"))?;
-    rest.starts_with(char::is_uppercase).then_some(rest)
-}
-
-/// Whether an input is the error code of a runtime call.
-pub(super) fn is_status(input: &Input) -> bool {
-    input.ty != gpulint_ir::Type::Pointer
-        && input.source.as_deref().and_then(runtime_name).is_some()
-}
-
 fn named_by_initializers(program: &Program) -> FxHashSet<KernelId> {
     let mut kernels = FxHashSet::default();
     let initializers = program.objects.iter().filter_map(|object| object.initializer);
@@ -80,7 +70,7 @@ pub(super) struct Host<'a> {
     pub trace: &'a Trace,
     /// Each with the number of its event.
     pub launches: Vec<(usize, &'a LaunchEvent)>,
-    pub runtime_calls: Vec<(usize, &'a str, &'a CallEvent)>,
+    pub runtime_calls: Vec<(usize, HostEffect, &'a CallEvent)>,
     pub given_streams: Vec<usize>,
     /// The terms whose remainder is computed somewhere, and those that are compared with a limit.
     pub divided: FxHashSet<TermId>,
@@ -134,8 +124,8 @@ impl<'a> Host<'a> {
                 self.checks.push(index)
             }
             EventKind::Call(call) => {
-                let name = runtime_name(&call.name);
-                if name.is_none_or(|name| name.starts_with("Kernel") || name == "GetKernel") {
+                let (is_runtime, effect) = (call.callee.library.is_runtime(), call.callee.effect);
+                if !is_runtime || effect == HostEffect::ShareKernel {
                     self.handed_on.extend(call.arguments.iter().filter_map(|argument| {
                         match argument.base {
                             Base::Kernel(kernel) => Some(kernel),
@@ -143,14 +133,14 @@ impl<'a> Host<'a> {
                         }
                     }));
                 }
-                self.runtime_calls.extend(name.map(|name| (index, name, &**call)));
-                // A function such as `getLastCudaError` or `check(status)` may be defined elsewhere.
-                let fetches = call.name.contains("Last") && call.name.contains("Error");
+                self.runtime_calls.extend(is_runtime.then_some((index, effect, &**call)));
+                // A function such as `check(status)` may be defined elsewhere.
+
                 let is_given_status = call.arguments.iter().any(|argument| {
                     matches!(self.trace.terms[argument.term], Term::Input(_))
                         && self.sources(argument.term) == Sources::STATUS
                 });
-                if fetches || is_given_status {
+                if effect == HostEffect::FetchError || is_given_status {
                     self.checks.push(index);
                 }
             }
@@ -204,8 +194,9 @@ impl<'a> Host<'a> {
     }
 
     pub fn opt_in(&self, kernel: KernelId, wanted: FunctionAttribute) -> OptIn {
-        let asked = self.runtime_calls.iter().filter_map(|&(_, name, call)| {
-            let ("FuncSetAttribute", [function, attribute, value]) = (name, &call.arguments[..])
+        let asked = self.runtime_calls.iter().filter_map(|&(_, effect, call)| {
+            let (HostEffect::SetKernelAttribute, [function, attribute, value]) =
+                (effect, &call.arguments[..])
             else {
                 return None;
             };
@@ -225,7 +216,9 @@ impl<'a> Host<'a> {
     pub fn describe(&self, index: usize, call: &CallEvent) -> RuntimeCall {
         RuntimeCall {
             place: self.trace.place(self.trace.events[index].at),
-            name: call.name.clone(),
+            name: call.callee.name.clone(),
+            library: call.callee.library,
+            effect: call.callee.effect,
         }
     }
 
@@ -233,7 +226,7 @@ impl<'a> Host<'a> {
     pub fn runtime_calls_in(
         &self,
         events: std::ops::Range<usize>,
-    ) -> &[(usize, &'a str, &'a CallEvent)] {
+    ) -> &[(usize, HostEffect, &'a CallEvent)] {
         let [start, end] = [events.start, events.end]
             .map(|bound| self.runtime_calls.partition_point(|call| call.0 < bound));
         &self.runtime_calls[start..end]

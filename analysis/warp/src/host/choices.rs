@@ -1,10 +1,9 @@
 //! Evaluates host terms under the conditions of a path, and under each way to settle their choices.
 
-use gpulint_ir::{BinaryOp, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, Integer, Type, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use crate::trace::{PathId, Trace};
-use crate::value::scalar::Integer;
 use crate::value::term::{Term, TermId, Terms};
 use crate::value::{Base, Value};
 

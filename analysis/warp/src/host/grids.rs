@@ -1,6 +1,6 @@
 //! How the sizes of a launch were computed.
 
-use gpulint_ir::{BinaryOp, KernelId, Name};
+use gpulint_ir::{BinaryOp, HostEffect, KernelId, Name};
 
 use super::calls::Host;
 use crate::facts::Place;
@@ -73,7 +73,7 @@ fn without_rounding(terms: &Terms, mut id: TermId) -> TermId {
     loop {
         id = match terms[id] {
             Term::Convert { from, .. } => from,
-            Term::Opaque(inner, TermId::UNDEFINED) => inner,
+            Term::Call(_, inner, TermId::UNDEFINED) | Term::Bits(inner) => inner,
             _ => return id,
         }
     }
@@ -135,9 +135,7 @@ fn grows_freely(host: &Host, id: TermId, depth: u32) -> bool {
             let before = host.runtime_calls_in(0..input.born).last();
             !input.name.is_empty()
                 && !before.is_some_and(|call| {
-                    ["Occupancy", "GetDevice", "DeviceGet"]
-                        .iter()
-                        .any(|query| call.1.starts_with(query))
+                    matches!(call.1, HostEffect::QueryDevice | HostEffect::QueryProperties)
                 })
         }
         Term::Binary { op: BinaryOp::Add | BinaryOp::Mul | BinaryOp::Max, left, right, .. } => {

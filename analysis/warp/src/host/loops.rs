@@ -2,20 +2,18 @@
 
 use std::ops::Range;
 
-use gpulint_ir::{BranchKind, Space};
+use gpulint_ir::{Allocator, BlockId, BranchKind, FunctionRole, HostEffect, Space};
 
-use super::calls::{Host, RuntimeCall, is_status, runtime_name};
-use super::streams::is_pageable_allocator;
+use super::calls::{Host, RuntimeCall};
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, LoopEvent};
+use crate::value::term::InputSource;
 use crate::value::{Base, Value};
 
 /// `cudaMemcpyDeviceToDevice`, for which the host does not wait.
 const DEVICE_TO_DEVICE: i64 = 3;
 /// `cudaMemcpyDefault`, with which the pointers tell the direction.
 const INFERRED_DIRECTION: i64 = 4;
-/// The runtime's allocators of host memory.
-const PINNED: [&str; 3] = ["MallocHost", "HostAlloc", "HostMalloc"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LaunchLoop {
@@ -81,16 +79,17 @@ fn describe(host: &Host, starts: &[usize], trips: Option<u64>) -> Option<LaunchL
     let on_every_trip = |is_wanted: IsWanted| {
         let wanted = |trip: &Range<usize>| {
             let (calls, launches) = (host.runtime_calls_in(trip.clone()), launches_in(trip));
-            calls.iter().filter(move |&&(index, name, call)| {
-                is_wanted(name, call, launches)
+            calls.iter().filter(move |&&(index, effect, call)| {
+                is_wanted(effect, call, launches)
                     && host.conditions_since(&events[index], starts[0]).next().is_none()
             })
         };
-        let is_same = |first: &(usize, &str, &CallEvent), other: &(usize, &str, &CallEvent)| {
+        let is_same = |first: &(usize, HostEffect, &CallEvent),
+                       other: &(usize, HostEffect, &CallEvent)| {
             // Trips that take turns between streams overlap in spite of their waits.
             let stream = |call: &CallEvent| call.arguments.first().map(|stream| stream.base);
             events[other.0].at == events[first.0].at
-                && (first.1 != "StreamSynchronize" || stream(first.2) == stream(other.2))
+                && (first.1 != HostEffect::SynchronizeStream || stream(first.2) == stream(other.2))
         };
         wanted(&ran[0])
             .find(|first| {
@@ -98,17 +97,26 @@ fn describe(host: &Host, starts: &[usize], trips: Option<u64>) -> Option<LaunchL
             })
             .copied()
     };
-    let wait = on_every_trip(&|name, call, launches| waits(host, name, call, launches));
-    let allocation = on_every_trip(&|name, _, _| is_allocation(name))
-        .zip(on_every_trip(&|name, _, _| ["Free", "FreeHost", "HostFree"].contains(&name)));
+    let wait = on_every_trip(&|effect, call, launches| waits(host, effect, call, launches));
+    let allocation = on_every_trip(&|effect, _, _| {
+        matches!(
+            effect,
+            HostEffect::Allocate(Allocator::Device | Allocator::Managed | Allocator::Pinned)
+        )
+    })
+    .zip(on_every_trip(&|effect, _, _| {
+        matches!(effect, HostEffect::Free | HostEffect::FreePinned)
+    }));
     let blocks = |launch: &LaunchEvent| {
         launch
             .grid
             .iter()
             .try_fold(1u64, |blocks, size| Some(blocks.saturating_mul(size.exact()? as u64)))
     };
-    let capture =
-        host.runtime_calls_in(0..launches[0].0).iter().rfind(|call| call.1.ends_with("Capture"));
+    let capture = host
+        .runtime_calls_in(0..launches[0].0)
+        .iter()
+        .rfind(|call| matches!(call.1, HostEffect::BeginCapture | HostEffect::EndCapture));
     Some(LaunchLoop {
         place: host.trace.place(events[starts[0]].at),
         trips,
@@ -122,40 +130,46 @@ fn describe(host: &Host, starts: &[usize], trips: Option<u64>) -> Option<LaunchL
         is_timed: events[whole.clone()].iter().any(|event| reads_clock(host, event)),
         is_steered_by_results: wait
             .is_some_and(|(wait, ..)| is_steered(host, wait..whole.end, &events[starts[0]])),
-        sets_device: host.runtime_calls_in(whole).iter().any(|call| call.1 == "SetDevice"),
-        is_captured: capture.is_some_and(|call| call.1 == "StreamBeginCapture"),
+        sets_device: host
+            .runtime_calls_in(whole)
+            .iter()
+            .any(|call| call.1 == HostEffect::SetDevice),
+        is_captured: capture.is_some_and(|call| call.1 == HostEffect::BeginCapture),
     })
 }
 
 /// A wait for another stream than the trip launches on, or for an earlier event, is how a pipeline recycles
 /// its buffers.
-fn waits(host: &Host, name: &str, call: &CallEvent, launches: &[(usize, &LaunchEvent)]) -> bool {
-    match name {
-        "DeviceSynchronize" | "ThreadSynchronize" => true,
-        "EventSynchronize" => launches.last().is_some_and(|&(launch, _)| {
+fn waits(
+    host: &Host,
+    effect: HostEffect,
+    call: &CallEvent,
+    launches: &[(usize, &LaunchEvent)],
+) -> bool {
+    match effect {
+        HostEffect::SynchronizeDevice => true,
+        HostEffect::SynchronizeEvent => launches.last().is_some_and(|&(launch, _)| {
             let event = |call: &CallEvent| call.arguments.first().map(|event| event.term);
             let mut pairs = host.runtime_calls_in(launch..usize::MAX).windows(2).take(2);
             pairs.any(|pair| {
-                pair[0].1 == "EventRecord"
+                pair[0].1 == HostEffect::RecordEvent
                     && std::ptr::eq(pair[1].2, call)
                     && event(pair[0].2) == event(call)
             })
         }),
-        "StreamSynchronize" => {
+        HostEffect::SynchronizeStream => {
             let stream = call.arguments.first();
             launches.last().zip(stream).is_some_and(|((_, launch), stream)| {
                 (launch.stream.base, launch.stream.lanes) == (stream.base, stream.lanes)
             })
         }
-        "Memcpy" | "Memcpy2D" | "MemcpyToSymbol" | "MemcpyFromSymbol" => {
-            match call.arguments.last().and_then(|kind| kind.exact()) {
-                Some(DEVICE_TO_DEVICE) => false,
-                Some(INFERRED_DIRECTION) | None => {
-                    call.arguments.iter().any(|argument| is_in_host_memory(host, argument))
-                }
-                Some(_) => true,
+        HostEffect::Copy => match call.arguments.last().and_then(|kind| kind.exact()) {
+            Some(DEVICE_TO_DEVICE) => false,
+            Some(INFERRED_DIRECTION) | None => {
+                call.arguments.iter().any(|argument| is_in_host_memory(host, argument))
             }
-        }
+            Some(_) => true,
+        },
         _ => false,
     }
 }
@@ -164,49 +178,32 @@ fn waits(host: &Host, name: &str, call: &CallEvent, launches: &[(usize, &LaunchE
 fn is_in_host_memory(host: &Host, pointer: &Value) -> bool {
     match pointer.base {
         Base::Object(id) => host.program.object(id).space == Space::Local,
-        Base::Input(id) => host.trace.terms.input(id).source.as_deref().is_some_and(|allocator| {
-            let is_pinned = runtime_name(allocator).is_some_and(|name| PINNED.contains(&name));
-            is_pinned || is_pageable_allocator(allocator)
-        }),
+        Base::Input(id) => {
+            matches!(host.trace.terms.input(id).source, InputSource::Allocation(it) if it.is_pageable() || it == Allocator::Pinned)
+        }
         _ => false,
     }
 }
 
-fn is_allocation(name: &str) -> bool {
-    ["Malloc", "MallocManaged", "MallocPitch", "Malloc3D"].contains(&name) || PINNED.contains(&name)
-}
-
 fn reads_clock(host: &Host, event: &Event) -> bool {
-    let name = match &event.kind {
-        EventKind::Call(call) => &call.name,
-        EventKind::Block(gpulint_ir::BlockId(0)) => {
-            &host.program.function(host.trace.frames[event.at.frame.index()].function).name
+    match &event.kind {
+        EventKind::Call(call) => call.callee.effect == HostEffect::ReadClock,
+        EventKind::Block(BlockId(0)) => {
+            host.program.function(host.trace.frames[event.at.frame.index()].function).role
+                == FunctionRole::Timer
         }
-        _ => return false,
-    };
-    let name = name.to_lowercase();
-    let is_call = matches!(event.kind, EventKind::Call(_));
-    ["clock", "timer", "elapsed", "stopwatch"].iter().any(|word| name.contains(word))
-        || (is_call
-            && [
-                "time",
-                "timeofday",
-                "now",
-                "second",
-                "seconds",
-                "time_ms",
-                "time_us",
-                "performancecounter",
-            ]
-            .iter()
-            .any(|word| name.ends_with(word)))
+        _ => false,
+    }
 }
 
 /// Whether a way out of the loop that `entered` began depends on a value from after the wait.
 fn is_steered(host: &Host, after_wait: Range<usize>, entered: &Event) -> bool {
     let trace = host.trace;
     let is_result = |term| {
-        trace.terms.inputs_of(term).any(|input| input.born >= after_wait.start && !is_status(input))
+        trace
+            .terms
+            .inputs_of(term)
+            .any(|input| input.born >= after_wait.start && !input.is_status())
     };
     let mut exits =
         trace.paths.iter().filter(|side| side.leaves_loop && after_wait.contains(&side.branch));
@@ -228,5 +225,5 @@ fn depth(events: &[Event]) -> i32 {
     events.iter().map(change).sum()
 }
 
-/// A question about a runtime call, given its name and the launches of its trip.
-type IsWanted<'f> = &'f dyn Fn(&str, &CallEvent, &[(usize, &LaunchEvent)]) -> bool;
+/// A question about a runtime call, given its effect and the launches of its trip.
+type IsWanted<'f> = &'f dyn Fn(HostEffect, &CallEvent, &[(usize, &LaunchEvent)]) -> bool;

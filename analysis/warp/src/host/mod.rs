@@ -12,6 +12,7 @@ mod loops;
 mod sources;
 mod streams;
 
+use gpulint_ir::Library;
 use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
@@ -274,10 +275,7 @@ fn argument(
 }
 
 fn outside_call(trace: &Trace, event: &Event, call: &CallEvent) -> Option<OutsideCall> {
-    let is_runtime =
-        ["cuda", "hip", "std::", "operator"].iter().any(|prefix| call.name.starts_with(prefix))
-            && !call.name.contains('_');
-    if call.name.is_empty() || is_runtime {
+    if call.callee.name.is_empty() || call.callee.library != Library::Other {
         return None;
     }
     let mut choices = Choices::on_path(trace, event.path);
@@ -305,5 +303,5 @@ fn outside_call(trace: &Trace, event: &Event, call: &CallEvent) -> Option<Outsid
         .iter()
         .flat_map(|argument| &argument.parts)
         .any(|part| !matches!(part.value, Known::Same(..)));
-    is_informative.then(|| OutsideCall { name: call.name.clone(), arguments })
+    is_informative.then(|| OutsideCall { name: call.callee.name.clone(), arguments })
 }

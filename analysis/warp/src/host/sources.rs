@@ -1,6 +1,5 @@
 //! Where the unknowns of each host term come from.
 
-use super::calls::is_status;
 use crate::value::term::{Term, TermId, Terms};
 
 /// The kinds of input that one term is computed from.
@@ -22,7 +21,7 @@ impl Sources {
             let of = |operand: TermId| all[operand.index()].0;
             all.push(match node.term {
                 Term::Input(id) => match terms.input(id) {
-                    input if is_status(input) => Self::STATUS,
+                    input if input.is_status() => Self::STATUS,
                     input if input.is_allocation() => Self::ALLOCATION,
                     input if input.is_device_property() => Self::DEVICE_PROPERTY,
                     _ => Self::OTHER,

@@ -1,10 +1,12 @@
 //! What functions do with the streams that they are given, and what they copy on streams.
 
-use gpulint_ir::{Block, BranchKind, Function, Name, Operand, Space, Terminator};
+use gpulint_ir::{
+    Allocator, Block, BranchKind, Function, HostEffect, Name, Operand, Space, Terminator,
+};
 
 use super::calls::{Host, RuntimeCall};
 use crate::trace::{EventKind, FrameId, LaunchEvent};
-use crate::value::term::{Term, TermId, Terms};
+use crate::value::term::{InputSource, Term, TermId, Terms};
 use crate::value::{Base, Value};
 
 /// A stream parameter of a function on the way to a launch.
@@ -30,15 +32,16 @@ pub struct PageableCopy {
     pub call: RuntimeCall,
     /// The variable that holds the pointer; may be empty.
     pub name: Name,
-    /// `malloc`, `operator new` or the prelude's `std::vector::__heap`.
-    pub allocator: Name,
+    pub allocator: Allocator,
+    /// The function that allocated it.
+    pub function: Name,
     pub allocation: crate::Place,
 }
 
 /// A stream's term, then the terms that it had in the callers that passed it on.
 fn lineage(terms: &Terms, stream: TermId) -> impl Iterator<Item = TermId> {
     std::iter::successors(Some(stream), |&id| match terms[id] {
-        Term::Opaque(inner, TermId::UNDEFINED) | Term::Convert { from: inner, .. }
+        Term::Stream(inner) | Term::Bits(inner) | Term::Convert { from: inner, .. }
             if inner != TermId::UNDEFINED =>
         {
             Some(inner)
@@ -103,7 +106,14 @@ pub(super) fn ignored_stream(
 
 pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
     let (trace, mut found) = (host.trace, Vec::new());
-    let is_slow = |name: &str| ["GetDeviceProperties", "Malloc", "Free"].contains(&name);
+    let is_slow = |effect| {
+        matches!(
+            effect,
+            HostEffect::QueryProperties
+                | HostEffect::Allocate(Allocator::Device)
+                | HostEffect::Free
+        )
+    };
     if host.given_streams.is_empty() || !host.runtime_calls.iter().any(|call| is_slow(call.1)) {
         return found;
     }
@@ -127,8 +137,8 @@ pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
             .map(|side| (side.branch, side.holds))
             .collect();
         let calls = host.runtime_calls_in(since..next_call.unwrap_or(trace.events.len())).iter();
-        for &(event, name, call) in calls.take_while(|call| is_inside(call.0)) {
-            if !is_slow(name) {
+        for &(event, effect, call) in calls.take_while(|call| is_inside(call.0)) {
+            if !is_slow(effect) {
                 continue;
             }
             let slow = SlowCall { call: host.describe(event, call), stream: stream.clone() };
@@ -171,50 +181,45 @@ pub(super) fn pageable_copies(host: &Host) -> Vec<PageableCopy> {
     let registered: Vec<Base> = host
         .runtime_calls
         .iter()
-        .filter(|call| call.1 == "HostRegister")
+        .filter(|call| call.1 == HostEffect::Register)
         .filter_map(|call| Some(call.2.arguments.first()?.base))
         .collect();
-    for &(index, name, call) in &host.runtime_calls {
+    for &(index, effect, call) in &host.runtime_calls {
         // 0 and 1 are the default and the legacy stream.
         let is_on_stream = call
             .arguments
             .last()
             .is_some_and(|stream| stream.exact().is_none_or(|stream| stream > 1));
-        if !(name.starts_with("Memcpy") && name.ends_with("Async") && is_on_stream) {
+        if effect != HostEffect::CopyAsync || !is_on_stream {
             continue;
         }
         let pageable = |pointer: &Value| {
             let Base::Input(id) = pointer.base else { return None };
             let input = trace.terms.input(id);
-            let allocator = input.source.clone().filter(|source| is_pageable_allocator(source))?;
+            let InputSource::Allocation(allocator) = input.source else { return None };
             // Each call of `data()` gives a new pointer, so any vector's registration may be this one's.
             let may_be_vector = |base: &Base| match *base {
                 Base::Input(id) => {
-                    trace.terms.input(id).source.as_ref().is_none_or(|source| *source == allocator)
+                    [InputSource::Given, input.source].contains(&trace.terms.input(id).source)
                 }
                 _ => true,
             };
-            let is_registered = if allocator.contains("vector") {
+            let is_registered = if allocator == Allocator::Vector {
                 registered.iter().any(may_be_vector)
             } else {
                 registered.contains(&pointer.base)
             };
-            let allocation = trace.place(trace.events.get(input.born)?.at);
-            (!is_registered).then(|| PageableCopy {
+            let allocation = trace.events.get(input.born)?;
+            let EventKind::Call(made) = &allocation.kind else { return None };
+            (allocator.is_pageable() && !is_registered).then(|| PageableCopy {
                 call: host.describe(index, call),
                 name: input.name.clone(),
                 allocator,
-                allocation,
+                function: made.callee.name.clone(),
+                allocation: trace.place(allocation.at),
             })
         };
         found.extend(call.arguments.iter().find_map(pageable).filter(|copy| !found.contains(copy)));
     }
     found
-}
-
-pub(super) fn is_pageable_allocator(name: &str) -> bool {
-    let name = name.trim_start_matches("std::");
-    name.starts_with("operator new")
-        || ["malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "vector::__heap"]
-            .contains(&name)
 }

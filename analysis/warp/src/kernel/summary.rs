@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
-    BinaryOp, Block, ComputeClass, Feature, Note, ObjectId, Op, Operand, Program, Space, Sync, Type,
+    BinaryOp, Block, ComputeClass, Feature, Intrinsic, Note, ObjectId, Op, Operand, Program, Space,
+    Sync, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -148,11 +149,7 @@ fn block_flops(block: &Block) -> f64 {
             ty,
             ..
         } if ty.is_float() => 1.0,
-        Op::Compute { name, class: ComputeClass::Simple, .. }
-            if name.contains("fma") && !name.starts_with("fmax") =>
-        {
-            2.0
-        }
+        Op::Compute { intrinsic: Intrinsic::MultiplyAdd, .. } => 2.0,
         Op::Compute { class: ComputeClass::Library, .. } => 1.0,
         _ => 0.0,
     };

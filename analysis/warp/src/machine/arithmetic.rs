@@ -1,10 +1,9 @@
 //! Operations on values: their numbers, their origins and their terms together.
 
-use gpulint_ir::{BinaryOp, Special, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, Integer, Special, Type, UnaryOp, float_binary};
 
 use super::Machine;
 use crate::value::lanes::Lanes;
-use crate::value::scalar::{Integer, float_binary};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Origin, Spread, Value};
 
@@ -60,7 +59,7 @@ impl Machine<'_> {
         if value.origin.is_exact() && value.lanes == Lanes::ZERO {
             self.zero(ty)
         } else {
-            self.unmodelled(ty, Term::Opaque(value.term, TermId::UNDEFINED), &[value])
+            self.unmodelled(ty, Term::Bits(value.term), &[value])
         }
     }
 
@@ -323,7 +322,7 @@ impl Machine<'_> {
     pub(super) fn per_thread(&mut self, lanes: Lanes, inputs: &[Value]) -> Value {
         let lane = self.term(Term::Special(Special::Lane));
         let term = self
-            .term(Term::Opaque(lane, inputs.first().map_or(TermId::UNDEFINED, |input| input.term)));
+            .term(Term::Table(lane, inputs.first().map_or(TermId::UNDEFINED, |input| input.term)));
         Value { lanes, term, origin: origin_of(inputs), ..Value::default() }
     }
 }

@@ -1,12 +1,11 @@
 //! Shuffles and votes between the lanes of a warp.
 
-use gpulint_ir::{Operand, Register, ShuffleMode, Type, WarpOp};
+use gpulint_ir::{Integer, Operand, Register, ShuffleMode, Type, WarpOp};
 
 use super::control::Activation;
 use super::{Machine, State};
 use crate::trace::EventKind;
-use crate::value::scalar::Integer;
-use crate::value::term::{Term, TermId};
+use crate::value::term::Term;
 use crate::value::{Spread, Value};
 
 impl<'a> Machine<'a> {
@@ -70,11 +69,7 @@ impl<'a> Machine<'a> {
         let Some(width) = width.filter(|_| !value.origin.is_data() && !lane.origin.is_data())
         else {
             let unknown = self.made_up(ty, if is_broadcast { Spread::Warp } else { Spread::Lane });
-            return Value {
-                base: value.base,
-                term: self.term(Term::Opaque(value.term, TermId::UNDEFINED)),
-                ..unknown
-            };
+            return Value { base: value.base, term: self.term(Term::Bits(value.term)), ..unknown };
         };
         let (values, value_offset) = self.trace.vectors.numbers(value.lanes);
         let (lanes, lane_offset) = self.trace.vectors.numbers(lane.lanes);

@@ -1,18 +1,17 @@
 //! Calls, and what leaves the program: launches and functions that are defined elsewhere.
 
 use gpulint_ir::{
-    Call, Callee, ComputeClass, FunctionId, Launch, LaunchArguments, Name, Parameter, Type,
+    Call, Callee, ComputeClass, External, FunctionId, HostEffect, Launch, LaunchArguments, Name,
+    Parameter, StreamPassing, Type,
 };
-
 use smallvec::{SmallVec, smallvec};
 
 use super::control::{Activation, Group};
 use super::instruction::Values;
 use super::{Machine, State};
 use crate::trace::{CallEvent, EventKind, LaunchEvent};
-use crate::value::scalar::is_float_function;
 use crate::value::store::{Cell, Rest};
-use crate::value::term::{Term, TermId};
+use crate::value::term::{InputSource, Term};
 use crate::value::{Base, Value};
 
 const MAX_CALL_DEPTH: usize = 96;
@@ -35,8 +34,8 @@ impl<'a> Machine<'a> {
     ) -> bool {
         let callee = match &call.callee {
             Callee::Value(callee) => self.read(activation, *callee, Type::Pointer),
-            Callee::External { name, read_only } => {
-                self.call_outside(activation, call, name.clone(), *read_only, state);
+            Callee::External(callee) => {
+                self.call_outside(activation, call, callee.clone(), state);
                 return true;
             }
         };
@@ -53,7 +52,9 @@ impl<'a> Machine<'a> {
                 if !function.blocks.is_empty() {
                     targets.iter().for_each(|&id| self.cut_short(id));
                 }
-                self.call_outside(activation, call, function.name.clone(), read_only, state);
+                let callee =
+                    External { name: function.name.clone(), read_only, ..External::default() };
+                self.call_outside(activation, call, callee, state);
             } else {
                 let arguments = self.read_all(activation, &call.arguments);
                 let reason =
@@ -69,7 +70,7 @@ impl<'a> Machine<'a> {
             return true;
         }
         if targets.is_empty() {
-            self.call_outside(activation, call, Name::default(), 0, state);
+            self.call_outside(activation, call, External::default(), state);
             return true;
         }
 
@@ -136,18 +137,17 @@ impl<'a> Machine<'a> {
         targets
     }
 
-    /// Calls a function with no body here. An empty name is a call through an unknown pointer.
+    /// Calls a function with no body here.
     fn call_outside(
         &mut self,
         activation: &mut Activation<'a>,
         call: &Call,
-        name: Name,
-        read_only: u64,
+        callee: External,
         state: &mut State,
     ) {
         let arguments = self.read_all(activation, &call.arguments);
         if !self.is_host() {
-            let reason = match &*name {
+            let reason = match &*callee.name {
                 "" => "call through a function pointer that is not known".into(),
                 name => format!("call to `{name}`, whose definition was not found").into(),
             };
@@ -159,59 +159,62 @@ impl<'a> Machine<'a> {
                 state,
             );
         }
-        if is_float_function(&name) {
-            return self.compute(
+        if let HostEffect::Math(intrinsic) = callee.effect {
+            self.compute(
                 activation,
                 call.to.as_slice(),
-                &name,
+                intrinsic,
                 ComputeClass::Simple,
-                arguments,
+                &arguments,
                 state,
             );
+            return;
         }
         let pointees = arguments.iter().map(|argument| self.pointee(argument, state)).collect();
         for (index, argument) in arguments.iter().enumerate() {
-            if index == 0 && allocates_through_pointer(&name) {
-                let pointer =
-                    self.unknown_input(Name::default(), Type::Pointer, Some(name.clone()));
+            if let (0, HostEffect::Allocate(allocator)) = (index, callee.effect)
+                && !allocator.is_returned()
+            {
+                let pointer = self.unknown_input(
+                    Name::default(),
+                    Type::Pointer,
+                    InputSource::Allocation(allocator),
+                );
                 self.store(*argument, Type::Pointer, pointer, state);
-            } else if index >= 64 || read_only >> index & 1 == 0 {
+            } else if index >= 64 || callee.read_only >> index & 1 == 0 {
                 self.clobber(argument, state);
             }
         }
-        if let Some(answer) = arguments.first().filter(|_| asks_about_device(&name))
+        if matches!(callee.effect, HostEffect::QueryDevice | HostEffect::QueryProperties)
+            && let Some(answer) = arguments.first()
             && !self.queried.contains(&answer.base)
         {
             self.queried.push(answer.base);
         }
         if let Some(to) = call.to {
-            let result = self.unknown_input(
-                Name::default(),
-                activation.routine.function.type_of(to),
-                Some(name.clone()),
-            );
+            let ty = activation.routine.function.type_of(to);
+            let source = match callee.effect {
+                HostEffect::Allocate(allocator) if allocator.is_returned() => {
+                    InputSource::Allocation(allocator)
+                }
+                _ if callee.library.is_runtime() && ty != Type::Pointer => InputSource::Status,
+                _ => InputSource::Call,
+            };
+            let result = self.unknown_input(Name::default(), ty, source);
             self.assign(activation, to, result);
         }
-        self.record(state, EventKind::Call(Box::new(CallEvent { name, arguments, pointees })));
+        self.record(state, EventKind::Call(Box::new(CallEvent { callee, arguments, pointees })));
     }
 
     /// Gives each stream parameter a term of its own, so that a launch shows which ones it passes on.
     pub(super) fn mark_streams(&mut self, activation: &mut Activation<'a>, state: &mut State) {
         for (index, parameter) in activation.routine.function.parameters.iter().enumerate() {
-            let spelling = parameter
-                .type_name
-                .trim_start_matches("const ")
-                .trim_end_matches(['&', ' '])
-                .trim_end_matches(" const");
-            if !["cudaStream_t", "hipStream_t", "CUstream"].contains(&spelling) {
-                continue;
-            }
+            let Some(passing) = parameter.stream else { continue };
             let (argument, is_reference) =
-                (activation.registers[index], parameter.type_name.ends_with('&'));
+                (activation.registers[index], passing == StreamPassing::Reference);
             let given =
                 if is_reference { self.load(argument, Type::Pointer, state) } else { argument };
-            let stream =
-                Value { term: self.term(Term::Opaque(given.term, TermId::UNDEFINED)), ..given };
+            let stream = Value { term: self.term(Term::Stream(given.term)), ..given };
             if is_reference {
                 self.store(argument, Type::Pointer, stream, state);
             } else {
@@ -311,16 +314,4 @@ impl<'a> Machine<'a> {
         }
         cells
     }
-}
-
-/// `cudaMalloc`, `hipHostMalloc`, `cuMemAlloc` and the like, which write the new pointer first.
-fn allocates_through_pointer(name: &str) -> bool {
-    let is_runtime = name.starts_with("cu") || name.starts_with("hip");
-    (is_runtime && (name.contains("Malloc") || name.contains("Alloc"))) || name == "posix_memalign"
-}
-
-/// `cudaGetDeviceProperties`, `cudaDeviceGetAttribute` and the like, which write their answer first.
-fn asks_about_device(name: &str) -> bool {
-    (name.starts_with("cu") || name.starts_with("hip"))
-        && ["GetDevice", "DeviceGet", "Occupancy"].iter().any(|word| name.contains(word))
 }

@@ -3,12 +3,11 @@
 //! Floats that differ between threads have no numbers, since nearly all of them are data. One that is
 //! converted to an integer is worked out then, from its term, if all its leaves are known.
 
-use gpulint_ir::{Name, Type, UnaryOp};
+use gpulint_ir::{Integer, Intrinsic, Type, UnaryOp, float_binary};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Machine;
-use crate::value::scalar::{Integer, float_binary, float_function, is_float_function};
 use crate::value::term::{Term, TermId};
 use crate::value::{Origin, Value};
 
@@ -21,7 +20,7 @@ pub(super) type Leaves = FxHashMap<TermId, Leaf>;
 #[derive(Clone)]
 pub(super) enum Leaf {
     Converted(Value, Integer),
-    Call(Name, SmallVec<[TermId; 3]>),
+    Call(Intrinsic, SmallVec<[TermId; 3]>),
 }
 
 impl Machine<'_> {
@@ -44,17 +43,17 @@ impl Machine<'_> {
     /// A call to a pure library function.
     pub(super) fn call_formula(
         &mut self,
-        name: &Name,
+        intrinsic: Intrinsic,
         ty: Type,
         term: Term,
         inputs: &[Value],
     ) -> Value {
         let value = self.unmodelled(ty, term, inputs);
-        if self.formulas.is_empty() || !is_float_function(name) {
+        if self.formulas.is_empty() || intrinsic == Intrinsic::Other {
             return value;
         }
         let arguments = inputs.iter().map(|input| input.term).collect();
-        self.formulas.insert(value.term, Leaf::Call(name.clone(), arguments));
+        self.formulas.insert(value.term, Leaf::Call(intrinsic, arguments));
         let solved = (!ty.is_float()).then(|| self.solve(value.term, ty, term));
         solved.flatten().unwrap_or(value)
     }
@@ -113,14 +112,14 @@ impl Machine<'_> {
                         ty,
                     )
                 }
-                (_, Some(Leaf::Call(name, arguments))) => {
+                (_, Some(Leaf::Call(intrinsic, arguments))) => {
                     let columns =
                         arguments.iter().map(|&argument| self.numbers_of(argument, origin, fuel));
                     let columns: Vec<Vec<f64>> = columns.collect::<Option<_>>()?;
                     let call = |thread: usize| {
                         let row: SmallVec<[f64; 3]> =
                             columns.iter().map(|column| column[thread]).collect();
-                        float_function(&name, &row)
+                        intrinsic.apply(&row)
                     };
                     ((0..threads).map(call).collect::<Option<_>>()?, Type::F64)
                 }

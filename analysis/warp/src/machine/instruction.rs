@@ -1,15 +1,15 @@
 //! Runs one instruction.
 
 use gpulint_ir::{
-    ComputeClass, Name, Note, ObjectId, Op, Operand, Register, Space, Special, Sync, Type,
+    ComputeClass, Integer, Intrinsic, Name, Note, ObjectId, Op, Operand, Register, Space, Special,
+    Sync, Type,
 };
 use smallvec::SmallVec;
 
 use super::control::Activation;
 use super::loops::Comparison;
 use super::{Machine, State};
-use crate::trace::{CallEvent, EventKind, Holding};
-use crate::value::scalar::{Integer, float_function};
+use crate::trace::{EventKind, Holding, MathCall};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Spread, Value};
 
@@ -79,9 +79,13 @@ impl<'a> Machine<'a> {
     /// Runs the instructions that do more than compute one value.
     fn execute_effect(&mut self, activation: &mut Activation<'a>, op: &'a Op, state: &mut State) {
         match op {
-            Op::Compute { to, name, class, inputs } => {
-                let inputs = self.read_all(activation, inputs);
-                self.compute(activation, to, name, *class, inputs, state);
+            &Op::Compute { ref to, ref name, intrinsic, class, ref inputs } => {
+                let arguments = self.read_all(activation, inputs);
+                let is_folded = self.compute(activation, to, intrinsic, class, &arguments, state);
+                if class == ComputeClass::Library && !is_folded {
+                    let call = MathCall { name: name.clone(), intrinsic, arguments };
+                    self.record(state, EventKind::Math(Box::new(call)));
+                }
             }
             Op::Sync(sync) => {
                 let event = match *sync {
@@ -89,14 +93,15 @@ impl<'a> Machine<'a> {
                     Sync::Warp { mask } => {
                         EventKind::WarpBarrier { mask: self.read_any(activation, mask) }
                     }
-                    Sync::Unmodelled => {
-                        self.leave_unchecked(UNMODELLED_SYNC);
-                        EventKind::Unmodelled
-                    }
+
                     Sync::Fence => EventKind::Fence,
                     Sync::AsyncCommit => EventKind::AsyncCommit,
                     Sync::AsyncWait { pending } => {
                         EventKind::AsyncWait { pending: self.read_any(activation, pending) }
+                    }
+                    _ => {
+                        self.leave_unchecked(UNMODELLED_SYNC);
+                        EventKind::Unmodelled
                     }
                 };
                 self.record(state, event);
@@ -115,22 +120,23 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Returns whether the result is a constant.
     pub(super) fn compute(
         &mut self,
         activation: &mut Activation<'a>,
         to: &[Register],
-        name: &Name,
+        intrinsic: Intrinsic,
         class: ComputeClass,
-        inputs: Values,
+        inputs: &[Value],
         state: &mut State,
-    ) {
+    ) -> bool {
         let numbers: Option<SmallVec<[f64; 2]>> = inputs.iter().map(Value::exact_float).collect();
-        if let (Some(number), &[to]) =
-            (numbers.and_then(|numbers| float_function(name, &numbers)), to)
+        if let (Some(number), &[to]) = (numbers.and_then(|numbers| intrinsic.apply(&numbers)), to)
             && activation.routine.function.type_of(to).is_float()
         {
             let value = self.float(number);
-            return self.assign(activation, to, value);
+            self.assign(activation, to, value);
+            return true;
         }
         let term_of =
             |index: usize| inputs.get(index).map_or(TermId::UNDEFINED, |input| input.term);
@@ -140,17 +146,19 @@ impl<'a> Machine<'a> {
         for &register in to {
             let ty = activation.routine.function.type_of(register);
             let value = if is_pure {
-                self.call_formula(name, ty, Term::Opaque(term_of(0), term_of(1)), &inputs)
+                self.call_formula(
+                    intrinsic,
+                    ty,
+                    Term::Call(intrinsic, term_of(0), term_of(1)),
+                    inputs,
+                )
             } else {
                 self.made_up(ty, Spread::Lane)
             };
             self.assign(activation, register, value);
         }
         inputs.iter().for_each(|input| self.clobber(input, state));
-        if class == ComputeClass::Library {
-            let call = CallEvent { name: name.clone(), arguments: inputs, pointees: Vec::new() };
-            self.record(state, EventKind::Call(Box::new(call)));
-        }
+        false
     }
 
     pub(super) fn skip_unknown_code(

@@ -104,7 +104,7 @@ impl Machine<'_> {
         let term = if are_siblings {
             first.condition
         } else {
-            self.term(Term::Opaque(first.condition, second.condition))
+            self.term(Term::Either(first.condition, second.condition))
         };
         let holds_for_first = !are_siblings || first.holds;
         let lanes = Lanes::splat(((contrary[0] <= contrary[1]) == holds_for_first).into());

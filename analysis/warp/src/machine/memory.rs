@@ -5,13 +5,13 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{BinaryOp, Name, Object, ObjectId, Space, Type};
+use gpulint_ir::{BinaryOp, FunctionRole, Name, Object, ObjectId, Space, Type};
 
 use super::{Machine, State};
 use crate::trace::Holding;
 use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
-use crate::value::term::{Input, Term, TermId};
+use crate::value::term::{InputSource, Term};
 use crate::value::{Base, Origin, Spread, Value};
 
 /// A host table of at most this many entries gives each of them for an unknown index.
@@ -60,7 +60,7 @@ impl Machine<'_> {
             && self
                 .call_stack
                 .first()
-                .is_some_and(|&entry| &*self.program.function(entry).name == "main");
+                .is_some_and(|&entry| self.program.function(entry).role == FunctionRole::Main);
         let mut contents = Rc::new(Contents::filled(Rest::Unknown(Spread::Block)));
         if let Some(initializer) =
             object.initializer.filter(|_| (object.is_const || from_main) && self.may_call())
@@ -126,8 +126,11 @@ impl Machine<'_> {
                         _ => Name::default(),
                     };
                     // The next read must find the same unknown.
-                    let source =
-                        self.queried.contains(&base).then(|| Input::DEVICE_PROPERTY.into());
+                    let source = if self.queried.contains(&base) {
+                        InputSource::DeviceProperty
+                    } else {
+                        InputSource::Given
+                    };
                     let value = self.unknown_input(name, ty, source);
                     drop(contents);
                     self.edit(state, base).set(Cell { offset, ty, value });
@@ -168,7 +171,7 @@ impl Machine<'_> {
         let is_whole = matches!(base, Base::Object(id) if self.program.object(id).size == Some(ty.bytes().into()));
         let name =
             if is_whole { variable.into() } else { format!("{variable}.<byte {offset}>").into() };
-        let value = self.unknown_input(name, ty, None);
+        let value = self.unknown_input(name, ty, InputSource::Given);
         *self.unnamed_fields.entry((base, offset)).or_insert(value)
     }
 
@@ -186,7 +189,7 @@ impl Machine<'_> {
                 .iter()
                 .any(|value| value.is_float || value.origin.is_data() || value.base != Base::None)
         {
-            return self.unmodelled(ty, Term::Opaque(values[0].term, TermId::UNDEFINED), &values);
+            return self.unmodelled(ty, Term::Bits(values[0].term), &values);
         }
         let mut whole = self.int(0);
         for cell in cells {

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{BinaryOp, FunctionId, Name, Parameter, Special, Type};
+use gpulint_ir::{Allocator, BinaryOp, FunctionId, Integer, Name, Parameter, Special, Type};
 
 use super::{Machine, State};
 use crate::launch::{Argument, ArgumentPart, Bounds, Known};
-use crate::value::lanes::Lanes;
-use crate::value::scalar::{Integer, scramble};
+use crate::value::lanes::{Lanes, scramble};
 use crate::value::store::{Cell, Contents, Rest};
-use crate::value::term::{Input, InputId, Term, TermId};
+use crate::value::term::{Input, InputId, InputSource, Term};
 use crate::value::{Base, Origin, Spread, Value};
 
 /// One way to fill in the unknown. A cost is reported only where the ways agree.
@@ -139,7 +138,7 @@ impl Machine<'_> {
             }
             Some(Known::Same(same, bounds)) if !ty.is_float() && ty != Type::Pointer => {
                 let (pinned, stand_ins) = (self.pinned(&name), self.stand_ins());
-                let value = self.unknown_input(name, ty, None);
+                let value = self.unknown_input(name, ty, InputSource::Given);
                 let inputs = &mut self.trace.terms.inputs;
                 let id = InputId::new(inputs.len() - 1);
                 let equals = equal.iter().find(|(other, _)| *other == same).map(|&(_, id)| id);
@@ -150,7 +149,7 @@ impl Machine<'_> {
                 equal.push((same, id));
                 return Value { lanes: Lanes::splat(number), ..value };
             }
-            _ => return self.unknown_input(name, ty, None),
+            _ => return self.unknown_input(name, ty, InputSource::Given),
         };
         if self.is_host() && !is_pointer {
             return if ty.is_float() {
@@ -159,7 +158,11 @@ impl Machine<'_> {
                 self.int(number)
             };
         }
-        let source = is_pointer.then(|| "cudaMalloc".into());
+        let source = if is_pointer {
+            InputSource::Allocation(Allocator::Device)
+        } else {
+            InputSource::Given
+        };
         let ty = if is_pointer { Type::Pointer } else { ty };
         let id = self.trace.terms.add_input(Input {
             name,
@@ -182,7 +185,7 @@ impl Machine<'_> {
     }
 
     /// A new value that comes from outside the code. A pointer points to memory of its own.
-    pub(super) fn unknown_input(&mut self, name: Name, ty: Type, source: Option<Name>) -> Value {
+    pub(super) fn unknown_input(&mut self, name: Name, ty: Type, source: InputSource) -> Value {
         let number = if ty == Type::Pointer || ty.is_float() {
             0
         } else {
@@ -216,7 +219,7 @@ impl Machine<'_> {
     /// Data that varies between threads as `spread` says.
     pub(super) fn made_up(&mut self, ty: Type, spread: Spread) -> Value {
         let key = if ty.is_float() { Lanes::ZERO } else { self.key(spread) };
-        self.data(ty, spread, key, Term::Opaque(TermId::UNDEFINED, TermId::UNDEFINED))
+        self.data(ty, spread, key, Term::Unknown)
     }
 
     /// Numbers that differ exactly where data of this spread may.
@@ -234,7 +237,7 @@ impl Machine<'_> {
     /// Data that is equal for the threads that have equal keys.
     pub(super) fn data(&mut self, ty: Type, spread: Spread, key: Lanes, term: Term) -> Value {
         if self.is_host() {
-            return self.unknown_input(Name::default(), ty, None);
+            return self.unknown_input(Name::default(), ty, InputSource::Given);
         }
         let salt = u64::from(self.at.site.0) << 20 | u64::from(self.at.frame.0);
         let (bits, scale) = match ty {
@@ -336,7 +339,7 @@ impl Machine<'_> {
     }
 
     fn unknown_special(&mut self, which: Special, name: &str) -> Value {
-        let mut value = self.unknown_input(name.into(), Type::I32, None);
+        let mut value = self.unknown_input(name.into(), Type::I32, InputSource::Given);
         let pinned = self.pinned(name);
         if let (Special::GridSize(_), Some(input)) = (which, self.trace.terms.inputs.last_mut()) {
             // A grid far smaller than the sizes lets `n / gridDim.x` give each block some work.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gpulint_ir::{BinaryOp, Name, Special};
+use gpulint_ir::{BinaryOp, Intrinsic, Name, Special};
 
 use crate::facts::Place;
 use crate::trace::{At, EventKind, Trace};
@@ -25,10 +25,8 @@ pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
 
 fn note_powers(trace: &Trace, found: &mut BTreeMap<At, SlowMath>) {
     for event in &trace.events {
-        let EventKind::Call(call) = &event.kind else { continue };
-        let (Some("pow" | "powf"), [base, exponent]) =
-            (call.name.rsplit("::").next(), &call.arguments[..])
-        else {
+        let EventKind::Math(call) = &event.kind else { continue };
+        let (Intrinsic::Pow, [base, exponent]) = (call.intrinsic, &call.arguments[..]) else {
             continue;
         };
         let is_literal = trace.terms.node(exponent.term).is_constant

@@ -18,13 +18,16 @@ const FEWEST_PRODUCTS: usize = 4;
 pub(super) fn find(kernel: &Kernel, trace: &Trace) -> Option<Place> {
     // Attention and other fused kernels are more than a library's matrix product can replace.
     let is_fused =
-        |event: &Event| matches!(event.kind, EventKind::Call(_) | EventKind::Exchange { .. });
+        |event: &Event| matches!(event.kind, EventKind::Math(_) | EventKind::Exchange { .. });
     if trace.events.iter().any(is_fused) {
         return None;
     }
     let terms = &trace.terms;
     let factors = |id: TermId| match terms[id] {
-        Term::Binary { op: BinaryOp::Mul, left, right, .. } | Term::Opaque(left, right) => {
+        Term::Binary { op: BinaryOp::Mul, left, right, .. } => {
+            Some([loaded_from(terms, left)?, loaded_from(terms, right)?])
+        }
+        Term::Call(intrinsic, left, right) if intrinsic.is_product() => {
             Some([loaded_from(terms, left)?, loaded_from(terms, right)?])
         }
         _ => None,
@@ -33,8 +36,7 @@ pub(super) fn find(kernel: &Kernel, trace: &Trace) -> Option<Place> {
     for (index, node) in terms.nodes().iter().enumerate() {
         let addresses = match node.term {
             Term::Binary { op: BinaryOp::Add, left, right, .. } => factors(right).or(factors(left)),
-            // `fmaf`.
-            Term::Opaque(..) => factors(TermId::new(index)),
+            Term::Call(..) => factors(TermId::new(index)),
             _ => None,
         };
         if let Some(addresses) = addresses {
@@ -70,7 +72,9 @@ fn loaded_from(terms: &Terms, mut id: TermId) -> Option<TermId> {
     for _ in 0..3 {
         match terms[id] {
             Term::Loaded(address) => return Some(address),
-            Term::Convert { from, .. } | Term::Opaque(from, TermId::UNDEFINED) => id = from,
+            Term::Convert { from, .. }
+            | Term::Call(_, from, TermId::UNDEFINED)
+            | Term::Bits(from) => id = from,
             _ => break,
         }
     }
@@ -84,7 +88,8 @@ fn picking_indices(
     address: &Polynomial,
     step: &Polynomial,
 ) -> Option<FxHashSet<TermId>> {
-    let is_data = |&factor: &TermId| matches!(terms[factor], Term::Loaded(_) | Term::Opaque(..));
+    let is_data =
+        |&factor: &TermId| matches!(terms[factor], Term::Loaded(_)) || terms[factor].is_opaque();
     let is_index = |&factor: &TermId| {
         terms.node(factor).is_per_thread
             || terms

@@ -201,11 +201,8 @@ impl<'a> Search<'a> {
     fn extents(&self) -> &FxHashSet<TermId> {
         let terms = &self.trace.terms;
         self.extents.get_or_init(|| {
-            let takes_size = |name: &str| {
-                ["alloc", "Alloc", "mem", "Mem", "new"].iter().any(|part| name.contains(part))
-            };
             let sizes = self.trace.events.iter().filter_map(|event| match &event.kind {
-                EventKind::Call(call) if takes_size(&call.name) => Some(&call.arguments),
+                EventKind::Call(call) if call.callee.effect.takes_size() => Some(&call.arguments),
                 _ => None,
             });
             let mut extents: FxHashSet<TermId> = sizes.flatten().map(|size| size.term).collect();

@@ -6,12 +6,11 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{BinaryOp, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, Integer, Type, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::Spread;
 use super::mask::{Mask, MaskId, Masks};
-use super::scalar::{Integer, scramble};
 
 /// A deferred vector may rest on this many others in a row; beyond that it is plain noise.
 const MAX_DEFERRED_DEPTH: u32 = 100;
@@ -441,4 +440,12 @@ impl Vectors {
         }
         self.intern_scratch()
     }
+}
+
+/// A well-mixed hash, for made-up data.
+pub(crate) fn scramble(value: i64, salt: u64) -> u64 {
+    let mixed = (value as u64 ^ salt.rotate_left(32))
+        .wrapping_add(salt)
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
 }

@@ -3,11 +3,11 @@
 pub(crate) mod algebra;
 pub(crate) mod lanes;
 pub(crate) mod mask;
-pub(crate) mod scalar;
 pub(crate) mod store;
 pub(crate) mod term;
 
 use gpulint_ir::{FunctionId, KernelId, ObjectId};
+
 use lanes::Lanes;
 use term::{InputId, TermId};
 

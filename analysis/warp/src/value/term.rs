@@ -5,7 +5,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use gpulint_ir::{BinaryOp, Name, SiteId, Special, Type, UnaryOp};
+use gpulint_ir::{Allocator, BinaryOp, Intrinsic, Name, SiteId, Special, Type, UnaryOp};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Base;
@@ -58,8 +58,18 @@ pub(crate) enum Term {
     Counter(TermId),
     /// Read from memory at this address. Equal to no other term.
     Loaded(TermId),
-    /// Something not modelled that depends on up to two other terms. Equal to no other term.
-    Opaque(TermId, TermId),
+    /// Data of which nothing is known. This and the rest are opaque: each is equal to no other term.
+    Unknown,
+    /// The result of a pure function, with its first two inputs. A missing one is undefined.
+    Call(Intrinsic, TermId, TermId),
+    /// The bits of a value, as another type, in part, or from another lane.
+    Bits(TermId),
+    /// Known numbers that no formula gives, from the lane's number and perhaps another term.
+    Table(TermId, TermId),
+    /// Which of two paths was taken, by the last condition of each.
+    Either(TermId, TermId),
+    /// A stream, as a parameter of one call holds it.
+    Stream(TermId),
 }
 
 /// One word, of the parts that mostly tell terms apart. Nearly every instruction hashes a term.
@@ -80,6 +90,19 @@ impl Hash for Term {
 }
 
 impl Term {
+    #[inline(always)]
+    pub fn is_opaque(self) -> bool {
+        matches!(
+            self,
+            Self::Unknown
+                | Self::Call(..)
+                | Self::Bits(_)
+                | Self::Table(..)
+                | Self::Either(..)
+                | Self::Stream(_)
+        )
+    }
+
     /// The terms that this one is computed from. The address of a load is not one.
     pub fn operands(self) -> impl Iterator<Item = TermId> {
         self.operand_slots().into_iter().filter(|&operand| operand != TermId::UNDEFINED)
@@ -89,12 +112,16 @@ impl Term {
     fn operand_slots(self) -> [TermId; 3] {
         let none = TermId::UNDEFINED;
         match self {
-            Self::Unary(.., only) | Self::Counter(only) | Self::Convert { from: only, .. } => {
-                [only, none, none]
-            }
+            Self::Unary(.., only)
+            | Self::Counter(only)
+            | Self::Bits(only)
+            | Self::Stream(only)
+            | Self::Convert { from: only, .. } => [only, none, none],
             Self::Binary { left, right, .. }
             | Self::Index { base: left, index: right, .. }
-            | Self::Opaque(left, right) => [left, right, none],
+            | Self::Call(_, left, right)
+            | Self::Table(left, right)
+            | Self::Either(left, right) => [left, right, none],
             Self::Select { condition, then, otherwise } => [condition, then, otherwise],
             _ => [none; 3],
         }
@@ -111,8 +138,7 @@ pub(crate) struct Input {
     pub is_known: bool,
     /// The number that this run uses for it.
     pub number: i64,
-    /// The host function that produced it, such as `cudaMalloc`.
-    pub source: Option<Name>,
+    pub source: InputSource,
     /// How many events came before it.
     pub born: usize,
     /// An earlier input that the launch makes it equal to.
@@ -120,16 +146,32 @@ pub(crate) struct Input {
     pub bounds: Bounds,
 }
 
-impl Input {
-    /// The `source` of what the runtime says about a GPU, such as its number of multiprocessors.
-    pub const DEVICE_PROPERTY: &str = "device property";
+/// What gave the host an unknown value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum InputSource {
+    /// A caller, or memory.
+    Given,
+    Allocation(Allocator),
+    /// What the runtime says about a GPU, such as its number of multiprocessors.
+    DeviceProperty,
+    /// The error code of a runtime call.
+    Status,
+    /// Any other call.
+    Call,
+}
 
+impl Input {
+    /// Whether it points to the start of memory that a GPU's runtime allocated.
     pub fn is_allocation(&self) -> bool {
-        self.source.as_deref().is_some_and(|call| call.contains("Malloc"))
+        matches!(self.source, InputSource::Allocation(allocator) if !allocator.is_pageable())
     }
 
     pub fn is_device_property(&self) -> bool {
-        self.source.as_deref() == Some(Self::DEVICE_PROPERTY)
+        self.source == InputSource::DeviceProperty
+    }
+
+    pub fn is_status(&self) -> bool {
+        self.source == InputSource::Status
     }
 }
 
@@ -248,7 +290,8 @@ impl Terms {
         let next = TermId::new(self.nodes.len());
         let latest = term.operand_slots().into_iter().max().unwrap_or_default();
         let id = match term {
-            Term::Loaded(_) | Term::Opaque(..) => next,
+            Term::Loaded(_) => next,
+            _ if term.is_opaque() => next,
             _ if latest == TermId::UNDEFINED => self.look_up(term, next),
             _ => match self.node(latest).first_use {
                 TermId::UNDEFINED => {
@@ -313,14 +356,11 @@ impl Terms {
             }
             _ => 0,
         };
-        let is_constant = !matches!(
-            term,
-            Term::Undefined
-                | Term::Input(_)
-                | Term::Special(_)
-                | Term::Loaded(_)
-                | Term::Opaque(..)
-        );
+        let is_constant = !term.is_opaque()
+            && !matches!(
+                term,
+                Term::Undefined | Term::Input(_) | Term::Special(_) | Term::Loaded(_)
+            );
         let is_per_thread = matches!(term, Term::Special(Special::ThreadIndex(_) | Special::Lane));
         let mut node = Node {
             term,

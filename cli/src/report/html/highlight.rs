@@ -1,72 +1,61 @@
-//! Colours comments, literals and keywords, a line at a time. It need only be right enough to read.
+//! Colours comments, literals and keywords.
 
+use std::ops::Range;
+
+use gpulint_engine::{LexemeKind, lexemes};
 use maud::{Markup, html};
 
 use crate::output::printable;
 
-const KEYWORDS: &str = "alignas asm auto bool break case char class const constexpr continue \
-    decltype default do double else enum extern false float for goto half if inline int long \
-    namespace nullptr reinterpret_cast return short signed size_t sizeof static static_cast struct \
-    switch template true typedef typename union unsigned using void volatile while";
 const BUILT_INS: [&str; 5] = ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"];
 /// Generated code can have lines of megabytes.
 const LONGEST_LINE: usize = 400;
 
-#[derive(Default)]
-pub struct Highlighter {
-    is_in_comment: bool,
+pub struct Highlighter<'a> {
+    text: &'a str,
+    /// In order, each with its class in the style sheet.
+    coloured: Vec<(Range<usize>, &'static str)>,
 }
 
-impl Highlighter {
-    pub fn line(&mut self, line: &str) -> Markup {
-        let shown = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        let text = printable(shown);
-        let mut rest = &*text;
-        let mut tokens = Vec::new();
-        while !rest.is_empty() {
-            let (length, class) = self.token(rest);
-            let (token, after) = rest.split_at(length);
-            tokens.push((token, class));
-            rest = after;
-        }
-        html! {
-            @for (token, class) in tokens {
-                @if let Some(class) = class { span.(class) { (token) } } @else { (token) }
-            }
-            @if shown.len() < line.len() { "…" }
-        }
+impl<'a> Highlighter<'a> {
+    /// Colours the `shown` part of a text.
+    pub fn new(text: &'a str, shown: Range<usize>) -> Self {
+        let coloured = lexemes(&text[shown.clone()]).filter_map(|lexeme| {
+            let range = shown.start + lexeme.range.start..shown.start + lexeme.range.end;
+            let word = &text[range.clone()];
+            let class = match lexeme.kind {
+                LexemeKind::Comment => "comment",
+                LexemeKind::Quoted | LexemeKind::Number => "literal",
+                _ if word.starts_with("__") || BUILT_INS.contains(&word) => "builtin",
+                LexemeKind::Keyword => "keyword",
+                _ if text[..range.start].ends_with('#') || word == "#" => "keyword",
+                _ => return None,
+            };
+            Some((range, class))
+        });
+        Self { text, coloured: coloured.collect() }
     }
 
-    /// The length of the first token of some text, and its class in the style sheet.
-    fn token(&mut self, text: &str) -> (usize, Option<&'static str>) {
-        let is_word = |character: char| character.is_alphanumeric() || character == '_';
-        let until = |stop: &dyn Fn(char) -> bool| {
-            let after_first = text.char_indices().skip(1).find(|&(_, character)| stop(character));
-            after_first.map_or(text.len(), |(offset, _)| offset)
-        };
-        if self.is_in_comment || text.starts_with("/*") {
-            let end = text.find("*/");
-            self.is_in_comment = end.is_none();
-            return (end.map_or(text.len(), |end| end + 2), Some("comment"));
+    /// Code that stands alone on one line.
+    pub fn snippet(code: &str) -> Markup {
+        Highlighter::new(code, 0..code.len()).line(0..code.len())
+    }
+
+    pub fn line(&self, line: Range<usize>) -> Markup {
+        let end = self.text.floor_char_boundary(line.end.min(line.start + LONGEST_LINE));
+        let first = self.coloured.partition_point(|(range, _)| range.end <= line.start);
+        let (mut parts, mut done) = (Vec::new(), line.start);
+        for (range, class) in self.coloured[first..].iter().take_while(|it| it.0.start < end) {
+            let (from, to) = (range.start.max(done), range.end.min(end));
+            parts.push((done..from, *class, from..to));
+            done = to;
         }
-        match text.chars().next() {
-            Some('/') if text.starts_with("//") => (text.len(), Some("comment")),
-            Some('"') => {
-                let mut quotes = text.match_indices('"').skip(1).map(|(offset, _)| offset);
-                let end = quotes.find(|&offset| !text[..offset].ends_with('\\'));
-                (end.map_or(text.len(), |end| end + 1), Some("literal"))
+        html! {
+            @for (plain, class, coloured) in parts {
+                (printable(&self.text[plain])) span.(class) { (printable(&self.text[coloured])) }
             }
-            Some('0'..='9') => (until(&|next| !is_word(next) && next != '.'), Some("literal")),
-            Some(first) if is_word(first) || first == '#' => {
-                let word = &text[..until(&|next| !is_word(next))];
-                let class = if word.starts_with("__") || BUILT_INS.contains(&word) {
-                    Some("builtin")
-                } else {
-                    (first == '#' || KEYWORDS.split(' ').any(|it| it == word)).then_some("keyword")
-                };
-                (word.len(), class)
-            }
-            _ => (until(&|next| is_word(next) || "/\"#".contains(next)), None),
+            (printable(&self.text[done..end]))
+            @if end < line.end { "…" }
         }
     }
 }
@@ -77,14 +66,14 @@ mod tests {
 
     #[test]
     fn a_comment_runs_across_lines_and_markup_stays_text() {
-        let mut highlighter = Highlighter::default();
+        let highlighter = Highlighter::new("if (é<2) /* <b>\n*/ x", 0..21);
         assert_eq!(
-            highlighter.line("if (é<2) /* <b>").into_string(),
+            highlighter.line(0..16).into_string(),
             concat!(
                 r#"<span class="keyword">if</span> (é&lt;<span class="literal">2</span>) "#,
                 r#"<span class="comment">/* &lt;b&gt;</span>"#,
             )
         );
-        assert_eq!(highlighter.line("*/ x").into_string(), r#"<span class="comment">*/</span> x"#);
+        assert_eq!(highlighter.line(17..21).into_string(), r#"<span class="comment">*/</span> x"#);
     }
 }

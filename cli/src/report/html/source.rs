@@ -37,7 +37,12 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
     let live: BTreeMap<u32, u32> = own_lines(kernel, &kernel.live_registers).collect();
     let peak = live.values().copied().max().unwrap_or(0);
     let text = sources.text(&kernel.definition.file);
-    let mut highlighter = Highlighter::default();
+    let lines: Vec<u32> = shown_lines(kernel, &figures, text.is_some()).into_iter().collect();
+    let range_of = |line: u32| text.as_ref()?.line_range(line);
+    let mut ranges = lines.iter().filter_map(|&line| range_of(line));
+    let shown = ranges.next().map(|first| first.start..ranges.next_back().unwrap_or(first).end);
+    let highlighter =
+        Highlighter::new(text.as_ref().map_or("", |text| text.text()), shown.unwrap_or(0..0));
     // The costliest line starts open, which also shows that lines can be opened.
     let worst =
         figures.iter().rev().filter_map(|(line, it)| Some((line, ratio(it.accesses.first()?))));
@@ -49,12 +54,11 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
                 span {} span { (sources.name(&kernel.definition.file)) }
                 span.figures { "cost against the ideal" }
             }
-            @for line in shown_lines(kernel, &figures, text.is_some()) {
-                @let code = text.as_ref().and_then(|text| text.line(line)).unwrap_or_default();
+            @for &line in &lines {
                 @let cells = html! {
                     (live_gauge(live.get(&line).copied(), peak))
                     span.number { (line) }
-                    code { (highlighter.line(code)) }
+                    code { (highlighter.line(range_of(line).unwrap_or(0..0))) }
                 };
                 @if let Some(figures) = figures.get(&line) {
                     details open[opened.is_some_and(|(opened, _)| *opened == line)] {
@@ -206,7 +210,7 @@ fn branch_details(branch: &BranchReport, target: Target, sources: &Sources) -> M
 fn site(span: &Span, callers: &[Span], kind: &str, sources: &Sources) -> Markup {
     html! {
         p {
-            code { (Highlighter::default().line(&one_line(&sources.code(span), WIDEST_CODE))) } " "
+            code { (Highlighter::snippet(&one_line(&sources.code(span), WIDEST_CODE))) } " "
             small { (kind) @if !callers.is_empty() { ", at " (sources.place(span)) } }
         }
     }

@@ -3,7 +3,7 @@
 //! Conditions are nearly linear in each variable, so the candidates are the roots of their
 //! comparisons, found by secants. Each is checked against the condition and the guards around it.
 
-use gpulint_ir::{Special, Type};
+use gpulint_ir::{Integer, Special, Type};
 use rustc_hash::FxHashMap;
 
 use crate::hazards::Scene;
@@ -11,7 +11,6 @@ use crate::kernel::{Kernel, Run};
 use crate::launch::Bounds;
 use crate::machine::Pin;
 use crate::trace::{EventKind, Trace};
-use crate::value::scalar::Integer;
 use crate::value::term::{InputId, Term, TermId};
 use crate::value::{Origin, Value};
 

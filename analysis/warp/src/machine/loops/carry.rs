@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{BinaryOp, Type};
+use gpulint_ir::{BinaryOp, Integer, Type};
 
 use super::{LoopRun, Snapshot, steady_step};
 use crate::machine::Machine;
 use crate::machine::control::{Activation, Group};
 use crate::value::lanes::Lanes;
-use crate::value::scalar::Integer;
 use crate::value::store::{Contents, Rest};
 use crate::value::term::Term;
 use crate::value::{Base, Origin, Spread, Value};

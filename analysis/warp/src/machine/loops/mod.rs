@@ -19,10 +19,10 @@ use super::{Machine, State};
 use crate::trace::{EventKind, LoopEvent};
 use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
-use crate::value::scalar::Integer;
 use crate::value::store::Store;
 use crate::value::term::Term;
 use crate::value::{Origin, Value};
+use gpulint_ir::Integer;
 
 /// The trips that may run after a skip, for threads that leave a little later than the first.
 const TAIL_TRIPS: u64 = 3;

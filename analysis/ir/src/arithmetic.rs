@@ -1,15 +1,14 @@
-//! The meaning of the IR's operations on one number.
-//!
-//! An integer is kept sign-extended from its width, and a `bool` as 0 or 1. Stand-ins are larger than
-//! real arguments, so their products could overflow where the real ones do not. They are computed with
-//! `wraps` off, which leaves 32-bit results in 64 bits.
+//! The meaning of the operations on one number, for constant folding and for the evaluator.
 
-use gpulint_ir::{BinaryOp, Type, UnaryOp};
+use crate::{BinaryOp, Type, UnaryOp};
 
+/// How to compute on integers. One is kept sign-extended from its width, and a `bool` as 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Integer {
+pub struct Integer {
     pub ty: Type,
     pub signed: bool,
+    /// If false, 32-bit results keep 64 bits. The evaluator's stand-ins are larger than real
+    /// arguments, so their products could overflow where the real ones do not.
     pub wraps: bool,
 }
 
@@ -20,6 +19,7 @@ impl Integer {
         Self { ty, signed, wraps: true }
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         self.ty.bytes() * 8
     }
@@ -105,6 +105,7 @@ impl Integer {
         })
     }
 
+    #[inline]
     pub fn unary(self, op: UnaryOp, value: i64) -> i64 {
         let spare = 64 - self.bits();
         let top_aligned = (value as u64) << spare;
@@ -120,6 +121,7 @@ impl Integer {
         })
     }
 
+    #[inline]
     pub fn convert(self, to: Type, value: i64) -> i64 {
         if to == Type::Bool {
             (value != 0).into()
@@ -130,7 +132,7 @@ impl Integer {
 }
 
 /// The result of a float operation; a comparison gives 0 or 1.
-pub(crate) fn float_binary(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
+pub fn float_binary(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
     Some(match op {
         BinaryOp::Add => left + right,
         BinaryOp::Sub => left - right,
@@ -146,39 +148,4 @@ pub(crate) fn float_binary(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
         BinaryOp::Ge => (left >= right).into(),
         _ => return None,
     })
-}
-
-pub(crate) fn is_float_function(name: &str) -> bool {
-    (1..=3).any(|count| float_function(name, &[1.0; 3][..count]).is_some())
-}
-
-/// The math functions that launch shapes and indices are computed with.
-pub(crate) fn float_function(name: &str, arguments: &[f64]) -> Option<f64> {
-    let name = name.rsplit("::").next()?;
-    Some(match (name.strip_suffix('f').unwrap_or(name), arguments) {
-        ("ceil" | "__float2int_ru", [x]) => x.ceil(),
-        ("floor" | "__float2int_rd", [x]) => x.floor(),
-        ("round" | "lround", [x]) => x.round(),
-        ("rint" | "lrint" | "__float2int_rn", [x]) => x.round_ties_even(),
-        ("trunc" | "__float2int_rz", [x]) => x.trunc(),
-        ("fabs", [x]) => x.abs(),
-        ("sin", [x]) => x.sin(),
-        ("cos", [x]) => x.cos(),
-        ("fma", [x, y, z]) => x.mul_add(*y, *z),
-        ("sqrt", [x]) => x.sqrt(),
-        ("log2", [x]) => x.log2(),
-        ("log", [x]) => x.ln(),
-        ("pow", [x, y]) => x.powf(*y),
-        ("fmin", [x, y]) => x.min(*y),
-        ("fmax", [x, y]) => x.max(*y),
-        _ => return None,
-    })
-}
-
-/// A well-mixed hash, for made-up data.
-pub(crate) fn scramble(value: i64, salt: u64) -> u64 {
-    let mixed = (value as u64 ^ salt.rotate_left(32))
-        .wrapping_add(salt)
-        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
 }

@@ -1,0 +1,31 @@
+//! The form of an expression, from its tokens.
+
+use gpulint_ir::ExpressionForm;
+
+use crate::Name;
+use crate::token::{Kind, Token};
+
+/// `neighbours` are the tokens before and after the expression.
+pub(super) fn of(tokens: &[Token], neighbours: [Option<&Token>; 2]) -> ExpressionForm {
+    let in_path = |token: &&Token| matches!(token.kind, Kind::Identifier | Kind::Dot);
+    let (path, rest) = tokens.split_at(tokens.iter().take_while(in_path).count());
+    let is_subscripted = rest.first().is_some_and(|next| next.kind == Kind::OpenBracket);
+    let array = match path {
+        _ if !is_subscripted => None,
+        [] => None,
+        [only] => Some(only.text),
+        _ => Some(Name::new(&path.iter().map(|token| token.text.as_str()).collect::<String>())),
+    };
+    let in_tail = |token: &Token| in_path(&token) || token.kind == Kind::CloseParen;
+    let tail = tokens.iter().rposition(|token| !in_tail(token)).map_or(&[][..], |at| &tokens[at..]);
+    ExpressionForm {
+        array: array.map(Name::as_str),
+        is_field_of_element: tail
+            .iter()
+            .take(2)
+            .map(|token| token.kind)
+            .eq([Kind::CloseBracket, Kind::Dot]),
+        is_index: neighbours.map(|it| it.map(|token| token.kind))
+            == [Some(Kind::OpenBracket), Some(Kind::CloseBracket)],
+    }
+}
