@@ -10,6 +10,7 @@
 //! | `value` | numbers for each thread, their origin, symbolic terms, the store |
 //! | `machine` | runs instructions and writes a `trace` |
 //! | `kernel`, `host` | turn traces into facts |
+//! | `patterns` | finds slow or fragile ways of computing in a kernel's terms |
 //! | `hazards` | finds races and other mistakes in a kernel's traces |
 
 mod facts;

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::host_code::{HostCode, host_facts};
 use super::host_pass::{self, HostProgram};
 use super::memos::with_unit;
-use super::{Definition, InstanceKey, UnitSummary, Use, fit, newer, unreached};
+use super::{Definition, InstanceKey, UnitSummary, Use, fit, newer};
 use crate::inputs::{Session, UnitSpec, catch_panic};
 
 pub(crate) struct LoweredInstance {
@@ -88,9 +88,6 @@ impl LoweredUnit {
             Ok(facts) => self.host.facts = facts,
             Err(cause) => summary.problems.errors.push(Problem::in_file(&spec.main, cause)),
         }
-        unreached::add_launches(&mut self.host.lowered.program, &mut self.host.facts, |program| {
-            host_facts(session, program, &[]).ok()
-        });
         summary.set_host(&self.host);
         self.summary.clone()
     }

@@ -10,7 +10,6 @@ mod lowered_unit;
 mod memos;
 mod newer;
 mod summary;
-mod unreached;
 
 pub(crate) use host_code::{HostCode, ProgramKey};
 #[cfg(test)]

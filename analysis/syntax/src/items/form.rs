@@ -16,15 +16,12 @@ pub(super) fn of(tokens: &[Token], neighbours: [Option<&Token>; 2]) -> Expressio
         [only] => Some(only.text),
         _ => Some(Name::new(&path.iter().map(|token| token.text.as_str()).collect::<String>())),
     };
-    let in_tail = |token: &Token| in_path(&token) || token.kind == Kind::CloseParen;
-    let tail = tokens.iter().rposition(|token| !in_tail(token)).map_or(&[][..], |at| &tokens[at..]);
+    let selects_field =
+        |pair: &[Token]| (pair[0].kind, pair[1].kind) == (Kind::CloseBracket, Kind::Dot);
+    let ends_in_subscript = tokens.last().is_some_and(|last| last.kind == Kind::CloseBracket);
     ExpressionForm {
         array: array.map(Name::as_str),
-        is_field_of_element: tail
-            .iter()
-            .take(2)
-            .map(|token| token.kind)
-            .eq([Kind::CloseBracket, Kind::Dot]),
+        is_field_of_element: !ends_in_subscript && tokens.windows(2).any(selects_field),
         is_index: neighbours.map(|it| it.map(|token| token.kind))
             == [Some(Kind::OpenBracket), Some(Kind::CloseBracket)],
     }

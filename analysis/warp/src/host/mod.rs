@@ -11,6 +11,7 @@ mod grids;
 mod loops;
 mod sources;
 mod streams;
+mod unreached;
 
 use gpulint_ir::Library;
 use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
@@ -25,7 +26,7 @@ use self::sources::Sources;
 pub use self::streams::{GivenStream, PageableCopy, SlowCall};
 use crate::facts::{Incomplete, Place};
 use crate::launch::{Argument, ArgumentPart, Known};
-use crate::machine::Machine;
+use crate::machine::run_host;
 use crate::patterns::{Product, widened_products};
 use crate::routine::Routines;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, Trace};
@@ -103,8 +104,16 @@ pub struct OutsideCall {
 pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     let routines = Routines::new(program);
     let mut cut = Vec::new();
-    let mut trace = Machine::run_host(&routines, &entries(program, callers, &mut cut));
-    cut.append(&mut trace.cut_short);
+    let mut trace =
+        run_host(&routines, &entries(program, callers, &mut cut), &FxHashSet::default());
+    trace.cut_short.splice(..0, cut);
+    let mut facts = facts_of(program, trace);
+    unreached::add_launches(&routines, &mut facts);
+    facts
+}
+
+fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
+    let cut = std::mem::take(&mut trace.cut_short);
     let incomplete = std::mem::take(&mut trace.incomplete);
     let host = Host::new(program, &trace);
     let mut facts = HostFacts {
@@ -224,7 +233,6 @@ fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts
     (all, is_all)
 }
 
-/// `unknowns` numbers the unknown integers of one call, so that equal ones are known to be equal.
 fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> {
     // Pointers of unknown descent are compared by how they were computed.
     let buffer = |cells: &Vec<Cell>| match cells[..] {
@@ -240,6 +248,7 @@ fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> {
     (0..buffers.len()).filter(|&position| is_shared(&buffers[position])).collect()
 }
 
+/// `unknowns` numbers the unknown integers of one call, so that equal ones are known to be equal.
 fn argument(
     trace: &Trace,
     choices: &mut Choices,

@@ -28,7 +28,10 @@ use rustc_hash::FxHashSet;
 use self::reach::Visits;
 use crate::facts::{KernelFacts, Place};
 use crate::launch::Launch;
-use crate::machine::{Machine, Pin, Scenario, StandIns};
+use crate::machine::Pin;
+use crate::machine::Scenario;
+use crate::machine::StandIns;
+use crate::machine::run_kernel;
 use crate::routine::Routines;
 use crate::trace::Trace;
 
@@ -102,7 +105,7 @@ impl<'a> Kernel<'a> {
             warp_size,
             models_fragments,
         };
-        Machine::run_kernel(self.routines, self.entry, scenario)
+        run_kernel(self.routines, self.entry, scenario)
     }
 
     /// An interior block first, then the first block, where edges and one-off work are.

@@ -2,7 +2,7 @@
 
 use gpulint_ir::{BinaryOp, Integer, Special, Type, UnaryOp, float_binary};
 
-use super::Machine;
+use super::{Machine, Side};
 use crate::value::lanes::Lanes;
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Origin, Spread, Value};
@@ -16,7 +16,7 @@ fn origin_of(inputs: &[Value]) -> Origin {
     inputs.iter().fold(Origin::default(), |all, input| all | input.origin)
 }
 
-impl Machine<'_> {
+impl<S: Side> Machine<'_, S> {
     #[inline(always)]
     pub(super) fn int(&mut self, number: i64) -> Value {
         Value {
@@ -66,13 +66,7 @@ impl Machine<'_> {
     /// The result of a pure function of `inputs` whose numbers are not computed.
     pub(super) fn unmodelled(&mut self, ty: Type, term: Term, inputs: &[Value]) -> Value {
         let spread = self.variation(inputs);
-        let value = match (self.is_host(), ty.is_float()) {
-            (true, is_float) => Value { origin: Origin::ASSUMED, is_float, ..Value::default() },
-            (false, true) => {
-                Value { origin: Origin::data(spread), is_float: true, ..Value::default() }
-            }
-            (false, false) => self.made_up(ty, spread),
-        };
+        let value = S::uncomputed(self, ty, spread);
         Value {
             term: self.term(term),
             origin: Origin { rolled: origin_of(inputs).rolled, ..value.origin },
@@ -204,7 +198,7 @@ impl Machine<'_> {
                 return self.computed(ty, data.lanes, data.base, term, &[left, right]);
             }
             BinaryOp::Shl | BinaryOp::Shr if !right.origin.is_exact() && is_no_count(right) => {
-                right.lanes = Lanes::splat(self.stand_ins().shift_count());
+                right.lanes = Lanes::splat(self.side.stand_ins().shift_count());
             }
             _ if op.is_comparison() && left.base != right.base => {
                 return self.compare_addresses(op, term, left, right);

@@ -3,15 +3,12 @@
 use gpulint_ir::{BinaryOp, BlockId, BranchKind, FunctionId, Register, Terminator, Type};
 
 use super::loops::{Comparison, LoopRun};
-use super::{Machine, State};
+use super::{Machine, Side, State};
 use crate::routine::{Routine, Step};
 use crate::trace::{EventKind, Frame, FrameId, Holding, Path, PathId};
 use crate::value::mask::MaskId;
 use crate::value::term::Term;
 use crate::value::{Base, Origin, Spread, Value};
-
-/// In a hurry, the host does not repeat a call that took more instructions than this.
-const LONG_CALL_STEPS: usize = 2_000;
 
 /// One call in progress.
 pub(super) struct Activation<'a> {
@@ -50,7 +47,7 @@ impl Activation<'_> {
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     /// Runs a function that has a body. `None` means that no thread returns from it.
     pub(super) fn call(
         &mut self,
@@ -80,15 +77,11 @@ impl<'a> Machine<'a> {
             self.assign(&mut activation, Register::new(index), *argument);
         }
 
-        if self.is_host() {
-            self.mark_streams(&mut activation, &mut state);
-        }
+        S::enter_function(self, &mut activation, &mut state);
         self.call_stack.push(id);
         let first_step = self.steps;
         let returned = self.run_function(&mut activation, state);
-        if self.is_host() && self.steps - first_step > LONG_CALL_STEPS {
-            self.long_calls.insert(id);
-        }
+        self.side.leave_function(id, self.steps - first_step);
         self.leave_loops_before(&mut activation, usize::MAX);
         self.call_stack.pop();
         self.at = caller;
@@ -134,7 +127,7 @@ impl<'a> Machine<'a> {
             if !self.spend(contents.instructions.len() + 1) {
                 return;
             }
-            if !self.is_host() || block == BlockId(0) {
+            if S::MEASURES || block == BlockId(0) {
                 self.record(&state, EventKind::Block(block));
             }
             for instruction in &contents.instructions {
@@ -169,7 +162,7 @@ impl<'a> Machine<'a> {
                 let value =
                     result.map_or_else(Value::default, |result| self.read_any(activation, result));
                 for &object in &routine.function.locals {
-                    self.note_varying_bytes(&state, object);
+                    S::end_local(self, &state, object);
                     state.store.remove(Base::Object(object));
                 }
                 self.wait(
@@ -180,10 +173,11 @@ impl<'a> Machine<'a> {
             }
             Terminator::Branch { condition, then, otherwise, kind, site } => {
                 self.at.site = site;
+                let condition = self.side.condition(activation.id, block, condition);
                 let condition = self.read(activation, condition, Type::Bool);
                 // Tables of settings are long chains of these, and nothing asks about them.
                 if let Some(holds) = condition.exact()
-                    && self.is_host()
+                    && !S::MEASURES
                     && !condition.origin.remembered
                     && activation.loops.is_empty()
                 {
@@ -233,10 +227,10 @@ impl<'a> Machine<'a> {
             self.trace.vectors.split(state.mask, condition.lanes)
         } else if let Some(holds) = self.decided_earlier(state.path, &condition) {
             if holds { (state.mask, MaskId::EMPTY) } else { (MaskId::EMPTY, state.mask) }
-        } else if !self.is_host() && aborts[0] != aborts[1] {
+        } else if S::HAS_STAND_INS && aborts[0] != aborts[1] {
             // An assertion that may or may not hold is taken to hold.
             return aborts.map(|aborts| (!aborts).then(|| state.clone()));
-        } else if self.forks(&condition, exit.is_some()) {
+        } else if S::forks(self, &condition, exit.is_some()) {
             is_fork = true;
             (state.mask, state.mask)
         } else {
@@ -263,15 +257,6 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Stand-ins decide guards on the thread's number and the length of loops, which is what they are
-    /// chosen for. They say nothing about flags and modes, so both sides of those run.
-    fn forks(&self, condition: &Value, leaves_loop: bool) -> bool {
-        let is_per_thread = self.trace.terms.node(condition.term).is_per_thread;
-        self.is_host()
-            || condition.origin.is_data()
-            || (condition.origin.assumed && !is_per_thread && !leaves_loop)
-    }
-
     fn decided_earlier(&self, path: PathId, condition: &Value) -> Option<bool> {
         let mut recent = self.trace.conditions(path).take(64);
         recent
@@ -286,7 +271,7 @@ impl<'a> Machine<'a> {
             return parent_id;
         }
         let node = self.trace.terms.node(condition.term);
-        let by_stand_in = side.is_fork && !self.is_host() && !side.origin.is_data();
+        let by_stand_in = side.is_fork && S::HAS_STAND_INS && !side.origin.is_data();
         let is_contrary = by_stand_in && (condition.lanes.offset != 0) != side.holds;
         // `(a > b) == ascending` holds for about half of the lanes.
         let is_flag = |operand| {

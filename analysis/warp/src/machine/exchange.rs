@@ -3,12 +3,12 @@
 use gpulint_ir::{Integer, Operand, Register, ShuffleMode, Type, WarpOp};
 
 use super::control::Activation;
-use super::{Machine, State};
+use super::{Machine, Side, State};
 use crate::trace::EventKind;
 use crate::value::term::Term;
 use crate::value::{Spread, Value};
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     pub(super) fn exchange(
         &mut self,
         activation: &mut Activation<'a>,

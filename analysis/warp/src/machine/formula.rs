@@ -7,7 +7,7 @@ use gpulint_ir::{Integer, Intrinsic, Type, UnaryOp, float_binary};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Machine;
+use super::{Machine, Side};
 use crate::value::term::{Term, TermId};
 use crate::value::{Origin, Value};
 
@@ -23,7 +23,7 @@ pub(super) enum Leaf {
     Call(Intrinsic, SmallVec<[TermId; 3]>),
 }
 
-impl Machine<'_> {
+impl<S: Side> Machine<'_, S> {
     /// A conversion to or from a float whose number is not the same known one in all threads.
     pub(super) fn convert_formula(
         &mut self,
@@ -59,7 +59,7 @@ impl Machine<'_> {
     }
 
     fn solve(&mut self, formula: TermId, ty: Type, term: Term) -> Option<Value> {
-        if self.is_host() {
+        if !S::HAS_STAND_INS {
             return None;
         }
         let mut origin = Origin::default();

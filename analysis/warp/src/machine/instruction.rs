@@ -1,15 +1,14 @@
 //! Runs one instruction.
 
 use gpulint_ir::{
-    ComputeClass, Integer, Intrinsic, Name, Note, ObjectId, Op, Operand, Register, Space, Special,
-    Sync, Type,
+    ComputeClass, Integer, Intrinsic, Name, Note, ObjectId, Op, Operand, Register, Sync, Type,
 };
 use smallvec::SmallVec;
 
 use super::control::Activation;
 use super::loops::Comparison;
-use super::{Machine, State};
-use crate::trace::{EventKind, Holding, MathCall};
+use super::{Machine, Side, State};
+use crate::trace::{EventKind, MathCall};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Spread, Value};
 
@@ -18,7 +17,7 @@ const UNMODELLED_SYNC: &str =
 
 pub(super) type Values = SmallVec<[Value; 3]>;
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     /// Returns false if no thread gets past the instruction.
     pub(super) fn execute(
         &mut self,
@@ -65,7 +64,7 @@ impl<'a> Machine<'a> {
                     (self.read(activation, base, Type::Pointer), self.read(activation, index, ty));
                 (to, self.index(base, index, ty, signed, scale))
             }
-            Op::Special { to, which } => (to, self.special(which)),
+            Op::Special { to, which } => (to, S::special(self, which)),
             Op::Call(ref call) => return self.execute_call(activation, call, state),
             _ => {
                 self.execute_effect(activation, op, state);
@@ -109,7 +108,7 @@ impl<'a> Machine<'a> {
             &Op::Warp { to, op, mask, value } => {
                 self.exchange(activation, to, op, mask, value, state)
             }
-            Op::Launch(launch) => self.launch(activation, launch, state),
+            Op::Launch(launch) => S::launch(self, activation, launch, state),
             Op::Note(Note::Stub { reason }) => self.give_up_on(reason.clone()),
             Op::Note(note) => self.record(state, EventKind::Note(note.clone())),
             Op::Unsupported { to, inputs, reason } => {
@@ -277,36 +276,6 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn assign(&mut self, activation: &mut Activation<'a>, to: Register, value: Value) {
         self.set(activation, to, value);
-        let (value, info) =
-            (&activation.registers[to.index()], &activation.routine.function.registers[to.index()]);
-        if !self.is_host() {
-            let held = self.trace.held[activation.id.index()][to.index()];
-            if held < Holding::PerThread {
-                self.trace.held[activation.id.index()][to.index()] = self.holding(value).max(held);
-            }
-        } else if let (Term::Input(id), Some(name)) = (self.trace.terms[value.term], &info.name) {
-            // An unknown is called by the first variable that holds it.
-            let input = &mut self.trace.terms.inputs[id.index()];
-            if input.name.is_empty() {
-                input.name = name.clone();
-            }
-        }
-    }
-
-    #[inline]
-    pub(super) fn holding(&self, value: &Value) -> Holding {
-        let node = self.trace.terms.node(value.term);
-        let space = self.space_of(value.base);
-        let is_in_place = (node.is_constant && !value.origin.rolled)
-            || matches!(node.term, Term::Input(_) | Term::Special(Special::BlockSize(_)));
-        if is_in_place || space == Some(Space::Local) || value.is_undefined() {
-            Holding::Free
-        } else if !node.is_per_thread && !value.origin.is_data() {
-            Holding::Uniform
-        } else if space == Some(Space::Shared) {
-            Holding::SharedAddress
-        } else {
-            Holding::PerThread
-        }
+        S::note_assignment(self, activation, to);
     }
 }

@@ -6,19 +6,14 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::Type;
-
 use super::control::Group;
-use super::{Machine, State};
+use super::{Machine, Side, State};
 use crate::trace::PathId;
 use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::Term;
 use crate::value::{Base, Origin, Spread, Value};
-
-/// Keeps addresses in two allocations out of each other's sectors.
-const ALLOCATIONS_APART: i64 = 1 << 44;
 
 /// How the values of two groups combine.
 struct Meeting {
@@ -35,7 +30,7 @@ struct Fork {
     holds_for_first: bool,
 }
 
-impl Machine<'_> {
+impl<S: Side> Machine<'_, S> {
     pub(super) fn join_groups(&mut self, first: &mut Group, second: Group) {
         let masks = &mut self.trace.vectors.masks;
         let (ours, theirs) = (masks[first.state.mask], masks[second.state.mask]);
@@ -121,8 +116,7 @@ impl Machine<'_> {
         };
         // After a forced exit from a loop, nothing on the paths tells the groups apart.
         if condition.origin.is_exact() {
-            condition.origin =
-                if self.is_host() { Origin::ASSUMED } else { Origin::data(Spread::Block) };
+            condition.origin = S::UNDECIDED;
         }
         let mut joined = if holds_for_first {
             self.select(condition, first, second)
@@ -180,73 +174,11 @@ impl Machine<'_> {
     /// `condition ? then : otherwise`.
     pub(super) fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         if then == otherwise || otherwise.is_undefined() {
-            return then;
-        }
-        if then.is_undefined() {
-            return otherwise;
-        }
-        let by_data = condition.origin.is_data();
-        let lanes = if by_data { self.coin(condition.origin.data) } else { condition.lanes };
-        let chosen = lanes.uniform().map(|holds| if holds != 0 { then } else { otherwise });
-        if let Some(chosen) = chosen.filter(|_| {
-            condition.origin.is_exact() && (self.is_host() || self.is_constant(&condition))
-        }) {
-            return chosen.resting_on(condition.origin);
-        }
-        let term = self.term(Term::Select {
-            condition: condition.term,
-            then: then.term,
-            otherwise: otherwise.term,
-        });
-        if self.is_host() {
-            let base = if then.base == otherwise.base { then.base } else { Base::None };
-            return Value { term, base, origin: Origin::ASSUMED, ..then };
-        }
-        let (mut result, among) = match chosen {
-            Some(chosen) if !by_data => (chosen, [chosen; 3]),
-            Some(chosen) => {
-                (chosen.resting_on(then.origin | otherwise.origin), [condition, then, otherwise])
-            }
-            None => (self.select_lanes(lanes, then, otherwise), [condition, then, otherwise]),
-        };
-        result = result.resting_on(condition.origin);
-        result.origin.spacing |=
-            condition.origin.is_made_up() && then.lanes.vector != otherwise.lanes.vector;
-        if result.origin.is_data() || (result.is_float && !result.origin.is_exact()) {
-            result.origin.data = result.origin.data.max(self.variation(&among));
-        }
-        Value { term, ..result }
-    }
-
-    fn select_lanes(&mut self, condition: Lanes, then: Value, mut otherwise: Value) -> Value {
-        let mut origin = then.origin | otherwise.origin;
-        if then.is_float {
-            return Value {
-                lanes: Lanes::ZERO,
-                origin: origin | Origin::data(Spread::Block),
-                ..then
-            };
-        }
-        let base = match (then.base, otherwise.base) {
-            (base, Base::None) | (Base::None, base) => base,
-            (first, second) if first == second => first,
-            (Base::Input(_) | Base::Loaded, Base::Input(_) | Base::Loaded) => {
-                otherwise.lanes = otherwise.lanes.plus(ALLOCATIONS_APART);
-                origin.guessed = true;
-                then.base
-            }
-            // The distance between two variables is not known, and so neither is the cost.
-            (first, second) => {
-                let base =
-                    if self.space_of(first) == self.space_of(second) { first } else { Base::None };
-                return Value { base, ..self.made_up(Type::Pointer, Spread::Lane) };
-            }
-        };
-        Value {
-            lanes: self.trace.vectors.select(condition, then.lanes, otherwise.lanes),
-            base,
-            origin,
-            ..then
+            then
+        } else if then.is_undefined() {
+            otherwise
+        } else {
+            S::select(self, condition, then, otherwise)
         }
     }
 }

@@ -5,19 +5,15 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{BinaryOp, FunctionRole, Name, Object, ObjectId, Space, Type};
+use gpulint_ir::{BinaryOp, FunctionRole, Object, ObjectId, Space, Type};
 
-use super::{Machine, State};
-use crate::trace::Holding;
+use super::{Machine, Side, State};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{InputSource, Term};
 use crate::value::{Base, Origin, Spread, Value};
 
-/// A host table of at most this many entries gives each of them for an unknown index.
-const MOST_TABLE_CHOICES: usize = 16;
-
-impl Machine<'_> {
+impl<S: Side> Machine<'_, S> {
     pub(super) fn space_of(&self, base: Base) -> Option<Space> {
         match base {
             Base::Object(id) => Some(self.program.object(id).space),
@@ -29,7 +25,8 @@ impl Machine<'_> {
 
     fn follows_writes(&self, base: Base) -> bool {
         let space = self.space_of(base);
-        space == Some(Space::Local) || (space.is_some() && (self.is_host() || self.is_initializing))
+        space == Some(Space::Local)
+            || (space.is_some() && (S::FOLLOWS_ALL_MEMORY || self.is_initializing))
     }
 
     fn follows_reads(&self, address: &Value) -> bool {
@@ -56,11 +53,10 @@ impl Machine<'_> {
     /// A variable still has its first value if it is `const`, or if the run began at `main`.
     fn initialize(&mut self, id: ObjectId) -> Rc<Contents> {
         let (base, object) = (Base::Object(id), self.program.object(id));
-        let from_main = self.is_host()
-            && self
-                .call_stack
-                .first()
-                .is_some_and(|&entry| self.program.function(entry).role == FunctionRole::Main);
+        let from_main = self
+            .call_stack
+            .first()
+            .is_some_and(|&entry| self.program.function(entry).role == FunctionRole::Main);
         let mut contents = Rc::new(Contents::filled(Rest::Unknown(Spread::Block)));
         if let Some(initializer) =
             object.initializer.filter(|_| (object.is_const || from_main) && self.may_call())
@@ -83,14 +79,14 @@ impl Machine<'_> {
         contents
     }
 
-    fn edit<'s>(&mut self, state: &'s mut State, base: Base) -> &'s mut Contents {
+    pub(super) fn edit<'s>(&mut self, state: &'s mut State, base: Base) -> &'s mut Contents {
         state.store.edit(base, || self.first_contents(base))
     }
 
     /// The offset of an address, if all threads agree on it.
     #[inline]
     fn common_offset(&mut self, address: &Value, state: &State) -> Option<i64> {
-        if address.origin.is_data() || (self.is_host() && !address.origin.is_exact()) {
+        if address.origin.is_data() || !(S::HAS_STAND_INS || address.origin.is_exact()) {
             return None;
         }
         address.lanes.uniform().or_else(|| {
@@ -105,46 +101,23 @@ impl Machine<'_> {
                 return setting;
             }
             let key = if ty.is_float() { Lanes::ZERO } else { address.lanes };
-            return self.data(ty, self.variation(&[address]), key, Term::Loaded(address.term));
+            return S::data(self, ty, self.variation(&[address]), key, Term::Loaded(address.term));
         }
         let offset = self.common_offset(&address, state);
         let contents = self.contents(state, address.base);
-        let Some(offset) = offset else { return self.gather(&contents, address, ty) };
-        let value =
-            match (contents.overlapping(offset, ty.bytes().into()), contents.rest, address.base) {
-                ([cell], ..) if cell.offset == offset && cell.ty.bytes() == ty.bytes() => {
-                    self.reinterpret(cell.value, ty)
-                }
-                ([], Rest::Zero, _) => self.zero(ty),
-                ([], _, base) if self.is_host() => {
-                    let name = match base {
-                        Base::Object(id)
-                            if self.program.object(id).size == Some(ty.bytes().into()) =>
-                        {
-                            self.program.object(id).name.clone()
-                        }
-                        _ => Name::default(),
-                    };
-                    // The next read must find the same unknown.
-                    let source = if self.queried.contains(&base) {
-                        InputSource::DeviceProperty
-                    } else {
-                        InputSource::Given
-                    };
-                    let value = self.unknown_input(name, ty, source);
-                    drop(contents);
-                    self.edit(state, base).set(Cell { offset, ty, value });
-                    value
-                }
-                ([], Rest::Unknown(Spread::Block), Base::Argument(index)) => {
-                    let parameters = &self.program.function(self.call_stack[0]).parameters;
-                    self.unnamed_field(address.base, &parameters[index as usize].name, offset, ty)
-                }
-                ([], Rest::Unknown(spread), _) => self.made_up(ty, spread),
-                ([], Rest::Undefined, _) => self.made_up(ty, Spread::Lane),
-                (cells, ..) => self.splice(cells, offset, ty),
-            };
-        if matches!(address.base, Base::Object(id) if self.is_host() && is_variable_static(self.program.object(id)))
+        let Some(offset) = offset else { return S::gather(self, &contents, address, ty) };
+        let value = match (contents.overlapping(offset, ty.bytes().into()), contents.rest) {
+            ([cell], _) if cell.offset == offset && cell.ty.bytes() == ty.bytes() => {
+                self.reinterpret(cell.value, ty)
+            }
+            ([], Rest::Zero) => self.zero(ty),
+            ([], rest) => {
+                drop(contents);
+                S::load_unwritten(self, address.base, offset, ty, rest, state)
+            }
+            (cells, _) => self.splice(cells, offset, ty),
+        };
+        if matches!(address.base, Base::Object(id) if S::FOLLOWS_ALL_MEMORY && is_variable_static(self.program.object(id)))
         {
             return value.resting_on(Origin::REMEMBERED);
         }
@@ -164,7 +137,13 @@ impl Machine<'_> {
         Some(self.unnamed_field(address.base, &object.name, offset, ty))
     }
 
-    fn unnamed_field(&mut self, base: Base, variable: &str, offset: i64, ty: Type) -> Value {
+    pub(super) fn unnamed_field(
+        &mut self,
+        base: Base,
+        variable: &str,
+        offset: i64,
+        ty: Type,
+    ) -> Value {
         if let Some(&value) = self.unnamed_fields.get(&(base, offset)) {
             return self.reinterpret(value, ty);
         }
@@ -202,22 +181,12 @@ impl Machine<'_> {
         self.convert(whole, Type::I64, ty, false, false)
     }
 
-    /// Reads at an offset that differs between threads, or is unknown.
-    fn gather(&mut self, contents: &Contents, address: Value, ty: Type) -> Value {
-        let entries = || contents.cells.iter().map(|cell| cell.value);
-        let is_table = !ty.is_float()
-            && contents.rest <= Rest::Zero
-            && contents.cells.iter().all(|cell| cell.ty == ty);
-        if self.is_host() && is_table && contents.cells.len() <= MOST_TABLE_CHOICES {
-            let choice = entries().reduce(|rest, entry| {
-                let condition = self.made_up(Type::Bool, Spread::Block);
-                self.select(condition, rest, entry)
-            });
-            return choice.unwrap_or_else(|| self.made_up(ty, Spread::Block));
-        }
-        if is_table
+    /// Reads at an offset that differs between threads or is unknown, from a table of exact numbers or else as data.
+    pub(super) fn look_up(&mut self, contents: &Contents, address: Value, ty: Type) -> Value {
+        let is_exact = |cell: &Cell| cell.value.exact().is_some();
+        if contents.is_table_of(ty)
             && address.origin.is_exact()
-            && entries().all(|entry| entry.exact().is_some())
+            && contents.cells.iter().all(is_exact)
             && !contents.cells.is_empty()
         {
             let (offsets, shift) = self.trace.vectors.numbers(address.lanes);
@@ -231,10 +200,7 @@ impl Machine<'_> {
             return self.per_thread(lanes, &[address]);
         }
         let spread = self.variation(&[address]).max(self.spread_of(contents));
-        let value = self.made_up(ty, spread);
-        let is_passed =
-            ty == Type::Pointer && matches!(address.base, Base::Argument(_)) && !self.is_host();
-        if is_passed { Value { base: Base::Loaded, ..value } } else { value }
+        self.made_up(ty, spread)
     }
 
     fn spread_of(&self, contents: &Contents) -> Spread {
@@ -338,32 +304,13 @@ impl Machine<'_> {
         match self.common_offset(pointer, state) {
             Some(offset)
                 if offset > 0
-                    && self.is_host()
+                    && S::FOLLOWS_ALL_MEMORY
                     && object.is_none_or(|object| object.dimensions.is_empty()) =>
             {
                 self.edit(state, pointer.base).replace(offset, 1, [], Rest::Unknown(Spread::Lane));
             }
             _ => self.forget(pointer.base, state),
         }
-    }
-
-    /// Records how much of a local object needs registers, as its function returns.
-    pub(super) fn note_varying_bytes(&mut self, state: &State, id: ObjectId) {
-        let Some(contents) = state.store.get(Base::Object(id)).filter(|_| !self.is_host()) else {
-            return;
-        };
-        let varying =
-            contents.cells.iter().filter(|cell| self.holding(&cell.value) > Holding::Uniform);
-        let bytes = match contents.rest {
-            Rest::Unknown(_)
-                if contents.cells.is_empty() || contents.rest > Rest::Unknown(Spread::Block) =>
-            {
-                self.program.object(id).size.unwrap_or(0)
-            }
-            _ => varying.map(|cell| u64::from(cell.ty.bytes())).sum(),
-        };
-        let most = self.trace.varying_bytes.entry(id).or_default();
-        *most = bytes.max(*most);
     }
 }
 

@@ -3,7 +3,7 @@
 use gpulint_ir::{Access, BinaryOp, Fragment, FragmentRole, Op, Operand, Space, Type};
 
 use super::control::Activation;
-use super::{Machine, State};
+use super::{Machine, Side, State};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::{EventKind, Request, WIDEST_ACCESS};
 use crate::value::mask::MaskId;
@@ -13,7 +13,7 @@ use crate::value::{Base, Spread, Value};
 /// A larger aggregate is priced by its first pieces.
 const MOST_PIECES: usize = 32;
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     pub(super) fn execute_access(
         &mut self,
         activation: &mut Activation<'a>,
@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
             Op::Load { to, access } => {
                 let address = self.read(activation, access.address, Type::Pointer);
                 let bytes = access.ty.bytes();
-                let is_local = !self.is_host() && self.space_of(address.base) == Some(Space::Local);
+                let is_local = S::MEASURES && self.space_of(address.base) == Some(Space::Local);
                 if self.needs_request(&address) {
                     let width = bytes * to.len() as u32;
                     self.request(state, self.describe(access, address, Operation::Load, width));
@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
                 let [target, source] =
                     [to, from].map(|access| self.read(activation, access.address, Type::Pointer));
                 let read = match to.address {
-                    Operand::Object(id) if !self.is_host() => activation.routine.read_bytes(id),
+                    Operand::Object(id) if S::MEASURES => activation.routine.read_bytes(id),
                     _ => None,
                 };
                 let read = read.filter(|read| read.end <= *bytes).unwrap_or(0..*bytes);
@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
     /// A local element that the compiler can name is a register, unless it is out of bounds.
     #[inline]
     fn needs_request(&self, address: &Value) -> bool {
-        !self.is_host()
+        S::MEASURES
             && match address.base {
                 Base::Object(id) if self.program.object(id).space == Space::Local => {
                     let end = self.program.object(id).size.map_or(i64::MAX, |size| size as i64);
@@ -198,7 +198,7 @@ impl<'a> Machine<'a> {
             if self.space_at(access.space, &address) == Space::Local { 1 } else { MOST_PIECES };
         let mut offset = 0;
         for _ in 0..most {
-            let Some(fits) = (bytes - offset).checked_ilog2().filter(|_| !self.is_host()) else {
+            let Some(fits) = (bytes - offset).checked_ilog2().filter(|_| S::MEASURES) else {
                 break;
             };
             let width = access.align.clamp(1, WIDEST_ACCESS).min(1 << fits.min(4));
@@ -241,7 +241,7 @@ impl<'a> Machine<'a> {
         let elements = self.binary(BinaryOp::Mul, Type::I32, true, rows, stride);
         let row_start = self.index(start, elements, Type::I32, true, element.into());
         let address = self.index(row_start, columns, Type::I32, true, width.into());
-        let is_modelled = self.scenario.is_some_and(|scenario| scenario.models_fragments)
+        let is_modelled = self.side.models_fragments()
             && fragment.shape[..2] == [16, 16]
             && if is_operand { element == 2 } else { row_major.is_some() };
         let request =

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use gpulint_ir::{Allocator, BinaryOp, FunctionId, Integer, Name, Parameter, Special, Type};
+use gpulint_ir::{Allocator, BinaryOp, FunctionId, Integer, Name, Parameter, Type};
 
-use super::{Machine, State};
+use super::{Machine, Side, State};
 use crate::launch::{Argument, ArgumentPart, Bounds, Known};
-use crate::value::lanes::{Lanes, scramble};
+use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{Input, InputId, InputSource, Term};
 use crate::value::{Base, Origin, Spread, Value};
@@ -23,7 +23,7 @@ pub(crate) enum StandIns {
 }
 
 impl StandIns {
-    fn number(self, ordinal: usize, ty: Type) -> i64 {
+    pub(super) fn number(self, ordinal: usize, ty: Type) -> i64 {
         let ordinal = (ordinal % 40) as i64;
         match (self, ty) {
             (_, Type::Bool) => (self != Self::Falling).into(),
@@ -64,15 +64,7 @@ pub(crate) struct Pin {
     pub number: i64,
 }
 
-impl Machine<'_> {
-    fn pinned(&self, name: &str) -> Option<i64> {
-        self.scenario?.pins.iter().find(|pin| &*pin.name == name).map(|pin| pin.number)
-    }
-
-    pub(super) fn stand_ins(&self) -> StandIns {
-        self.scenario.map_or(StandIns::Falling, |scenario| scenario.stand_ins)
-    }
-
+impl<S: Side> Machine<'_, S> {
     pub(super) fn entry_arguments(
         &mut self,
         entry: FunctionId,
@@ -83,7 +75,7 @@ impl Machine<'_> {
         let parameters = self.program.function(entry).parameters.iter().enumerate();
         let argument = |(index, parameter): (usize, &Parameter)| {
             let parts = known.get(index).map_or(&[][..], |argument| &argument.parts);
-            let is_pointee = self.is_host()
+            let is_pointee = S::FOLLOWS_ALL_MEMORY
                 && parameter.ty == Type::Pointer
                 && parts.first().is_some_and(|part| part.ty != Type::Pointer);
             if parameter.aggregate.is_none() && !is_pointee {
@@ -137,7 +129,7 @@ impl Machine<'_> {
                 (offset, true)
             }
             Some(Known::Same(same, bounds)) if !ty.is_float() && ty != Type::Pointer => {
-                let (pinned, stand_ins) = (self.pinned(&name), self.stand_ins());
+                let (pinned, stand_ins) = (self.side.pinned(&name), self.side.stand_ins());
                 let value = self.unknown_input(name, ty, InputSource::Given);
                 let inputs = &mut self.trace.terms.inputs;
                 let id = InputId::new(inputs.len() - 1);
@@ -151,7 +143,8 @@ impl Machine<'_> {
             }
             _ => return self.unknown_input(name, ty, InputSource::Given),
         };
-        if self.is_host() && !is_pointer {
+        // A kernel reads an argument at run time, even where the launch gives its value.
+        if !S::MEASURES && !is_pointer {
             return if ty.is_float() {
                 self.float(f64::from_bits(number as u64))
             } else {
@@ -190,7 +183,7 @@ impl Machine<'_> {
             0
         } else {
             let ordinal = self.trace.terms.inputs.len();
-            self.pinned(&name).unwrap_or_else(|| self.stand_ins().number(ordinal, ty))
+            self.side.pinned(&name).unwrap_or_else(|| self.side.stand_ins().number(ordinal, ty))
         };
         let id = self.trace.terms.add_input(Input {
             name,
@@ -204,7 +197,7 @@ impl Machine<'_> {
         });
         let (base, origin) = match ty {
             Type::Pointer => (Base::Input(id), Origin::default()),
-            _ if ty.is_float() && !self.is_host() => (Base::None, Origin::data(Spread::Block)),
+            _ if ty.is_float() => (Base::None, S::UNDECIDED),
             _ => (Base::None, Origin::ASSUMED),
         };
         Value {
@@ -219,11 +212,11 @@ impl Machine<'_> {
     /// Data that varies between threads as `spread` says.
     pub(super) fn made_up(&mut self, ty: Type, spread: Spread) -> Value {
         let key = if ty.is_float() { Lanes::ZERO } else { self.key(spread) };
-        self.data(ty, spread, key, Term::Unknown)
+        S::data(self, ty, spread, key, Term::Unknown)
     }
 
     /// Numbers that differ exactly where data of this spread may.
-    fn key(&mut self, spread: Spread) -> Lanes {
+    pub(super) fn key(&mut self, spread: Spread) -> Lanes {
         let vectors = &mut self.trace.vectors;
         let (threads, warp_size) =
             (vectors.thread_numbers(), Lanes::splat(vectors.warp_size as i64));
@@ -231,52 +224,6 @@ impl Machine<'_> {
             Spread::None | Spread::Block => Lanes::ZERO,
             Spread::Warp => vectors.binary(BinaryOp::Div, Integer::ADDRESS, threads, warp_size),
             Spread::Lane => threads,
-        }
-    }
-
-    /// Data that is equal for the threads that have equal keys.
-    pub(super) fn data(&mut self, ty: Type, spread: Spread, key: Lanes, term: Term) -> Value {
-        if self.is_host() {
-            return self.unknown_input(Name::default(), ty, InputSource::Given);
-        }
-        let salt = u64::from(self.at.site.0) << 20 | u64::from(self.at.frame.0);
-        let (bits, scale) = match ty {
-            Type::Bool => (1, 1),
-            Type::I8 => (7, 1),
-            Type::I16 => (14, 1),
-            Type::Pointer => (20, 256),
-            _ => (31, 1),
-        };
-        let lanes = match (self.stand_ins(), key.uniform()) {
-            _ if ty.is_float() => Lanes::ZERO,
-            (StandIns::Falling, _) => Lanes::splat((ty != Type::Pointer).into()),
-            // Data that the whole block shares is a size or an offset, like an argument.
-            (stand_ins, Some(key)) if scale == 1 => {
-                Lanes::splat(stand_ins.number(scramble(key, salt) as usize, ty))
-            }
-            _ => self.trace.vectors.noise(key, salt, bits, scale),
-        };
-        // A pointer that comes from code that was not followed may point anywhere, shared memory too.
-        let is_loaded = ty == Type::Pointer && matches!(term, Term::Loaded(_));
-        let base = if is_loaded { Base::Loaded } else { Base::None };
-        Value {
-            lanes,
-            base,
-            origin: Origin::data(spread),
-            term: self.term(term),
-            is_float: ty.is_float(),
-        }
-    }
-
-    /// The outcome of a condition on data. Runs with other stand-ins get the other outcome.
-    pub(super) fn coin(&mut self, spread: Spread) -> Lanes {
-        match (self.stand_ins(), spread) {
-            (StandIns::Falling, _) => Lanes::ZERO,
-            (_, Spread::None | Spread::Block) => Lanes::splat(1),
-            _ => {
-                let key = self.key(spread);
-                self.trace.vectors.noise(key, 1, 1, 1)
-            }
         }
     }
 
@@ -290,64 +237,5 @@ impl Machine<'_> {
             }
         };
         values.iter().map(of).fold(Spread::Block, Spread::max)
-    }
-
-    pub(super) fn special(&mut self, which: Special) -> Value {
-        if let Some(&value) = self.specials.get(&which) {
-            return value;
-        }
-        let Some(scenario) = self.scenario else { return self.made_up(Type::I32, Spread::Block) };
-        let launch = scenario.launch;
-        let mut origin = Origin::default();
-        let lanes = match which {
-            Special::ThreadIndex(axis) => {
-                let sizes = launch.block.map(|size| size.clamp(1, 1 << 16) as usize);
-                let below: usize = sizes[..axis.into()].iter().product();
-                self.trace
-                    .vectors
-                    .tabulate(|thread| (thread / below % sizes[usize::from(axis)]) as i64)
-            }
-            Special::Lane => {
-                self.trace.vectors.tabulate(|thread| (thread % scenario.warp_size) as i64)
-            }
-            Special::WarpSize => Lanes::splat(scenario.warp_size as i64),
-            Special::BlockSize(axis) => Lanes::splat(launch.block[usize::from(axis)].into()),
-            Special::BlockIndex(axis) => {
-                self.trace.reads_block_index = true;
-                let index = scenario.block_index[usize::from(axis)];
-                origin.guessed = index > 0 && launch.grid[usize::from(axis)].is_none();
-                Lanes::splat(index.into())
-            }
-            Special::GridSize(axis) => match launch.grid[usize::from(axis)] {
-                Some(size) => Lanes::splat(size.into()),
-                None => {
-                    return self.unknown_special(
-                        which,
-                        ["gridDim.x", "gridDim.y", "gridDim.z"][usize::from(axis)],
-                    );
-                }
-            },
-            Special::DynamicSharedBytes => match launch.dynamic_shared {
-                Some(bytes) => Lanes::splat(bytes.into()),
-                None => return self.unknown_special(which, "the dynamic shared size"),
-            },
-            Special::UnknownInBlock => return self.made_up(Type::I32, Spread::Block),
-        };
-        let value =
-            Value { lanes, origin, term: self.term(Term::Special(which)), ..Value::default() };
-        *self.specials.entry(which).or_insert(value)
-    }
-
-    fn unknown_special(&mut self, which: Special, name: &str) -> Value {
-        let mut value = self.unknown_input(name.into(), Type::I32, InputSource::Given);
-        let pinned = self.pinned(name);
-        if let (Special::GridSize(_), Some(input)) = (which, self.trace.terms.inputs.last_mut()) {
-            // A grid far smaller than the sizes lets `n / gridDim.x` give each block some work.
-            let falls = self.scenario.is_some_and(|it| it.stand_ins == StandIns::Falling);
-            input.number = pinned.unwrap_or(if falls { 32 } else { 8 });
-            input.bounds.least = 1;
-            value.lanes = Lanes::splat(input.number);
-        }
-        *self.specials.entry(which).or_insert(value)
     }
 }

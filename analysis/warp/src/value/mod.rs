@@ -105,6 +105,7 @@ impl Origin {
         remembered: false,
     };
     pub const ASSUMED: Self = Self { assumed: true, ..Self::EXACT };
+    pub const UNIFORM_DATA: Self = Self { data: Spread::Block, ..Self::EXACT };
     pub const GUESSED: Self = Self { guessed: true, ..Self::EXACT };
     pub const REMEMBERED: Self = Self { remembered: true, ..Self::EXACT };
 

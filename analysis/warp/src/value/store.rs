@@ -41,6 +41,11 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
+    /// Whether it holds nothing but integers of one type.
+    pub fn is_table_of(&self, ty: Type) -> bool {
+        !ty.is_float() && self.rest <= Rest::Zero && self.cells.iter().all(|cell| cell.ty == ty)
+    }
+
     pub fn filled(rest: Rest) -> Self {
         Self { cells: Vec::new(), rest }
     }

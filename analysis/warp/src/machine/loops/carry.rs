@@ -5,14 +5,14 @@ use std::rc::Rc;
 use gpulint_ir::{BinaryOp, Integer, Type};
 
 use super::{LoopRun, Snapshot, steady_step};
-use crate::machine::Machine;
 use crate::machine::control::{Activation, Group};
+use crate::machine::{Machine, Side};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Contents, Rest};
 use crate::value::term::Term;
 use crate::value::{Base, Origin, Spread, Value};
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     /// Moves the values of `group` over `trips` trips that do not run, or over an unknown number.
     /// That number rests on `origin`.
     pub(super) fn carry_over(
@@ -25,10 +25,10 @@ impl<'a> Machine<'a> {
     ) {
         let routine = activation.routine;
         let [before_last, Some(last)] = &run.earlier else { return };
-        let count_origin = if self.is_host() {
-            Origin::default()
-        } else {
+        let count_origin = if S::HAS_STAND_INS {
             Origin { data: Spread::None, ..origin }
+        } else {
+            Origin::default()
         };
         for (slot, &register) in
             routine.live_in(routine.flow.loops[run.index].header).iter().enumerate()
@@ -48,10 +48,13 @@ impl<'a> Machine<'a> {
                 Some(value) if routine.is_induction(run.index, register) => {
                     value.resting_on(count_origin)
                 }
-                Some(value) => self.guess(value, ty, false),
-                None => {
-                    self.guess(now, ty, trips.is_none() && now.lanes != last.values[slot].lanes)
-                }
+                Some(value) => S::after_skipped_trips(self, value, ty, false),
+                None => S::after_skipped_trips(
+                    self,
+                    now,
+                    ty,
+                    trips.is_none() && now.lanes != last.values[slot].lanes,
+                ),
             };
         }
         for base in group.state.store.differences(&last.store) {
@@ -76,7 +79,12 @@ impl<'a> Machine<'a> {
                     let moved = history
                         .zip(trips)
                         .and_then(|(history, trips)| self.extrapolate(history, trips, cell.ty));
-                    cell.value = self.guess(moved.unwrap_or(cell.value), cell.ty, trips.is_none());
+                    cell.value = S::after_skipped_trips(
+                        self,
+                        moved.unwrap_or(cell.value),
+                        cell.ty,
+                        trips.is_none(),
+                    );
                 }
             }
             if is_array
@@ -91,7 +99,7 @@ impl<'a> Machine<'a> {
     /// The value `trips` trips on, if its last three values are evenly spaced.
     fn extrapolate(&mut self, history: [Value; 3], trips: u64, ty: Type) -> Option<Value> {
         let (step, [.., third]) = (steady_step(history)?, history);
-        if self.is_host() && !third.origin.is_exact() {
+        if !(S::HAS_STAND_INS || third.origin.is_exact()) {
             return None;
         }
         let distance = step.wrapping_mul(trips as i64);
@@ -109,22 +117,5 @@ impl<'a> Machine<'a> {
             },
         };
         Some(Value { lanes, term: self.term(term), ..third })
-    }
-
-    /// Marks a value as only typical of the real one or, if it `is_lost`, as unknown.
-    fn guess(&mut self, value: Value, ty: Type, is_lost: bool) -> Value {
-        if self.is_host() {
-            let unknown = self.made_up(ty, Spread::Block);
-            return if value.base == Base::None {
-                unknown
-            } else {
-                Value { base: value.base, origin: Origin::ASSUMED, ..unknown }
-            };
-        }
-        if value.is_float || is_lost {
-            return Value { base: value.base, ..self.made_up(ty, self.variation(&[value])) }
-                .resting_on(value.origin);
-        }
-        value.resting_on(Origin::GUESSED)
     }
 }

@@ -9,6 +9,8 @@ mod carry;
 mod trips;
 mod turns;
 
+use super::policy::{self, MOST_TURNS, MOST_UNROLLED_TRIPS, Precision, TAIL_TRIPS};
+use crate::machine::Side;
 use gpulint_ir::{BinaryOp, BlockId, LoopSource, Register, SiteId, Terminator, Unroll};
 
 pub(super) use turns::Nest;
@@ -23,17 +25,6 @@ use crate::value::store::Store;
 use crate::value::term::Term;
 use crate::value::{Origin, Value};
 use gpulint_ir::Integer;
-
-/// The trips that may run after a skip, for threads that leave a little later than the first.
-const TAIL_TRIPS: u64 = 3;
-/// Compilers do not unroll a longer loop unless told to.
-const MOST_UNROLLED_TRIPS: u64 = 128;
-/// Nor one with more IR instructions than this in a trip, its own loops unrolled.
-const LARGEST_UNROLLED_TRIP: usize = 600;
-/// The most turns that one run of a loop is followed to.
-const MOST_TURNS: u32 = 8;
-
-const TRIPS_LEFT_OUT: &str = "a loop was too long to follow, and its later trips are not checked";
 
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
@@ -120,7 +111,7 @@ impl LoopRun {
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     pub(super) fn enter_loop(
         &mut self,
         activation: &mut Activation<'a>,
@@ -209,7 +200,7 @@ impl<'a> Machine<'a> {
         else {
             return;
         };
-        if condition.origin.is_data() || (self.is_host() && !condition.origin.is_exact()) {
+        if condition.origin.is_data() || !(S::HAS_STAND_INS || condition.origin.is_exact()) {
             return;
         }
         let op = if stays_if != negated { comparison.op } else { comparison.op.negated() };
@@ -280,9 +271,7 @@ impl<'a> Machine<'a> {
         let snapshot = Snapshot { values: group.values.clone(), store: group.state.store.clone() };
         run.earlier = [run.earlier[1].take(), Some(snapshot)];
         let fused = match run.unroll() {
-            Unroll::Unspecified => {
-                self.steps - run.first_step <= LARGEST_UNROLLED_TRIP * run.trips as usize
-            }
+            Unroll::Unspecified => policy::is_unrolled(self.steps - run.first_step, run.trips),
             unroll => unroll != Unroll::By(1),
         };
         let event = LoopEvent::Repeat { fused, is_rolled: run.is_rolled() };
@@ -301,7 +290,7 @@ impl<'a> Machine<'a> {
         // The last trip is where an index runs out of bounds, which a stand-in cannot show.
         let skipped = remaining.saturating_sub(run.exits.is_exact().into());
         if let Some(turn) = self.next_turn(run, remaining) {
-            if run.turns < MOST_TURNS && !self.is_in_a_hurry() {
+            if run.turns < MOST_TURNS && self.precision() != Precision::Minimal {
                 return self.skip_to_turn(activation, run, group, turn);
             }
             self.leave_trips_out(activation, run);
@@ -318,9 +307,11 @@ impl<'a> Machine<'a> {
         group: &mut Group,
         turn: Turn,
     ) {
-        // A compiler merges the accesses of four short trips, so these stay together.
-        let is_long = self.steps - run.first_step > LARGEST_UNROLLED_TRIP * run.trips as usize;
-        let unit = if is_long { 1 } else { 4 };
+        let unit = if policy::is_unrolled(self.steps - run.first_step, run.trips) {
+            policy::MERGED_TRIPS
+        } else {
+            1
+        };
         let skipped = turn.after - turn.after % unit;
         let turning = (turn.after - skipped + 2).next_multiple_of(unit);
         self.settle(turn);
@@ -374,14 +365,8 @@ impl<'a> Machine<'a> {
     }
 
     fn leave_trips_out(&mut self, activation: &Activation<'a>, run: &LoopRun) {
-        if !self.is_host() {
-            self.at.site = self.site_of(activation, run);
-            return self.leave_unchecked(TRIPS_LEFT_OUT);
-        }
-        let events = &self.trace.events[run.first_event..];
-        if events.iter().any(|event| matches!(event.kind, EventKind::Launch(_))) {
-            self.cut_short(activation.id);
-        }
+        self.at.site = self.site_of(activation, run);
+        S::leave_trips_out(self, activation.id, run.first_event);
     }
 }
 

@@ -1,17 +1,15 @@
 //! When a loop has run enough trips, and how many remain.
 
-use gpulint_ir::{BinaryOp, Unroll};
+use gpulint_ir::BinaryOp;
 
-use super::{LARGEST_UNROLLED_TRIP, LoopRun, steady_step};
+use super::{LoopRun, steady_step};
 use crate::machine::control::{Activation, Group};
-use crate::machine::{Machine, THRIFT_STEPS};
+use crate::machine::policy::{self, Precision, Progress};
+use crate::machine::{Machine, Side};
 use crate::value::Base;
 use crate::value::store::{Cell, Store};
 
-/// Two equal steps make a value linear, and that takes three trips.
-const FEWEST_TRIPS: u64 = 3;
-
-impl<'a> Machine<'a> {
+impl<'a, S: Side> Machine<'a, S> {
     /// Whether a large nest may skip the rest of a loop after two or four trips, sooner than
     /// [`Self::has_seen_enough`] would. If so, this also settles which exit tests are linear.
     pub(super) fn may_skip_early(
@@ -21,12 +19,16 @@ impl<'a> Machine<'a> {
         group: &Group,
     ) -> bool {
         let [Some(_), Some(latest)] = &run.earlier else { return false };
-        let trips = run.trips + 1;
-        let is_long = self.steps - run.first_step > LARGEST_UNROLLED_TRIP * trips as usize;
-        let nest_steps = self.steps - self.nest.first_step;
-        let merges = run.unroll() == Unroll::Full && nest_steps < 3 * THRIFT_STEPS;
-        let is_due = trips.is_multiple_of(4) || (is_long && !merges);
-        if self.is_host() || nest_steps < THRIFT_STEPS || !is_due {
+        let (trips, steps) = (run.trips + 1, self.steps - run.first_step);
+        if !S::MEASURES
+            || self.precision() == Precision::Full
+            || !policy::is_early_skip_due(
+                trips,
+                steps,
+                self.nest.steps_at(self.steps),
+                run.unroll(),
+            )
+        {
             return false;
         }
         // Skipping would lose a table of indices that the loop is filling.
@@ -37,40 +39,19 @@ impl<'a> Machine<'a> {
         true
     }
 
-    /// Whether to stop running trips, be it to skip the `remaining` ones or to leave the loop. Four and
-    /// eight trips are whole groups for the accesses that a compiler merges when it unrolls.
+    /// Whether to stop running trips, be it to skip the `remaining` ones or to leave the loop.
     pub(super) fn has_seen_enough(&self, run: &LoopRun, remaining: Option<u64>) -> bool {
-        let (trips, work) = (run.trips, self.steps - run.first_step);
-        let is_exact = run.exits.is_exact();
-        if self.is_in_a_hurry() || (work > 40_000 && trips >= 2) {
-            return true;
-        }
-        if self.is_host() {
-            // A short loop often launches another kernel on each trip.
-            return match remaining {
-                Some(remaining) => trips >= FEWEST_TRIPS && trips + remaining > 16,
-                None if is_exact || run.has_constant_bounds => trips >= 32,
-                None => trips >= 2,
-            };
-        }
-        match remaining {
-            Some(0..=1) => trips >= 64,
-            // The trips of a short loop often differ, as on the diagonals of a wavefront.
-            Some(left) if is_exact && trips + left <= 32 && work as u64 * left <= 1_500 * trips => {
-                false
-            }
-            Some(_) if is_exact => {
-                trips >= 16
-                    || (trips >= 8 && work > 300)
-                    || (trips >= 4 && work > 2_000)
-                    || work > 12_000
-            }
-            Some(_) => trips >= 4 || work > 12_000,
-            None if is_exact => trips >= 48,
-            None if run.exits.is_data() => trips >= 4 || (trips >= FEWEST_TRIPS && work > 1_000),
-            // Halving a stand-in takes about 15 trips.
-            None => trips >= 20 || (trips >= 4 && work > 2_000),
-        }
+        let LoopRun { trips, exits, has_constant_bounds, .. } = *run;
+        let progress = Progress {
+            trips,
+            steps: self.steps - run.first_step,
+            remaining,
+            exits,
+            has_constant_bounds,
+        };
+        self.precision() == Precision::Minimal
+            || progress.is_over_budget()
+            || S::has_run_enough(&progress)
     }
 
     /// How many more times every thread will pass the exit tests that move linearly.

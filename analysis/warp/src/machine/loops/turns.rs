@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{LoopRun, step_between};
-use crate::machine::Machine;
+use crate::machine::{Machine, Side};
 use crate::trace::At;
 use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
@@ -25,7 +25,7 @@ struct Compared {
 pub(in crate::machine) struct Nest {
     depth: usize,
     /// When the outermost began.
-    pub first_step: usize,
+    first_step: usize,
     /// Every exact comparison since then.
     compared: Vec<Compared>,
     /// The comparisons that have gone both ways in this run, or been followed to their turn.
@@ -39,6 +39,11 @@ impl Nest {
             self.compared.clear();
         }
         self.depth += 1;
+    }
+
+    /// The instructions that the outermost loop has run by `step`.
+    pub fn steps_at(&self, step: usize) -> usize {
+        if self.depth == 0 { 0 } else { step - self.first_step }
     }
 
     pub fn leave(&mut self) {
@@ -65,7 +70,7 @@ pub(super) struct Turn {
     comparisons: Vec<At>,
 }
 
-impl Machine<'_> {
+impl<S: Side> Machine<'_, S> {
     /// The first turn in the next `trips` trips of a loop that has just ended one.
     pub(super) fn next_turn(&mut self, run: &LoopRun, trips: u64) -> Option<Turn> {
         let [.., before_last, last] = run.trip_starts[..] else { return None };

@@ -3,49 +3,40 @@
 //! A launcher may be called through a table, by a thread or a callback, or with a mode that this
 //! program happens not to pass. Run by itself, it still tells the block that its kernel is meant for.
 
-use std::sync::Arc;
-
 use gpulint_ir::{
     Block, BlockId, BranchKind, Callee, Function, FunctionId, FunctionRole, KernelId, Op, Operand,
     Program, Terminator,
 };
-use gpulint_warp::{HostFacts, LaunchFacts, OptIn};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{HostFacts, LaunchFacts, OptIn, facts_of};
+use crate::machine::run_host;
+use crate::routine::Routines;
 
 /// In a program with more instances than this, one launched instance stands for its kernel.
 const MOST_INSTANCES: usize = 48;
 
 /// Adds the launches of the instances that `facts` has none of.
-pub(super) fn add_launches(
-    program: &mut Arc<Program>,
-    facts: &mut Arc<HostFacts>,
-    evaluate: impl FnOnce(&Arc<Program>) -> Option<Arc<HostFacts>>,
-) {
+pub(super) fn add_launches<'a>(routines: &'a Routines<'a>, facts: &mut HostFacts) {
+    let program = routines.program;
     let wanted = unlaunched(program, facts);
     let launchers = if wanted.is_empty() { Vec::new() } else { launchers(program, &wanted) };
     if launchers.is_empty() {
         return;
     }
-    let changed = Arc::make_mut(program);
-    let entries = std::mem::replace(&mut changed.entries, launchers);
-    let mut opened = Vec::new();
-    for (number, function) in changed.functions.iter_mut().enumerate() {
-        let is_entry = entries.contains(&FunctionId::new(number));
-        for block in guards(function, &wanted, is_entry) {
-            opened.push((number, block, swap_condition(function, block, Operand::Unknown)));
-        }
+    let mut open = FxHashSet::default();
+    for (number, function) in program.functions.iter().enumerate() {
+        let id = FunctionId::new(number);
+        let blocks = guards(function, &wanted, program.entries.contains(&id));
+        open.extend(blocks.into_iter().map(|block| (id, BlockId::new(block))));
     }
-    let more = evaluate(program).unwrap_or_default();
-    let restored = Arc::make_mut(program);
-    restored.entries = entries;
-    for (number, block, condition) in opened {
-        swap_condition(&mut restored.functions[number], block, condition);
-    }
+    let entries: Vec<_> = launchers.into_iter().map(|id| (id, &[][..])).collect();
+    let more = facts_of(program, run_host(routines, &entries, &open));
     let found = more.launches.iter().filter(|launch| wanted.contains(&launch.kernel));
-    Arc::make_mut(facts).launches.extend(found.map(with_unknown_caller));
+    facts.launches.extend(found.map(with_unknown_caller));
 }
 
-/// Whatever the launcher lacks, its caller may do.
+/// The caller is unknown, and may check errors or opt in to shared memory itself, so neither is reported.
 fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
     LaunchFacts {
         is_definite: false,
@@ -108,13 +99,6 @@ fn guards(function: &Function, kernels: &FxHashSet<KernelId>, is_entry: bool) ->
         _ => false,
     };
     (0..blocks.len()).filter(decides).collect()
-}
-
-fn swap_condition(function: &mut Function, block: usize, new: Operand) -> Operand {
-    match &mut function.blocks[block].terminator {
-        Terminator::Branch { condition, .. } => std::mem::replace(condition, new),
-        _ => new,
-    }
 }
 
 /// The functions that name one of the kernels, and the outermost caller of each unless that is an
