@@ -26,6 +26,11 @@ jobs:
           apt-get install --yes python3-pip python3-venv
           rustup component add clippy rustfmt
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/cache@v4
+        with:
+          path: .tools
+          key: tools-${{ hashFiles('scripts/install-tools', 'editors/vscode/package-lock.json') }}
+      - uses: Swatinem/rust-cache@v2
       - run: .ci/run
 
   action:

@@ -43,6 +43,18 @@ pub enum Command {
     Schema,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Print each kernel's IR, trace and facts, in a form that may change
+    #[command(hide = true)]
+    Dump(Dump),
+}
+
+#[derive(Args)]
+pub struct Dump {
+    #[command(flatten)]
+    pub analysis: Analysis,
+    /// Only the kernels whose name contains this
+    #[arg(long, default_value = "")]
+    pub kernel: String,
 }
 
 #[derive(Args)]

@@ -176,7 +176,7 @@ impl<'a> Session<'a> {
         Ok(compiling)
     }
 
-    /// Holds a snapshot, so it must be dropped before the host is changed.
+    /// Holds a snapshot, so it must be dropped before the engine is changed.
     pub fn sources(&self) -> Sources {
         Sources::new(self.engine.snapshot(), self.current_folder.clone())
     }

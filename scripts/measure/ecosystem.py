@@ -1,30 +1,29 @@
-"""Lint real projects from source alone, and compare the counts with corpus/ecosystem.json.
+"""Lint real projects from source alone, and compare the findings with those in corpus/ecosystem/.
 
-The findings of each package are left in target/ecosystem/, to be read or compared between builds.
+The whole output for each package is left in target/ecosystem/, to be read.
 """
 
 import argparse
+import difflib
 import json
 import statistics
 import subprocess
 import sys
 import time
-from collections import Counter
 from pathlib import Path
 
 from agreement import compare
 from packages import CANDLE, GGML, PACKAGES, REPOSITORY, TOOLS, Package
 
-RECORD = REPOSITORY / "corpus/ecosystem.json"
+RECORD = REPOSITORY / "corpus/ecosystem"
 FINDINGS = REPOSITORY / "target/ecosystem"
+COVERAGE = ("files", "kernels", "whole", "launched")
 SECONDS_ALLOWED = 1800
 SECONDS_TO_COMPILE = 45
 
-Counts = dict[str, int]
 
-
-def lint(gpulint: Path, package: Package) -> Counts:
-    """Count the kernels of a package, and its findings by severity and rule."""
+def lint(gpulint: Path, package: Package) -> list[str]:
+    """A package's coverage, and a line for each finding. None of them quotes its source."""
     command = [str(gpulint), "check", "--compile", "never", "--format", "json", package.linted]
     root = package.root()
     started = time.monotonic()
@@ -38,20 +37,12 @@ def lint(gpulint: Path, package: Package) -> Counts:
     (FINDINGS / f"{package.name}.json").write_text(run.stdout)
 
     result = json.loads(run.stdout)
-    coverage = {
-        name: result["coverage"][name] for name in ("files", "kernels", "whole", "launched")
-    }
-    findings = Counter(f"{each['severity']}[{each['rule']}]" for each in result["diagnostics"])
-    return coverage | {"failed inputs": len(result["errors"])} | dict(sorted(findings.items()))
-
-
-def show(counts: Counts, recorded: Counts) -> None:
-    for name in counts | recorded:
-        now, before = counts.get(name, 0), recorded.get(name, 0)
-        is_share = name in ("whole", "launched") and counts["kernels"] > 0
-        share = f"  {now / counts['kernels']:.0%}" if is_share else ""
-        change = f"  CHANGED from {before}" if now != before else ""
-        print(f"  {name:40}{now:6}{share}{change}")
+    counts = [f"{name}: {result['coverage'][name]}" for name in COVERAGE]
+    findings = [
+        "{file}:{line}:{column}: {severity}[{rule}]".format_map(each)
+        for each in result["diagnostics"]
+    ]
+    return [*counts, f"failed inputs: {len(result['errors'])}", *findings]
 
 
 def compare_with_nvcc(gpulint: Path, package: Package) -> None:
@@ -70,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/ecosystem", description=__doc__)
     parser.add_argument("--gpulint", type=Path, required=True, help="the binary to run")
     parser.add_argument("--only", choices=names, action="append", help="lint only this package")
-    parser.add_argument("--record", action="store_true", help="accept the counts of this run")
+    parser.add_argument("--record", action="store_true", help="accept the findings of this run")
     parser.add_argument(
         "--against-nvcc",
         action="store_true",
@@ -86,15 +77,17 @@ def main() -> None:
                 compare_with_nvcc(gpulint, package)
         return
 
-    before: dict[str, Counts] = json.loads(RECORD.read_text())
-    after = dict(before)
+    has_changed = False
     for package in chosen:
-        after[package.name] = lint(gpulint, package)
-        show(after[package.name], before.get(package.name, {}))
-    if arguments.record:
-        RECORD.write_text(json.dumps(after, indent=2) + "\n")
-    elif after != before:
-        sys.exit("The counts changed. Read target/ecosystem/, and accept them with --record.")
+        record, lines = RECORD / f"{package.name}.txt", lint(gpulint, package)
+        if arguments.record:
+            record.write_text("".join(f"{line}\n" for line in lines))
+        for change in difflib.unified_diff(record.read_text().splitlines(), lines, n=0, lineterm=""):
+            has_changed = True
+            if change.startswith(("+", "-")) and not change.startswith(("+++", "---")):
+                print(f"  {change}")
+    if has_changed:
+        sys.exit("The findings changed. Read target/ecosystem/, and accept them with --record.")
 
 
 if __name__ == "__main__":

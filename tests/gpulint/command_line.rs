@@ -214,3 +214,18 @@ fn bash_completes_options() {
                   _gpulint gpulint --fa check; echo \"${COMPREPLY[@]}\"";
     assert_eq!(Run::of(project.command("bash").args(["-c", script])).stdout, "--fail-on\n");
 }
+
+#[test]
+fn dump_prints_a_kernel_s_ir_trace_and_facts_and_stays_out_of_the_help() {
+    let kernel = "__global__ void k(float* out) {\n  out[threadIdx.x * 8] = 1;\n}";
+    let project = Project::new().with_file("k.cu", kernel);
+    let text = project.run("dump --block 32 k.cu").ending(0).stdout;
+    for part in [
+        "= mul unsigned i32",
+        "line 2: Global Store of 4 bytes at out + [0, 32, 64, ...] exact",
+        "cost: 32.0",
+    ] {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+    assert!(!project.run("--help").ending(0).stdout.contains("dump"));
+}

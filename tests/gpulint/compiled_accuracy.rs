@@ -10,11 +10,11 @@ fn compiled_predictions_match_the_measured_counters() {
     let score = Score::of(Project::new().with_toolkit("cuda13"));
     println!("{score}");
     assert!(score.registers_right.percent() >= 100.0);
-    assert!(score.occupancy_right.percent() >= 98.0);
-    assert!(score.lines_decided.percent() >= 96.0);
-    assert!(score.agreement.percent() >= 98.0);
-    assert!(score.slow_lines_found.percent() >= 85.0);
-    assert!(score.alarms_true.percent() >= 98.0);
+    assert!(score.occupancy_right.percent() >= 100.0);
+    assert!(score.lines_decided.percent() >= 97.0);
+    assert!(score.agreement.percent() >= 98.5);
+    assert!(score.slow_lines_found.percent() >= 88.0);
+    assert!(score.alarms_true.percent() >= 100.0);
 }
 
 #[test]

@@ -54,7 +54,7 @@ pub struct Context<'a> {
     pub bodies: u32,
     pub side: Side,
     pub expansion: Option<Expansion>,
-    /// Counts what a compiler would reject, so that a substitution can tell whether it failed.
+    /// Counts the ill-formed constructs met so far, which [`Self::sfinae`] compares.
     pub errors: u32,
     /// How many functions and initialisers are being lowered, one for the sake of another.
     pub open_functions: u32,
@@ -165,7 +165,8 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// Runs `work`, and says whether it was free of errors instead of passing them on.
+    /// Runs `work` as a SFINAE context: says whether it was well-formed, and does not pass its errors
+    /// on.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let before = self.errors;
         let result = work(self);

@@ -44,7 +44,7 @@ pub use gpulint_rules::{
 pub use gpulint_syntax::{LexemeKind, decode, lexemes};
 pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
-    AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work,
+    AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work, describe_trace,
 };
 pub use inputs::files::DiskProbe;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};

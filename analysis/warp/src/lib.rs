@@ -28,8 +28,8 @@ pub use facts::*;
 pub use hazards::*;
 pub use host::*;
 pub use kernel::{
-    Line, PaddedArray, Ramp, RegisterFeatures, RegisterModel, assume_block, evaluate,
-    keeps_elements,
+    Line, PaddedArray, Ramp, RegisterFeatures, RegisterModel, assume_block, describe_trace,
+    evaluate, keeps_elements,
 };
 pub use launch::*;
 pub use patterns::*;

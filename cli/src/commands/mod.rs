@@ -2,6 +2,7 @@
 
 mod check;
 mod doctor;
+mod dump;
 mod explain;
 mod fix;
 mod occupancy;
@@ -19,6 +20,7 @@ pub fn run(command: Command) -> Result<Status> {
     let document = match command {
         Command::Check(options) => return check::run(&options),
         Command::Report(options) => return report::run(&options),
+        Command::Dump(options) => return dump::run(&options),
         Command::Doctor(options) => return doctor::run(&options),
         Command::Server(_) => {
             // The protocol asks for status 1 after an `exit` with no `shutdown`.

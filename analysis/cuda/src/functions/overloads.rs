@@ -214,7 +214,7 @@ impl Context<'_> {
         if definition == function || self.is_prelude_function(definition) { 0 } else { 2 }
     }
 
-    /// Whether the template of `general` takes whatever that of `special` does.
+    /// Partial ordering: whether the template of `general` accepts all arguments that `special`'s does.
     fn covers(&mut self, general: FunctionId, special: FunctionId, count: usize) -> bool {
         let [patterns, arguments] = [general, special].map(|function| {
             let patterns = self.parameter_patterns(self.functions[function].overload, count);

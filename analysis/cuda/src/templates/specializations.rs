@@ -86,6 +86,7 @@ impl<'a> Context<'a> {
         matched.filter(|_| is_valid)
     }
 
+    /// Partial ordering of partial specialisations.
     fn is_narrower(&mut self, candidate: &Specialization, best: &Specialization) -> bool {
         let mut covers = |general: &Specialization, special: &Specialization| {
             let mut deduction = Deduction::new(general.first_placeholder, general.parameters);

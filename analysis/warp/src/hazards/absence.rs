@@ -1,6 +1,6 @@
-//! Threads that stay away from a barrier or warp operation, and whether they have work left.
+//! Threads that do not reach a barrier or warp operation, and whether they have work left.
 //!
-//! Hardware does not wait for a thread that has ended. So staying away is a mistake only for a thread
+//! Hardware does not wait for a thread that has ended. So missing it is a mistake only for a thread
 //! that goes on to write memory or to synchronise.
 
 use std::cell::OnceCell;
@@ -76,7 +76,8 @@ impl<'a> Work<'a> {
             .without(self.scene.threads_at(event))
     }
 
-    /// The absence of one thread from an event that another reaches, if an exact branch parts them.
+    /// Describes how thread `absent` misses an event that `present` reaches, if an exact branch
+    /// separates them.
     pub fn absence(&self, event: usize, present: usize, absent: usize) -> Option<Absence> {
         let scene = self.scene;
         let masks = &scene.trace.vectors.masks;
@@ -115,7 +116,8 @@ impl<'a> Work<'a> {
     ) -> Option<usize> {
         let scene = self.scene;
         let path_at = |event: usize| scene.trace.events[event].path;
-        // Before the sides meet, a thread that returned here may seem alive through another fork.
+        // Before the post-dominator, a thread that returned on this side can still appear in events
+        // from the other side of an earlier fork.
         let follows_branch = |work: usize| {
             let mut paths = std::iter::successors(Some(path_at(work)), |&path| {
                 (scene.trace.path(path).depth > 0).then(|| scene.trace.path(path).parent)
@@ -140,8 +142,8 @@ impl<'a> Work<'a> {
             .map(|(_, work)| work)
     }
 
-    /// The branches that guard one of `operations` and can part two of their threads in a group of
-    /// `group_size`. An exact one can only in the last block of the grid.
+    /// The branches that control one of `operations` and could diverge within a group of `group_size`
+    /// threads. One with an exact condition can diverge only in the last block of the grid.
     pub fn suspects(&self, operations: &[usize], group_size: usize) -> Vec<Suspect<'a>> {
         let scene = self.scene;
         let mut seen: FxHashSet<At> = FxHashSet::default();
@@ -197,7 +199,7 @@ impl<'a> Work<'a> {
             GuardKind::Exact => !scene.mentions(inner.condition.term).block_index,
             kind => kind == GuardKind::Uniform,
         };
-        // Work for the first thread alone is not for those that a bound keeps away.
+        // Ignore later work that only thread 0 does: the threads that fail `i < n` never do it.
         let last = scene.threads_at(operation).threads().last()?;
         self.since(guard.end)
             .filter(|&work| scene.threads_at(work).contains(last))
@@ -208,7 +210,7 @@ impl<'a> Work<'a> {
             })
     }
 
-    /// The absence that a suspect with an inexact condition can cause.
+    /// The threads that a branch with an inexact condition could keep from its operation.
     pub fn possible_absence(&self, suspect: &Suspect) -> Option<Absence> {
         let scene = self.scene;
         Some(Absence {

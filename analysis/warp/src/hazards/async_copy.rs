@@ -1,7 +1,8 @@
 //! Follows asynchronous copies from their start to the wait that covers them, and finds the reads
 //! that come in between.
 //!
-//! Every doubt lands a copy early: a commit by any thread counts for all, and so does a commit or wait
+//! In doubt, a copy counts as complete: a commit by any thread counts for all, and so does a commit or
+//! wait
 //! on either side of a fork.
 
 use gpulint_ir::ObjectId;

@@ -40,7 +40,7 @@ pub(super) fn find(scene: &Scene, work: &Work, hazards: &mut Hazards) -> bool {
     suspects.iter().any(|suspect| suspect.guard.kind == GuardKind::Exact)
 }
 
-/// A thread that has work left and does not reach the barrier, nor one that stands in for it.
+/// A thread that has work left, and reaches neither this barrier nor another in its place.
 fn passed_by(scene: &Scene, work: &Work, barrier: usize) -> Option<Absence> {
     let (present, busy, size) =
         (scene.threads_at(barrier), work.busy_elsewhere(barrier), scene.warp_size());
@@ -66,8 +66,8 @@ fn left_behind(scene: &Scene, work: &Work, barrier: usize) -> Option<Absence> {
     work.absence(barrier, pair[0], pair[1]).filter(|_| !may_keep_count(scene, barrier, pair))
 }
 
-/// Whether the absent thread's warp is specialised: while the two are apart, it reaches barriers of its
-/// own, and may reach at least as many.
+/// Whether the missing thread's warp runs its own arm with at least as many barriers, so that the
+/// barrier's count may still be met.
 fn may_keep_count(scene: &Scene, barrier: usize, threads: [usize; 2]) -> bool {
     let events = &scene.trace.events;
     let takes_part = |index: usize| threads.map(|thread| scene.threads_at(index).contains(thread));

@@ -52,7 +52,7 @@ pub struct Premise {
     pub condition: Option<Place>,
     /// The unknown arguments that the conditions and addresses rest on.
     pub unknowns: Vec<Name>,
-    /// Whether values in memory have a say too.
+    /// Whether it also depends on values in memory.
     pub rests_on_data: bool,
 }
 
@@ -128,7 +128,7 @@ pub enum Shortfall {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Absence {
     pub place: Place,
-    /// The branch where they part.
+    /// The branch where they diverge.
     pub branch: Place,
     /// `None` where that branch can split threads, but unknown values decide which.
     pub split: Option<Parting>,
@@ -187,7 +187,7 @@ pub struct Misalignment {
 pub enum AlignmentProof {
     /// The start is known to be aligned.
     AlignedStart,
-    /// Wherever it starts, it cannot suit both this access and another at this offset.
+    /// No start address aligns both this access and another at `other_offset`.
     Disagrees { other_offset: i64 },
     /// It is a shared array that declares too little alignment, so only luck could make this work.
     UsualStart,

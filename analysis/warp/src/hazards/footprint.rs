@@ -201,7 +201,7 @@ impl<'a> Footprints<'a> {
     }
 }
 
-/// How many times a warp must be halved to reach the largest group that parts the two threads.
+/// How far apart two threads are, by the highest bit in which their numbers differ.
 fn separation(witness: &Witness) -> u32 {
     usize::BITS - (witness.threads[0] ^ witness.threads[1]).leading_zeros()
 }

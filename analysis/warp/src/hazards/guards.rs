@@ -1,6 +1,7 @@
-//! The branches that an event depends on, and how far each can be trusted.
+//! Control dependences: the branches that decide whether an event happens, and how far each can be
+//! trusted.
 //!
-//! A branch guards the events from itself up to the block where its sides meet again. That is more
+//! A branch guards the events from itself up to its immediate post-dominator. That is more
 //! than an event's [`Path`](crate::trace::Path) tells, which holds no exact branch and forgets both
 //! halves of `a || b`.
 
@@ -171,8 +172,8 @@ impl Scene<'_> {
             })
     }
 
-    /// Whether two events can happen in one run, as far as forks go: one of them needs no flag that the
-    /// other does not. Two unrelated flags may well never be set together.
+    /// Whether two events can happen in one run: the unknown flags that one needs are a subset of those
+    /// that the other needs. Two unrelated flags may well never be set together.
     pub(super) fn can_both_happen(&self, events: [usize; 2], guards: &[Vec<&Guard>; 2]) -> bool {
         let flags = |side: usize| {
             guards[side].iter().filter(|guard| guard.is_fork() && guard.kind == GuardKind::Uniform)
@@ -222,8 +223,8 @@ impl Scene<'_> {
         })
     }
 
-    /// The guards of an event whose own threads and addresses are the mistake, unless one of them may be
-    /// there to prevent it, as a flag, `tid < n` and the later trips of `k < n` may.
+    /// The guards of an event that is a mistake by its threads and addresses alone. `None` if a guard
+    /// may prevent the mistake in real runs, as a flag, `tid < n` or a later trip's `k < n` can.
     pub(super) fn innocent_guards(&self, event: usize) -> Option<Vec<&Guard>> {
         let guards = self.guards_of(event);
         let is_innocent = |guard: &&Guard| match guard.kind {

@@ -1,4 +1,4 @@
-//! The events across which nothing can be said about the order of two accesses.
+//! The events that may make a happens-before edge which the trace does not show.
 
 use gpulint_ir::{Callee, FunctionId, Op, Operand, Space};
 use rustc_hash::FxHashMap;

@@ -48,8 +48,9 @@ impl Scene<'_> {
         })[term.index()]
     }
 
-    /// Whether addresses that meet in this run meet for other large values too. Those that rest on
-    /// different unknowns, or on the bits of one, meet only by the accident of their stand-ins.
+    /// Whether two addresses that are equal in this run are equal for other large arguments too. If
+    /// they depend on different unknowns, or on the bits of one, they are equal only for these
+    /// stand-ins.
     pub(super) fn are_comparable(&self, addresses: &[Value; 2]) -> bool {
         let [first, second] = addresses.map(|address| self.trace.terms.node(address.term).unknowns);
         (first == second || first == 0 || second == 0)

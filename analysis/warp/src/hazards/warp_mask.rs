@@ -38,7 +38,8 @@ pub(super) fn find(scene: &Scene, work: &Work, hazards: &mut Hazards) -> bool {
     }
     let mut suspects = work.suspects(&full, scene.warp_size());
     suspects.retain(|suspect| suspect.next_work.is_some());
-    // `__syncwarp` in a loop over a size orders a tile of shared memory, and such sizes are whole tiles.
+    // A loop bounded by a size that holds a `__syncwarp` walks a tile of shared memory. Such sizes are
+    // multiples of the tile, so no lane leaves early.
     let is_tile_loop = |suspect: &&Suspect| {
         suspect.guard.is_loop
             && suspect.guard.kind != GuardKind::Data

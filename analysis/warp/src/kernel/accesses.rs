@@ -28,7 +28,7 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
     let mut observed: BTreeMap<AccessKey, Vec<Observed>> = BTreeMap::new();
     for (index, run) in runs.iter_mut().enumerate() {
         let mut tallies = price(&mut run.trace, kernel.target);
-        // An inexact cost that an earlier block settled is not worth more runs.
+        // Skip the extra runs for an inexact cost that an earlier block already gave.
         let adds_to_others = |tally: &Tally| !run.is_probe() && !rests_on_stand_ins(tally);
         tallies.retain(|key, tally| adds_to_others(tally) || !observed.contains_key(key));
         let doubts = doubts(kernel, run, &tallies);
@@ -51,7 +51,8 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
     facts.accesses.extend(unreached);
 }
 
-/// The doubt about each tally, in order. The block runs again with other stand-ins where they matter.
+/// For each tally, why its cost is undecided, if it is. The block runs again with other stand-ins where
+/// they matter.
 fn doubts(
     kernel: &Kernel,
     run: &Run,
@@ -86,7 +87,8 @@ fn doubts(
     tallies.keys().map(|key| doubts.get(key).copied()).collect()
 }
 
-/// An offset that a whole warp shares only turns the banks, and matters to sectors only if it cuts one.
+/// A warp-uniform offset rotates the banks, so conflicts do not change. It changes the sector count
+/// only if it is not a multiple of 32 bytes.
 fn rests_on_stand_ins(tally: &Tally) -> bool {
     let Tally { origin, request, .. } = tally;
     let may_cut = request.space == Space::Global

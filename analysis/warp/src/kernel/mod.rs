@@ -6,6 +6,7 @@
 mod accesses;
 mod allocation;
 mod branches;
+mod dump;
 mod merge;
 mod neighbours;
 mod padding;
@@ -18,6 +19,7 @@ mod summary;
 mod unreached;
 
 pub use allocation::{Line, Ramp, RegisterFeatures, RegisterModel};
+pub use dump::describe_trace;
 use gpulint_hardware::Target;
 use gpulint_ir::{Function, FunctionId, Instruction, Program};
 pub use padding::{PaddedArray, keeps_elements};

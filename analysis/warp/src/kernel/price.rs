@@ -63,7 +63,8 @@ pub(super) struct Tally {
     pub event: usize,
     pub request: Request,
     pub priced: Priced,
-    /// Whether it is known only from the trips after a skip, which may be cut out of a merged access.
+    /// Whether it ran only in the trips after a skip, which are too few to show that the compiler
+    /// merges it.
     follows_skip: bool,
     pub origin: Origin,
     pub is_modelled: bool,

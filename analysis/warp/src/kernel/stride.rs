@@ -82,7 +82,8 @@ fn lone_stride(
         Some(rest)
     };
     let own = along_row(tally.request.address.term)?;
-    // An index with a stride of its own, as in `x[row * pitch + i * step]`, leaves room for 1.
+    // An index with a stride of its own, as in `x[row * pitch + i * step]`, does not show that `step`
+    // is more than 1.
     let is_input = |&factor: &TermId| matches!(terms[factor], Term::Input(_) | Term::Address(_));
     let runs_along = |factors: &Vec<TermId>| !factors.iter().any(is_input);
     let has_index = own.keys().any(|factors| !factors.is_empty() && runs_along(factors));

@@ -142,7 +142,8 @@ impl std::ops::BitOr for Origin {
     }
 }
 
-/// The largest group of threads that is sure to agree on a value.
+/// The largest group of threads that is sure to agree on a value. These form a lattice, whose join is
+/// `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Spread {
     #[default]

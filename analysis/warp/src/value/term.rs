@@ -175,7 +175,7 @@ impl Input {
     }
 }
 
-/// What a compiler can prove about the low bits of an integer: it is `residue` modulo `1 << bits`.
+/// The known bits of an integer, which a compiler can prove: it is `residue` modulo `1 << bits`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LowBits {
     pub bits: u8,

@@ -67,6 +67,7 @@ fn any_program() -> impl Strategy<Value = Vec<Statement>> {
 struct Thread {
     index: [i32; 2],
     variables: [i32; VARIABLES],
+    trips: u64,
 }
 
 impl Thread {
@@ -80,6 +81,7 @@ impl Thread {
                 Statement::While(condition, body) => {
                     while self.value(condition) != 0 {
                         self.run(body);
+                        self.trips += 1;
                     }
                 }
                 Statement::Store(..) => {}
@@ -136,7 +138,7 @@ proptest! {
         block in prop::sample::select(vec![[32, 1, 1], [8, 12, 1], [50, 3, 1]]),
     ) {
         let offset_of = |thread: u32| {
-            let mut thread = Thread { index: [(thread % block[0]) as i32, (thread / block[0]) as i32], variables: [0; VARIABLES] };
+            let mut thread = Thread { index: [(thread % block[0]) as i32, (thread / block[0]) as i32], variables: [0; VARIABLES], trips: 0 };
             thread.run(&program);
             4 * i64::from(thread.value(&index))
         };
@@ -150,5 +152,40 @@ proptest! {
         let sample = access.sample.unwrap();
         let lanes: Vec<i64> = sample.offsets.into_iter().flatten().collect();
         prop_assert_eq!(&lanes[..], offsets.chunks(32).nth(sample.warp as usize).unwrap());
+    }
+
+    /// Most of these trips are skipped, so the values after the loop and the count come from closed forms.
+    #[test]
+    fn a_long_loop_ends_with_the_values_and_the_trips_of_each_thread_run_alone(
+        start in prop_oneof![(-50..50).prop_map(Expression::Number), Just(Expression::Thread(0))],
+        end in 400..6_000,
+        step in 1..9,
+        stride in -40..40,
+        test in prop::sample::select(vec![BinaryOp::Lt, BinaryOp::Le]),
+    ) {
+        use {Expression::*, Statement::*};
+        let advance = |variable, by| Assign(variable, binary(BinaryOp::Add, Variable(variable), Number(by)));
+        // The threads start `step` apart at most, so all leave within a trip of each other.
+        let first = binary(BinaryOp::Rem, start, Number(step));
+        let body = vec![Store(Space::Shared, Thread(0)), advance(0, stride), advance(COUNTER, step)];
+        let mut program = vec![
+            Assign(COUNTER, first),
+            Assign(0, Thread(0)),
+            While(binary(test, Variable(COUNTER), Number(end)), body),
+        ];
+        let threads: Vec<_> = (0..32).map(|x| {
+            let mut thread = self::Thread { index: [x, 0], variables: [0; VARIABLES], trips: 0 };
+            thread.run(&program);
+            thread
+        }).collect();
+        let trips = threads.iter().map(|thread| thread.trips).max();
+
+        program.push(Store(Space::Global, Variable(0)));
+        let facts = facts(&program, [32, 1, 1], "sm_90");
+        let access = |space| facts.accesses.iter().find(|it| it.space == space).unwrap();
+        prop_assert_eq!(facts.loops[0].trips, trips);
+        prop_assert_eq!(Some(access(Space::Shared).requests.round() as u64), trips);
+        let offsets: Vec<_> = threads.iter().map(|it| Some(4 * i64::from(it.variables[0]))).collect();
+        prop_assert_eq!(&access(Space::Global).sample.as_ref().unwrap().offsets, &offsets);
     }
 }

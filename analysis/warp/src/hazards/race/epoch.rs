@@ -1,4 +1,4 @@
-//! The accesses since the last barrier, and what orders them short of one.
+//! The accesses since the last block barrier, and the happens-before edges among them.
 
 use gpulint_ir::ObjectId;
 use rustc_hash::FxHashMap;
@@ -70,7 +70,8 @@ impl<'a> Epoch<'a> {
     pub fn add(&mut self, access: Access<'a>) {
         let list = self.accesses.entry((access.object, access.is_load())).or_default();
         if list.len() == MOST_ACCESSES {
-            // The first accesses and the latest are the ones that a missing barrier lies between.
+            // Drop accesses from the middle: a missing barrier mostly lies between the first ones and
+            // the latest.
             let lost = list.drain(MOST_ACCESSES / 2..MOST_ACCESSES * 3 / 4);
             self.lost.extend(lost.map(|it| (it.kind(), (it.event, super::TOO_MANY))));
         }
@@ -81,7 +82,7 @@ impl<'a> Epoch<'a> {
         self.accesses.values().flatten().map(Access::kind)
     }
 
-    /// Why an access that could race with `access` is no longer known, if one is not.
+    /// If an access that could race with `access` was dropped, its event and the reason.
     pub fn lost_rival_of(&self, access: &Access) -> Option<(usize, &'static str)> {
         let (object, own) = access.kind();
         let rivals = [Operation::Store, Operation::Load, Operation::Atomic].into_iter();

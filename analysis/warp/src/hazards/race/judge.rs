@@ -26,7 +26,7 @@ pub(super) struct Judge<'a, 'f, 't> {
     first_addresses: FxHashMap<At, Lanes>,
 }
 
-/// Two threads whose accesses meet, with nothing to order them.
+/// Two threads that access the same byte with no happens-before edge between them.
 struct Meeting {
     threads: [usize; 2],
     offset: Option<i64>,
@@ -81,7 +81,8 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
 
     fn footprint(&mut self, access: &Access) -> Option<Footprint> {
         let event = &self.scene.trace.events[access.event];
-        // The last trip of a loop over a stand-in is as far out as the stand-in is large.
+        // In the last trip of a loop whose bound is a stand-in, the address is as large as the
+        // stand-in, and not a real one.
         let is_far_out = event.follows_skip && access.request.address.origin.assumed;
         *self.known[access.event].get_or_insert_with(|| {
             self.footprints.of(access.request, event.mask).filter(|_| !is_far_out)
@@ -136,8 +137,9 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         })
     }
 
-    /// Whether the later access runs against the earlier one, as `n - 1 - tid` does against `tid`, and
-    /// only a stand-in has put it outside the array. Whatever the real value, threads then cross.
+    /// Whether the later access is a reversal of the earlier one, as `n - 1 - tid` is of `tid`, and
+    /// lies outside the array only because `n` is a stand-in. For any real `n`, threads then use each
+    /// other's elements.
     fn is_reversed_from_afar(&self, pair: [&Access; 2], later: &Footprint) -> bool {
         let (scene, address) = (self.scene, pair[1].request.address);
         let size = scene.kernel.program.object(pair[1].object).size;
@@ -151,7 +153,8 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
             && matches!(pair.map(step), [Some(1..), Some(..0)])
     }
 
-    /// An access that can be to any element meets a sweep of the whole array, as when a histogram is
+    /// An access whose index is data conflicts with one that covers the whole array, as when a
+    /// histogram is
     /// cleared or a table is filled. `anywhere` says which of the pair it is.
     fn meeting_with_sweep(
         &mut self,
@@ -183,7 +186,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         epoch.are_in_step(scene, threads).then_some(Meeting { threads, offset: None, reach })
     }
 
-    /// The race that a meeting is, unless its values or guards may make it harmless.
+    /// Makes a race of a conflict, unless its values or guards may make it harmless.
     fn hear(
         &mut self,
         epoch: &Epoch,
@@ -230,8 +233,8 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         })
     }
 
-    /// Whether a stand-in has let a loop run on into what may be another array of the same buffer, or
-    /// element by element into another thread's row.
+    /// Whether the address may be past the real end of its array or row, because a loop bound is a
+    /// stand-in.
     fn may_have_overrun(&self, access: &Access, guards: &[&Guard]) -> bool {
         const LONGEST_ROW: u64 = 32;
         let now = access.request.address.lanes;
@@ -276,7 +279,7 @@ fn is_excused(pair: [&Access; 2], guards: &[Vec<&Guard>; 2], meeting: &Meeting) 
         (Operation::Store, Operation::Store) => {
             by_data.contains(&true) || by_bound || meeting.offset.is_none()
         }
-        // A look at the old value only saves an atomic.
+        // A plain load under a test of data, ahead of an atomic, only skips needless atomics.
         (Operation::Load, Operation::Atomic) => by_data[1],
         _ => by_data == [true; 2],
     };

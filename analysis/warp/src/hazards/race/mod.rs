@@ -1,4 +1,5 @@
-//! Finds two threads that use one byte of shared memory with no barrier between, one of them writing.
+//! Finds two threads that use one byte of shared memory, one of them writing, where neither access
+//! happens before the other.
 //!
 //! The trace is cut into *epochs* at barriers and wherever the order is unknown. Within one, each access
 //! is compared with the earlier ones to its variable. A race ends its epoch, as the missing barrier
@@ -8,9 +9,7 @@ mod epoch;
 mod gap;
 mod judge;
 
-use epoch::{Access, Epoch};
 use gpulint_ir::{ObjectId, WarpOp};
-use judge::Judge;
 use rustc_hash::FxHashSet;
 
 use super::async_copy::Landing;
@@ -19,6 +18,8 @@ use super::ordering::Ordering;
 use super::{Hazards, Reach, Scene};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::EventKind;
+use epoch::{Access, Epoch};
+use judge::Judge;
 
 const TOO_MANY: &str = "too many accesses to shared memory to check them all for races";
 const POLLED: &str = "threads may wait on a flag here, so races across it are not checked";
@@ -95,7 +96,8 @@ fn check<'a>(
 ) {
     if let Some(race) = judge.first_race(epoch, &access) {
         match race.reach {
-            // Code that relies on lock-step does so on every line, and no one barrier mends it.
+            // Code that relies on warp lock-step races on many lines, so each variable is reported
+            // once.
             Reach::Warp => epoch.lock_step.push(access.object),
             Reach::SynchronisedWarps | Reach::Block => epoch.forget_accesses(),
         }

@@ -14,7 +14,8 @@ use crate::trace::{EventKind, Trace};
 use crate::value::term::{InputId, Term, TermId};
 use crate::value::{Origin, Value};
 
-/// Numbers that are multiples of this misalign nothing, like the stand-ins.
+/// Candidates are multiples of this where possible, like the stand-ins, so that they keep addresses
+/// aligned.
 const ROUND: i64 = 128;
 const MOST_SECANTS: usize = 6;
 const MOST_DEPTH: u32 = 200;
@@ -69,7 +70,8 @@ impl<'a> Goal<'a> {
         (!is_ruled_out).then_some(Self { trace, condition, holds, variables, threads })
     }
 
-    /// Whether the condition rests on more than the launch gives, so that no solution proves nothing.
+    /// Whether the condition depends on values that the launch does not give. Failing to solve it then
+    /// does not prove the side dead.
     pub fn is_open(&self) -> bool {
         let origin = self.condition.origin;
         let has_block = matches!(self.variables.first(), Some(Variable::BlockIndex(_)));
@@ -175,7 +177,7 @@ impl<'a> Goal<'a> {
 
 /// A number near which `function` is zero.
 fn root(start: i64, function: impl Fn(i64) -> Option<i128>) -> Option<i64> {
-    // A long first step sees through divisions.
+    // The first step is long, so that an integer division does not hide the slope.
     let mut last = (start.checked_add(1 << 12)?, function(start.checked_add(1 << 12)?)?);
     let mut now = (start, function(start)?);
     for _ in 0..MOST_SECANTS {

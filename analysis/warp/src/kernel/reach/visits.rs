@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::trace::{At, EventKind, FrameId, Trace};
 
 gpulint_ir::index_type!(
-    /// What a frame is to one run, for all runs.
+    /// A chain of calls. Unlike a frame, it has the same number in every run.
     pub(super) Context
 );
 
