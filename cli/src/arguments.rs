@@ -11,7 +11,7 @@ const EXIT_STATUS: &str = "Exit status: 0 if nothing reaches --fail-on, 1 for fi
 /// A linter and language server for GPU code
 #[derive(Parser)]
 #[command(name = "gpulint", version, after_help = EXIT_STATUS, max_term_width = 100)]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub command: Command,
     /// When to use colour
@@ -29,7 +29,7 @@ pub enum Command {
     #[command(args_override_self = true)]
     Report(Report),
     /// Work out how many blocks of a given size fit on a multiprocessor
-    Occupancy(Occupancy),
+    Occupancy(OccupancyOptions),
     /// Describe a rule, or list them all
     Explain {
         /// A rule's name, such as bank-conflict
@@ -51,7 +51,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Dump {
     #[command(flatten)]
-    pub analysis: Analysis,
+    pub analysis: AnalysisOptions,
     /// Only the kernels whose name contains this
     #[arg(long, default_value = "")]
     pub kernel: String,
@@ -60,7 +60,7 @@ pub struct Dump {
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    pub analysis: Analysis,
+    pub analysis: AnalysisOptions,
     /// How to print the findings
     #[arg(long, default_value = "text", help_heading = "Output")]
     pub format: FindingsFormat,
@@ -94,7 +94,7 @@ pub struct Check {
 #[derive(Args)]
 pub struct Report {
     #[command(flatten)]
-    pub analysis: Analysis,
+    pub analysis: AnalysisOptions,
     /// How to print the report
     #[arg(long, default_value = "text", help_heading = "Output")]
     pub format: ReportFormat,
@@ -105,7 +105,7 @@ pub struct Report {
 
 /// What `check` and `report` share.
 #[derive(Args)]
-pub struct Analysis {
+pub struct AnalysisOptions {
     /// Folders, source files, PTX or binaries with device code; `-` is stdin
     #[arg(value_name = "PATH", default_value = ".", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
@@ -136,7 +136,7 @@ pub struct Analysis {
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub environment: Environment,
+    pub environment: EnvironmentOptions,
     /// Write the result to this file instead of stdout
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,
@@ -150,7 +150,7 @@ pub struct Analysis {
 
 /// The settings file and the compilers.
 #[derive(Args)]
-pub struct Environment {
+pub struct EnvironmentOptions {
     /// Use these settings instead of the nearest gpulint.toml
     #[arg(long, value_name = "FILE", conflicts_with = "no_config")]
     pub config: Option<PathBuf>,
@@ -175,7 +175,7 @@ pub struct Environment {
 }
 
 #[derive(Args)]
-pub struct Occupancy {
+pub struct OccupancyOptions {
     /// A target such as sm_90, gfx942 or h100
     #[arg(long, value_name = "TARGET")]
     pub arch: Target,
@@ -199,7 +199,7 @@ pub struct Doctor {
     #[arg(default_value = ".")]
     pub path: PathBuf,
     #[command(flatten)]
-    pub environment: Environment,
+    pub environment: EnvironmentOptions,
 }
 
 #[derive(Args)]
@@ -312,7 +312,7 @@ mod tests {
 
     #[test]
     fn the_definition_is_consistent() {
-        Arguments::command().debug_assert();
+        CommandLine::command().debug_assert();
     }
 
     #[test]

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::arguments::Arguments;
+use crate::arguments::CommandLine;
 
 /// The exit status. The greatest one that applies wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,7 @@ enum Status {
 
 fn main() -> ExitCode {
     memory::respect_limit();
-    let arguments = Arguments::parse();
+    let arguments = CommandLine::parse();
     output::choose_color(arguments.color);
     let status = commands::run(arguments.command).unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));

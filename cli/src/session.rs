@@ -13,16 +13,16 @@ use gpulint_engine::{
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::arguments::{Analysis, Environment};
+use crate::arguments::{AnalysisOptions, EnvironmentOptions};
 use crate::output::{self, printable};
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::{Status, changes, notes};
 
 /// A run that ends sooner shows no progress bar, which would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 pub struct Session<'a> {
-    pub options: &'a Analysis,
+    pub options: &'a AnalysisOptions,
     /// Never dropped: the process is about to end, and freeing a large analysis takes time.
     pub engine: ManuallyDrop<Engine>,
     pub inputs: Inputs,
@@ -44,7 +44,7 @@ pub struct Compiling {
     pub has_compiler: bool,
 }
 
-impl Environment {
+impl EnvironmentOptions {
     pub fn overrides(&self) -> Result<Overrides> {
         // A bare name is left for the search of PATH.
         let program = |path: &Path| match path.components().count() {
@@ -66,7 +66,7 @@ impl Environment {
     }
 }
 
-impl Analysis {
+impl AnalysisOptions {
     pub fn overrides(&self) -> Result<Overrides> {
         let threads = self.block.into_iter().flatten().fold(1, u32::saturating_mul);
         let most = Target::default().limits().threads_per_block;
@@ -93,7 +93,7 @@ impl Analysis {
 
 impl<'a> Session<'a> {
     /// Finds the inputs, and keeps those that `--shard` and `--changed-since` ask for.
-    pub fn start(options: &'a Analysis, overrides: Overrides) -> Result<Self> {
+    pub fn start(options: &'a AnalysisOptions, overrides: Overrides) -> Result<Self> {
         gpulint_engine::start_threads()?;
         let mut session = Self {
             options,
@@ -177,8 +177,8 @@ impl<'a> Session<'a> {
     }
 
     /// Holds a snapshot, so it must be dropped before the engine is changed.
-    pub fn sources(&self) -> Sources {
-        Sources::new(self.engine.snapshot(), self.current_folder.clone())
+    pub fn sources(&self) -> SourceFiles {
+        SourceFiles::new(self.engine.snapshot(), self.current_folder.clone())
     }
 
     /// Prints the notes and errors, and returns the status that they call for.

@@ -7,7 +7,7 @@ use gpulint_engine::{Position, Problem, Snapshot, SourceText, Span};
 use serde::Serialize;
 
 /// The files of one finished analysis.
-pub struct Sources {
+pub struct SourceFiles {
     pub snapshot: Snapshot,
     current_folder: PathBuf,
     /// The repository that the current folder is in, or else that folder.
@@ -16,14 +16,14 @@ pub struct Sources {
 
 /// A span in characters. Everything counts from 1, and `end_column` is exclusive.
 #[derive(Clone, Copy, Serialize)]
-pub struct Region {
+pub struct CharacterRange {
     pub line: u32,
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
 }
 
-impl Sources {
+impl SourceFiles {
     pub fn new(snapshot: Snapshot, current_folder: PathBuf) -> Self {
         let checkout = repository_of(&current_folder).unwrap_or(&current_folder).to_owned();
         Self { snapshot, current_folder, checkout }
@@ -58,7 +58,7 @@ impl Sources {
         format!("{}:{}", self.name(&span.file), span.start.line.max(1))
     }
 
-    pub fn region(&self, span: &Span) -> Region {
+    pub fn region(&self, span: &Span) -> CharacterRange {
         let text = self.text(&span.file).filter(|text| text.line(span.start.line).is_some());
         let [start, end] = match text {
             Some(text) => {
@@ -67,7 +67,7 @@ impl Sources {
             }
             None => [span.start, span.end.max(span.start)],
         };
-        Region {
+        CharacterRange {
             line: start.line.max(1),
             column: start.column.max(1),
             end_line: end.line.max(1),

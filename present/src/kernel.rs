@@ -2,7 +2,7 @@
 //!
 //! An output spells a place in its own way, so the functions that name one take a `place`.
 
-use gpulint_engine::hardware::{Occupancy, Resources};
+use gpulint_engine::hardware::{Demand, Occupancy};
 use gpulint_engine::{Evidence, Feature, KernelReport, Roofline, Span, Target, phrase};
 
 use crate::{bytes, charts, clauses, count, distinct, list, percent, shape};
@@ -165,7 +165,7 @@ pub fn limiters(kernel: &KernelReport) -> Option<String> {
 }
 
 /// The least change that raises occupancy: fewer resources, or else another block size.
-pub fn next_step(target: Target, demand: &Resources) -> Option<String> {
+pub fn next_step(target: Target, demand: &Demand) -> Option<String> {
     if let Some(step) = target.next_step(demand) {
         let most =
             phrase::resources(target, step.registers, step.scalar_registers, step.shared_bytes);

@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_cuda::{PRELUDE, STACK_BYTES, Unit};
+use gpulint_cuda::{PRELUDE, STACK_BYTES, Sema};
 use gpulint_ir::{Lowered, Op};
-use gpulint_syntax::{Files, Frontend, Options, SourceFile, decode};
+use gpulint_syntax::{Files, Frontend, PreprocessOptions, SourceFile, decode};
 
 #[derive(Default)]
 struct Disk(RefCell<HashMap<PathBuf, Option<Arc<SourceFile>>>>);
@@ -38,8 +38,8 @@ fn reasons(lowered: &Lowered) -> BTreeSet<String> {
     reasons.collect()
 }
 
-fn survey(syntax: &gpulint_syntax::Unit, prints_ir: bool) {
-    let mut unit = Unit::new(syntax);
+fn survey(syntax: &gpulint_syntax::TranslationUnit, prints_ir: bool) {
+    let mut unit = Sema::new(syntax);
     let host = unit.host();
     if prints_ir {
         println!("{}", host.lowered.program);
@@ -76,7 +76,7 @@ fn survey(syntax: &gpulint_syntax::Unit, prints_ir: bool) {
 
 fn run() -> std::io::Result<()> {
     let (frontend, disk) = (Frontend::new(PRELUDE), Disk::default());
-    let mut options = Options::new("sm_90".parse().unwrap());
+    let mut options = PreprocessOptions::new("sm_90".parse().unwrap());
     let mut prints_ir = false;
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {

@@ -55,7 +55,7 @@ pub struct Context<'a> {
     pub side: Side,
     pub expansion: Option<Expansion>,
     /// Counts the ill-formed constructs met so far, which [`Self::sfinae`] compares.
-    pub errors: u32,
+    pub ill_formed: u32,
     /// How many functions and initialisers are being lowered, one for the sake of another.
     pub open_functions: u32,
     /// Says which limit has stopped some recursion, and so left unknown what it would have given.
@@ -69,7 +69,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(syntax: &'a gpulint_syntax::Unit) -> Self {
+    pub fn new(syntax: &'a gpulint_syntax::TranslationUnit) -> Self {
         Self {
             index: Index::new(syntax),
             scopes: Scopes::default(),
@@ -89,7 +89,7 @@ impl<'a> Context<'a> {
             bodies: 0,
             side: Side::Device,
             expansion: None,
-            errors: 0,
+            ill_formed: 0,
             open_functions: 0,
             cut_off: None,
             is_unwinding: false,
@@ -167,10 +167,10 @@ impl<'a> Context<'a> {
 
     /// Runs `work` as a SFINAE context: says whether it was well-formed, and does not pass its errors
     /// on.
-    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, bool) {
-        let before = self.errors;
+    pub fn sfinae<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = self.ill_formed;
         let result = work(self);
-        (result, std::mem::replace(&mut self.errors, before) == before)
+        (result, std::mem::replace(&mut self.ill_formed, before) == before)
     }
 
     /// A new site in the current item. Prelude code takes the site that led to it.

@@ -34,14 +34,14 @@ use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Side};
 use crate::functions::OverloadId;
-use crate::program::{Definition, Linked};
+use crate::program::{KernelDefinition, Linked};
 
 /// The stack that the deepest input needs, in an unoptimised build.
 pub const STACK_BYTES: usize = 128 << 20;
 
 /// The definition of a `__global__` function.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kernel {
+pub struct SourceKernel {
     pub name: Name,
     /// With its namespaces, as in [`KernelSignature::name`].
     pub qualified_name: Name,
@@ -57,7 +57,7 @@ pub struct Kernel {
 
 /// A kernel with its template arguments. It has a meaning only in the [`Unit`] that gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Instance {
+pub struct SourceInstance {
     /// Its index in [`Unit::kernels`]; `None` if this unit only declares it.
     pub kernel: Option<usize>,
     pub signature: KernelSignature,
@@ -69,24 +69,24 @@ pub struct Instance {
 
 /// The host code of a unit.
 #[derive(Clone, Debug, Default)]
-pub struct Host {
+pub struct LoweredHost {
     pub lowered: Lowered,
     /// One for each of the program's `kernels`.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<SourceInstance>,
 }
 
 /// The meaning of one translation unit, worked out on demand.
-pub struct Unit<'a> {
+pub struct Sema<'a> {
     context: Context<'a>,
-    kernels: Vec<Kernel>,
+    kernels: Vec<SourceKernel>,
     /// One for each kernel.
-    definitions: Vec<Definition<'a>>,
+    definitions: Vec<KernelDefinition<'a>>,
     numbers: FxHashMap<OverloadId, usize>,
     memo: Option<&'a mut Memo>,
 }
 
-impl<'a> Unit<'a> {
-    pub fn new(syntax: &'a gpulint_syntax::Unit) -> Self {
+impl<'a> Sema<'a> {
+    pub fn new(syntax: &'a gpulint_syntax::TranslationUnit) -> Self {
         let mut context = Context::new(syntax);
         let (kernels, definitions) = context.kernel_definitions();
         let numbers =
@@ -95,18 +95,18 @@ impl<'a> Unit<'a> {
     }
 
     /// A unit that lowers only what differs from the version that `memo` last served.
-    pub fn with_memo(syntax: &'a gpulint_syntax::Unit, memo: &'a mut Memo) -> Self {
+    pub fn with_memo(syntax: &'a gpulint_syntax::TranslationUnit, memo: &'a mut Memo) -> Self {
         let unit = Self::new(syntax);
         memo.advance(&unit.context.index);
         Self { memo: Some(memo), ..unit }
     }
 
     /// The kernels that the main file and its headers define, in order.
-    pub fn kernels(&self) -> &[Kernel] {
+    pub fn kernels(&self) -> &[SourceKernel] {
         &self.kernels
     }
 
-    pub fn host(&mut self) -> Host {
+    pub fn host(&mut self) -> LoweredHost {
         if let Some(host) = self.memo.as_ref().and_then(|memo| memo.host()) {
             return host;
         }
@@ -116,10 +116,10 @@ impl<'a> Unit<'a> {
         if let Some(memo) = self.memo.as_mut().filter(|_| may_keep) {
             memo.keep_host(linked.clone(), &instances);
         }
-        Host { lowered: linked.lowered, instances }
+        LoweredHost { lowered: linked.lowered, instances }
     }
 
-    fn lower_host(&mut self) -> (Linked, Vec<Instance>) {
+    fn lower_host(&mut self) -> (Linked, Vec<SourceInstance>) {
         let (linked, functions, certain) = self.context.host_program();
         let mut namesakes: FxHashMap<_, usize> = FxHashMap::default();
         let signatures = functions.into_iter().zip(&linked.lowered.program.kernels).enumerate();
@@ -145,14 +145,14 @@ impl<'a> Unit<'a> {
 
     /// The instances that exist without a launch: the kernel itself if it is no template, else its
     /// explicit instantiations and `// gpulint: instantiate=` comments.
-    pub fn declared_instances(&mut self, kernel: usize) -> Vec<Instance> {
+    pub fn declared_instances(&mut self, kernel: usize) -> Vec<SourceInstance> {
         self.context.begin(Side::Device);
         let functions = self.context.declared_instances(self.definitions[kernel]);
         functions.into_iter().map(|function| self.describe(function, false)).collect()
     }
 
     /// An instance for a template that nothing instantiates: its defaults, else assumed arguments.
-    pub fn fallback_instance(&mut self, kernel: usize) -> Option<Instance> {
+    pub fn fallback_instance(&mut self, kernel: usize) -> Option<SourceInstance> {
         self.context.begin(Side::Device);
         let (function, is_assumed) =
             self.context.assumed_instance(self.definitions[kernel].overload)?;
@@ -160,7 +160,11 @@ impl<'a> Unit<'a> {
     }
 
     /// The instance with the template arguments that another unit's launch spells.
-    pub fn instance(&mut self, kernel: usize, template_arguments: &[Name]) -> Option<Instance> {
+    pub fn instance(
+        &mut self,
+        kernel: usize,
+        template_arguments: &[Name],
+    ) -> Option<SourceInstance> {
         if !self.kernels[kernel].is_template {
             let mut own = self.declared_instances(kernel).into_iter();
             return own
@@ -177,7 +181,7 @@ impl<'a> Unit<'a> {
         &mut self,
         kernel: usize,
         template_arguments: &[Name],
-    ) -> Option<Instance> {
+    ) -> Option<SourceInstance> {
         let instance = self.instance(kernel, template_arguments)?;
         let arguments = self.context.functions[instance.function?].arguments.clone();
         let is_exact = instance.signature.template_arguments == template_arguments
@@ -186,7 +190,7 @@ impl<'a> Unit<'a> {
     }
 
     /// The instance and all that it calls. Its entry has no blocks if the unit only declares it.
-    pub fn lower(&mut self, instance: &Instance) -> Lowered {
+    pub fn lower(&mut self, instance: &SourceInstance) -> Lowered {
         let key = if self.memo.is_some() { self.memo_key(instance) } else { None };
         let kept = self.memo.as_mut().zip(key.as_ref()).and_then(|(memo, key)| memo.kernel(key));
         if let Some(lowered) = kept {
@@ -203,18 +207,18 @@ impl<'a> Unit<'a> {
     }
 
     /// `None` if the spelling means something else, as that of a lambda or a local class does.
-    fn memo_key(&mut self, instance: &Instance) -> Option<memo::InstanceKey> {
+    fn memo_key(&mut self, instance: &SourceInstance) -> Option<memo::InstanceKey> {
         let is_spelled =
             instance.function.is_none() || instance.function == self.spelled_function(instance);
         let kernel = instance.kernel.filter(|_| is_spelled)?;
         Some((kernel, instance.signature.template_arguments.clone()))
     }
 
-    fn spelled_function(&mut self, instance: &Instance) -> Option<FunctionId> {
+    fn spelled_function(&mut self, instance: &SourceInstance) -> Option<FunctionId> {
         self.exact_instance(instance.kernel?, &instance.signature.template_arguments)?.function
     }
 
-    fn describe(&mut self, function: FunctionId, is_assumed: bool) -> Instance {
+    fn describe(&mut self, function: FunctionId, is_assumed: bool) -> SourceInstance {
         let signature = self.context.kernel_signature(function);
         self.with_signature(function, signature, is_assumed)
     }
@@ -224,8 +228,8 @@ impl<'a> Unit<'a> {
         function: FunctionId,
         signature: KernelSignature,
         is_assumed: bool,
-    ) -> Instance {
+    ) -> SourceInstance {
         let kernel = self.numbers.get(&self.context.functions[function].overload).copied();
-        Instance { kernel, signature, is_assumed, function: Some(function) }
+        SourceInstance { kernel, signature, is_assumed, function: Some(function) }
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{Index, ItemId};
 use crate::program::{Linked, may_run_on_host};
-use crate::{Host, Instance};
+use crate::{LoweredHost, SourceInstance};
 
 /// An instance goes once this many versions in a row have not asked for it.
 const IDLE_VERSIONS: u64 = 8;
@@ -24,7 +24,7 @@ pub struct Memo {
     prelude: Arc<Prelude>,
     items: Vec<Item>,
     version: u64,
-    host: Option<(Linked, Vec<Instance>)>,
+    host: Option<(Linked, Vec<SourceInstance>)>,
     /// Each with the version that last asked for it.
     kernels: FxHashMap<InstanceKey, (Linked, u64)>,
 }
@@ -80,14 +80,15 @@ impl Memo {
         }
     }
 
-    pub(crate) fn host(&self) -> Option<Host> {
+    pub(crate) fn host(&self) -> Option<LoweredHost> {
         let (host, instances) = self.host.as_ref()?;
-        Some(Host { lowered: host.lowered.clone(), instances: instances.clone() })
+        Some(LoweredHost { lowered: host.lowered.clone(), instances: instances.clone() })
     }
 
     /// Each instance must be one that its spelling finds again.
-    pub(crate) fn keep_host(&mut self, host: Linked, instances: &[Instance]) {
-        let spelled = |instance: &Instance| Instance { function: None, ..instance.clone() };
+    pub(crate) fn keep_host(&mut self, host: Linked, instances: &[SourceInstance]) {
+        let spelled =
+            |instance: &SourceInstance| SourceInstance { function: None, ..instance.clone() };
         self.host = Some((host, instances.iter().map(spelled).collect()));
     }
 
@@ -106,10 +107,10 @@ impl Memo {
 mod tests {
     use std::path::Path;
 
-    use gpulint_syntax::{Frontend, Options, SourceFile};
+    use gpulint_syntax::{Frontend, PreprocessOptions, SourceFile};
 
     use super::*;
-    use crate::{PRELUDE, Unit};
+    use crate::{PRELUDE, Sema};
 
     #[test]
     fn an_edit_lowers_only_the_programs_that_rest_on_it() {
@@ -123,9 +124,13 @@ mod tests {
                 void run(int* p) {{ first<2><<<1, 1>>>(p); second<<<1, 1>>>(p); {host} }}"
             );
             let main = SourceFile::new(Path::new("/k.cu").into(), text.into());
-            let syntax = frontend.unit(&Vec::new(), &main, &Options::new("sm_90".parse().unwrap()));
-            let mut unit = Unit::with_memo(&syntax, &mut memo);
-            let Host { lowered, instances } = unit.host();
+            let syntax = frontend.unit(
+                &Vec::new(),
+                &main,
+                &PreprocessOptions::new("sm_90".parse().unwrap()),
+            );
+            let mut unit = Sema::with_memo(&syntax, &mut memo);
+            let LoweredHost { lowered, instances } = unit.host();
             let mut programs = vec![lowered.program];
             programs.extend(instances.iter().map(|instance| unit.lower(instance).program));
             let is_new = |program| !last.iter().any(|old| Arc::ptr_eq(old, program));

@@ -60,12 +60,12 @@ pub const PRELUDE: &[PreludePart] = parts![
 
 #[cfg(test)]
 mod tests {
-    use gpulint_syntax::{Frontend, Options, SourceFile};
+    use gpulint_syntax::{Frontend, PreprocessOptions, SourceFile};
 
     #[test]
     fn each_part_parses_and_lists_the_names_that_it_declares() {
         let main = SourceFile::new(std::path::Path::new("/main.cu").into(), "".into());
-        let options = Options::new("sm_90".parse().unwrap());
+        let options = PreprocessOptions::new("sm_90".parse().unwrap());
         let prelude = Frontend::new(super::PRELUDE).unit(&Vec::new(), &main, &options).prelude;
         let mut faults = Vec::new();
         for part in prelude.deferred_parts() {

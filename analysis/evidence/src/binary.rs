@@ -11,7 +11,9 @@ use gpulint_hardware::Target;
 use gpulint_ir::{Problem, Problems};
 use gpulint_ptx::Module;
 use gpulint_rules::{Analysis, Build, DeviceCode, Finding};
-use gpulint_toolchain::{BinaryError, Compiled, Image, ImageKind, read_images, read_resources};
+use gpulint_toolchain::{
+    BinaryError, CompilerOutput, Image, ImageKind, read_images, read_resources,
+};
 
 use crate::code::line_span;
 use crate::output::Output;
@@ -181,7 +183,7 @@ impl BinaryJob<'_> {
                     })
                 });
                 let assembly = ptx.map(|ptx| text_of(ptx)).transpose()?.unwrap_or_default();
-                Compiled::of_image(&image.contents()?, assembly)?
+                CompilerOutput::of_image(&image.contents()?, assembly)?
             }
             (None, Some(ptx)) => self.assemble(text_of(ptx)?, &ptx.arch, target, problems),
             (None, None) => return Ok(Vec::new()),
@@ -196,7 +198,7 @@ impl BinaryJob<'_> {
         arch: &str,
         target: Target,
         problems: &mut Problems,
-    ) -> Compiled {
+    ) -> CompilerOutput {
         let Tools { toolchain, mode, stop, .. } = self.tools;
         // PTX for `sm_90a` assembles only under that name.
         let own = arch
@@ -208,7 +210,7 @@ impl BinaryJob<'_> {
         let assembled = assembled.and_then(|result| {
             result.map_err(|error| self.tools.report(self.path, &error, problems)).ok()
         });
-        assembled.unwrap_or_else(|| Compiled {
+        assembled.unwrap_or_else(|| CompilerOutput {
             compiler: "PTX".to_owned(),
             assembly: ptx,
             cubin: Arc::default(),
@@ -218,7 +220,7 @@ impl BinaryJob<'_> {
 
     fn kernels(
         &self,
-        compiled: &Compiled,
+        compiled: &CompilerOutput,
         target: Target,
         own_path: Option<&Path>,
         problems: &mut Problems,

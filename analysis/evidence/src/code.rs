@@ -18,7 +18,7 @@ pub(crate) struct Code<'a> {
 }
 
 pub(crate) struct Ptx<'a> {
-    pub kernel: gpulint_ptx::Kernel,
+    pub kernel: gpulint_ptx::PtxKernel,
     /// The lines of the whole module.
     pub text: &'a [&'a str],
 }

@@ -7,7 +7,7 @@ use gpulint_hardware::Vendor;
 use gpulint_ir::{Name, Problem, Problems, Space};
 use gpulint_ptx::Module;
 use gpulint_rules::Analysis;
-use gpulint_toolchain::{Compiled, Listing, ToolError};
+use gpulint_toolchain::{CompilerOutput, Disassembly, ToolError};
 
 use crate::code::{Code, Ptx};
 use crate::{CompileMode, Detail, Tools, machine};
@@ -17,13 +17,13 @@ const SUSPECT_CONFLICT: f64 = 1.5;
 const SUSPECT_DIVERGENCE: f64 = 0.5;
 
 pub(crate) struct Output<'a> {
-    compiled: &'a Compiled,
+    compiled: &'a CompilerOutput,
     vendor: Vendor,
     lines: Vec<&'a str>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(compiled: &'a Compiled, vendor: Vendor) -> Self {
+    pub fn new(compiled: &'a CompilerOutput, vendor: Vendor) -> Self {
         Self { compiled, vendor, lines: compiled.assembly.lines().collect() }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Output<'a> {
         let mut kernels = Vec::new();
         if self.vendor == Vendor::Nvidia {
             let base = own_path.and_then(Path::parent).unwrap_or(Path::new(""));
-            let options = gpulint_ptx::Options { base, own_path };
+            let options = gpulint_ptx::LowerOptions { base, own_path };
             let lowered = Module::parse(&self.compiled.assembly).lower(&options);
             kernels.extend(lowered.into_iter().map(|kernel| Code {
                 symbol: kernel.symbol.clone(),
@@ -66,7 +66,7 @@ impl<'a> Output<'a> {
             if self.vendor != Vendor::Amd {
                 return;
             }
-            Ok(Listing::from_amd_text(&self.compiled.assembly))
+            Ok(Disassembly::from_amd_text(&self.compiled.assembly))
         } else {
             let wanted =
                 analyses.iter().filter_map(|analysis| wanted_detail(analysis, tools.detail)).max();
@@ -96,10 +96,13 @@ impl<'a> Output<'a> {
     }
 }
 
-fn wanted_detail(analysis: &Analysis, detail: Detail) -> Option<gpulint_toolchain::Detail> {
+fn wanted_detail(
+    analysis: &Analysis,
+    detail: Detail,
+) -> Option<gpulint_toolchain::DisassemblyDetail> {
     analysis.compiled.as_ref()?;
     if detail == Detail::Reports || analysis.resources.spilled_bytes() > 0 {
-        return Some(gpulint_toolchain::Detail::LiveRegisters);
+        return Some(gpulint_toolchain::DisassemblyDetail::LiveRegisters);
     }
     let facts = &analysis.facts;
     let mut shared = facts.accesses.iter().filter(|access| access.space == Space::Shared);
@@ -113,5 +116,5 @@ fn wanted_detail(analysis: &Analysis, detail: Detail) -> Option<gpulint_toolchai
                 .as_ref()
                 .is_some_and(|split| split.arms.iter().all(|arm| arm.lanes.count_ones() > 1))
         });
-    is_suspect.then_some(gpulint_toolchain::Detail::Instructions)
+    is_suspect.then_some(gpulint_toolchain::DisassemblyDetail::Instructions)
 }

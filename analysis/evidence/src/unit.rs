@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gpulint_hardware::Target;
 use gpulint_ir::{Problem, Problems, Program};
 use gpulint_rules::{Analysis, BlockSource, Kernel};
-use gpulint_toolchain::{Compiled, Flags, Language, Request, ToolError};
+use gpulint_toolchain::{CompileRequest, CompilerOutput, Flags, Language, ToolError};
 use gpulint_warp::Launch;
 
 use crate::code::{Code, entry_parameters};
@@ -78,9 +78,9 @@ impl UnitJob {
         (!tools.stop.is_cancelled()).then_some(Refined { merged: all, standalone })
     }
 
-    fn compile(&self, tools: &Tools, problems: &mut Problems) -> Result<Compiled, ToolError> {
+    fn compile(&self, tools: &Tools, problems: &mut Problems) -> Result<CompilerOutput, ToolError> {
         let Self { main, target, language, .. } = self;
-        let request = Request {
+        let request = CompileRequest {
             path: main,
             text: &self.text,
             language: *language,
@@ -90,8 +90,9 @@ impl UnitJob {
         };
         match tools.toolchain.compile(&request, &tools.stop) {
             Err(error @ ToolError::Failed { .. }) if !self.forced.is_empty() => {
-                let compiled =
-                    tools.toolchain.compile(&Request { instances: &[], ..request }, &tools.stop)?;
+                let compiled = tools
+                    .toolchain
+                    .compile(&CompileRequest { instances: &[], ..request }, &tools.stop)?;
                 problems.notes.push(Problem::in_file(
                     main,
                     format!("the annotated instances were not compiled: {error}"),

@@ -17,7 +17,7 @@ mod vendor;
 pub use architecture::Limits;
 pub use card::Card;
 pub use cuda_arch::CudaArch;
-pub use occupancy::{Limiter, NextStep, Occupancy, Resources};
+pub use occupancy::{Demand, Limiter, NextStep, Occupancy};
 pub use request::{Cost, Request};
 pub use schedule::{BankPass, BankSchedule};
 pub use target::{Target, UnknownTarget, Variant};

@@ -14,7 +14,7 @@ const ACCUMULATOR_ALIGNMENT: u32 = 4;
 
 /// What one block of a kernel needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Resources {
+pub struct Demand {
     pub threads: u32,
     /// For each thread; VGPRs on AMD. 0 where unknown.
     pub registers: u32,
@@ -26,7 +26,7 @@ pub struct Resources {
     pub scalar_registers: u32,
 }
 
-impl Resources {
+impl Demand {
     pub fn new(threads: u32, registers: u32, shared_bytes: u64) -> Self {
         Self { threads, registers, shared_bytes, ..Self::default() }
     }
@@ -101,7 +101,7 @@ pub struct NextStep {
 }
 
 impl Target {
-    pub fn occupancy(self, resources: &Resources) -> Occupancy {
+    pub fn occupancy(self, resources: &Demand) -> Occupancy {
         let allowed =
             Limiter::ALL.map(|limiter| (limiter, self.blocks_allowed(limiter, resources)));
         let blocks_per_sm = allowed.iter().filter_map(|&(_, blocks)| blocks).min().unwrap_or(0);
@@ -115,7 +115,7 @@ impl Target {
     }
 
     /// The blocks that one resource alone would allow, or `None` if the kernel does not use it.
-    pub fn blocks_allowed(self, limiter: Limiter, resources: &Resources) -> Option<u32> {
+    pub fn blocks_allowed(self, limiter: Limiter, resources: &Demand) -> Option<u32> {
         let (table, limits) = (self.table(), self.limits());
         let warps = self.warps(resources);
         match limiter {
@@ -155,26 +155,26 @@ impl Target {
     }
 
     /// What to give up for one more block; `None` where only another block size can help.
-    pub fn next_step(self, resources: &Resources) -> Option<NextStep> {
+    pub fn next_step(self, resources: &Demand) -> Option<NextStep> {
         let now = self.occupancy(resources);
         let blocks = now.blocks_per_sm + 1;
         let mut reduced = *resources;
         for limiter in now.limiters {
-            let most = |current, with: fn(Resources, u64) -> Resources| {
+            let most = |current, with: fn(Demand, u64) -> Demand| {
                 self.most_that_fits(limiter, blocks, current, |amount| with(reduced, amount))
             };
             match limiter {
                 Limiter::Warps | Limiter::Blocks => return None,
                 Limiter::Registers => {
-                    let with = |rest, amount| Resources { registers: amount as u32, ..rest };
+                    let with = |rest, amount| Demand { registers: amount as u32, ..rest };
                     reduced = most(resources.registers.into(), with)?;
                 }
                 Limiter::ScalarRegisters => {
-                    let with = |rest, amount| Resources { scalar_registers: amount as u32, ..rest };
+                    let with = |rest, amount| Demand { scalar_registers: amount as u32, ..rest };
                     reduced = most(resources.scalar_registers.into(), with)?;
                 }
                 Limiter::SharedMemory => {
-                    let with = |rest, shared_bytes| Resources { shared_bytes, ..rest };
+                    let with = |rest, shared_bytes| Demand { shared_bytes, ..rest };
                     reduced = most(resources.shared_bytes, with)?;
                 }
             }
@@ -189,23 +189,23 @@ impl Target {
     }
 
     /// The occupancy at each block size that is a whole number of warps, all else staying as it is.
-    pub fn occupancy_by_block_size(self, resources: &Resources) -> Vec<(u32, Occupancy)> {
+    pub fn occupancy_by_block_size(self, resources: &Demand) -> Vec<(u32, Occupancy)> {
         (self.lanes()..=self.limits().threads_per_block)
             .step_by(self.lanes() as usize)
-            .map(|threads| (threads, self.occupancy(&Resources { threads, ..*resources })))
+            .map(|threads| (threads, self.occupancy(&Demand { threads, ..*resources })))
             .collect()
     }
 
     /// The same at each number of registers.
-    pub fn occupancy_by_registers(self, resources: &Resources) -> Vec<(u32, Occupancy)> {
+    pub fn occupancy_by_registers(self, resources: &Demand) -> Vec<(u32, Occupancy)> {
         (1..=self.limits().registers_per_thread)
-            .map(|registers| (registers, self.occupancy(&Resources { registers, ..*resources })))
+            .map(|registers| (registers, self.occupancy(&Demand { registers, ..*resources })))
             .collect()
     }
 
     /// The same at each whole number of kilobytes of shared memory.
-    pub fn occupancy_by_shared_kilobytes(self, resources: &Resources) -> Vec<(u32, Occupancy)> {
-        let with = |size| Resources { shared_bytes: size * 1024, ..*resources };
+    pub fn occupancy_by_shared_kilobytes(self, resources: &Demand) -> Vec<(u32, Occupancy)> {
+        let with = |size| Demand { shared_bytes: size * 1024, ..*resources };
         (0..=self.limits().shared_per_block_opt_in / 1024)
             .map(|size| (size as u32, self.occupancy(&with(size))))
             .collect()
@@ -215,7 +215,7 @@ impl Target {
     /// `__launch_bounds__(threads, blocks)` puts on the compiler.
     pub fn register_budget(self, threads: u32, blocks: u32) -> Option<u32> {
         let above = u64::from(self.limits().registers_per_thread) + 1;
-        let with = |registers| Resources::new(threads, registers as u32, 0);
+        let with = |registers| Demand::new(threads, registers as u32, 0);
         Some(self.most_that_fits(Limiter::Registers, blocks, above, with)?.registers)
     }
 
@@ -225,8 +225,8 @@ impl Target {
         limiter: Limiter,
         blocks: u32,
         mut above: u64,
-        with: impl Fn(u64) -> Resources,
-    ) -> Option<Resources> {
+        with: impl Fn(u64) -> Demand,
+    ) -> Option<Demand> {
         let mut most = 0;
         while above - most > 1 {
             let middle = most.midpoint(above);
@@ -239,7 +239,7 @@ impl Target {
         (most > 0).then(|| with(most))
     }
 
-    fn warps(self, resources: &Resources) -> u32 {
+    fn warps(self, resources: &Demand) -> u32 {
         resources.threads.div_ceil(self.lanes()).max(1)
     }
 }

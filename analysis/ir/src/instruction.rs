@@ -152,7 +152,7 @@ pub enum Op {
         value: Operand,
     },
     Call(Box<Call>),
-    Launch(Box<Launch>),
+    Launch(Box<LaunchOp>),
     /// A fact about the code here that changes no value.
     Note(Note),
     /// Code that the front end did not understand. Its results, and whatever `inputs` point to,
@@ -342,7 +342,7 @@ pub enum Callee {
 
 /// A kernel launch, in any of its spellings. Its site runs from the kernel's name to `>>>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Launch {
+pub struct LaunchOp {
     /// [`Operand::Kernel`], or a register that holds one.
     pub kernel: Operand,
     pub grid: [Operand; 3],
@@ -458,7 +458,7 @@ macro_rules! visit_inputs {
                 arguments.into_iter().for_each($visit);
             }
             Op::Launch(launch) => {
-                let Launch { kernel, grid, block, cluster, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
+                let LaunchOp { kernel, grid, block, cluster, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
                 let shapes = [grid, block, cluster].into_iter().flatten();
                 [kernel, shared_bytes, stream].into_iter().chain(shapes).for_each(&mut $visit);
                 match arguments {

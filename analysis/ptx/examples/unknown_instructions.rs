@@ -4,7 +4,7 @@
 
 use std::process::ExitCode;
 
-use gpulint_ptx::{Module, Options};
+use gpulint_ptx::{LowerOptions, Module};
 
 fn main() -> std::io::Result<ExitCode> {
     let (mut files, mut kernels, mut unknown, mut feeding) = (0, 0, 0, 0);
@@ -15,7 +15,7 @@ fn main() -> std::io::Result<ExitCode> {
         for problem in &module.problems {
             println!("{path}:{}: {}", problem.line, problem.message);
         }
-        for kernel in module.lower(&Options::default()) {
+        for kernel in module.lower(&LowerOptions::default()) {
             kernels += 1;
             for instruction in &kernel.unknown {
                 unknown += 1;

@@ -12,13 +12,13 @@ pub struct InlineAsm<'a> {
     /// The string literals, joined and with their escapes resolved; `%0` and `%%` still stand.
     pub template: &'a str,
     /// The outputs and then the inputs, as `%0`, `%1` and so on count them.
-    pub operands: &'a [AsmOperand<'a>],
+    pub operands: &'a [BoundOperand<'a>],
 
     pub clobbers_memory: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct AsmOperand<'a> {
+pub struct BoundOperand<'a> {
     /// The name in `[name] "r"(x)`.
     pub name: Option<&'a str>,
     /// For an input, its value. For an output, a new register that the caller stores to the lvalue

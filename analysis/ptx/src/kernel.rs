@@ -11,14 +11,14 @@ use crate::unit::Unit;
 use crate::{Module, UnknownInstruction};
 
 #[derive(Clone, Copy)]
-pub struct Options<'a> {
+pub struct LowerOptions<'a> {
     /// The folder that relative paths in `.file` start from.
     pub base: &'a Path,
     /// The PTX file itself, whose lines stand in where a function has no `.loc`.
     pub own_path: Option<&'a Path>,
 }
 
-impl Default for Options<'_> {
+impl Default for LowerOptions<'_> {
     fn default() -> Self {
         Self { base: Path::new(""), own_path: None }
     }
@@ -26,7 +26,7 @@ impl Default for Options<'_> {
 
 /// One `.entry`, with all that it calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kernel {
+pub struct PtxKernel {
     pub symbol: Name,
     /// Without namespaces or template arguments.
     pub name: Name,
@@ -34,13 +34,13 @@ pub struct Kernel {
     pub span: Option<Span>,
     pub lowered: Lowered,
     /// Its instructions, function by function in the order of the text.
-    pub lines: Vec<SourceLine>,
+    pub lines: Vec<LineRun>,
     pub unknown: Vec<UnknownInstruction>,
 }
 
 /// A run of instructions that come from one place in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceLine {
+pub struct LineRun {
     pub site: SiteId,
     /// Lines of the PTX text, from 1.
     pub text: Range<u32>,
@@ -48,14 +48,14 @@ pub struct SourceLine {
 
 impl Module<'_> {
     /// Every kernel, in the order of the file.
-    pub fn lower(&self, options: &Options) -> Vec<Kernel> {
+    pub fn lower(&self, options: &LowerOptions) -> Vec<PtxKernel> {
         let files = self.visible_files(options);
         let lower =
             |entry| Unit::new(self, Sites::new(&files, options.own_path)).lower_kernel(entry);
         self.entries.iter().map(lower).collect()
     }
 
-    fn visible_files(&self, options: &Options) -> Files {
+    fn visible_files(&self, options: &LowerOptions) -> Files {
         let visible = self.files.iter().filter_map(|(&number, spelled)| {
             let spelled = unescape(spelled);
             let path = normalize(&options.base.join(&spelled));

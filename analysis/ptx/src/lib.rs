@@ -26,7 +26,7 @@ mod unknown;
 
 pub use demangle::{Demangled, demangle, split_signature};
 pub use files::{is_toolkit_file, unescape};
-pub use inline_asm::{AsmOperand, InlineAsm, lower_inline_asm};
-pub use kernel::{Kernel, Options, SourceLine};
-pub use parse::{Module, Problem};
+pub use inline_asm::{BoundOperand, InlineAsm, lower_inline_asm};
+pub use kernel::{LineRun, LowerOptions, PtxKernel};
+pub use parse::{Module, ParseError};
 pub use unknown::UnknownInstruction;

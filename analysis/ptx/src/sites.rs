@@ -9,7 +9,7 @@ use std::sync::Arc;
 use gpulint_ir::{Position, Site, SiteId, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
-use crate::SourceLine;
+use crate::LineRun;
 use crate::parse::Location;
 
 /// The files that have spans, by their numbers.
@@ -22,7 +22,7 @@ pub(crate) struct Sites<'a> {
     interned: FxHashMap<(Location, Option<SiteId>), SiteId>,
     latest: FxHashMap<Location, SiteId>,
     pub map: SourceMap,
-    pub lines: Vec<SourceLine>,
+    pub lines: Vec<LineRun>,
 }
 
 impl<'a> Sites<'a> {
@@ -65,7 +65,7 @@ impl<'a> Sites<'a> {
             {
                 last.text.end = end;
             }
-            _ => self.lines.push(SourceLine { site, text: line..end }),
+            _ => self.lines.push(LineRun { site, text: line..end }),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::lower::{Body, signature};
 use crate::parse::{Module, Routine, Statement, Variable, statements};
 use crate::sites::Sites;
 use crate::unknown::{self, UnknownInstruction};
-use crate::{Kernel, demangle, objects, pointers};
+use crate::{PtxKernel, demangle, objects, pointers};
 
 #[derive(Debug)]
 pub(crate) struct Unit<'a> {
@@ -30,14 +30,14 @@ impl<'a> Unit<'a> {
         Self { module, sites, program: Program::default(), symbols, pending, unknown }
     }
 
-    pub fn lower_kernel(mut self, entry: &'a Routine<'a>) -> Kernel {
+    pub fn lower_kernel(mut self, entry: &'a Routine<'a>) -> PtxKernel {
         let id = self.enqueue(entry);
         while let Some((id, routine)) = self.pending.pop() {
             self.program.functions[id.index()] = self.lower_function(routine);
         }
         self.program.entries.push(id);
         self.program.attributes = entry.attributes.clone();
-        Kernel {
+        PtxKernel {
             symbol: entry.symbol.into(),
             name: demangle(entry.symbol).name,
             span: self.sites.map.span(self.program.function(id).site).cloned(),

@@ -141,7 +141,7 @@ impl Analysis {
     }
 
     /// What one block asks of a multiprocessor.
-    pub fn demand(&self) -> hardware::Resources {
+    pub fn demand(&self) -> hardware::Demand {
         self.resources.demand(self.threads())
     }
 

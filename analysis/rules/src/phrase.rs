@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use gpulint_hardware::{NextStep, Resources, Target};
+use gpulint_hardware::{Demand, NextStep, Target};
 use gpulint_ir::{Name, Span};
 
 use crate::{BlockSource, KernelLanguage};
@@ -110,7 +110,7 @@ pub fn assumptions(unknowns: &[Name]) -> Option<String> {
 }
 
 /// `saving 8 registers gives 50%`.
-pub fn saving(target: Target, demand: &Resources, step: &NextStep) -> String {
+pub fn saving(target: Target, demand: &Demand, step: &NextStep) -> String {
     let saved = resources(
         target,
         step.registers.map(|most| demand.registers - most),

@@ -54,8 +54,8 @@ impl Resources {
     }
 
     /// What a block of `threads` asks of a multiprocessor: the input of `Target::occupancy`.
-    pub fn demand(&self, threads: u32) -> hardware::Resources {
-        hardware::Resources {
+    pub fn demand(&self, threads: u32) -> hardware::Demand {
+        hardware::Demand {
             threads,
             registers: self.registers,
             shared_bytes: self.known_shared(),

@@ -6,7 +6,9 @@ use gpulint_ir::Span;
 use rustc_hash::FxHashMap;
 
 use crate::preprocess::{HeaderMemos, Preprocessor};
-use crate::{BranchId, Dialect, Files, Item, Options, Pass, Prelude, PreludePart, SourceFile};
+use crate::{
+    BranchId, Dialect, Files, Item, Pass, Prelude, PreludePart, PreprocessOptions, SourceFile,
+};
 
 /// The prelude and the memos of headers. One serves a whole process, on any thread.
 pub struct Frontend {
@@ -17,7 +19,7 @@ pub struct Frontend {
 
 /// A preprocessed translation unit, split into items.
 #[derive(Default)]
-pub struct Unit {
+pub struct TranslationUnit {
     /// Shared by all units with the same dialect.
     pub prelude: Arc<Prelude>,
     /// The items of the main file and its headers, in order.
@@ -39,7 +41,12 @@ impl Frontend {
         Self { prelude_parts, preludes: Mutex::default(), headers: HeaderMemos::default() }
     }
 
-    pub fn unit(&self, files: &dyn Files, main: &Arc<SourceFile>, options: &Options) -> Unit {
+    pub fn unit(
+        &self,
+        files: &dyn Files,
+        main: &Arc<SourceFile>,
+        options: &PreprocessOptions,
+    ) -> TranslationUnit {
         let prelude = self.prelude(&options.dialect);
         let mut preprocessor =
             Preprocessor::new(files, &options.include_paths, &prelude.macros, &self.headers);
@@ -52,7 +59,7 @@ impl Frontend {
         for header in &options.forced_includes {
             preprocessor.force_include(main, header);
         }
-        Unit { prelude: prelude.clone(), ..preprocessor.run_main(main) }
+        TranslationUnit { prelude: prelude.clone(), ..preprocessor.run_main(main) }
     }
 
     fn prelude(&self, dialect: &Dialect) -> Arc<Prelude> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxBuildHasher;
 
 use crate::token::{Kind, Spelling, Token};
-use crate::{Name, limits};
+use crate::{Symbol, limits};
 
 pub(crate) struct Lexer<'a> {
     text: &'a str,
@@ -254,7 +254,7 @@ impl Iterator for Lexer<'_> {
         }
         let table = if self.is_in_list { self.skip_table() } else { None };
         let (text, kind) = if let Some(count) = table {
-            (Name::new(&count.to_string()), Kind::Elided)
+            (Symbol::new(&count.to_string()), Kind::Elided)
         } else {
             self.offset = self.token_end(start);
             let text = intern(&self.text[start..self.offset]);
@@ -281,19 +281,19 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 }
 
 /// Interns a spelling without its line splices. A small cache spares most tokens the shared table's lock.
-fn intern(spelling: &str) -> Name {
+fn intern(spelling: &str) -> Symbol {
     const SLOTS: usize = 2048;
     thread_local! {
-        static RECENT: RefCell<[Option<Name>; SLOTS]> = const { RefCell::new([None; SLOTS]) };
+        static RECENT: RefCell<[Option<Symbol>; SLOTS]> = const { RefCell::new([None; SLOTS]) };
     }
     RECENT.with_borrow_mut(|recent| {
         let slot = &mut recent[FxBuildHasher.hash_one(spelling) as usize % SLOTS];
         match *slot {
             Some(name) if name == spelling => name,
             _ if spelling.bytes().any(|byte| matches!(byte, b'\n' | b'\r')) => {
-                Name::new(&spelling.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", ""))
+                Symbol::new(&spelling.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", ""))
             }
-            _ => *slot.insert(Name::new(spelling)),
+            _ => *slot.insert(Symbol::new(spelling)),
         }
     })
 }

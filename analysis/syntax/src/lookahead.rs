@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Item, Name, Prelude, Unit};
+use crate::{Item, Prelude, Symbol, TranslationUnit};
 
 /// A unit with more items than this spends its time on other things than parsing them.
 const MOST_ITEMS: usize = 2000;
@@ -16,12 +16,12 @@ pub struct Lookahead {
     prelude: Arc<Prelude>,
     /// The last ones of the unit, which hold the main file's.
     items: Vec<Item>,
-    main: Option<Name>,
+    main: Option<Symbol>,
 }
 
 /// The items that nothing has named yet, by the names that they declare.
 #[derive(Default)]
-struct Unnamed<'a>(FxHashMap<Name, Vec<&'a Item>>);
+struct Unnamed<'a>(FxHashMap<Symbol, Vec<&'a Item>>);
 
 impl<'a> Unnamed<'a> {
     fn add(&mut self, items: impl IntoIterator<Item = &'a Item>) {
@@ -30,13 +30,13 @@ impl<'a> Unnamed<'a> {
         }
     }
 
-    fn take(&mut self, name: Name) -> Vec<&'a Item> {
+    fn take(&mut self, name: Symbol) -> Vec<&'a Item> {
         self.0.remove(&name).unwrap_or_default()
     }
 }
 
 impl Lookahead {
-    pub fn of(unit: &Unit) -> Self {
+    pub fn of(unit: &TranslationUnit) -> Self {
         let items = unit.items[unit.items.len().saturating_sub(MOST_ITEMS)..].to_vec();
         Self { prelude: unit.prelude.clone(), items, main: unit.files.first().map(|it| it.key) }
     }
@@ -55,8 +55,9 @@ impl Lookahead {
             // Each round takes what the one before has named.
             while !pending.is_empty() && is_wanted() {
                 let users = pending.iter().filter(|item| !item.is_prelude());
-                let names: Vec<Name> = users.flat_map(|item| item.mentions()).copied().collect();
-                let new: Vec<Name> = names.iter().copied().filter(|&it| seen.insert(it)).collect();
+                let names: Vec<Symbol> = users.flat_map(|item| item.mentions()).copied().collect();
+                let new: Vec<Symbol> =
+                    names.iter().copied().filter(|&it| seen.insert(it)).collect();
                 let is_named =
                     |part: &mut usize| new.iter().any(|it| self.prelude.may_declare(*part, it));
                 // From the last, since the other thread is likely to want the standard library first.

@@ -15,7 +15,7 @@ use crate::token::Kind;
 ///
 /// The hash and the order depend on the text alone, so they are the same in every run.
 #[derive(Clone, Copy)]
-pub struct Name(&'static Entry);
+pub struct Symbol(&'static Entry);
 
 struct Entry {
     hash: u64,
@@ -30,7 +30,7 @@ const SHARDS: usize = 32;
 static TABLE: [Mutex<FxHashSet<Stored>>; SHARDS] =
     [const { Mutex::new(FxHashSet::with_hasher(FxBuildHasher)) }; SHARDS];
 
-impl Name {
+impl Symbol {
     pub fn new(text: &str) -> Self {
         let hash = FxBuildHasher.hash_one(text);
         let shard = &TABLE[(hash >> 32) as usize % SHARDS];
@@ -58,12 +58,12 @@ impl Name {
 #[macro_export]
 macro_rules! name {
     ($text:literal) => {{
-        static NAME: std::sync::OnceLock<$crate::Name> = std::sync::OnceLock::new();
-        *NAME.get_or_init(|| $crate::Name::new($text))
+        static NAME: std::sync::OnceLock<$crate::Symbol> = std::sync::OnceLock::new();
+        *NAME.get_or_init(|| $crate::Symbol::new($text))
     }};
 }
 
-impl Deref for Name {
+impl Deref for Symbol {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -71,51 +71,51 @@ impl Deref for Name {
     }
 }
 
-impl From<&str> for Name {
+impl From<&str> for Symbol {
     fn from(text: &str) -> Self {
         Self::new(text)
     }
 }
 
-impl PartialEq for Name {
+impl PartialEq for Symbol {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
 }
 
-impl Eq for Name {}
+impl Eq for Symbol {}
 
-impl PartialEq<&str> for Name {
+impl PartialEq<&str> for Symbol {
     fn eq(&self, other: &&str) -> bool {
         self.0.text == *other
     }
 }
 
-impl Hash for Name {
+impl Hash for Symbol {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.0.hash);
     }
 }
 
-impl Ord for Name {
+impl Ord for Symbol {
     fn cmp(&self, other: &Self) -> Ordering {
         self.0.text.cmp(other.0.text)
     }
 }
 
-impl PartialOrd for Name {
+impl PartialOrd for Symbol {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl fmt::Debug for Name {
+impl fmt::Debug for Symbol {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self.0.text, formatter)
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for Symbol {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.0.text)
     }

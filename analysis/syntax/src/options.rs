@@ -16,7 +16,7 @@ pub struct Dialect {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Platform {
     Nvidia {
-        compiler: Compiler,
+        compiler: CudaCompiler,
         /// The virtual architecture of the device pass.
         arch: CudaArch,
         /// The compute capabilities of all the build's device passes, ascending.
@@ -27,7 +27,7 @@ pub enum Platform {
 
 /// What compiles for an NVIDIA GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Compiler {
+pub enum CudaCompiler {
     Nvcc,
     Clang,
     /// nvcc with HIP's headers.
@@ -52,7 +52,7 @@ impl FromStr for Dialect {
     fn from_str(target: &str) -> Result<Self, UnknownTarget> {
         let target: Target = target.parse()?;
         let platform = target.cuda_arch().map_or(Platform::Amd(target), |arch| Platform::Nvidia {
-            compiler: Compiler::Nvcc,
+            compiler: CudaCompiler::Nvcc,
             arch,
             architectures: vec![arch.capability],
         });
@@ -68,7 +68,7 @@ pub enum MacroFlag {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct PreprocessOptions {
     pub dialect: Dialect,
     pub pass: Pass,
     pub include_paths: Vec<PathBuf>,
@@ -76,7 +76,7 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
 }
 
-impl Options {
+impl PreprocessOptions {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,

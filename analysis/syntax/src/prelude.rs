@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::predefined::Predefined;
 use crate::preprocess::{HeaderMemos, MacroTable, Preprocessor};
-use crate::{Dialect, Item, Name};
+use crate::{Dialect, Item, Symbol};
 
 /// One built-in header.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ impl Prelude {
         let (mut macros, items) =
             read(&MacroTable::default(), [directives.as_str()].into_iter().chain(eager));
         for name in predefined.device_names() {
-            if let Some(definition) = macros.get_mut(&Name::new(name)).and_then(Arc::get_mut) {
+            if let Some(definition) = macros.get_mut(&Symbol::new(name)).and_then(Arc::get_mut) {
                 definition.differs_on_host = true;
             }
         }

@@ -101,9 +101,9 @@ fn included_at(text: &str, keyword: usize) -> Option<String> {
 
 /// The words of a text, as sorted hashes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Words(Box<[u32]>);
+pub struct WordFilter(Box<[u32]>);
 
-impl Words {
+impl WordFilter {
     pub fn of(text: &str) -> Self {
         let words = text.as_bytes().split(|&byte| !is_word_byte(byte));
         let distinct: FxHashSet<u32> =

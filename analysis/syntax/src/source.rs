@@ -8,14 +8,14 @@ use gpulint_ir::{Position, Span};
 
 use crate::annotation::{self, Annotation};
 use crate::conditionals::Outline;
-use crate::{LineIndex, Name};
+use crate::{LineIndex, Symbol};
 
 /// One version of a file's text. Keep the `Arc` for as long as the text stays the same.
 pub struct SourceFile {
     pub path: Arc<Path>,
     pub text: Arc<str>,
     /// The path, interned.
-    pub(crate) key: Name,
+    pub(crate) key: Symbol,
     lines: OnceLock<LineIndex>,
     annotations: OnceLock<Vec<Annotation>>,
     conditionals: OnceLock<Outline>,
@@ -24,7 +24,7 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: Arc<Path>, text: Arc<str>) -> Arc<Self> {
-        let key = Name::new(&path.to_string_lossy());
+        let key = Symbol::new(&path.to_string_lossy());
         Arc::new(Self {
             path,
             text,

@@ -1,6 +1,6 @@
 //! Tokens, and the source map that each one carries.
 
-use crate::Name;
+use crate::Symbol;
 
 /// What a token is. Keywords that are handled alike share a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -230,7 +230,7 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
-    pub text: Name,
+    pub text: Symbol,
     pub kind: Kind,
     pub flags: u8,
     /// Which of its item's files `start` and `end` are in.
@@ -265,7 +265,7 @@ impl Token {
     }
 
     /// Another token in the same place.
-    pub(crate) fn respelled(self, text: Name) -> Self {
+    pub(crate) fn respelled(self, text: Symbol) -> Self {
         Self { text, kind: text.kind(), flags: self.flags & !Self::PAINTED, ..self }
     }
 

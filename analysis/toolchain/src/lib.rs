@@ -29,15 +29,17 @@ mod workspace;
 pub use binary::{BinaryError, Image, ImageKind, is_binary, read_images, read_resources};
 pub use cache::Cache;
 pub use database::{BuildTarget, CompileCommand, CompileDatabase, DatabaseError};
-pub use driver::{Compiled, Detail, Options, Request, ToolStatus, Toolchain};
+pub use driver::{
+    CompileRequest, CompilerOutput, DisassemblyDetail, ToolOptions, ToolStatus, Toolchain,
+};
 pub use environment::Environment;
 pub use error::ToolError;
 pub use flags::{Compiler, Flags, Language, Macro, Switch};
 pub use gpulint_ir::normalize;
 pub use limits::address_space_limit;
-pub use listing::{Direction, InstructionKind, Listing, MachineInstruction, SourceLine};
+pub use listing::{Direction, Disassembly, InstructionKind, MachineInstruction, SourceLine};
 pub use process::Cancellation;
 pub use profile::{Measured, Measurement, Profile};
 pub use resources::KernelResources;
-pub use search::Program;
+pub use search::Executable;
 pub use triton::{Origin, PythonFunction, PythonModule, TritonEntry, TritonKernel};

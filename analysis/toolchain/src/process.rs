@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crate::environment::{INCLUDE_PATHS, PROGRAM_PATHS};
 use crate::files::name_of;
 use crate::workspace::Workspace;
-use crate::{Options, ToolError, error, limits};
+use crate::{ToolError, ToolOptions, error, limits};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const BACKGROUND_NICENESS: libc::c_int = 10;
@@ -42,7 +42,7 @@ pub(crate) fn run(
     program: &Path,
     arguments: &[impl AsRef<OsStr>],
     workspace: &Workspace,
-    options: &Options,
+    options: &ToolOptions,
     cancellation: &Cancellation,
 ) -> Result<Output, ToolError> {
     if cancellation.is_cancelled() {
@@ -120,7 +120,7 @@ mod tests {
     fn shell(
         script: &str,
         workspace: &Workspace,
-        options: &Options,
+        options: &ToolOptions,
         stop: &Cancellation,
     ) -> Result<Output, ToolError> {
         run(Path::new("/bin/sh"), &["-c", script], workspace, options, stop)
@@ -145,8 +145,12 @@ mod tests {
                 wait_until(|| sleeper().is_some());
                 stop.cancel();
             });
-            let result =
-                shell("sleep 600 & echo $! > pid; wait", &workspace, &Options::default(), &stop);
+            let result = shell(
+                "sleep 600 & echo $! > pid; wait",
+                &workspace,
+                &ToolOptions::default(),
+                &stop,
+            );
             assert_eq!(result.err(), Some(ToolError::Cancelled));
         });
         let status = format!("/proc/{}/stat", sleeper().unwrap().trim());
@@ -155,7 +159,8 @@ mod tests {
 
     #[test]
     fn a_slow_tool_is_stopped() {
-        let options = Options { time_limit: Duration::from_millis(20), ..Options::default() };
+        let options =
+            ToolOptions { time_limit: Duration::from_millis(20), ..ToolOptions::default() };
         let result =
             shell("sleep 600", &Workspace::new().unwrap(), &options, &Cancellation::default());
         assert!(matches!(result, Err(ToolError::TimedOut { .. })));
@@ -165,7 +170,7 @@ mod tests {
     fn tools_inherit_only_absolute_search_paths() {
         let environment =
             Environment::default().with("PATH", ".:/bin::tools").with("NVCC_PREPEND_FLAGS", "-run");
-        let options = Options { environment, ..Options::default() };
+        let options = ToolOptions { environment, ..ToolOptions::default() };
         let script = "echo $PATH,$NVCC_PREPEND_FLAGS";
         let output = shell(script, &Workspace::new().unwrap(), &options, &Cancellation::default());
         assert_eq!(output.unwrap().stdout, "/bin,\n");

@@ -19,13 +19,13 @@ const GET_NCU: &str = "install Nsight Compute, or pass its CSV export of the sou
 const ROCM_LLVM_FOLDERS: [&str; 3] = ["lib/llvm/bin", "llvm/bin", "bin"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Program {
+pub struct Executable {
     pub path: PathBuf,
     /// What led to it, such as `CUDA_HOME`.
     pub origin: &'static str,
 }
 
-pub(crate) type Found = Result<Program, ToolError>;
+pub(crate) type Found = Result<Executable, ToolError>;
 
 type Folders = Vec<(PathBuf, &'static str)>;
 
@@ -36,7 +36,7 @@ pub(crate) fn nvcc(named: Option<&Path>, environment: &Environment) -> Found {
         None => first("nvcc", cuda_folders(environment), GET_NVCC)?,
     };
     // nvcc looks for the rest of its toolkit beside the path that it was started by.
-    Ok(Program { path: behind_links(&found.path, "nvcc").unwrap_or(found.path), ..found })
+    Ok(Executable { path: behind_links(&found.path, "nvcc").unwrap_or(found.path), ..found })
 }
 
 /// Another program of the toolkit: beside nvcc, so that the versions match, or else anywhere.
@@ -57,7 +57,7 @@ pub(crate) fn host_compiler(named: Option<&Path>, environment: &Environment) -> 
     if let Some(path) = named {
         return by_name(path, "--host-compiler", environment);
     }
-    let from_variable = |name| Some(Program { path: environment.path(name)?, origin: name });
+    let from_variable = |name| Some(Executable { path: environment.path(name)?, origin: name });
     let on_path = |name| first(name, path_folders(environment), GET_HOST_COMPILER).ok();
     let found = from_variable("NVCC_CCBIN").or_else(|| on_path("g++")).or_else(|| on_path("gcc"));
     // Conda's compilers have prefixed names, and announce themselves in `CXX`.
@@ -70,7 +70,7 @@ pub(crate) fn host_compiler(named: Option<&Path>, environment: &Environment) -> 
 /// The root of a ROCm installation, and its clang.
 ///
 /// hipcc only marks the installation: it is a wrapper around that clang, which adds a shell.
-pub(crate) fn rocm(environment: &Environment) -> Result<(PathBuf, Program), ToolError> {
+pub(crate) fn rocm(environment: &Environment) -> Result<(PathBuf, Executable), ToolError> {
     let named = ["ROCM_PATH", "HIP_PATH"].map(|name| Some((environment.path(name)?, name)));
     let hipcc = first("hipcc", path_folders(environment), GET_ROCM).ok().and_then(|hipcc| {
         Some((hipcc.path.canonicalize().ok()?.parent()?.parent()?.to_owned(), "hipcc on PATH"))
@@ -81,7 +81,7 @@ pub(crate) fn rocm(environment: &Environment) -> Result<(PathBuf, Program), Tool
         let folders = ROCM_LLVM_FOLDERS.iter().map(|folder| root.join(folder));
         let mut clangs = folders.flat_map(|folder| versions(children(&folder), "clang++"));
         let path = clangs.find(|path| is_executable(path))?;
-        Some((root, Program { path, origin }))
+        Some((root, Executable { path, origin }))
     });
     found.ok_or(ToolError::Missing { tool: "ROCm's clang", advice: GET_ROCM })
 }
@@ -91,7 +91,7 @@ pub(crate) fn llvm_objdump(clang: &Found, environment: &Environment) -> Found {
     folders.extend(path_folders(environment));
     let found = folders.into_iter().find_map(|(folder, origin)| {
         let path = versions(children(&folder), "llvm-objdump").into_iter().next()?;
-        Some(Program { path, origin })
+        Some(Executable { path, origin })
     });
     found.ok_or(ToolError::Missing { tool: "llvm-objdump", advice: GET_ROCM })
 }
@@ -122,7 +122,7 @@ fn cuda_folders(environment: &Environment) -> Folders {
 
 fn first(name: &'static str, folders: Folders, advice: &'static str) -> Found {
     let mut candidates =
-        folders.into_iter().map(|(folder, origin)| Program { path: folder.join(name), origin });
+        folders.into_iter().map(|(folder, origin)| Executable { path: folder.join(name), origin });
     // A link to a compiler cache would store our compilations among the user's.
     let is_real =
         |path: &Path| ["ccache", "sccache"].iter().all(|cache| behind_links(path, cache).is_none());
@@ -138,7 +138,7 @@ fn by_name(name: &Path, option: &'static str, environment: &Environment) -> Foun
         _ => vec![absolute(name)],
     };
     match candidates.into_iter().find(|path| is_executable(path)) {
-        Some(path) => Ok(Program { path, origin: option }),
+        Some(path) => Ok(Executable { path, origin: option }),
         None => Err(ToolError::Unusable(format!("{option}: {} is not a program", name.display()))),
     }
 }

@@ -197,7 +197,7 @@ pub(crate) struct LaunchEvent {
 
 /// The kind of storage that a value needs on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Holding {
+pub(crate) enum RegisterClass {
     /// A constant or a kernel argument, which instructions read in place.
     #[default]
     Free,
@@ -228,7 +228,7 @@ pub(crate) struct Trace {
     /// The instructions that ran.
     pub steps: usize,
     /// For each function that ran, the most that each of its registers held.
-    pub held: Vec<Vec<Holding>>,
+    pub held: Vec<Vec<RegisterClass>>,
     /// For each local object, the most bytes that differed between threads.
     pub varying_bytes: FxHashMap<ObjectId, u64>,
 }

@@ -6,20 +6,20 @@ use gpulint_engine::{Finding, Outcome, Rule};
 use serde::{Deserialize, Serialize};
 
 use super::{Accepted, Root};
-use crate::findings::Identity;
-use crate::sources::Sources;
+use crate::findings::FindingKey;
+use crate::sources::SourceFiles;
 
 #[derive(Serialize, Deserialize)]
 pub struct FindingEntry {
     #[serde(flatten)]
-    identity: Identity,
+    identity: FindingKey,
     count: u32,
 }
 
-pub fn record(findings: &[Finding], root: &Root, sources: &Sources) -> Vec<FindingEntry> {
+pub fn record(findings: &[Finding], root: &Root, sources: &SourceFiles) -> Vec<FindingEntry> {
     let mut counts = BTreeMap::new();
     for finding in findings {
-        let identity = Identity::of(finding, root.name(&finding.span.file), sources);
+        let identity = FindingKey::of(finding, root.name(&finding.span.file), sources);
         *counts.entry(identity).or_default() += 1;
     }
     counts.into_iter().map(|(identity, count)| FindingEntry { identity, count }).collect()
@@ -30,18 +30,18 @@ pub fn remove_accepted(
     entries: &[FindingEntry],
     outcome: &mut Outcome,
     root: &Root,
-    sources: &Sources,
+    sources: &SourceFiles,
 ) -> Accepted {
     let before = outcome.findings.len();
     let identity = |finding: &Finding| {
-        Identity::of(finding, root.name(&finding.span.file), sources).unspaced()
+        FindingKey::of(finding, root.name(&finding.span.file), sources).unspaced()
     };
     let entries = entries.iter().map(|entry| (entry.identity.unspaced(), entry.count.into()));
     let unspent = accept(entries, &mut outcome.findings, identity);
 
     // An entry is free to move only if this run would have seen it, had it stayed.
     let checked: HashSet<_> = outcome.inputs.iter().map(|input| root.name(&input.path)).collect();
-    let is_free = |(entry, _): &(Identity, u64)| {
+    let is_free = |(entry, _): &(FindingKey, u64)| {
         let file = root.path(&entry.file);
         let is_on = || {
             let settings = sources.snapshot.settings(&file).ok().and_then(Result::ok);
@@ -57,8 +57,8 @@ pub fn remove_accepted(
     Accepted { hidden: before - outcome.findings.len(), gone }
 }
 
-fn in_any_file(identity: Identity) -> Identity {
-    Identity { file: String::new(), ..identity }
+fn in_any_file(identity: FindingKey) -> FindingKey {
+    FindingKey { file: String::new(), ..identity }
 }
 
 /// Takes away the findings that entries accept, and returns what is left of the entries.
@@ -66,11 +66,11 @@ fn in_any_file(identity: Identity) -> Identity {
 /// Findings take the entries of their own kernel first. After that, code that has no kernel of its own,
 /// as a finding or as an entry, matches that of any kernel.
 fn accept(
-    entries: impl Iterator<Item = (Identity, u64)>,
+    entries: impl Iterator<Item = (FindingKey, u64)>,
     findings: &mut Vec<Finding>,
-    identity: impl Fn(&Finding) -> Identity,
-) -> Vec<(Identity, u64)> {
-    let mut left: HashMap<Identity, BTreeMap<Option<String>, u64>> = HashMap::new();
+    identity: impl Fn(&Finding) -> FindingKey,
+) -> Vec<(FindingKey, u64)> {
+    let mut left: HashMap<FindingKey, BTreeMap<Option<String>, u64>> = HashMap::new();
     for (mut entry, count) in entries {
         let kernel = entry.kernel.take();
         *left.entry(entry).or_default().entry(kernel).or_default() += count;
@@ -89,7 +89,7 @@ fn accept(
     }
     let left = left.into_iter().flat_map(|(entry, counts)| {
         let counts = counts.into_iter().filter(|(_, count)| *count > 0);
-        counts.map(move |(kernel, count)| (Identity { kernel, ..entry.clone() }, count))
+        counts.map(move |(kernel, count)| (FindingKey { kernel, ..entry.clone() }, count))
     });
     left.collect()
 }

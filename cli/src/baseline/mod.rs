@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::findings::FindingEntry;
 use self::resources::KernelEntry;
 use crate::session::current_folder;
-use crate::sources::{Sources, path_under, repository_of, with_slashes};
+use crate::sources::{SourceFiles, path_under, repository_of, with_slashes};
 
 const VERSION: u64 = 1;
 
@@ -75,7 +75,7 @@ impl Baseline {
     }
 
     /// Replaces the file in one step, and returns how many findings and kernels it holds.
-    pub fn write(file: &Path, outcome: &Outcome, sources: &Sources) -> Result<(usize, usize)> {
+    pub fn write(file: &Path, outcome: &Outcome, sources: &SourceFiles) -> Result<(usize, usize)> {
         let root = Root::of(file)?;
         let findings = findings::record(&outcome.findings, &root, sources);
         let kernels = resources::record(&outcome.kernels, &root);
@@ -89,7 +89,7 @@ impl Baseline {
     }
 
     /// Takes the accepted findings out of `outcome`, and adds one for each kernel that got worse.
-    pub fn apply(&self, outcome: &mut Outcome, sources: &Sources) -> Result<Accepted> {
+    pub fn apply(&self, outcome: &mut Outcome, sources: &SourceFiles) -> Result<Accepted> {
         let Contents { findings, kernels, .. } = &self.contents;
         let accepted = findings::remove_accepted(findings, outcome, &self.root, sources);
         resources::add_regressions(kernels, outcome, &self.root, sources)?;

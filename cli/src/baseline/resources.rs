@@ -7,14 +7,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
-use gpulint_engine::hardware::Resources;
+use gpulint_engine::hardware::Demand;
 use gpulint_engine::phrase::{bytes, percent, shape};
 use gpulint_engine::{Evidence, Finding, KernelReport, Outcome, Problem, Rule, Severity};
 use gpulint_present::kernel::full_name;
 use serde::{Deserialize, Serialize};
 
 use super::Root;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 
 const RULE: &str = "resource-regression";
 
@@ -70,7 +70,7 @@ pub fn add_regressions(
     entries: &[KernelEntry],
     outcome: &mut Outcome,
     root: &Root,
-    sources: &Sources,
+    sources: &SourceFiles,
 ) -> Result<()> {
     let rule = Rule::named(RULE).context("the rule `resource-regression` is not registered")?;
     let mut by_name: HashMap<&str, Vec<&KernelEntry>> = HashMap::new();
@@ -172,7 +172,7 @@ fn regression(
     finding.kernel = Some(kernel.name.clone());
     finding.help = Some("if the change is worth it, accept it with `--write-baseline`".to_owned());
 
-    let with_old_registers = Resources { registers: before.registers, ..kernel.demand() };
+    let with_old_registers = Demand { registers: before.registers, ..kernel.demand() };
     let rests_on_registers =
         target.occupancy(&with_old_registers).warps_per_sm >= before.warps_per_sm;
     if now.compiler.is_none() && rests_on_registers {

@@ -8,7 +8,7 @@ use gpulint_engine::phrase::count;
 use gpulint_engine::{Detail, FileChange, Fixed, Safety, Writable};
 
 use crate::Status;
-use crate::arguments::Analysis;
+use crate::arguments::AnalysisOptions;
 use crate::output::{self, Document};
 use crate::session::{Session, current_folder};
 use crate::sources::with_slashes;
@@ -37,7 +37,7 @@ pub fn apply(session: &mut Session, safety: Safety) -> Result<usize> {
 }
 
 /// Prints a patch that `git apply` takes.
-pub fn print_diff(session: &Session, safety: Safety, options: &Analysis) -> Result<Status> {
+pub fn print_diff(session: &Session, safety: Safety, options: &AnalysisOptions) -> Result<Status> {
     let status = session.print_problems(&session.analyse(Detail::Findings)?);
     let sources = session.sources();
     let fixed = sources.snapshot.fix_all(&session.inputs.files, safety, Writable::OwnCode)?;

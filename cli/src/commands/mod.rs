@@ -13,7 +13,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 
 use crate::Status;
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Command, CommandLine};
 use crate::output::Document;
 
 pub fn run(command: Command) -> Result<Status> {
@@ -31,7 +31,7 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Schema => Document::json(&gpulint_engine::settings_schema())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "gpulint", &mut script);
+            clap_complete::generate(shell, &mut CommandLine::command(), "gpulint", &mut script);
             Document::Exact(String::from_utf8(script)?)
         }
     };

@@ -1,19 +1,19 @@
 //! `gpulint occupancy`: the occupancy calculator, for figures that the user gives.
 
 use anyhow::Result;
-use gpulint_engine::hardware::{Limiter, Resources};
+use gpulint_engine::hardware::{Demand, Limiter};
 use gpulint_engine::phrase::{count, percent};
 use gpulint_present as present;
 use serde_json::json;
 
-use crate::arguments::{Occupancy, PlainFormat};
+use crate::arguments::{OccupancyOptions, PlainFormat};
 use crate::output::{BOLD, DIM, Document, YELLOW, paint};
 use crate::table::Table;
 
-pub fn render(options: &Occupancy) -> Result<Document> {
+pub fn render(options: &OccupancyOptions) -> Result<Document> {
     let target = options.arch;
     let threads = options.block.into_iter().fold(1, u32::saturating_mul);
-    let demand = Resources::new(threads, options.registers, options.shared);
+    let demand = Demand::new(threads, options.registers, options.shared);
     let occupancy = target.occupancy(&demand);
     if let PlainFormat::Json = options.format {
         return Document::json(&json!({

@@ -8,7 +8,7 @@ use gpulint_engine::phrase::{count, list};
 use gpulint_engine::{Outcome, Safety, Severity};
 use gpulint_present as present;
 
-use crate::arguments::{Analysis, Check};
+use crate::arguments::{AnalysisOptions, Check};
 use crate::baseline::Accepted;
 use crate::output::{BOLD, GREEN, paint, printable, severity_style};
 use crate::session::Compiling;
@@ -104,7 +104,7 @@ impl Summary<'_> {
 }
 
 /// How many kernels were analysed, how fully, and on what evidence.
-pub fn coverage(outcome: &Outcome, options: &Analysis, compiling: Compiling) -> String {
+pub fn coverage(outcome: &Outcome, options: &AnalysisOptions, compiling: Compiling) -> String {
     let coverage = &outcome.coverage;
     if outcome.inputs.is_empty() {
         return match &options.changed_since {

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::identity::fingerprints;
 use super::whole_message;
 use crate::output::printable;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 
 /// One workflow command for each finding.
-pub fn github(findings: &[Finding], sources: &Sources) -> String {
+pub fn github(findings: &[Finding], sources: &SourceFiles) -> String {
     let command = |finding: &Finding| {
         let level = match finding.severity {
             Severity::Error => "error",
@@ -37,7 +37,7 @@ fn escape(text: &str) -> String {
 }
 
 /// A code quality report.
-pub fn gitlab(findings: &[Finding], sources: &Sources) -> Vec<Value> {
+pub fn gitlab(findings: &[Finding], sources: &SourceFiles) -> Vec<Value> {
     let issue = |(finding, fingerprint): (&Finding, String)| {
         let region = sources.region(&finding.span);
         json!({

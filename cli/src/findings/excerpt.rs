@@ -12,7 +12,7 @@ use codespan_reporting::files::{Error, Files};
 use gpulint_engine::{Finding, SourceText};
 
 use crate::output::printable;
-use crate::sources::{Sources, character_position};
+use crate::sources::{SourceFiles, character_position};
 
 /// Lines of up to this many bytes are shown whole.
 const LONGEST_LINE: usize = 160;
@@ -48,7 +48,7 @@ struct Mark {
 }
 
 impl Excerpts {
-    pub fn of(finding: &Finding, sources: &Sources) -> Self {
+    pub fn of(finding: &Finding, sources: &SourceFiles) -> Self {
         let related = finding.related.iter();
         let related = related.map(|label| (LabelStyle::Secondary, &label.span, &label.message));
         let mut pending = vec![(LabelStyle::Primary, &finding.span, &finding.label)];

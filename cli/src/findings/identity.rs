@@ -8,14 +8,14 @@ use std::collections::HashMap;
 use gpulint_engine::Finding;
 use serde::{Deserialize, Serialize};
 
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::wording::one_line;
 
 /// Enough code to tell findings apart, and little enough to read in a baseline.
 const CODE_CHARACTERS: usize = 160;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Identity {
+pub struct FindingKey {
     pub file: String,
     /// `None` in code that kernels can share, whose finding names whichever of them was checked.
     pub kernel: Option<String>,
@@ -23,9 +23,9 @@ pub struct Identity {
     pub code: String,
 }
 
-impl Identity {
+impl FindingKey {
     /// `file` is the finding's file, named in a way that does not depend on the checkout's place.
-    pub fn of(finding: &Finding, file: String, sources: &Sources) -> Self {
+    pub fn of(finding: &Finding, file: String, sources: &SourceFiles) -> Self {
         let code = sources.code(&finding.span);
         // The cut counts only what `unspaced` keeps, so that reformatting does not move it.
         let mut visible = code.char_indices().filter(|(_, character)| !character.is_whitespace());
@@ -45,13 +45,13 @@ impl Identity {
 }
 
 /// A distinct, stable hash for each finding, by which code hosts follow it from commit to commit.
-pub fn fingerprints(findings: &[Finding], sources: &Sources) -> Vec<String> {
+pub fn fingerprints(findings: &[Finding], sources: &SourceFiles) -> Vec<String> {
     let mut seen = HashMap::new();
     let fingerprint = |finding: &Finding| {
         let file = sources.name_in_checkout(&finding.span.file);
-        let identity = Identity::of(finding, file, sources).unspaced();
+        let identity = FindingKey::of(finding, file, sources).unspaced();
         let occurrence = *seen.entry(identity.clone()).and_modify(|n| *n += 1).or_insert(0u32);
-        let Identity { file, kernel, rule, code } = identity;
+        let FindingKey { file, kernel, rule, code } = identity;
         let parts = [file, kernel.unwrap_or_default(), rule, code, occurrence.to_string()];
         blake3::hash(parts.join("\0").as_bytes()).to_hex()[..32].to_owned()
     };

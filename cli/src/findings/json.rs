@@ -5,7 +5,7 @@ use gpulint_engine::{Finding, Outcome, Problem, Severity, Span};
 use serde::Serialize;
 
 use crate::output::Document;
-use crate::sources::{Region, Sources};
+use crate::sources::{CharacterRange, SourceFiles};
 
 #[derive(Serialize)]
 struct Findings<'a> {
@@ -41,7 +41,7 @@ struct Related<'a> {
 struct Place {
     file: String,
     #[serde(flatten)]
-    region: Region,
+    region: CharacterRange,
 }
 
 /// What the JSON of `check` and of `report` both say about the run as a whole.
@@ -76,12 +76,12 @@ struct Remark<'a> {
     message: &'a str,
 }
 
-pub fn render(outcome: &Outcome, sources: &Sources) -> Result<Document> {
+pub fn render(outcome: &Outcome, sources: &SourceFiles) -> Result<Document> {
     let diagnostics = outcome.findings.iter().map(|finding| diagnostic(finding, sources)).collect();
     Document::json(&Findings { version: 1, diagnostics, run: Run::of(outcome, sources) })
 }
 
-fn diagnostic<'a>(finding: &'a Finding, sources: &Sources) -> Diagnostic<'a> {
+fn diagnostic<'a>(finding: &'a Finding, sources: &SourceFiles) -> Diagnostic<'a> {
     let place =
         |span: &Span| Place { file: sources.name(&span.file), region: sources.region(span) };
     let related = finding.related.iter();
@@ -102,7 +102,7 @@ fn diagnostic<'a>(finding: &'a Finding, sources: &Sources) -> Diagnostic<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn of(outcome: &'a Outcome, sources: &Sources) -> Self {
+    pub fn of(outcome: &'a Outcome, sources: &SourceFiles) -> Self {
         let remark = |problem: &'a Problem| Remark {
             file: problem.file.as_ref().map(|file| sources.name(file)),
             line: problem.position.map(|position| position.line),

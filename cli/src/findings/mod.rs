@@ -11,13 +11,13 @@ mod text;
 use anyhow::Result;
 use gpulint_engine::{Finding, Outcome};
 
-pub use self::identity::Identity;
+pub use self::identity::FindingKey;
 pub use self::json::Run;
 use crate::arguments::{Check, FindingsFormat};
 use crate::output::Document;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 
-pub fn render(options: &Check, outcome: &Outcome, sources: &Sources) -> Result<Document> {
+pub fn render(options: &Check, outcome: &Outcome, sources: &SourceFiles) -> Result<Document> {
     let findings = &outcome.findings;
     let is_profiled = options.analysis.profile.is_some();
     match options.format {

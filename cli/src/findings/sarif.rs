@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use super::identity::fingerprints;
 use super::line_hash::line_hashes;
 use super::whole_message;
-use crate::sources::{Sources, path_under};
+use crate::sources::{SourceFiles, path_under};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn log(outcome: &Outcome, sources: &Sources) -> Value {
+pub fn log(outcome: &Outcome, sources: &SourceFiles) -> Value {
     let names: BTreeSet<&str> = outcome.findings.iter().map(|finding| finding.rule).collect();
     let rules: Vec<Value> = names.into_iter().filter_map(Rule::named).map(rule).collect();
     let mut hashes = HashMap::new();
@@ -65,7 +65,7 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, fingerprints: Value, sources: &Sources) -> Value {
+fn result(finding: &Finding, fingerprints: Value, sources: &SourceFiles) -> Value {
     let mut location = json!({ "physicalLocation": physical_location(&finding.span, sources) });
     if let Some(kernel) = &finding.kernel {
         location["logicalLocations"] = json!([{ "name": kernel, "kind": "function" }]);
@@ -87,7 +87,7 @@ fn result(finding: &Finding, fingerprints: Value, sources: &Sources) -> Value {
     })
 }
 
-fn physical_location(span: &Span, sources: &Sources) -> Value {
+fn physical_location(span: &Span, sources: &SourceFiles) -> Value {
     let name = sources.name_in_checkout(&span.file);
     let path = utf8_percent_encode(&name, ESCAPED_IN_PATHS);
     let artifact = match path_under(sources.checkout(), &span.file).is_some() {

@@ -12,11 +12,11 @@ use gpulint_engine::{Finding, Severity};
 use super::excerpt::Excerpts;
 use super::remarks;
 use crate::output::{BLUE, BOLD, paint, printable, severity_style};
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 
 /// File by file, with the most severe and then the most costly first. Costs that a profile
 /// measured can be compared across files too, so they alone decide among equally severe findings.
-pub fn full(findings: &[Finding], is_profiled: bool, sources: &Sources) -> Result<String> {
+pub fn full(findings: &[Finding], is_profiled: bool, sources: &SourceFiles) -> Result<String> {
     let mut ordered: Vec<&Finding> = findings.iter().collect();
     ordered.sort_by(|a, b| {
         let by_file = if is_profiled { Ordering::Equal } else { a.span.file.cmp(&b.span.file) };
@@ -35,7 +35,7 @@ pub fn full(findings: &[Finding], is_profiled: bool, sources: &Sources) -> Resul
 }
 
 /// In the order of the source, as editors that read compiler output expect.
-pub fn concise(findings: &[Finding], sources: &Sources) -> String {
+pub fn concise(findings: &[Finding], sources: &SourceFiles) -> String {
     let line = |finding: &Finding| {
         let region = sources.region(&finding.span);
         let file = sources.name(&finding.span.file);
@@ -50,7 +50,7 @@ fn headline(finding: &Finding) -> String {
     format!("{kind}: {}", paint(BOLD, message))
 }
 
-fn body(finding: &Finding, names_its_page: bool, sources: &Sources) -> Result<String> {
+fn body(finding: &Finding, names_its_page: bool, sources: &SourceFiles) -> Result<String> {
     let excerpts = Excerpts::of(finding, sources);
     let page = names_its_page.then(|| format!("more: gpulint explain {}", finding.rule));
     let notes = excerpts.places_without_text.iter().cloned().chain(remarks(finding)).chain(page);

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::findings::Run;
 use crate::output::Document;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -122,7 +122,7 @@ struct Branch<'a> {
     measured_divergent: Option<f64>,
 }
 
-pub fn render(outcome: &Outcome, sources: &Sources) -> Result<Document> {
+pub fn render(outcome: &Outcome, sources: &SourceFiles) -> Result<Document> {
     let kernels = outcome.kernels.iter().map(|report| kernel(report, sources)).collect();
     let images = outcome.binaries.iter().flat_map(|binary| {
         binary.images.iter().map(|image| Image {
@@ -137,11 +137,11 @@ pub fn render(outcome: &Outcome, sources: &Sources) -> Result<Document> {
     Document::json(&Report { version: 1, kernels, binaries, run: Run::of(outcome, sources) })
 }
 
-fn place(span: &Span, sources: &Sources) -> Place {
+fn place(span: &Span, sources: &SourceFiles) -> Place {
     Place { file: sources.name(&span.file), line: span.start.line.max(1) }
 }
 
-fn kernel<'a>(kernel: &'a KernelReport, sources: &Sources) -> Kernel<'a> {
+fn kernel<'a>(kernel: &'a KernelReport, sources: &SourceFiles) -> Kernel<'a> {
     let (resources, occupancy) = (&kernel.resources, kernel.occupancy());
     let gaps: Vec<_> = kernel
         .incomplete
@@ -191,7 +191,7 @@ fn kernel<'a>(kernel: &'a KernelReport, sources: &Sources) -> Kernel<'a> {
     }
 }
 
-fn access<'a>(access: &'a AccessReport, sources: &Sources) -> Access<'a> {
+fn access<'a>(access: &'a AccessReport, sources: &SourceFiles) -> Access<'a> {
     Access {
         place: place(&access.span, sources),
         kernel_line: access.kernel_line(),
@@ -214,7 +214,7 @@ fn access<'a>(access: &'a AccessReport, sources: &Sources) -> Access<'a> {
     }
 }
 
-fn branch<'a>(branch: &'a BranchReport, sources: &Sources) -> Branch<'a> {
+fn branch<'a>(branch: &'a BranchReport, sources: &SourceFiles) -> Branch<'a> {
     Branch {
         place: place(&branch.span, sources),
         kernel_line: branch.kernel_line(),

@@ -10,14 +10,14 @@ use gpulint_present::{self as present, Grade};
 
 use super::across_targets;
 use crate::output::{BOLD, DIM, RED, YELLOW, paint, printable};
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::table::Table;
 use crate::wording::one_line;
 
 const WIDEST_CODE: usize = 40;
 const WIDEST_NAME: usize = 48;
 
-pub fn render(outcome: &Outcome, sources: &Sources) -> String {
+pub fn render(outcome: &Outcome, sources: &SourceFiles) -> String {
     let mut text = String::new();
     let groups = across_targets(&outcome.kernels);
     for group in &groups {
@@ -57,7 +57,7 @@ fn resources(group: &[&KernelReport]) -> Table {
     table
 }
 
-fn gaps(group: &[&KernelReport], sources: &Sources) -> String {
+fn gaps(group: &[&KernelReport], sources: &SourceFiles) -> String {
     let gaps = present::kernel::gaps(group.iter().copied(), |span| sources.place(span));
     let line = |gap: &String| format!("  {} {}\n", paint(YELLOW, "not analysed:"), printable(gap));
     gaps.iter().map(line).collect()
@@ -106,7 +106,7 @@ fn sites<'a>(kernel: &'a KernelReport) -> impl Iterator<Item = (Site<'a>, Figure
     }))
 }
 
-fn lines(group: &[&KernelReport], sources: &Sources) -> String {
+fn lines(group: &[&KernelReport], sources: &SourceFiles) -> String {
     // Compiled code can have several instructions at one site; the worst one speaks for them.
     let mut rows: BTreeMap<Site, BTreeMap<usize, Figures>> = BTreeMap::new();
     for (column, kernel) in group.iter().enumerate() {
@@ -148,7 +148,7 @@ fn lines(group: &[&KernelReport], sources: &Sources) -> String {
     format!("\n{}", table.render("  "))
 }
 
-fn overview(kernels: &[&KernelReport], sources: &Sources) -> Table {
+fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
     let mut table = Table::with_numbers(&[3, 4, 5, 6, 7, 8]);
     let headings = [
         "kernel",

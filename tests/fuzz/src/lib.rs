@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use gpulint_hardware::Target;
-use gpulint_syntax::{Frontend, Options, SourceFile, Unit};
+use gpulint_syntax::{Frontend, PreprocessOptions, SourceFile, TranslationUnit};
 use gpulint_toolchain::{CompileDatabase, Profile, read_images, read_resources};
 use gpulint_warp::Launch;
 
@@ -28,12 +28,12 @@ pub fn target(name: &str) -> Option<FuzzTarget> {
 }
 
 /// Form feeds split the input into `k.cu`, `a.h` and `b.h`.
-fn unit(frontend: &Frontend, bytes: &[u8]) -> Option<Unit> {
+fn unit(frontend: &Frontend, bytes: &[u8]) -> Option<TranslationUnit> {
     let (text, _) = gpulint_syntax::decode(bytes).ok()?;
     let parts = ["/k.cu", "/a.h", "/b.h"].into_iter().zip(text.splitn(3, '\x0c'));
     let files: Vec<_> =
         parts.map(|(path, text)| SourceFile::new(Path::new(path).into(), text.into())).collect();
-    let options = Options::new("sm_90".parse().unwrap());
+    let options = PreprocessOptions::new("sm_90".parse().unwrap());
     Some(frontend.unit(&files, &files[0], &options))
 }
 
@@ -53,7 +53,7 @@ fn preprocessor(bytes: &[u8]) {
 fn lower(bytes: &[u8], and_evaluate: bool) {
     static FRONTEND: LazyLock<Frontend> = LazyLock::new(|| Frontend::new(gpulint_cuda::PRELUDE));
     let Some(syntax) = unit(&FRONTEND, bytes) else { return };
-    let mut unit = gpulint_cuda::Unit::new(&syntax);
+    let mut unit = gpulint_cuda::Sema::new(&syntax);
     let host = unit.host();
     if and_evaluate {
         gpulint_warp::evaluate_host(&host.lowered.program, &[]);
@@ -73,7 +73,7 @@ fn lower(bytes: &[u8], and_evaluate: bool) {
 
 fn ptx(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    gpulint_ptx::Module::parse(&text).lower(&gpulint_ptx::Options::default());
+    gpulint_ptx::Module::parse(&text).lower(&gpulint_ptx::LowerOptions::default());
 }
 
 fn in_file(bytes: &[u8], read: impl FnOnce(&Path)) {

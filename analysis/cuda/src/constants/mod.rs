@@ -22,7 +22,7 @@ impl ImageId {
 
 /// The contents of a constant struct or array.
 #[derive(Clone)]
-pub struct Image {
+pub struct ConstantImage {
     pub name: Name,
     pub site: SiteId,
     pub ty: Ty,
@@ -32,7 +32,7 @@ pub struct Image {
     pub home: Option<ObjectId>,
 }
 
-impl Image {
+impl ConstantImage {
     fn new(ty: Ty, cells: Vec<(u64, Type, Operand)>) -> Self {
         Self { name: Name::default(), site: NO_SITE, ty, cells, home: None }
     }
@@ -70,7 +70,7 @@ enum Key {
 }
 
 pub struct Constants {
-    pub images: Vec<Image>,
+    pub images: Vec<ConstantImage>,
     /// The object that stands for every string literal.
     pub string: Option<ObjectId>,
     calls: FxHashMap<(FunctionId, Vec<Key>), Option<Value>>,
@@ -78,13 +78,13 @@ pub struct Constants {
 
 impl Default for Constants {
     fn default() -> Self {
-        let images = vec![Image::new(Ty::VOID, Vec::new())];
+        let images = vec![ConstantImage::new(Ty::VOID, Vec::new())];
         Self { images, string: None, calls: FxHashMap::default() }
     }
 }
 
 impl Constants {
-    pub fn add(&mut self, image: Image) -> ImageId {
+    pub fn add(&mut self, image: ConstantImage) -> ImageId {
         self.images.push(image);
         ImageId::new(self.images.len() - 1)
     }
@@ -108,7 +108,7 @@ impl<'a> Context<'a> {
             let address = self.address_of(&value);
             let function = self.take_scratch(address);
             let cells = interpreter::contents(self, &function, size)?;
-            let image = self.constants.add(Image::new(value.ty, cells));
+            let image = self.constants.add(ConstantImage::new(value.ty, cells));
             return Some(Value::new(value.ty, ValueKind::Constant(image, 0)));
         }
         let value = self.loaded(&value);

@@ -2,13 +2,13 @@
 //! outside the class, or an explicit specialisation.
 
 use gpulint_ir::FunctionId;
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{self, FunctionBody};
 
 use super::{OverloadId, Overloads};
 use crate::context::Context;
 use crate::names::{Entity, Found, Owner, ScopeKind};
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::ClassId;
 
 impl<'a> Context<'a> {
@@ -18,7 +18,7 @@ impl<'a> Context<'a> {
             return known;
         }
         self.functions[function].definition = Some(function);
-        let (found, _) = self.attempt(|this| this.find_definition(function));
+        let (found, _) = self.sfinae(|this| this.find_definition(function));
         let definition = found.unwrap_or(function);
         self.functions[function].definition = Some(definition);
         self.functions[definition].definition = Some(definition);
@@ -80,7 +80,7 @@ impl<'a> Context<'a> {
     fn other_overload(
         &mut self,
         other: &Found<'a>,
-        syntax: &'a ast::Function,
+        syntax: &'a ast::FunctionDeclaration,
         function: FunctionId,
     ) -> OverloadId {
         let first = self.functions.declaration(function);
@@ -94,7 +94,7 @@ impl<'a> Context<'a> {
     fn redeclaration(
         &mut self,
         other: &Found<'a>,
-        syntax: &'a ast::Function,
+        syntax: &'a ast::FunctionDeclaration,
         function: FunctionId,
     ) -> Option<FunctionId> {
         let first = self.functions.declaration(function);
@@ -117,11 +117,11 @@ impl<'a> Context<'a> {
     fn names_instance(
         &mut self,
         other: &Found<'a>,
-        syntax: &'a ast::Function,
+        syntax: &'a ast::FunctionDeclaration,
         function: FunctionId,
     ) -> Option<FunctionId> {
         let written = self.written_arguments(other, syntax);
-        let arguments = Argument::spliced(&self.functions[function].arguments);
+        let arguments = ResolvedArgument::spliced(&self.functions[function].arguments);
         if !written.iter().zip(&arguments).all(|(written, own)| written.agrees_with(own)) {
             return None;
         }
@@ -136,7 +136,11 @@ impl<'a> Context<'a> {
         (named == function).then_some(declared)
     }
 
-    fn written_arguments(&mut self, found: &Found<'a>, syntax: &'a ast::Function) -> Vec<Argument> {
+    fn written_arguments(
+        &mut self,
+        found: &Found<'a>,
+        syntax: &'a ast::FunctionDeclaration,
+    ) -> Vec<ResolvedArgument> {
         let written = syntax.name.last().arguments.as_deref().unwrap_or_default();
         self.within(found.scope, |this| this.template_arguments(written))
     }
@@ -160,7 +164,7 @@ impl<'a> Context<'a> {
     pub fn outside_members(
         &mut self,
         class: ClassId,
-        name: Name,
+        name: Symbol,
         is_template: bool,
     ) -> Vec<Found<'a>> {
         let Some(definition) = self.class_definition(class) else { return Vec::new() };

@@ -6,11 +6,11 @@ use gpulint_ir::{FunctionId, KernelId, Operand};
 use gpulint_syntax::ast::{self, TypeKind};
 use gpulint_syntax::name;
 
-use super::{Instance, Overload, OverloadId, Overloads, Pattern};
+use super::{FunctionInstance, Overload, OverloadId, Overloads, Pattern};
 use crate::context::Context;
 use crate::lower::{Value, ValueKind};
 use crate::names::Entity;
-use crate::templates::{Argument, Deduction};
+use crate::templates::{Deduction, ResolvedArgument};
 use crate::types::{Kind, Ty};
 
 /// Recursion can double a pack of parameters at each step.
@@ -19,7 +19,7 @@ const MAX_PARAMETERS: usize = 1024;
 /// A template's recursion has no end if the value that should end it is not known.
 const MAX_VAGUE_INSTANCES: usize = 16;
 
-fn has_auto(ty: &ast::Type) -> bool {
+fn has_auto(ty: &ast::TypeExpr) -> bool {
     match &ty.kind {
         TypeKind::Auto | TypeKind::DecltypeAuto => true,
         TypeKind::Pointer(inner)
@@ -51,13 +51,13 @@ impl<'a> Context<'a> {
         }
         let overload = self.functions[id];
         let (pattern, _) = self.within(overload.scope, |this| {
-            this.attempt(|this| {
+            this.sfinae(|this| {
                 let first_placeholder = this.bind_placeholders(overload.template_parameters);
                 let parameters = overload.signature.parameters.iter().map(|parameter| {
                     let mut types = Vec::new();
                     this.push_parameter_types(parameter, &mut types);
                     match types.as_slice() {
-                        [Argument::Expansion(pattern)] => pattern.as_type(),
+                        [ResolvedArgument::Expansion(pattern)] => pattern.as_type(),
                         [single] if !parameter.is_pack => single.as_type(),
                         _ => None,
                     }
@@ -74,9 +74,13 @@ impl<'a> Context<'a> {
         pattern
     }
 
-    fn start_deduction(&mut self, id: OverloadId, explicit: &[Argument]) -> Option<Deduction> {
+    fn start_deduction(
+        &mut self,
+        id: OverloadId,
+        explicit: &[ResolvedArgument],
+    ) -> Option<Deduction> {
         let parameters = self.functions[id].template_parameters;
-        let slots = Argument::distribute(parameters, explicit)?;
+        let slots = ResolvedArgument::distribute(parameters, explicit)?;
         Some(Deduction::with_given(self.pattern(id).first_placeholder, parameters, slots))
     }
 
@@ -84,7 +88,7 @@ impl<'a> Context<'a> {
     pub fn instance_for_call(
         &mut self,
         id: OverloadId,
-        explicit: &[Argument],
+        explicit: &[ResolvedArgument],
         values: &[Value],
     ) -> Option<FunctionId> {
         let overload = self.functions[id];
@@ -101,8 +105,9 @@ impl<'a> Context<'a> {
             let count = if parameter.is_pack { rest.len().saturating_sub(after) } else { 1 };
             let own = rest.split_off(..count.min(rest.len()))?;
             if has_auto(&parameter.ty) {
-                let types = own.iter().map(|value| Argument::Type(self.deduce_auto(ty, value)));
-                automatic.push(Some(Argument::Pack(types.collect())));
+                let types =
+                    own.iter().map(|value| ResolvedArgument::Type(self.deduce_auto(ty, value)));
+                automatic.push(Some(ResolvedArgument::Pack(types.collect())));
                 continue;
             }
             let matches = |this: &mut Self, deduction: &mut Deduction, value: &Value| {
@@ -124,14 +129,14 @@ impl<'a> Context<'a> {
     pub fn instance_for_type(
         &mut self,
         id: OverloadId,
-        explicit: &[Argument],
+        explicit: &[ResolvedArgument],
         result: Option<Ty>,
         parameters: &[Ty],
     ) -> Option<FunctionId> {
         let mut deduction = self.start_deduction(id, explicit)?;
         let pattern = self.pattern(id);
         let patterns = self.parameter_patterns(id, usize::MAX);
-        let arguments: Vec<_> = parameters.iter().copied().map(Argument::Type).collect();
+        let arguments: Vec<_> = parameters.iter().copied().map(ResolvedArgument::Type).collect();
         self.match_list(&mut deduction, &patterns, &arguments);
         if let Some(result) = result {
             self.match_type(&mut deduction, pattern.result, result);
@@ -142,27 +147,35 @@ impl<'a> Context<'a> {
     }
 
     /// The patterns of the first `count` declared parameters, as a list to match.
-    pub(super) fn parameter_patterns(&mut self, id: OverloadId, count: usize) -> Vec<Argument> {
+    pub(super) fn parameter_patterns(
+        &mut self,
+        id: OverloadId,
+        count: usize,
+    ) -> Vec<ResolvedArgument> {
         let declared = &self.functions[id].signature.parameters;
         let pattern = self.pattern(id);
         let patterns = declared.iter().zip(&pattern.parameters).take(count);
         let patterns = patterns.map(|(parameter, &ty)| match parameter.is_pack {
-            true => Argument::Expansion(Argument::Type(ty).into()),
-            false => Argument::Type(ty),
+            true => ResolvedArgument::Expansion(ResolvedArgument::Type(ty).into()),
+            false => ResolvedArgument::Type(ty),
         });
         patterns.collect()
     }
 
     /// The instance whose template arguments are written out, or have defaults.
-    pub fn instance_with(&mut self, id: OverloadId, explicit: &[Argument]) -> Option<FunctionId> {
-        let slots = Argument::distribute(self.functions[id].template_parameters, explicit)?;
+    pub fn instance_with(
+        &mut self,
+        id: OverloadId,
+        explicit: &[ResolvedArgument],
+    ) -> Option<FunctionId> {
+        let slots = ResolvedArgument::distribute(self.functions[id].template_parameters, explicit)?;
         self.instantiate(id, slots)
     }
 
     pub fn instantiate(
         &mut self,
         id: OverloadId,
-        slots: Vec<Option<Argument>>,
+        slots: Vec<Option<ResolvedArgument>>,
     ) -> Option<FunctionId> {
         let key = (id, slots);
         if let Some(&known) = self.functions.by_arguments.get(&key) {
@@ -171,15 +184,19 @@ impl<'a> Context<'a> {
         self.functions.by_arguments.insert(key.clone(), None);
         let scope = self.functions[id].scope;
         let made = self.within(scope, |this| {
-            this.attempt(|this| this.bounded(|this| this.substitute(id, &key.1))).0
+            this.sfinae(|this| this.bounded(|this| this.substitute(id, &key.1))).0
         });
         self.functions.by_arguments.insert(key, made.flatten());
         made.flatten()
     }
 
-    fn substitute(&mut self, id: OverloadId, slots: &[Option<Argument>]) -> Option<FunctionId> {
+    fn substitute(
+        &mut self,
+        id: OverloadId,
+        slots: &[Option<ResolvedArgument>],
+    ) -> Option<FunctionId> {
         let overload = self.functions[id];
-        let errors = self.errors;
+        let errors = self.ill_formed;
         let mut arguments = self.bind_parameters(overload.template_parameters, &[], slots)?;
         let automatic = slots.get(arguments.len()..).unwrap_or_default();
         arguments.extend(automatic.iter().flatten().cloned());
@@ -191,7 +208,7 @@ impl<'a> Context<'a> {
             return Some(known);
         }
 
-        if arguments.contains(&Argument::Unknown) {
+        if arguments.contains(&ResolvedArgument::Unknown) {
             let count = self.functions.vague_instances.entry(id).or_default();
             *count += 1;
             if *count > MAX_VAGUE_INSTANCES {
@@ -209,10 +226,10 @@ impl<'a> Context<'a> {
         for parameter in &overload.signature.parameters {
             let mut own = Vec::new();
             match has_auto(&parameter.ty) {
-                true => own = Argument::spliced(std::slice::from_ref(automatic.next()?)),
+                true => own = ResolvedArgument::spliced(std::slice::from_ref(automatic.next()?)),
                 false => self.push_parameter_types(parameter, &mut own),
             }
-            let own: Vec<Ty> = own.iter().filter_map(Argument::as_type).collect();
+            let own: Vec<Ty> = own.iter().filter_map(ResolvedArgument::as_type).collect();
             // Later parameters and the result may name this one in a `decltype`.
             if let Some(identifier) = parameter.name {
                 let elements = own.iter().map(|&ty| Entity::Value(self.unreachable_variable(ty)));
@@ -229,9 +246,9 @@ impl<'a> Context<'a> {
             return None;
         }
         let result = self.resolve_type(&overload.signature.result);
-        let is_allowed = self.errors != errors || self.meets_constraints(overload.attributes);
+        let is_allowed = self.ill_formed != errors || self.meets_constraints(overload.attributes);
         let function = FunctionId::new(self.functions.instances.len());
-        self.functions.instances.push(Instance {
+        self.functions.instances.push(FunctionInstance {
             overload: id,
             arguments: arguments.into(),
             scope,
@@ -240,7 +257,7 @@ impl<'a> Context<'a> {
             result,
             takes_result_address: self.types.is_aggregate(result)
                 || self.types.is_dependent(result),
-            is_valid: is_allowed && (self.errors == errors || !overload.is_generic()),
+            is_valid: is_allowed && (self.ill_formed == errors || !overload.is_generic()),
             is_elsewhere: false,
             definition: None,
         });
@@ -261,7 +278,8 @@ impl<'a> Context<'a> {
     pub fn function_value(&mut self, function: FunctionId) -> Value {
         let function = self.definition(function);
         let result = self.result_type(function);
-        let parameters = self.functions[function].parameters.iter().copied().map(Argument::Type);
+        let parameters =
+            self.functions[function].parameters.iter().copied().map(ResolvedArgument::Type);
         let ty = self.types.intern(Kind::Function(result, parameters.collect()));
         match self.functions.declaration(function).is_kernel() {
             true => Value::scalar(ty, Operand::Kernel(KernelId(function.0))),

@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use gpulint_ir::{FunctionId, index_type};
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{
     self, Attribute, AttributeKind, Expr, FunctionBody, FunctionKind, Initializer, Path, Signature,
     Specifiers, TemplateParameter, TokenRange,
@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Side};
 use crate::names::{Found, Owner, Scope};
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::{ClassId, Ty};
 
 index_type!(pub OverloadId);
@@ -29,7 +29,7 @@ index_type!(pub OverloadId);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Overloads {
     pub candidates: Rc<[OverloadId]>,
-    pub explicit: Option<Rc<[Argument]>>,
+    pub explicit: Option<Rc<[ResolvedArgument]>>,
 }
 
 impl From<Rc<[OverloadId]>> for Overloads {
@@ -41,7 +41,7 @@ impl From<Rc<[OverloadId]>> for Overloads {
 /// A declared function, function template or lambda.
 #[derive(Clone, Copy)]
 pub struct Overload<'a> {
-    pub name: Name,
+    pub name: Symbol,
     pub name_range: TokenRange,
     pub owner: Owner,
     pub scope: Scope,
@@ -51,7 +51,7 @@ pub struct Overload<'a> {
     pub specifiers: Specifiers,
     pub attributes: &'a [Attribute],
     pub member_initializers: &'a [(Path, Initializer)],
-    pub body: Option<&'a ast::Block>,
+    pub body: Option<&'a ast::CompoundStatement>,
     pub is_deleted: bool,
 }
 
@@ -77,10 +77,10 @@ impl<'a> Overload<'a> {
     }
 }
 
-pub struct Instance {
+pub struct FunctionInstance {
     pub overload: OverloadId,
     /// One for each template parameter, then one for each parameter that is declared `auto`.
-    pub arguments: Rc<[Argument]>,
+    pub arguments: Rc<[ResolvedArgument]>,
     /// Binds the template parameters.
     pub scope: Scope,
     /// Adjusted, with packs expanded.
@@ -112,9 +112,9 @@ pub struct Functions<'a> {
     overloads: Vec<Overload<'a>>,
     declared: FxHashMap<(Scope, TokenRange), OverloadId>,
     patterns: FxHashMap<OverloadId, Rc<Pattern>>,
-    instances: Vec<Instance>,
+    instances: Vec<FunctionInstance>,
     /// By the arguments as deduced and as completed.
-    by_arguments: FxHashMap<(OverloadId, Vec<Option<Argument>>), Option<FunctionId>>,
+    by_arguments: FxHashMap<(OverloadId, Vec<Option<ResolvedArgument>>), Option<FunctionId>>,
     /// How many instances of each template have a value argument that is not known.
     vague_instances: FxHashMap<OverloadId, usize>,
     /// `None` while it is being lowered.
@@ -141,15 +141,15 @@ impl<'a> Index<OverloadId> for Functions<'a> {
 }
 
 impl Index<FunctionId> for Functions<'_> {
-    type Output = Instance;
+    type Output = FunctionInstance;
 
-    fn index(&self, id: FunctionId) -> &Instance {
+    fn index(&self, id: FunctionId) -> &FunctionInstance {
         &self.instances[id.index()]
     }
 }
 
 impl IndexMut<FunctionId> for Functions<'_> {
-    fn index_mut(&mut self, id: FunctionId) -> &mut Instance {
+    fn index_mut(&mut self, id: FunctionId) -> &mut FunctionInstance {
         &mut self.instances[id.index()]
     }
 }
@@ -159,7 +159,7 @@ impl<'a> Context<'a> {
         &mut self,
         owner: Owner,
         found: &Found<'a>,
-        syntax: &'a ast::Function,
+        syntax: &'a ast::FunctionDeclaration,
     ) -> OverloadId {
         let key = (found.scope, syntax.name.range);
         if let Some(&id) = self.functions.declared.get(&key) {

@@ -3,12 +3,12 @@
 use gpulint_ir::FunctionId;
 use smallvec::SmallVec;
 
-use super::ranking::Cost;
+use super::ranking::Rank;
 use super::{OverloadId, Overloads};
 use crate::context::Context;
 use crate::lower::Value;
 use crate::names::Owner;
-use crate::templates::{Argument, Deduction, constraints};
+use crate::templates::{Deduction, ResolvedArgument, constraints};
 
 #[derive(Clone, Copy)]
 pub struct Arguments<'v> {
@@ -28,7 +28,7 @@ impl<'v> Arguments<'v> {
 
 struct Candidate {
     function: FunctionId,
-    costs: SmallVec<[Cost; 8]>,
+    costs: SmallVec<[Rank; 8]>,
 }
 
 impl Context<'_> {
@@ -93,7 +93,7 @@ impl Context<'_> {
 
     /// Whether only types that are not known keep a function from being a prototype's definition.
     fn may_define(&mut self, function: FunctionId, prototype: FunctionId) -> bool {
-        if self.standing(prototype) > 0 {
+        if self.declaration_priority(prototype) > 0 {
             return false;
         }
         let is_unknown = |ty| {
@@ -140,15 +140,15 @@ impl Context<'_> {
         if let Some(object) = arguments.object {
             let is_const = overload.signature.qualifiers.is_const;
             costs.push(match (overload.object_class(), object.ty.is_const, is_const) {
-                (Some(_), true, false) => Cost::FORCED,
-                (Some(_), false, true) => Cost::QUALIFICATION,
-                _ => Cost::EXACT,
+                (Some(_), true, false) => Rank::ILL_FORMED,
+                (Some(_), false, true) => Rank::QUALIFICATION,
+                _ => Rank::EXACT,
             });
         }
         for (position, value) in arguments.values.iter().enumerate() {
             costs.push(match parameters.get(position) {
                 Some(&ty) => self.conversion_cost(value, ty, arguments.allows_user_conversions)?,
-                None => Cost::ELLIPSIS,
+                None => Rank::ELLIPSIS,
             });
         }
         Some(Candidate { function, costs })
@@ -162,7 +162,7 @@ impl Context<'_> {
         ) {
             (true, false) => return true,
             (false, true) => return false,
-            (true, true) => return Cost::total(&candidate.costs) < Cost::total(&best.costs),
+            (true, true) => return Rank::total(&candidate.costs) < Rank::total(&best.costs),
             (false, false) => {}
         }
         let (own, other) = (candidate.function, best.function);
@@ -172,7 +172,10 @@ impl Context<'_> {
             (true, false) => return false,
             (true, true) if self.is_prelude_function(own) == self.is_prelude_function(other) => {
                 let count = candidate.costs.len();
-                match (self.covers(other, own, count), self.covers(own, other, count)) {
+                match (
+                    self.is_at_most_as_specialized(other, own, count),
+                    self.is_at_most_as_specialized(own, other, count),
+                ) {
                     (true, false) => return true,
                     (false, true) => return false,
                     (false, false) => {}
@@ -186,7 +189,7 @@ impl Context<'_> {
             }
             _ => {}
         }
-        self.standing(own) > self.standing(other)
+        self.declaration_priority(own) > self.declaration_priority(other)
     }
 
     /// Orders templates of one shape: by their references to `const`, then by their constraints.
@@ -203,7 +206,7 @@ impl Context<'_> {
 
     /// The user's definition comes first, then its prototype, then the prelude's function, and last
     /// a prototype that this unit does not define.
-    fn standing(&mut self, function: FunctionId) -> u8 {
+    fn declaration_priority(&mut self, function: FunctionId) -> u8 {
         if self.is_prelude_function(function) {
             return 1;
         }
@@ -215,14 +218,19 @@ impl Context<'_> {
     }
 
     /// Partial ordering: whether the template of `general` accepts all arguments that `special`'s does.
-    fn covers(&mut self, general: FunctionId, special: FunctionId, count: usize) -> bool {
+    fn is_at_most_as_specialized(
+        &mut self,
+        general: FunctionId,
+        special: FunctionId,
+        count: usize,
+    ) -> bool {
         let [patterns, arguments] = [general, special].map(|function| {
             let patterns = self.parameter_patterns(self.functions[function].overload, count);
-            let bare = |ty| Argument::Type(self.types.without_reference(ty).unqualified());
+            let bare = |ty| ResolvedArgument::Type(self.types.without_reference(ty).unqualified());
             let bare = patterns.into_iter().map(|pattern| match pattern {
-                Argument::Type(ty) => bare(ty),
-                Argument::Expansion(inner) if let Some(ty) = inner.as_type() => {
-                    Argument::Expansion(bare(ty).into())
+                ResolvedArgument::Type(ty) => bare(ty),
+                ResolvedArgument::Expansion(inner) if let Some(ty) = inner.as_type() => {
+                    ResolvedArgument::Expansion(bare(ty).into())
                 }
                 other => other,
             });

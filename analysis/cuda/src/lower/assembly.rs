@@ -1,7 +1,7 @@
 //! Inline `asm`: the operands are evaluated here, and the text is lowered as PTX.
 
 use gpulint_ir::Operand;
-use gpulint_ptx::{AsmOperand, InlineAsm, lower_inline_asm};
+use gpulint_ptx::{BoundOperand, InlineAsm, lower_inline_asm};
 use gpulint_syntax::ast::{self, Asm};
 
 use super::Value;
@@ -22,14 +22,19 @@ impl<'a> Context<'a> {
                 }
                 false => self.body.builder.register(ty),
             });
-            operands.push(AsmOperand { name: output.name.as_deref(), value, ty, is_output: true });
+            operands.push(BoundOperand {
+                name: output.name.as_deref(),
+                value,
+                ty,
+                is_output: true,
+            });
             results.push((target, value));
         }
         for input in &asm.inputs {
             let value = self.assembly_operand(input);
             let value = self.loaded(&value);
             let ty = self.types.ir(value.ty);
-            operands.push(AsmOperand {
+            operands.push(BoundOperand {
                 name: input.name.as_deref(),
                 value: value.operand(),
                 ty,

@@ -31,7 +31,7 @@ pub struct Body {
     pub undestroyed: Vec<Value>,
     pub breaks: Vec<Exit>,
     pub continues: Vec<Exit>,
-    pub labels: Vec<Label>,
+    pub labels: Vec<JumpLabel>,
     /// The blocks of the `case` and `default` statements of the open switches.
     pub cases: Vec<(TokenRange, BlockId)>,
     /// By block. Code that no jump reaches is not lowered.
@@ -46,8 +46,8 @@ pub struct Home {
     pub is_written: bool,
 }
 
-pub struct Label {
-    pub name: gpulint_syntax::Name,
+pub struct JumpLabel {
+    pub name: gpulint_syntax::Symbol,
     pub block: BlockId,
     /// How many of [`Body::undestroyed`] are in scope there; `None` until it is reached.
     pub variables: Option<usize>,

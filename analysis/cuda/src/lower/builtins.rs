@@ -5,7 +5,7 @@ use gpulint_ir::{
     Access, AtomicOp, BinaryOp, BranchKind, Fragment, FragmentRole, Note, Op, Operand, ShuffleMode,
     Special, Sync, Terminator, Type, UnaryOp, WarpOp,
 };
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{Expr, ExprKind, Path};
 
 use super::Value;
@@ -173,7 +173,7 @@ impl<'a> Context<'a> {
             let name = if from.is_some() { "memcpy" } else { "memset" };
             let values =
                 [to.clone(), from.cloned().unwrap_or(Value::integer(Ty::INT, 0)), bytes.clone()];
-            match (self.side, self.lookup(Name::new(&format!("__{name}_bytewise")))) {
+            match (self.side, self.lookup(Symbol::new(&format!("__{name}_bytewise")))) {
                 (Side::Device, Some(Entity::Functions(bytewise))) => {
                     self.call_overloads(&bytewise.into(), None, values.into())
                 }

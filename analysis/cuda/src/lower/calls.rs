@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
         }
         let callee = self.as_builtin(callee);
         let Some((result, parameters)) = self.types.signature(callee.ty) else {
-            self.errors += u32::from(!self.types.is_unknown(callee.ty));
+            self.ill_formed += u32::from(!self.types.is_unknown(callee.ty));
             let name = format!("{}::operator()", self.type_name(callee.ty.unqualified()));
             return self.undeclared_call(&name, Some(&callee), &values);
         };
@@ -163,7 +163,8 @@ impl<'a> Context<'a> {
         values: &[Value],
     ) -> Option<FunctionId> {
         self.best_visible_overload(overloads, Arguments::new(object, values)).or_else(|| {
-            self.errors += u32::from(values.iter().all(|value| !self.types.is_unknown(value.ty)));
+            self.ill_formed +=
+                u32::from(values.iter().all(|value| !self.types.is_unknown(value.ty)));
             self.only_overload(overloads, values)
         })
     }
@@ -213,7 +214,7 @@ impl<'a> Context<'a> {
         values: &[Value],
     ) -> Value {
         let overload = self.functions.declaration(function);
-        self.errors += u32::from(overload.is_deleted);
+        self.ill_formed += u32::from(overload.is_deleted);
         if self.is_prelude_function(function) {
             self.note_requirements(function);
         }

@@ -1,10 +1,10 @@
 //! Casts in all their spellings.
 
-use gpulint_syntax::ast::{BinaryOp, CastKind, Expr, ExprKind, UnaryOp};
+use gpulint_syntax::ast::{BinaryOperator, CastKind, Expr, ExprKind, UnaryOperator};
 
 use super::Value;
 use super::initializers::Initial;
-use super::value::Place;
+use super::value::MemoryPlace;
 use crate::context::Context;
 use crate::names::Entity;
 use crate::types::Ty;
@@ -50,8 +50,10 @@ impl<'a> Context<'a> {
     /// The same memory as another type, with the alignment that this type promises.
     pub fn reinterpreted(&mut self, value: &Value, ty: Ty) -> Value {
         let address = self.address_of(value);
-        let place =
-            Place { is_local: value.is_local(), ..Place::new(address, self.extent(ty).align) };
+        let place = MemoryPlace {
+            is_local: value.is_local(),
+            ..MemoryPlace::new(address, self.extent(ty).align)
+        };
         Value::memory(ty, place).at(value.site)
     }
 
@@ -59,19 +61,19 @@ impl<'a> Context<'a> {
     pub fn parenthesized_type(&mut self, expression: &'a Expr) -> Option<Ty> {
         let ExprKind::Paren(inner) = &expression.kind else { return None };
         let ExprKind::Name(path) = &inner.kind else { return None };
-        match self.attempt(|this| this.resolve_path(path)).0? {
+        match self.sfinae(|this| this.resolve_path(path)).0? {
             Entity::Type(ty) => Some(ty),
             _ => None,
         }
     }
 
     /// `(T) - x * y`, which was parsed as a subtraction: the cast takes the leftmost operand.
-    pub fn misparsed_cast(&mut self, ty: Ty, op: BinaryOp, right: &'a Expr) -> Option<Value> {
+    pub fn misparsed_cast(&mut self, ty: Ty, op: BinaryOperator, right: &'a Expr) -> Option<Value> {
         let unary = match op {
-            BinaryOp::Add => UnaryOp::Plus,
-            BinaryOp::Subtract => UnaryOp::Minus,
-            BinaryOp::Multiply => UnaryOp::Dereference,
-            BinaryOp::BitAnd => UnaryOp::AddressOf,
+            BinaryOperator::Add => UnaryOperator::Plus,
+            BinaryOperator::Subtract => UnaryOperator::Minus,
+            BinaryOperator::Multiply => UnaryOperator::Dereference,
+            BinaryOperator::BitAnd => UnaryOperator::AddressOf,
             _ => return None,
         };
         if let ExprKind::Binary(next, leftmost, rest) = &right.kind {

@@ -1,7 +1,7 @@
 //! Conditions as jumping code, and the expressions that branch.
 
 use gpulint_ir::{BlockId, BranchKind, Type};
-use gpulint_syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
+use gpulint_syntax::ast::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 
 use super::body::Targets;
 use super::initializers::Initial;
@@ -14,15 +14,17 @@ impl<'a> Context<'a> {
     pub fn condition(&mut self, expression: &'a Expr, to: Targets) {
         match &expression.kind {
             ExprKind::Paren(inner) => self.condition(inner, to),
-            ExprKind::Unary(UnaryOp::Not, inner) if !self.may_call_operator("!", &[inner]) => {
+            ExprKind::Unary(UnaryOperator::Not, inner)
+                if !self.may_call_operator("!", &[inner]) =>
+            {
                 self.condition(inner, to.swapped())
             }
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
+            ExprKind::Binary(op @ (BinaryOperator::And | BinaryOperator::Or), left, right)
                 if !self.may_call_operator(op.spelling(), &[left, right]) =>
             {
                 let second = self.body.new_block();
                 match op {
-                    BinaryOp::And => self.condition(left, Targets { then: second, ..to }),
+                    BinaryOperator::And => self.condition(left, Targets { then: second, ..to }),
                     _ => self.condition(left, Targets { otherwise: second, ..to }),
                 }
                 self.body.builder.switch_to(second);
@@ -69,7 +71,7 @@ impl<'a> Context<'a> {
         if !value.ty.is_arithmetic() && !value.ty.is(Ty::NULL) {
             return value;
         }
-        let (other, _) = self.attempt(|this| this.scratch(|this| this.expression(other)));
+        let (other, _) = self.sfinae(|this| this.scratch(|this| this.expression(other)));
         let ty = self.common_type(&value, &other);
         if ty.is(value.ty) || self.types.is_unknown(ty) {
             value

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gpulint_ir::{BranchKind, FunctionId, LoopSource, Operand, Terminator, Unroll};
 use gpulint_syntax::ast::{
-    self, BinaryOp, Expr, ExprKind, FunctionKind, Initializer, TypeKind, UnaryOp,
+    self, BinaryOperator, Expr, ExprKind, FunctionKind, Initializer, TypeKind, UnaryOperator,
 };
 use gpulint_syntax::name;
 
@@ -13,7 +13,7 @@ use super::{Value, ValueKind};
 use crate::context::Context;
 use crate::functions::Overload;
 use crate::names::Entity;
-use crate::types::{ClassId, Field, Ty};
+use crate::types::{ClassId, FieldLayout, Ty};
 
 /// The most elements of an array that are constructed one by one; more take a loop.
 const MAX_UNROLLED: u64 = 8;
@@ -77,7 +77,12 @@ impl<'a> Context<'a> {
     }
 
     /// Runs a field's default initialiser, or else its default constructor.
-    pub fn initialize_by_default(&mut self, object: &Value, class: ClassId, field: &Field<'a>) {
+    pub fn initialize_by_default(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        field: &FieldLayout<'a>,
+    ) {
         if field.initializer.is_none() && !self.needs_construction(field.ty) {
             return;
         }
@@ -112,12 +117,15 @@ impl<'a> Context<'a> {
         }
         let (index, site) = (self.counter(range.start as i64), self.body.builder.site);
         let head = self.begin_loop(LoopSource { site, unroll: Unroll::Full });
-        let more =
-            self.binary(BinaryOp::Less, index.clone(), Value::integer(Ty::LONG, range.end as i64));
+        let more = self.binary(
+            BinaryOperator::Less,
+            index.clone(),
+            Value::integer(Ty::LONG, range.end as i64),
+        );
         let to = self.body.targets(BranchKind::Loop, site);
         self.body.branch(more.operand(), to);
         construct(self, index.clone());
-        self.unary(UnaryOp::PreIncrement, index);
+        self.unary(UnaryOperator::PreIncrement, index);
         self.body.terminate(Terminator::Jump(head), to.otherwise);
     }
 
@@ -134,9 +142,9 @@ impl<'a> Context<'a> {
             let field =
                 path.as_identifier().and_then(|name| self.field(class, name)).or_else(|| {
                     let Entity::Type(base) = self.resolve_path(path)? else { return None };
-                    Some(Field {
+                    Some(FieldLayout {
                         offset: self.base_offset(object.ty, base)?,
-                        ..Field::new(None, base)
+                        ..FieldLayout::new(None, base)
                     })
                 });
             written.extend(field.map(|field| (field, initializer)));
@@ -158,7 +166,7 @@ impl<'a> Context<'a> {
     fn initialize_member(
         &mut self,
         object: &Value,
-        field: &Field,
+        field: &FieldLayout,
         initializer: Option<&'a Initializer>,
     ) {
         let initial = self.initial(initializer);
@@ -170,7 +178,7 @@ impl<'a> Context<'a> {
     pub fn allocate(
         &mut self,
         placement: &'a [Expr],
-        ty: &'a ast::Type,
+        ty: &'a ast::TypeExpr,
         initializer: Option<&'a Initializer>,
     ) -> Value {
         let (element, count) = match &ty.kind {
@@ -192,9 +200,9 @@ impl<'a> Context<'a> {
                     .size_of(element)
                     .map_or(Operand::Unknown, |size| Operand::Int(size as i64));
                 let size = Value::scalar(Ty::SIZE, size);
-                let bytes = count
-                    .clone()
-                    .map_or(size.clone(), |count| self.binary(BinaryOp::Multiply, count, size));
+                let bytes = count.clone().map_or(size.clone(), |count| {
+                    self.binary(BinaryOperator::Multiply, count, size)
+                });
                 self.operator_new(bytes, pointer)
             }
         };

@@ -3,7 +3,7 @@
 use gpulint_ir::{BinaryOp, Op, Operand, Type};
 
 use super::initializers::Initial;
-use super::value::Place;
+use super::value::MemoryPlace;
 use super::{Value, ValueKind};
 use crate::constants::{fold_convert, zero};
 use crate::context::{Context, Side};
@@ -51,7 +51,7 @@ impl Context<'_> {
                 .bounded(|this| this.convert_as(&result, to, implicit))
                 .unwrap_or(Operand::Unknown);
         }
-        self.errors += u32::from(!self.types.is_unknown(to));
+        self.ill_formed += u32::from(!self.types.is_unknown(to));
         let reason = format!(
             "no conversion from `{}` to `{}` is known",
             self.type_name(value.ty),
@@ -94,7 +94,7 @@ impl Context<'_> {
         }
         let up = self.base_offset(from, to).map(|offset| offset as i64);
         let offset = up.or_else(|| Some(-(self.base_offset(to, from)? as i64))).unwrap_or(0);
-        self.address(Place { offset, ..Place::new(pointer, 1) })
+        self.address(MemoryPlace { offset, ..MemoryPlace::new(pointer, 1) })
     }
 
     /// A class value through its conversion to a built-in type, if it has one.

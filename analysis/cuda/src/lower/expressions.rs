@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use gpulint_ir::{Object, Op, Operand, Space, Special, Terminator, Type};
 use gpulint_syntax::ast::{
-    BinaryOp, Expr, ExprKind, Initializer, IntegerLiteral, Path, TemplateArgument, UnaryOp,
+    BinaryOperator, Expr, ExprKind, Initializer, IntegerLiteral, Path, TemplateArgument,
+    UnaryOperator,
 };
 use gpulint_syntax::name;
 
@@ -66,7 +67,7 @@ impl<'a> Context<'a> {
             }
             ExprKind::Unary(op, operand) => {
                 let operand = match op {
-                    UnaryOp::AddressOf => self.lvalue(operand),
+                    UnaryOperator::AddressOf => self.lvalue(operand),
                     _ => self.expression(operand),
                 };
                 self.unary(*op, operand)
@@ -168,8 +169,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn binary_expression(&mut self, op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Value {
-        if matches!(op, BinaryOp::And | BinaryOp::Or) {
+    fn binary_expression(&mut self, op: BinaryOperator, left: &'a Expr, right: &'a Expr) -> Value {
+        if matches!(op, BinaryOperator::And | BinaryOperator::Or) {
             let left = self.expression(left);
             return self.logical(op, left, &|this| this.expression(right));
         }
@@ -179,7 +180,7 @@ impl<'a> Context<'a> {
             return cast;
         }
         let left = self.expression(left);
-        let left = if op == BinaryOp::Comma { left } else { self.read_early(left) };
+        let left = if op == BinaryOperator::Comma { left } else { self.read_early(left) };
         let right = self.expression(right);
         self.binary(op, left, right)
     }
@@ -331,7 +332,7 @@ impl<'a> Context<'a> {
 
 /// Whether evaluating it could change a variable.
 fn may_write(expression: &Expr) -> bool {
-    use UnaryOp::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+    use UnaryOperator::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
     match &expression.kind {
         ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, _)
         | ExprKind::Assign(..)

@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
     ) -> Rc<Function> {
         let (outer, expansion) = (std::mem::replace(&mut self.body, body), self.expansion.take());
         self.open_functions += 1;
-        self.attempt(|this| this.within(scope, fill));
+        self.sfinae(|this| this.within(scope, fill));
         self.open_functions -= 1;
         self.expansion = expansion;
         Rc::new(std::mem::replace(&mut self.body, outer).finish())
@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
     }
 
     /// Marks a body from which the parser may have dropped something.
-    fn report_syntax_errors(&mut self, block: &ast::Block) {
+    fn report_syntax_errors(&mut self, block: &ast::CompoundStatement) {
         let errors = &self.index.item(self.scopes.item(self.scope)).ast().errors;
         if let Some(error) = errors
             .iter()
@@ -175,7 +175,7 @@ impl<'a> Context<'a> {
         syntax.zip(types.iter()).map(|(syntax, &ty)| self.parameter(syntax, ty)).collect()
     }
 
-    fn parameter(&mut self, syntax: &ast::Parameter, ty: Ty) -> Parameter {
+    fn parameter(&mut self, syntax: &ast::ParameterDeclaration, ty: Ty) -> Parameter {
         let target = self.types.pointee(ty).or(self.types.referent(ty));
         let spelled = match &syntax.ty.kind {
             TypeKind::Reference(inner) => inner,

@@ -2,7 +2,6 @@
 
 use gpulint_ir::Operand;
 use gpulint_syntax::ast::{self, CastKind, Initializer, TypeKind};
-
 use gpulint_syntax::name;
 
 use super::{Element, Value, ValueKind};
@@ -10,7 +9,7 @@ use crate::constants::zero;
 use crate::context::Context;
 use crate::functions::{Arguments, Overloads};
 use crate::names::Entity;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::{ClassId, Kind, Length, Ty};
 
 /// An initialiser whose expressions have been evaluated.
@@ -67,7 +66,7 @@ impl<'a> Context<'a> {
     }
 
     /// A written type with what its initialiser decides: `auto`, a length, or template arguments.
-    pub fn initialized_type(&mut self, syntax: &'a ast::Type, initial: &Initial) -> Ty {
+    pub fn initialized_type(&mut self, syntax: &'a ast::TypeExpr, initial: &Initial) -> Ty {
         let ty = self.resolve_type(syntax);
         if self.types.is_dependent(ty) {
             return self.deduce_auto(ty, &initial.single());
@@ -206,7 +205,7 @@ impl<'a> Context<'a> {
                 self.initialize_from(target, elements)
             }
             _ => {
-                self.errors += u32::from(!is_opaque);
+                self.ill_formed += u32::from(!is_opaque);
                 let name = self.type_name(target.ty.unqualified());
                 let reason = format!(
                     "no known constructor of `{name}` takes ({})",
@@ -223,7 +222,7 @@ impl<'a> Context<'a> {
     pub fn list_element(&self, ty: Ty) -> Option<Ty> {
         let (template, arguments) = match self.types.kind(self.types.without_reference(ty)) {
             Kind::Class(class) => self.classes[class].template.clone()?,
-            Kind::Specialization(head, arguments) if let Argument::Template(id) = *head => {
+            Kind::Specialization(head, arguments) if let ResolvedArgument::Template(id) = *head => {
                 (id, arguments)
             }
             _ => return None,

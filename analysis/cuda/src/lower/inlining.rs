@@ -2,7 +2,7 @@
 //! their references keep no variable from its register, and `std::move` costs nothing.
 
 use gpulint_ir::{Availability, Feature, FunctionId, Note, Op};
-use gpulint_syntax::ast::{Expr, ExprKind, Stmt, StmtKind, TypeKind, UnaryOp};
+use gpulint_syntax::ast::{Expr, ExprKind, Stmt, StmtKind, TypeKind, UnaryOperator};
 use gpulint_syntax::name;
 
 use super::Value;
@@ -19,7 +19,7 @@ pub fn word(expression: &Expr) -> Option<&'static str> {
 
 /// Whether a statement changes a parameter that is passed by value, which would need a variable.
 fn changes_parameter(overload: &Overload, expression: &Expr) -> bool {
-    use UnaryOp::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+    use UnaryOperator::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
     let (ExprKind::Assign(_, target, _)
     | ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, target)) =
         &expression.kind

@@ -5,20 +5,20 @@ use std::rc::Rc;
 
 use gpulint_ir::{FunctionId, Operand};
 use gpulint_syntax::ast::{CaptureMode, FunctionKind, Lambda, Specifiers, TokenRange};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
 use super::{Value, ValueKind};
 use crate::context::{Context, Side};
 use crate::functions::{Overload, OverloadId};
 use crate::names::{Entity, Owner};
-use crate::types::{ClassId, Field, Ty};
+use crate::types::{ClassId, FieldLayout, Ty};
 
 pub struct Closure {
     pub overload: OverloadId,
     /// The function whose body holds the lambda.
     pub enclosing: Option<gpulint_ir::FunctionId>,
-    captures: Vec<(Name, Shape)>,
+    captures: Vec<(Symbol, Shape)>,
 }
 
 /// How a captured name is made of fields.
@@ -80,7 +80,7 @@ impl<'a> Context<'a> {
     }
 
     /// The names that a lambda takes from around it.
-    fn captured(&mut self, lambda: &'a Lambda) -> Vec<(Name, Entity, CaptureMode)> {
+    fn captured(&mut self, lambda: &'a Lambda) -> Vec<(Symbol, Entity, CaptureMode)> {
         let mut captured = Vec::new();
         for capture in &lambda.captures {
             let entity = match &capture.initializer {
@@ -182,9 +182,9 @@ impl<'a> Context<'a> {
     /// A copied scalar that cannot change is loaded once, into a register with its name.
     fn captured_value(
         &mut self,
-        name: Name,
+        name: Symbol,
         closure: &Value,
-        field: &Field,
+        field: &FieldLayout,
         is_mutable: bool,
     ) -> Value {
         let (value, mark) = (self.field_value(closure, field), self.body.register_mark());
@@ -219,7 +219,7 @@ impl<'a> Context<'a> {
                 .iter()
                 .map(|_| self.unsupported("the caller is not known", &[]))
                 .collect();
-            self.attempt(|this| this.bounded(|this| this.call_value(value.clone(), values)));
+            self.sfinae(|this| this.bounded(|this| this.call_value(value.clone(), values)));
         }
     }
 }

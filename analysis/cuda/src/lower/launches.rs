@@ -1,6 +1,6 @@
 //! Kernel launches, written with chevrons or made by the prelude's runtime calls.
 
-use gpulint_ir::{Launch, LaunchArguments, Op, Operand, SiteId};
+use gpulint_ir::{LaunchArguments, LaunchOp, Op, Operand, SiteId};
 use gpulint_syntax::ast::{self, TokenRange};
 use gpulint_syntax::name;
 
@@ -16,7 +16,7 @@ pub enum Passed {
 }
 
 impl<'a> Context<'a> {
-    pub fn launch_expression(&mut self, syntax: &'a ast::Launch) -> Value {
+    pub fn launch_expression(&mut self, syntax: &'a ast::LaunchExpr) -> Value {
         let kernel = self.expression(&syntax.kernel);
         let configuration = self.expressions(&syntax.configuration);
         let values = self.expressions(&syntax.arguments);
@@ -69,7 +69,7 @@ impl<'a> Context<'a> {
             rest.get(2).map_or(Operand::Int(0), |stream| self.convert(stream, stream_type));
         // A launch from the device costs its parent nothing that is modelled.
         if self.side == Side::Host {
-            let launch = Launch {
+            let launch = LaunchOp {
                 kernel,
                 grid,
                 block,

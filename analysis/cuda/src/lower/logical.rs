@@ -2,7 +2,7 @@
 //! overloaded ones are calls, so the types of the operands must be known before they are lowered.
 
 use gpulint_ir::{BranchKind, Op, Operand, Type};
-use gpulint_syntax::ast::{BinaryOp, Expr};
+use gpulint_syntax::ast::{BinaryOperator, Expr};
 
 use super::Value;
 use super::body::Targets;
@@ -16,7 +16,7 @@ type FoldOperand<'a> = (&'a Expr, Expansion);
 impl<'a> Context<'a> {
     /// Runs `work` for the types of the values that it gives, and drops its code and its errors.
     fn types_of<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (result, _) = self.attempt(|this| {
+        let (result, _) = self.sfinae(|this| {
             this.scratch(|this| {
                 this.body.needs_only_types = true;
                 work(this)
@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
     /// `&&` or `||` as a value.
     pub fn logical(
         &mut self,
-        op: BinaryOp,
+        op: BinaryOperator,
         left: Value,
         right: &dyn Fn(&mut Self) -> Value,
     ) -> Value {
@@ -58,7 +58,7 @@ impl<'a> Context<'a> {
     /// The built-in `first op rest[0] op rest[1] ...`, which stops at the operand that decides it.
     fn short_circuit(
         &mut self,
-        op: BinaryOp,
+        op: BinaryOperator,
         first: &Value,
         rest: impl IntoIterator<Item = impl Fn(&mut Self) -> Value>,
     ) -> Value {
@@ -66,7 +66,7 @@ impl<'a> Context<'a> {
         let mut join = None;
         for operand in rest {
             match holds {
-                Operand::Int(bits) if (bits != 0) == (op == BinaryOp::Or) => break,
+                Operand::Int(bits) if (bits != 0) == (op == BinaryOperator::Or) => break,
                 Operand::Int(_) => {}
                 _ => {
                     let to = self.body.targets(BranchKind::Expression, self.body.builder.site);
@@ -75,7 +75,8 @@ impl<'a> Context<'a> {
                     });
                     let to = Targets { otherwise, ..to };
                     self.body.emit(Op::Move { to: result, from: holds });
-                    self.body.branch(holds, if op == BinaryOp::And { to } else { to.swapped() });
+                    self.body
+                        .branch(holds, if op == BinaryOperator::And { to } else { to.swapped() });
                     self.body.builder.switch_to(to.then);
                 }
             }
@@ -89,7 +90,7 @@ impl<'a> Context<'a> {
     }
 
     /// `(left op ... op right)`.
-    pub fn fold(&mut self, op: BinaryOp, sides: [Option<&'a Expr>; 2]) -> Value {
+    pub fn fold(&mut self, op: BinaryOperator, sides: [Option<&'a Expr>; 2]) -> Value {
         let [left, right] = sides.map(|side| {
             side.map_or_else(Vec::new, |pattern| {
                 let elements = self.expansions(|this| this.expression(pattern));
@@ -98,7 +99,7 @@ impl<'a> Context<'a> {
         });
         let from_right = right.len() <= 1 && (left.len() > 1 || sides[1].is_none());
         let operands = [left, right].concat();
-        if matches!(op, BinaryOp::And | BinaryOp::Or) {
+        if matches!(op, BinaryOperator::And | BinaryOperator::Or) {
             return self.logical_fold(op, &operands, from_right);
         }
         let values: Vec<_> = operands.iter().map(|&operand| self.fold_operand(operand)).collect();
@@ -113,9 +114,14 @@ impl<'a> Context<'a> {
         self.for_element(element, |this| this.expression(pattern))
     }
 
-    fn logical_fold(&mut self, op: BinaryOp, all: &[FoldOperand<'a>], from_right: bool) -> Value {
+    fn logical_fold(
+        &mut self,
+        op: BinaryOperator,
+        all: &[FoldOperand<'a>],
+        from_right: bool,
+    ) -> Value {
         let Some((&first, rest)) = all.split_first() else {
-            return Value::boolean(op == BinaryOp::And);
+            return Value::boolean(op == BinaryOperator::And);
         };
         let first = self.fold_operand(first);
         if rest.is_empty() {

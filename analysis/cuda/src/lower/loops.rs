@@ -2,9 +2,9 @@
 
 use gpulint_ir::{BlockId, BranchKind, LoopSource, Operand, Terminator, Type, Unroll};
 use gpulint_syntax::ast::{
-    BinaryOp, Declaration, DeclarationKind, Expr, Loop, LoopKind, Stmt, UnaryOp,
+    BinaryOperator, Declaration, DeclarationKind, Expr, Loop, LoopKind, Stmt, UnaryOperator,
 };
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
 use super::{Value, ValueKind};
@@ -114,10 +114,10 @@ impl<'a> Context<'a> {
         let head = self.begin_loop(source);
         let more = match &walk {
             Walk::Indexed { index, length, .. } => {
-                self.binary(BinaryOp::Less, index.clone(), length.clone())
+                self.binary(BinaryOperator::Less, index.clone(), length.clone())
             }
             Walk::Iterated { iterator, end } => {
-                self.binary(BinaryOp::NotEqual, iterator.clone(), end.clone())
+                self.binary(BinaryOperator::NotEqual, iterator.clone(), end.clone())
             }
             Walk::Unknown(range) => self.unknown_part(range),
         };
@@ -127,7 +127,9 @@ impl<'a> Context<'a> {
         let mark = self.body.register_mark();
         let element = match &walk {
             Walk::Indexed { range, index, .. } => self.subscript(range.clone(), index.clone()),
-            Walk::Iterated { iterator, .. } => self.unary(UnaryOp::Dereference, iterator.clone()),
+            Walk::Iterated { iterator, .. } => {
+                self.unary(UnaryOperator::Dereference, iterator.clone())
+            }
             Walk::Unknown(range) => self.unknown_part(range),
         };
         match &declaration.kind {
@@ -141,7 +143,7 @@ impl<'a> Context<'a> {
         if let Walk::Indexed { index: position, .. } | Walk::Iterated { iterator: position, .. } =
             walk
         {
-            self.unary(UnaryOp::PreIncrement, position);
+            self.unary(UnaryOperator::PreIncrement, position);
         }
         self.end_loop(head, to.otherwise);
     }
@@ -176,7 +178,7 @@ impl<'a> Context<'a> {
     }
 
     /// `object.name()`, or else `name(object)`.
-    fn call_method(&mut self, object: &Value, name: Name) -> Option<Value> {
+    fn call_method(&mut self, object: &Value, name: Symbol) -> Option<Value> {
         let Some(Entity::Functions(candidates)) = self.member(self.types.class(object.ty)?, name)
         else {
             let mut free = Vec::new();

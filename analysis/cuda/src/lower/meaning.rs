@@ -1,7 +1,7 @@
 //! What a function without a body means: from the prelude's attributes, or else from its name.
 
 use gpulint_ir::{Allocator, External, FunctionRole, HostEffect, Intrinsic, Library};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::inlining::word;
 use crate::context::Context;
@@ -59,7 +59,7 @@ impl Context<'_> {
     fn listed_effect(&mut self, name: &str) -> Option<HostEffect> {
         let name = Some(name.trim_start_matches("std::"))
             .filter(|name| !name.contains(':'))
-            .map(Name::new)?;
+            .map(Symbol::new)?;
         let Entity::Namespace(table) =
             self.lookup_in_namespace(NamespaceId::GLOBAL, name!("__host_calls"))?
         else {

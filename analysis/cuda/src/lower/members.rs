@@ -1,13 +1,13 @@
 //! Member access and subscripts.
 
 use gpulint_syntax::ast::Expr;
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
-use super::value::Place;
+use super::value::MemoryPlace;
 use super::{Value, ValueKind};
 use crate::context::Context;
 use crate::names::Entity;
-use crate::types::{ClassId, Field, Length, Ty};
+use crate::types::{ClassId, FieldLayout, Length, Ty};
 
 /// The longest chain of overloaded `->` operators.
 const MAX_ARROWS: usize = 8;
@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
             .unwrap_or_else(|| self.unreachable_variable(ty))
     }
 
-    pub fn member_value(&mut self, object: &Value, name: Name) -> Value {
+    pub fn member_value(&mut self, object: &Value, name: Symbol) -> Value {
         let Some(class) = self.types.class(object.ty) else {
             // The toolkit's narrow floats keep their bits in this member.
             if object.ty.is_narrow_float() && name == name!("__x") {
@@ -65,14 +65,14 @@ impl<'a> Context<'a> {
     }
 
     /// The storage of a field, which for a reference holds the address.
-    pub fn field_storage(&mut self, object: &Value, field: &Field) -> Value {
+    pub fn field_storage(&mut self, object: &Value, field: &FieldLayout) -> Value {
         if field.bits.is_none() {
             return self.part(object, field.ty, field.offset);
         }
         let place = self.place_of(object);
         Value::memory(
             field.ty,
-            Place {
+            MemoryPlace {
                 offset: place.offset.wrapping_add(field.offset as i64),
                 bits: field.bits,
                 ..place
@@ -80,7 +80,7 @@ impl<'a> Context<'a> {
         )
     }
 
-    pub fn field_value(&mut self, object: &Value, field: &Field) -> Value {
+    pub fn field_value(&mut self, object: &Value, field: &FieldLayout) -> Value {
         let storage = self.field_storage(object, field);
         let Some(target) = self.types.referent(field.ty) else { return storage };
         let address = self.read(&storage.with_type(Ty::NULL));
@@ -128,7 +128,13 @@ impl<'a> Context<'a> {
         let step = (self.extent(element).size as i64).wrapping_mul(index.as_integer().unwrap_or(1));
         Some(Value::memory(
             element,
-            Place { base, offset: 0, align: place.alignment(step), is_rvalue: false, ..place },
+            MemoryPlace {
+                base,
+                offset: 0,
+                align: place.alignment(step),
+                is_rvalue: false,
+                ..place
+            },
         ))
     }
 }

@@ -5,7 +5,7 @@ use gpulint_ir::{
 };
 
 use super::body::Home;
-use super::value::Place;
+use super::value::MemoryPlace;
 use super::{Storage, Value, ValueKind};
 use crate::constants::ImageId;
 use crate::context::{Context, NO_SITE, Side};
@@ -33,13 +33,13 @@ impl Context<'_> {
         id
     }
 
-    pub fn object_place(&mut self, object: ObjectId, ty: Ty) -> Place {
+    pub fn object_place(&mut self, object: ObjectId, ty: Ty) -> MemoryPlace {
         let enclosing = self.extent(ty).align;
         let Object { align, space, .. } = self.objects[object.index()].object;
-        Place {
+        MemoryPlace {
             enclosing,
             is_local: space == Space::Local,
-            ..Place::new(Operand::Object(object), align)
+            ..MemoryPlace::new(Operand::Object(object), align)
         }
     }
 
@@ -56,7 +56,7 @@ impl Context<'_> {
 
     /// The object of a value that is a whole temporary, which its user may keep instead of a copy.
     pub fn as_temporary(&self, value: &Value) -> Option<ObjectId> {
-        let ValueKind::Memory(place @ Place { base: Operand::Object(id), offset: 0, .. }) =
+        let ValueKind::Memory(place @ MemoryPlace { base: Operand::Object(id), offset: 0, .. }) =
             value.kind
         else {
             return None;
@@ -70,7 +70,7 @@ impl Context<'_> {
         if self.types.is_function(ty) {
             return Value::scalar(ty, address);
         }
-        let mut place = Place::new(address, self.extent(ty).align);
+        let mut place = MemoryPlace::new(address, self.extent(ty).align);
         if let Operand::Object(object) = address {
             place.is_local = self.objects[object.index()].object.space == Space::Local;
         }
@@ -79,21 +79,21 @@ impl Context<'_> {
 
     /// An aggregate that the caller keeps for this call alone.
     pub fn private_object(&mut self, ty: Ty, address: Operand) -> Value {
-        Value::memory(ty, Place::local(address, self.extent(ty).align))
+        Value::memory(ty, MemoryPlace::local(address, self.extent(ty).align))
     }
 
     /// A variable whose type is known but that the current body cannot reach.
     pub fn unreachable_variable(&self, ty: Ty) -> Value {
-        Value::memory(self.types.without_reference(ty), Place::local(Operand::Unknown, 1))
+        Value::memory(self.types.without_reference(ty), MemoryPlace::local(Operand::Unknown, 1))
     }
 
     /// Where a value is, once it has been put in memory if it was not there.
-    pub fn place_of(&mut self, value: &Value) -> Place {
+    pub fn place_of(&mut self, value: &Value) -> MemoryPlace {
         match value.kind {
             ValueKind::Memory(place) => place,
-            ValueKind::Constant(ImageId::EMPTY, _) => Place::local(Operand::Int(0), 1),
+            ValueKind::Constant(ImageId::EMPTY, _) => MemoryPlace::local(Operand::Int(0), 1),
             ValueKind::Constant(image, offset) => {
-                Place { offset: offset as i64, ..self.image_place(image) }
+                MemoryPlace { offset: offset as i64, ..self.image_place(image) }
             }
             ValueKind::Variable(register) => {
                 let object = self.home(register, value.ty);
@@ -142,7 +142,7 @@ impl Context<'_> {
     }
 
     /// A constant aggregate in memory: its home, or a copy that is made when the function starts.
-    fn image_place(&mut self, id: ImageId) -> Place {
+    fn image_place(&mut self, id: ImageId) -> MemoryPlace {
         let image = &self.constants.images[id.index()];
         let ty = image.ty;
         let copy = self.body.images.iter().find(|(own, _)| *own == id).map(|&(_, object)| object);
@@ -171,7 +171,7 @@ impl Context<'_> {
         place
     }
 
-    pub fn address(&mut self, place: Place) -> Operand {
+    pub fn address(&mut self, place: MemoryPlace) -> Operand {
         match place.offset {
             0 => place.base,
             offset => self.body.define(Type::Pointer, |to| offset_by(to, place.base, offset)),
@@ -205,14 +205,14 @@ impl Context<'_> {
                 let place = self.place_of(whole);
                 Value::memory(
                     ty,
-                    Place { offset: place.offset.wrapping_add(offset as i64), ..place },
+                    MemoryPlace { offset: place.offset.wrapping_add(offset as i64), ..place },
                 )
             }
         };
         part.at(whole.site)
     }
 
-    fn access(&mut self, value: &Value, place: Place, align: u32) -> Access {
+    fn access(&mut self, value: &Value, place: MemoryPlace, align: u32) -> Access {
         let address = self.address(place);
         Access {
             align,
@@ -272,7 +272,7 @@ impl Context<'_> {
         self.loaded(value).operand()
     }
 
-    fn load(&mut self, value: &Value, place: Place) -> Operand {
+    fn load(&mut self, value: &Value, place: MemoryPlace) -> Operand {
         if value.ty.is(Ty::VOID) || self.is_unsized_access(value) {
             return Operand::Unknown;
         }

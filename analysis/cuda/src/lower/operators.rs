@@ -1,8 +1,8 @@
 //! Unary, binary and assignment operators, built in and overloaded.
 
 use gpulint_ir::{self as ir, FunctionId, Op, Operand, Type};
-use gpulint_syntax::ast::{BinaryOp, UnaryOp};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::ast::{BinaryOperator, UnaryOperator};
+use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
 use super::{Value, ValueKind};
@@ -55,7 +55,7 @@ impl Context<'_> {
         if !operands.iter().any(|operand| self.is_user_type(operand.ty)) {
             return None;
         }
-        let name = Name::new(&["operator", &spelling.concat()].concat());
+        let name = Symbol::new(&["operator", &spelling.concat()].concat());
         // A member operator of the class that we are in hides no free one.
         let outside =
             self.scopes.root(self.scopes.item(self.scope), self.scopes.namespace(self.scope));
@@ -91,25 +91,30 @@ impl Context<'_> {
     }
 
     fn no_operator(&mut self, spelling: &str, operands: &[Value]) -> Value {
-        self.errors += u32::from(operands.iter().all(|operand| !self.types.is_unknown(operand.ty)));
+        self.ill_formed +=
+            u32::from(operands.iter().all(|operand| !self.types.is_unknown(operand.ty)));
         self.unsupported(
             &format!("no known operator `{spelling}` takes ({})", self.type_names(operands)),
             &[],
         )
     }
 
-    pub fn unary(&mut self, op: UnaryOp, operand: Value) -> Value {
+    pub fn unary(&mut self, op: UnaryOperator, operand: Value) -> Value {
         let (spelling, step) = match op {
-            UnaryOp::AddressOf => return self.pointer_to(operand),
-            UnaryOp::Plus => ("+", None),
-            UnaryOp::Minus => ("-", None),
-            UnaryOp::Not => ("!", None),
-            UnaryOp::Complement => ("~", None),
-            UnaryOp::Dereference => ("*", None),
-            UnaryOp::PreIncrement | UnaryOp::PostIncrement => ("++", Some(BinaryOp::Add)),
-            UnaryOp::PreDecrement | UnaryOp::PostDecrement => ("--", Some(BinaryOp::Subtract)),
+            UnaryOperator::AddressOf => return self.pointer_to(operand),
+            UnaryOperator::Plus => ("+", None),
+            UnaryOperator::Minus => ("-", None),
+            UnaryOperator::Not => ("!", None),
+            UnaryOperator::Complement => ("~", None),
+            UnaryOperator::Dereference => ("*", None),
+            UnaryOperator::PreIncrement | UnaryOperator::PostIncrement => {
+                ("++", Some(BinaryOperator::Add))
+            }
+            UnaryOperator::PreDecrement | UnaryOperator::PostDecrement => {
+                ("--", Some(BinaryOperator::Subtract))
+            }
         };
-        let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
+        let is_postfix = matches!(op, UnaryOperator::PostIncrement | UnaryOperator::PostDecrement);
         let operands = [operand, Value::integer(Ty::INT, 0)];
         if let Some(result) =
             self.overloaded_operator(&[spelling], &operands[..1 + usize::from(is_postfix)])
@@ -119,16 +124,18 @@ impl Context<'_> {
         let [operand, _] = operands;
         match (op, step) {
             (_, Some(step)) => return self.step(step, operand, is_postfix),
-            (UnaryOp::Dereference, _) => return self.dereference(operand),
-            (UnaryOp::Not, _) => return self.compute_unary(ir::UnaryOp::Not, &operand, Ty::BOOL),
+            (UnaryOperator::Dereference, _) => return self.dereference(operand),
+            (UnaryOperator::Not, _) => {
+                return self.compute_unary(ir::UnaryOp::Not, &operand, Ty::BOOL);
+            }
             _ => {}
         }
         let operand = self.operand_of(operand);
         let ty = self.types.promoted(operand.ty);
         match op {
             _ if self.types.is_aggregate(ty) => self.no_operator(spelling, &[operand]),
-            UnaryOp::Minus => self.compute_unary(ir::UnaryOp::Negate, &operand, ty),
-            UnaryOp::Complement => self.compute_unary(ir::UnaryOp::Not, &operand, ty),
+            UnaryOperator::Minus => self.compute_unary(ir::UnaryOp::Negate, &operand, ty),
+            UnaryOperator::Complement => self.compute_unary(ir::UnaryOp::Not, &operand, ty),
             _ => self.converted(&operand, ty),
         }
     }
@@ -153,7 +160,7 @@ impl Context<'_> {
         }
     }
 
-    fn step(&mut self, op: BinaryOp, target: Value, is_postfix: bool) -> Value {
+    fn step(&mut self, op: BinaryOperator, target: Value, is_postfix: bool) -> Value {
         let one = Value::integer(Ty::INT, 1);
         if !is_postfix {
             return self.assign(Some(op), target, one);
@@ -166,7 +173,7 @@ impl Context<'_> {
         Value::scalar(self.types.decayed(old.ty), kept.into())
     }
 
-    pub fn assign(&mut self, op: Option<BinaryOp>, target: Value, source: Value) -> Value {
+    pub fn assign(&mut self, op: Option<BinaryOperator>, target: Value, source: Value) -> Value {
         let operands = [target, source];
         if let Some(result) = self.overloaded_assignment(op, &operands) {
             return result;
@@ -194,7 +201,7 @@ impl Context<'_> {
 
     fn overloaded_assignment(
         &mut self,
-        op: Option<BinaryOp>,
+        op: Option<BinaryOperator>,
         operands: &[Value; 2],
     ) -> Option<Value> {
         let [target, source] = operands;
@@ -221,10 +228,10 @@ impl Context<'_> {
         })
     }
 
-    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+    pub fn binary(&mut self, op: BinaryOperator, left: Value, right: Value) -> Value {
         // `(void)a, b` is how code keeps an overloaded comma from being called.
         let has_void = left.ty.is(Ty::VOID) || right.ty.is(Ty::VOID);
-        if op == BinaryOp::Comma && (has_void || !self.index.overloads_operator(",")) {
+        if op == BinaryOperator::Comma && (has_void || !self.index.overloads_operator(",")) {
             return right;
         }
         let operands = [left, right];
@@ -233,37 +240,38 @@ impl Context<'_> {
         }
         let [left, right] = operands;
         let ir_op = match op {
-            BinaryOp::Comma => return right,
-            BinaryOp::And | BinaryOp::Or => {
-                let op = if op == BinaryOp::And { ir::BinaryOp::And } else { ir::BinaryOp::Or };
+            BinaryOperator::Comma => return right,
+            BinaryOperator::And | BinaryOperator::Or => {
+                let op =
+                    if op == BinaryOperator::And { ir::BinaryOp::And } else { ir::BinaryOp::Or };
                 let (left, right) = (self.convert(&left, Ty::BOOL), self.convert(&right, Ty::BOOL));
                 return Value::scalar(Ty::BOOL, self.compute(op, Type::Bool, false, left, right));
             }
             // On the host, what is shifted and of no known type is a stream.
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight
+            BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight
                 if self.side == Side::Host && left.ty.is(Ty::UNKNOWN) =>
             {
-                if op == BinaryOp::ShiftRight && right.is_lvalue() {
+                if op == BinaryOperator::ShiftRight && right.is_lvalue() {
                     self.forget(&right);
                 }
                 return Value::scalar(Ty::UNKNOWN, left.operand());
             }
-            BinaryOp::Add => ir::BinaryOp::Add,
-            BinaryOp::Subtract => ir::BinaryOp::Sub,
-            BinaryOp::Multiply => ir::BinaryOp::Mul,
-            BinaryOp::Divide => ir::BinaryOp::Div,
-            BinaryOp::Remainder => ir::BinaryOp::Rem,
-            BinaryOp::ShiftLeft => ir::BinaryOp::Shl,
-            BinaryOp::ShiftRight => ir::BinaryOp::Shr,
-            BinaryOp::BitAnd => ir::BinaryOp::And,
-            BinaryOp::BitOr => ir::BinaryOp::Or,
-            BinaryOp::BitXor => ir::BinaryOp::Xor,
-            BinaryOp::Equal => ir::BinaryOp::Eq,
-            BinaryOp::NotEqual => ir::BinaryOp::Ne,
-            BinaryOp::Less => ir::BinaryOp::Lt,
-            BinaryOp::LessEqual => ir::BinaryOp::Le,
-            BinaryOp::Greater => ir::BinaryOp::Gt,
-            BinaryOp::GreaterEqual => ir::BinaryOp::Ge,
+            BinaryOperator::Add => ir::BinaryOp::Add,
+            BinaryOperator::Subtract => ir::BinaryOp::Sub,
+            BinaryOperator::Multiply => ir::BinaryOp::Mul,
+            BinaryOperator::Divide => ir::BinaryOp::Div,
+            BinaryOperator::Remainder => ir::BinaryOp::Rem,
+            BinaryOperator::ShiftLeft => ir::BinaryOp::Shl,
+            BinaryOperator::ShiftRight => ir::BinaryOp::Shr,
+            BinaryOperator::BitAnd => ir::BinaryOp::And,
+            BinaryOperator::BitOr => ir::BinaryOp::Or,
+            BinaryOperator::BitXor => ir::BinaryOp::Xor,
+            BinaryOperator::Equal => ir::BinaryOp::Eq,
+            BinaryOperator::NotEqual => ir::BinaryOp::Ne,
+            BinaryOperator::Less => ir::BinaryOp::Lt,
+            BinaryOperator::LessEqual => ir::BinaryOp::Le,
+            BinaryOperator::Greater => ir::BinaryOp::Gt,
+            BinaryOperator::GreaterEqual => ir::BinaryOp::Ge,
         };
         let (left, right) = (self.operand_of(left), self.operand_of(right));
         self.builtin_binary(ir_op, &left, &right)

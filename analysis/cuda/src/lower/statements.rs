@@ -1,11 +1,13 @@
 //! Statements other than loops. Code that no jump reaches is skipped.
 
 use gpulint_ir::{BranchKind, Terminator};
-use gpulint_syntax::Name;
-use gpulint_syntax::ast::{BinaryOp, Block, Condition, If, Stmt, StmtKind, Switch};
+use gpulint_syntax::Symbol;
+use gpulint_syntax::ast::{
+    BinaryOperator, CompoundStatement, ConditionClause, If, Stmt, StmtKind, SwitchStatement,
+};
 
 use super::Value;
-use super::body::{Exit, Label, Targets};
+use super::body::{Exit, JumpLabel, Targets};
 use crate::context::Context;
 use crate::types::Ty;
 
@@ -101,18 +103,18 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn label(&mut self, name: Name) -> &mut Label {
+    fn label(&mut self, name: Symbol) -> &mut JumpLabel {
         let known = self.body.labels.iter().position(|label| label.name == name);
         let position = known.unwrap_or_else(|| {
             let block = self.body.new_block();
-            self.body.labels.push(Label { name, block, variables: None, waiting: Vec::new() });
+            self.body.labels.push(JumpLabel { name, block, variables: None, waiting: Vec::new() });
             self.body.labels.len() - 1
         });
         &mut self.body.labels[position]
     }
 
-    fn go_to(&mut self, name: Name) {
-        let &mut Label { mut block, variables, .. } = self.label(name);
+    fn go_to(&mut self, name: Symbol) {
+        let &mut JumpLabel { mut block, variables, .. } = self.label(name);
         match variables {
             Some(variables) => self.destroy_variables(variables, None),
             None if self.body.undestroyed.is_empty() => {}
@@ -127,7 +129,7 @@ impl<'a> Context<'a> {
 
     /// No jump may enter the scope of a variable with a destructor, so those in scope here are the
     /// first of those at each `goto`.
-    fn reach_label(&mut self, name: Name) {
+    fn reach_label(&mut self, name: Symbol) {
         let kept = self.body.undestroyed.len();
         let label = self.label(name);
         label.variables = Some(kept);
@@ -142,7 +144,7 @@ impl<'a> Context<'a> {
     }
 
     /// GNU's `({ ...; value; })`.
-    pub fn statement_expression(&mut self, block: &'a Block) -> Value {
+    pub fn statement_expression(&mut self, block: &'a CompoundStatement) -> Value {
         self.within(self.scope, |this| match block.statements.split_last() {
             Some((Stmt { kind: StmtKind::Expr(last), .. }, before)) => {
                 this.statements(before);
@@ -155,10 +157,10 @@ impl<'a> Context<'a> {
         })
     }
 
-    fn condition_value(&mut self, condition: &'a Condition) -> Value {
+    fn condition_value(&mut self, condition: &'a ConditionClause) -> Value {
         match condition {
-            Condition::Expr(expression) => self.expression(expression),
-            Condition::Variable(variable) => {
+            ConditionClause::Expr(expression) => self.expression(expression),
+            ConditionClause::Variable(variable) => {
                 self.local_variable(variable);
                 let (entity, site) =
                     (self.resolve_path(&variable.name), self.site(variable.declarator));
@@ -168,8 +170,8 @@ impl<'a> Context<'a> {
     }
 
     /// Branches on a statement's condition, and goes on where it holds.
-    pub fn test(&mut self, condition: &'a Condition, kind: BranchKind) -> Targets {
-        if let Condition::Expr(expression) = condition {
+    pub fn test(&mut self, condition: &'a ConditionClause, kind: BranchKind) -> Targets {
+        if let ConditionClause::Expr(expression) = condition {
             let site = self.site(expression.range);
             let to = self.body.targets(kind, site);
             self.condition(expression, to);
@@ -183,7 +185,7 @@ impl<'a> Context<'a> {
 
     fn if_statement(&mut self, syntax: &'a If) {
         syntax.init.iter().for_each(|init| self.statement(init));
-        if let (true, Condition::Expr(condition)) = (syntax.is_constexpr, &syntax.condition)
+        if let (true, ConditionClause::Expr(condition)) = (syntax.is_constexpr, &syntax.condition)
             && let Some(holds) = self.constant_integer(condition)
         {
             let arm = if holds != 0 { Some(&syntax.then) } else { syntax.otherwise.as_ref() };
@@ -198,7 +200,7 @@ impl<'a> Context<'a> {
         self.body.enter(end);
     }
 
-    fn switch(&mut self, syntax: &'a Switch) {
+    fn switch(&mut self, syntax: &'a SwitchStatement) {
         syntax.init.iter().for_each(|init| self.statement(init));
         let value = self.condition_value(&syntax.condition);
         let value = self.as_builtin(value);
@@ -217,7 +219,8 @@ impl<'a> Context<'a> {
                 StmtKind::Case(label) if self.body.is_live() => {
                     let label = self.expression(label);
                     let label = self.converted(&label, value.ty);
-                    let matches = self.binary(BinaryOp::Equal, value.clone(), label).operand();
+                    let matches =
+                        self.binary(BinaryOperator::Equal, value.clone(), label).operand();
                     self.body.branch(matches, to);
                     self.body.builder.switch_to(to.otherwise);
                 }

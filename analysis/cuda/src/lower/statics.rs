@@ -7,7 +7,7 @@ use gpulint_syntax::ast::{Expr, ExprKind, Initializer, Specifiers, TypeKind, Var
 
 use super::initializers::Initial;
 use super::{Body, Value, ValueKind};
-use crate::constants::{Image, ImageId};
+use crate::constants::{ConstantImage, ImageId};
 use crate::context::{Context, NO_SITE, Side};
 use crate::names::{Entity, Scope};
 use crate::types::{Length, Ty};
@@ -85,8 +85,12 @@ impl<'a> Context<'a> {
             ValueKind::Constant(id, offset) if id != ImageId::EMPTY => {
                 let (name, site) =
                     (variable.name.last().name.as_str().into(), self.site(variable.declarator));
-                let image =
-                    Image { name, site, home: None, ..self.constants.images[id.index()].clone() };
+                let image = ConstantImage {
+                    name,
+                    site,
+                    home: None,
+                    ..self.constants.images[id.index()].clone()
+                };
                 Value::new(value.ty, ValueKind::Constant(self.constants.add(image), offset))
             }
             _ => value.at(NO_SITE),

@@ -5,7 +5,7 @@
 
 use gpulint_ir::{Op, Operand};
 use gpulint_syntax::ast::Path;
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::{Value, ValueKind};
 use crate::context::{Context, Side};
@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
         self.unknown_member(whole, name!("operator[]"))
     }
 
-    pub fn unknown_member(&mut self, object: &Value, name: Name) -> Value {
+    pub fn unknown_member(&mut self, object: &Value, name: Symbol) -> Value {
         if self.types.is_unknown(object.ty) {
             return self.unknown_type_used(object.ty, &[]);
         }
@@ -119,12 +119,12 @@ impl<'a> Context<'a> {
     }
 
     /// The qualified name of a member that was not found, which is an error if the class is all known.
-    fn missing_member(&mut self, ty: Ty, name: Name) -> String {
+    fn missing_member(&mut self, ty: Ty, name: Symbol) -> String {
         let Some(id) = self.types.class(ty) else {
-            self.errors += u32::from(!self.types.is_unknown(ty));
+            self.ill_formed += u32::from(!self.types.is_unknown(ty));
             return format!("{}::{name}", self.type_name(ty.unqualified()));
         };
-        self.errors += u32::from(!self.is_prelude_class(id) && !self.has_unknown_base(id));
+        self.ill_formed += u32::from(!self.is_prelude_class(id) && !self.has_unknown_base(id));
         format!("{}{}::{name}", self.scope_prefix(self.classes[id].outer), self.classes[id].name)
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gpulint_ir::{Operand, Register, SiteId, Special};
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::Designator;
 
 use crate::constants::ImageId;
@@ -25,7 +25,7 @@ pub enum ValueKind {
     Scalar(Operand),
     /// A scalar variable in a register. It moves to memory if its address is ever taken.
     Variable(Register),
-    Memory(Place),
+    Memory(MemoryPlace),
     /// A constant aggregate, or the part of one from an offset on.
     Constant(ImageId, u64),
     /// `threadIdx` or one of its kin, with the built-in variable for each axis.
@@ -38,7 +38,7 @@ pub enum ValueKind {
 #[derive(Clone, Debug)]
 pub struct Element {
     /// The member that a designator names.
-    pub member: Option<Name>,
+    pub member: Option<Symbol>,
     pub value: Value,
     /// What a variable held when the list came to it, if a later element may change it.
     pub held: Option<Operand>,
@@ -70,7 +70,7 @@ impl Element {
 
 /// An address whose constant part is kept apart, so that nested fields cost one instruction.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct MemoryPlace {
     pub base: Operand,
     pub offset: i64,
     /// What `base` is sure to be a multiple of.
@@ -83,7 +83,7 @@ pub struct Place {
     pub is_rvalue: bool,
 }
 
-impl Place {
+impl MemoryPlace {
     pub fn new(base: Operand, align: u32) -> Self {
         Self {
             base,
@@ -137,7 +137,7 @@ impl Value {
         Self::new(ty, ValueKind::Constant(ImageId::EMPTY, 0))
     }
 
-    pub fn memory(ty: Ty, place: Place) -> Self {
+    pub fn memory(ty: Ty, place: MemoryPlace) -> Self {
         Self::new(ty, ValueKind::Memory(place))
     }
 

@@ -4,14 +4,14 @@ use gpulint_ir::{Dimension, Object, Op, Operand, Space, Type};
 use gpulint_syntax::ast::{
     Binding, Declaration, DeclarationKind, Initializer, Specifiers, TypeKind, Variable,
 };
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
 use super::{Value, ValueKind};
 use crate::context::{Context, NO_SITE, Side};
 use crate::functions::Overloads;
 use crate::names::{Entity, Found, NamespaceId, Owner, ScopeKind};
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::{Length, Ty};
 
 impl<'a> Context<'a> {
@@ -155,7 +155,7 @@ impl<'a> Context<'a> {
     }
 
     /// Binds a name, or the members of a union that has none.
-    fn bind_variable(&mut self, name: Name, entity: Entity) {
+    fn bind_variable(&mut self, name: Symbol, entity: Entity) {
         let anonymous = name.is_empty().then(|| self.variable(&entity)).flatten();
         let Some((class, whole)) =
             anonymous.and_then(|whole| Some((self.types.class(whole.ty)?, whole)))
@@ -174,7 +174,7 @@ impl<'a> Context<'a> {
 
     pub fn scalar_variable(
         &mut self,
-        name: Name,
+        name: Symbol,
         ty: Ty,
         operand: Option<Operand>,
         mark: usize,
@@ -284,7 +284,7 @@ impl<'a> Context<'a> {
                 return None;
             };
             let Entity::Type(size) =
-                self.instantiate_template(size, vec![Argument::Type(ty.unqualified())])?
+                self.instantiate_template(size, vec![ResolvedArgument::Type(ty.unqualified())])?
             else {
                 return None;
             };
@@ -295,7 +295,7 @@ impl<'a> Context<'a> {
 
     /// `whole.get<index>()`, or else `get<index>(whole)`.
     fn tuple_element(&mut self, whole: &Value, index: usize) -> Value {
-        let explicit = Some([Argument::integer(index as i64)].into());
+        let explicit = Some([ResolvedArgument::integer(index as i64)].into());
         let member = self.types.class(whole.ty).and_then(|class| self.member(class, name!("get")));
         if let Some(Entity::Functions(candidates)) = member {
             return self.call_overloads(

@@ -1,6 +1,6 @@
 //! Finds the declarations of a name in a namespace or class, and makes their entity.
 
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{
     self, Declaration, DeclarationKind, FunctionKind, Path, Specifiers, TemplateParameter, TypeKind,
 };
@@ -53,7 +53,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    pub fn function(&self) -> Option<&'a ast::Function> {
+    pub fn function(&self) -> Option<&'a ast::FunctionDeclaration> {
         match self.kind {
             DeclarationKind::Function(function) => Some(function),
             _ => None,
@@ -72,7 +72,7 @@ impl<'a> Found<'a> {
     }
 
     /// The name just before the last `::` of the declared name.
-    pub fn qualifier(&self) -> Option<Name> {
+    pub fn qualifier(&self) -> Option<Symbol> {
         self.path()?.segments.iter().rev().nth(1).map(|segment| segment.name)
     }
 
@@ -82,7 +82,7 @@ impl<'a> Found<'a> {
         })
     }
 
-    pub fn name(&self) -> Option<Name> {
+    pub fn name(&self) -> Option<Symbol> {
         match self.kind {
             DeclarationKind::Alias(alias) => Some(alias.name.name),
             DeclarationKind::NamespaceAlias(name, _) => Some(name.name),
@@ -105,14 +105,14 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn has_enumerator(&self, name: Name) -> bool {
+    fn has_enumerator(&self, name: Symbol) -> bool {
         self.enumeration().is_some_and(|enumeration| {
             !enumeration.is_scoped && enumeration.enumerators.iter().any(|(id, _)| id.name == name)
         })
     }
 
     /// Whether it is a union or struct without a name that has the member `name`.
-    fn has_anonymous_member(&self, name: Name) -> bool {
+    fn has_anonymous_member(&self, name: Symbol) -> bool {
         let DeclarationKind::Variable(variable) = self.kind else { return false };
         let TypeKind::Class(class) = &variable.ty.kind else { return false };
         variable.name.last().name.is_empty()
@@ -122,7 +122,7 @@ impl<'a> Found<'a> {
             })
     }
 
-    fn declares(&self, name: Name) -> bool {
+    fn declares(&self, name: Symbol) -> bool {
         self.name() == Some(name) || self.has_enumerator(name) || self.has_anonymous_member(name)
     }
 
@@ -159,7 +159,7 @@ impl<'a> Context<'a> {
     }
 
     /// Every declaration of `name` that stands in `owner`, or for a namespace is qualified with it.
-    pub fn declarations(&mut self, owner: Owner, name: Name) -> Vec<Found<'a>> {
+    pub fn declarations(&mut self, owner: Owner, name: Symbol) -> Vec<Found<'a>> {
         let mut found = match owner {
             Owner::Namespace(namespace) => {
                 let mut found = self.qualified_with(self.index.namespace(namespace).name, name);
@@ -204,7 +204,7 @@ impl<'a> Context<'a> {
     }
 
     /// The declarations at namespace scope whose name ends in `qualifier::name`.
-    pub fn qualified_with(&mut self, qualifier: Name, name: Name) -> Vec<Found<'a>> {
+    pub fn qualified_with(&mut self, qualifier: Symbol, name: Symbol) -> Vec<Found<'a>> {
         let mut found = Vec::new();
         for item in self.index.declaring(name).to_vec() {
             if self.index.item(item).declares().contains(&qualifier) {
@@ -216,7 +216,7 @@ impl<'a> Context<'a> {
         found
     }
 
-    pub(super) fn declare(&mut self, owner: Owner, name: Name) -> Option<Entity> {
+    pub(super) fn declare(&mut self, owner: Owner, name: Symbol) -> Option<Entity> {
         let Owner::Namespace(namespace) = owner else {
             let found = self.declarations(owner, name);
             return self.entity_of(owner, name, &found);
@@ -239,7 +239,7 @@ impl<'a> Context<'a> {
     }
 
     /// The entity that these declarations of `name` make together.
-    pub fn entity_of(&mut self, owner: Owner, name: Name, all: &[Found<'a>]) -> Option<Entity> {
+    pub fn entity_of(&mut self, owner: Owner, name: Symbol, all: &[Found<'a>]) -> Option<Entity> {
         let mut functions = Vec::new();
         let mut others = Vec::new();
         let mut used = None;
@@ -276,7 +276,7 @@ impl<'a> Context<'a> {
     fn as_variable(
         &mut self,
         found: &Found<'a>,
-        function: &'a ast::Function,
+        function: &'a ast::FunctionDeclaration,
     ) -> Option<&'a ast::Variable> {
         let variable = function.or_variable.as_ref().filter(|_| found.parameters.is_none())?;
         let first = &function.signature.parameters.first()?.ty;
@@ -287,7 +287,7 @@ impl<'a> Context<'a> {
     fn single_entity(
         &mut self,
         owner: Owner,
-        name: Name,
+        name: Symbol,
         found: &Found<'a>,
         all: &[Found<'a>],
     ) -> Option<Entity> {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use gpulint_ir::index_type;
-use gpulint_syntax::{Item, Name, Unit, name};
+use gpulint_syntax::{Item, Symbol, TranslationUnit, name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -18,7 +18,7 @@ impl NamespaceId {
 }
 
 pub struct Namespace {
-    pub name: Name,
+    pub name: Symbol,
     pub parent: Option<NamespaceId>,
     pub using_directives: Vec<ItemId>,
     /// Some item of the unit's own stands in it.
@@ -26,7 +26,7 @@ pub struct Namespace {
 }
 
 /// The prelude has one standard library, which libcu++ shares.
-fn standard_path(path: &[Name]) -> &[Name] {
+fn standard_path(path: &[Symbol]) -> &[Symbol] {
     match path {
         [outer, inner, ..] if *outer == name!("cuda") && *inner == name!("std") => &path[1..],
         _ => path,
@@ -34,24 +34,24 @@ fn standard_path(path: &[Name]) -> &[Name] {
 }
 
 impl Namespace {
-    fn new(name: Name, parent: Option<NamespaceId>) -> Self {
+    fn new(name: Symbol, parent: Option<NamespaceId>) -> Self {
         Self { name, parent, using_directives: Vec::new(), is_users: false }
     }
 }
 
 pub struct Index<'a> {
-    pub unit: &'a Unit,
+    pub unit: &'a TranslationUnit,
     items: Vec<&'a Item>,
     unread_parts: Vec<usize>,
     namespaces: Vec<Namespace>,
-    children: FxHashMap<(NamespaceId, Name), NamespaceId>,
+    children: FxHashMap<(NamespaceId, Symbol), NamespaceId>,
     homes: Vec<NamespaceId>,
-    by_name: FxHashMap<Name, SmallVec<[ItemId; 4]>>,
+    by_name: FxHashMap<Symbol, SmallVec<[ItemId; 4]>>,
     operators: OnceCell<FxHashSet<&'static str>>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(unit: &'a Unit) -> Self {
+    pub fn new(unit: &'a TranslationUnit) -> Self {
         let count = unit.prelude.items.len() + unit.items.len();
         let mut index = Self {
             unit,
@@ -75,7 +75,7 @@ impl<'a> Index<'a> {
     }
 
     /// Adds the parts of the prelude that may declare a global name, and says whether any was new.
-    pub fn read_prelude(&mut self, name: Name) -> bool {
+    pub fn read_prelude(&mut self, name: Symbol) -> bool {
         let prelude = &*self.unit.prelude;
         let parts: Vec<usize> = self
             .unread_parts
@@ -102,7 +102,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn open(&mut self, parent: NamespaceId, name: Name) -> NamespaceId {
+    fn open(&mut self, parent: NamespaceId, name: Symbol) -> NamespaceId {
         *self.children.entry((parent, name)).or_insert_with(|| {
             self.namespaces.push(Namespace::new(name, Some(parent)));
             NamespaceId::new(self.namespaces.len() - 1)
@@ -136,12 +136,12 @@ impl<'a> Index<'a> {
         &self.namespaces[id.index()]
     }
 
-    pub fn child(&self, parent: NamespaceId, name: Name) -> Option<NamespaceId> {
+    pub fn child(&self, parent: NamespaceId, name: Symbol) -> Option<NamespaceId> {
         self.children.get(&(parent, name)).copied()
     }
 
     /// The items of any namespace that may declare `name`.
-    pub fn declaring(&self, name: Name) -> &[ItemId] {
+    pub fn declaring(&self, name: Symbol) -> &[ItemId] {
         self.by_name.get(&name).map_or(&[], |items| items)
     }
 

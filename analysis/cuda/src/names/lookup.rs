@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use gpulint_syntax::ast::{DeclarationKind, Path, Segment};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 use rustc_hash::FxHashMap;
 
 use super::{Entity, NamespaceId, Owner, ScopeKind};
 use crate::context::Context;
 use crate::functions::OverloadId;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::{ClassId, Kind, Ty};
 
 /// What a name means when that depends on a placeholder.
@@ -21,7 +21,7 @@ const DEPENDENT: Entity = Entity::Type(Ty::DEPENDENT);
 /// Answers so far. A question that is being answered reads as `None`, which ends cycles.
 #[derive(Default)]
 pub struct Lookups {
-    declared: FxHashMap<(Owner, Name), Option<Entity>>,
+    declared: FxHashMap<(Owner, Symbol), Option<Entity>>,
     nominated: FxHashMap<NamespaceId, Rc<[NamespaceId]>>,
     associated: FxHashMap<ClassId, Rc<[Owner]>>,
 }
@@ -36,14 +36,14 @@ impl Lookups {
 
 impl<'a> Context<'a> {
     /// The meaning of a bare name here. Inside a pack expansion, a pack gives its current element.
-    pub fn lookup(&mut self, name: Name) -> Option<Entity> {
+    pub fn lookup(&mut self, name: Symbol) -> Option<Entity> {
         match self.lookup_whole(name)? {
             Entity::Pack(elements) => self.current_element(&elements),
             entity => Some(entity),
         }
     }
 
-    pub fn lookup_whole(&mut self, name: Name) -> Option<Entity> {
+    pub fn lookup_whole(&mut self, name: Symbol) -> Option<Entity> {
         let mut scope = self.scope;
         // A base's members do not hide the parameters of the template that derives from it.
         let mut inherited = None;
@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn lookup_outwards(&mut self, mut namespace: NamespaceId, name: Name) -> Option<Entity> {
+    fn lookup_outwards(&mut self, mut namespace: NamespaceId, name: Symbol) -> Option<Entity> {
         // What a using-directive brings hides nothing in the enclosing namespaces.
         let (mut nominated, mut later) = (None, None);
         loop {
@@ -90,14 +90,14 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a namespace has this name only after the current item, where it hides nothing yet.
-    fn is_declared_later(&self, namespace: NamespaceId, name: Name) -> bool {
+    fn is_declared_later(&self, namespace: NamespaceId, name: Symbol) -> bool {
         let Some(here) = self.index.position(self.scopes.item(self.scope)) else { return false };
         let items = self.index.declaring(name).iter();
         let first = items.copied().find(|&item| self.index.home(item) == namespace);
         first.and_then(|first| self.index.position(first)).is_some_and(|first| first > here)
     }
 
-    pub fn lookup_in_namespace(&mut self, namespace: NamespaceId, name: Name) -> Option<Entity> {
+    pub fn lookup_in_namespace(&mut self, namespace: NamespaceId, name: Symbol) -> Option<Entity> {
         self.declared_in(Owner::Namespace(namespace), name).or_else(|| {
             self.nominated(namespace).iter().fold(None, |found, &other| {
                 merge(found, self.declared_in(Owner::Namespace(other), name))
@@ -106,7 +106,7 @@ impl<'a> Context<'a> {
     }
 
     /// A type of the global namespace, such as the prelude's `dim3`.
-    pub fn global_type(&mut self, name: Name) -> Option<Ty> {
+    pub fn global_type(&mut self, name: Symbol) -> Option<Ty> {
         match self.lookup_in_namespace(NamespaceId::GLOBAL, name)? {
             Entity::Type(ty) => Some(ty),
             _ => None,
@@ -138,17 +138,17 @@ impl<'a> Context<'a> {
         reached.into()
     }
 
-    fn declared_in(&mut self, owner: Owner, name: Name) -> Option<Entity> {
+    fn declared_in(&mut self, owner: Owner, name: Symbol) -> Option<Entity> {
         if let Some(known) = self.lookups.declared.get(&(owner, name)) {
             return known.clone();
         }
         self.lookups.declared.insert((owner, name), None);
-        let entity = self.attempt(|this| this.bounded(|this| this.declare(owner, name))).0?;
+        let entity = self.sfinae(|this| this.bounded(|this| this.declare(owner, name))).0?;
         self.lookups.declared.insert((owner, name), entity.clone());
         entity
     }
 
-    fn own_member(&mut self, class: ClassId, name: Name) -> Option<Entity> {
+    fn own_member(&mut self, class: ClassId, name: Symbol) -> Option<Entity> {
         if self.classes[class].name == name {
             return Some(Entity::Type(self.classes[class].ty));
         }
@@ -156,7 +156,7 @@ impl<'a> Context<'a> {
     }
 
     /// A member of a class or of its bases.
-    pub fn member(&mut self, class: ClassId, name: Name) -> Option<Entity> {
+    pub fn member(&mut self, class: ClassId, name: Symbol) -> Option<Entity> {
         self.own_member(class, name).or_else(|| {
             self.bases(class).iter().find_map(|&base| {
                 let base = self.types.class(base)?;
@@ -194,7 +194,7 @@ impl<'a> Context<'a> {
     }
 
     /// A variable or function does not hide a name that stands before `::`.
-    fn lookup_qualifier(&mut self, name: Name) -> Option<Entity> {
+    fn lookup_qualifier(&mut self, name: Symbol) -> Option<Entity> {
         match self.lookup(name)? {
             Entity::Value(_) | Entity::Local(..) | Entity::Field(_) | Entity::Functions(_) => {
                 let namespace = self.scopes.namespace(self.scope);
@@ -204,7 +204,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn lookup_qualified(&mut self, qualifier: &Entity, name: Name) -> Option<Entity> {
+    fn lookup_qualified(&mut self, qualifier: &Entity, name: Symbol) -> Option<Entity> {
         let ty = match *qualifier {
             Entity::Namespace(namespace) => {
                 // The prelude declares the C library only once, in the global namespace.
@@ -224,7 +224,7 @@ impl<'a> Context<'a> {
             Kind::Unknown(_) => (None, false),
             _ => (None, true),
         };
-        self.errors += u32::from(found.is_none() && is_certain);
+        self.ill_formed += u32::from(found.is_none() && is_certain);
         found
     }
 
@@ -237,7 +237,8 @@ impl<'a> Context<'a> {
             Entity::Type(ty) => self.classes[self.types.class(ty)?].template.as_ref()?.0,
             Entity::Placeholder(id) => {
                 let arguments = self.template_arguments(arguments).into();
-                let kind = Kind::Specialization(Rc::new(Argument::Placeholder(id)), arguments);
+                let kind =
+                    Kind::Specialization(Rc::new(ResolvedArgument::Placeholder(id)), arguments);
                 return Some(Entity::Type(self.types.intern(kind)));
             }
             _ => return Some(entity),
@@ -247,7 +248,7 @@ impl<'a> Context<'a> {
     }
 
     /// Adds the functions called `name` that belong with an argument of type `ty`.
-    pub fn add_associated(&mut self, ty: Ty, name: Name, functions: &mut Vec<OverloadId>) {
+    pub fn add_associated(&mut self, ty: Ty, name: Symbol, functions: &mut Vec<OverloadId>) {
         for &owner in self.associated(ty).iter() {
             if let Some(Entity::Functions(found)) = self.declared_in(owner, name) {
                 add_new(functions, &found);
@@ -275,7 +276,7 @@ impl<'a> Context<'a> {
         }
         let mut related = self.bases(class).to_vec();
         if let Some((_, arguments)) = &self.classes[class].template {
-            related.extend(arguments.iter().filter_map(Argument::as_type));
+            related.extend(arguments.iter().filter_map(ResolvedArgument::as_type));
         }
         for other in related {
             add_new(&mut owners, &self.bounded(|this| this.associated(other)).unwrap_or_default());

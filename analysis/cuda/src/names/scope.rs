@@ -2,7 +2,7 @@
 //! or template that keeps it sees just what was declared before it.
 
 use gpulint_ir::index_type;
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use rustc_hash::FxHashMap;
 
 use super::{Entity, ItemId, NamespaceId};
@@ -16,7 +16,7 @@ pub enum ScopeKind {
     /// The outermost node, from which lookup goes on through the enclosing namespaces.
     Namespace(NamespaceId),
     Class(ClassId),
-    Name(Name, Entity),
+    Name(Symbol, Entity),
     UsingNamespace(NamespaceId),
 }
 
@@ -38,7 +38,7 @@ struct Node {
 const TABLE_NAMES: u32 = 64;
 
 struct Table {
-    bound: FxHashMap<Name, Scope>,
+    bound: FxHashMap<Symbol, Scope>,
     /// The scope before the first of its names.
     before: Scope,
 }
@@ -99,7 +99,7 @@ impl Scopes {
     }
 
     /// The innermost scope from this one on that binds `name`, or that is no binding at all.
-    pub fn skip_other_names(&self, mut scope: Scope, name: Name) -> Scope {
+    pub fn skip_other_names(&self, mut scope: Scope, name: Symbol) -> Scope {
         loop {
             let node = &self.nodes[scope.index()];
             if !matches!(node.kind, ScopeKind::Name(bound, _) if bound != name) {
@@ -147,7 +147,7 @@ impl Scopes {
     }
 
     /// What a function or template binds `name` to, looking in no class or namespace.
-    pub fn binding(&self, mut scope: Scope, name: Name) -> Option<&Entity> {
+    pub fn binding(&self, mut scope: Scope, name: Symbol) -> Option<&Entity> {
         loop {
             scope = self.skip_other_names(scope, name);
             match self.kind(scope) {
@@ -161,7 +161,7 @@ impl Scopes {
 
 impl Context<'_> {
     /// Declares a name for the rest of the current scope.
-    pub fn bind(&mut self, name: Name, entity: Entity) {
+    pub fn bind(&mut self, name: Symbol, entity: Entity) {
         self.scope = self.scopes.push(self.scope, ScopeKind::Name(name, entity));
     }
 

@@ -5,7 +5,7 @@ use gpulint_syntax::ast::{TemplateParameter, TemplateParameterKind};
 
 use crate::context::Context;
 use crate::functions::OverloadId;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 use crate::types::{Kind, Ty};
 
 /// For an integer whose name holds one of the words, the value; the first row that fits counts.
@@ -24,7 +24,7 @@ impl<'a> Context<'a> {
     /// An instance with the defaults, and assumed arguments where there are none; and whether any is.
     pub fn assumed_instance(&mut self, id: OverloadId) -> Option<(FunctionId, bool)> {
         let overload = self.functions[id];
-        let slots: Vec<Option<Argument>> = self.within(overload.scope, |this| {
+        let slots: Vec<Option<ResolvedArgument>> = self.within(overload.scope, |this| {
             let slots = overload.template_parameters.iter().map(|parameter| {
                 let slot = (parameter.default.is_none() && !parameter.is_pack)
                     .then(|| this.assumed_argument(parameter));
@@ -41,16 +41,16 @@ impl<'a> Context<'a> {
         Some((self.instantiate(id, slots)?, is_assumed))
     }
 
-    fn assumed_argument(&mut self, parameter: &'a TemplateParameter) -> Argument {
+    fn assumed_argument(&mut self, parameter: &'a TemplateParameter) -> ResolvedArgument {
         let name =
             parameter.name.map_or_else(String::new, |identifier| identifier.name.to_lowercase());
         let holds = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let ty = match &parameter.kind {
             TemplateParameterKind::Type if holds(&INDEX_WORDS) || name == "i" => {
-                return Argument::Type(Ty::INT);
+                return ResolvedArgument::Type(Ty::INT);
             }
-            TemplateParameterKind::Type => return Argument::Type(Ty::FLOAT),
-            TemplateParameterKind::Template => return Argument::Unknown,
+            TemplateParameterKind::Type => return ResolvedArgument::Type(Ty::FLOAT),
+            TemplateParameterKind::Template => return ResolvedArgument::Unknown,
             TemplateParameterKind::Value(ty) => self.resolve_type(ty).unqualified(),
         };
         let value = match self.types.kind(ty) {
@@ -61,6 +61,8 @@ impl<'a> Context<'a> {
             ),
             _ => None,
         };
-        value.map_or(Argument::Unknown, |value| Argument::Value(ty, Operand::Int(value)))
+        value.map_or(ResolvedArgument::Unknown, |value| {
+            ResolvedArgument::Value(ty, Operand::Int(value))
+        })
     }
 }

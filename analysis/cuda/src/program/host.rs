@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gpulint_ir::{Function, FunctionId};
 use gpulint_syntax::ast::{DeclarationKind, FunctionBody, FunctionKind, Specifiers};
-use gpulint_syntax::{Item, Name, name};
+use gpulint_syntax::{Item, Symbol, name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::{Linked, Linker};
@@ -49,13 +49,13 @@ pub fn may_run_on_host(specifiers: Specifiers) -> bool {
 }
 
 /// In a unit with no launch of its own, the functions that it only declares: any of them may launch.
-fn launchers_elsewhere(items: &[Item]) -> FxHashSet<Name> {
+fn launchers_elsewhere(items: &[Item]) -> FxHashSet<Symbol> {
     if items.iter().any(|item| item.is_kernel() || item.has_launch()) {
         return FxHashSet::default();
     }
     let (prototypes, definitions): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| item.is_prototype());
-    let mut names: FxHashSet<Name> =
+    let mut names: FxHashSet<Symbol> =
         prototypes.iter().flat_map(|item| item.declares()).copied().collect();
     for name in definitions.iter().flat_map(|item| item.declares()) {
         names.remove(name);
@@ -66,11 +66,11 @@ fn launchers_elsewhere(items: &[Item]) -> FxHashSet<Name> {
 /// Spreads each item's reach to the items that mention a name that it declares.
 fn reaches(items: &[Item]) -> Rc<[Reach]> {
     let elsewhere = launchers_elsewhere(items);
-    let kernels: FxHashSet<Name> = (items.iter().filter(|item| item.is_kernel()))
+    let kernels: FxHashSet<Symbol> = (items.iter().filter(|item| item.is_kernel()))
         .flat_map(|item| item.declares().iter().copied())
         .collect();
     let mut reaches = vec![Reach::Nothing; items.len()];
-    let mut users: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+    let mut users: FxHashMap<Symbol, Vec<usize>> = FxHashMap::default();
     let mut pending = Vec::new();
     for (position, item) in
         items.iter().enumerate().filter(|(_, item)| may_run_on_host(item.specifiers()))
@@ -232,7 +232,7 @@ impl<'a> Context<'a> {
                 }
             }
         }
-        let mut mentions: FxHashMap<Name, FxHashSet<usize>> = FxHashMap::default();
+        let mut mentions: FxHashMap<Symbol, FxHashSet<usize>> = FxHashMap::default();
         for candidate in &candidates {
             mentions.entry(self.functions[candidate.overload].name).or_default();
         }
@@ -324,7 +324,7 @@ impl<'a> Context<'a> {
     }
 
     /// The host methods of a class that have this name, or else all of them.
-    fn add_methods(&mut self, class: Ty, name: Option<Name>, overloads: &mut Vec<OverloadId>) {
+    fn add_methods(&mut self, class: Ty, name: Option<Symbol>, overloads: &mut Vec<OverloadId>) {
         let Some(class) = self.types.class(class) else { return };
         for member in self.member_declarations(class) {
             if let Some(function) = member.function()

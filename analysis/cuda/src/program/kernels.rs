@@ -5,27 +5,28 @@ use std::sync::{Mutex, PoisonError};
 
 use gpulint_ir::{BlockSize, Function, FunctionId, KernelAttributes, KernelSignature};
 use gpulint_syntax::ast::{AttributeKind, Expr, FunctionBody, Specifiers, TemplateArgument};
-use gpulint_syntax::{AnnotationKind, Name, parse_template_arguments};
+use gpulint_syntax::{AnnotationKind, Symbol, parse_template_arguments};
 use rustc_hash::FxHashSet;
 
 use super::link::{Linked, Linker};
-use crate::Kernel;
+use crate::SourceKernel;
 use crate::context::{Context, NO_SITE, Side};
 use crate::functions::OverloadId;
 use crate::names::{Entity, Found, ItemId, Owner};
 
 /// What the unit keeps of a [`Kernel`].
 #[derive(Clone, Copy)]
-pub struct Definition<'a> {
+pub struct KernelDefinition<'a> {
     pub overload: OverloadId,
     found: Found<'a>,
 }
 
 /// Parses `<float, 128>`. Instances refer to their syntax, so each text is kept, as names are.
 fn parsed_arguments(text: &str) -> Option<&'static [TemplateArgument]> {
-    static PARSED: Mutex<BTreeMap<Name, &'static [TemplateArgument]>> = Mutex::new(BTreeMap::new());
+    static PARSED: Mutex<BTreeMap<Symbol, &'static [TemplateArgument]>> =
+        Mutex::new(BTreeMap::new());
     let (key, mut parsed) =
-        (Name::new(text), PARSED.lock().unwrap_or_else(PoisonError::into_inner));
+        (Symbol::new(text), PARSED.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some(&known) = parsed.get(&key) {
         return Some(known);
     }
@@ -48,7 +49,7 @@ impl<'a> Context<'a> {
         Some(self.overload(Owner::Namespace(namespace), &found, function))
     }
 
-    pub fn kernel_definitions(&mut self) -> (Vec<Kernel>, Vec<Definition<'a>>) {
+    pub fn kernel_definitions(&mut self) -> (Vec<SourceKernel>, Vec<KernelDefinition<'a>>) {
         let items = self.index.unit.items.iter().enumerate().filter(|(_, item)| item.is_kernel());
         let mut kernels = Vec::new();
         for (position, _) in items {
@@ -63,14 +64,14 @@ impl<'a> Context<'a> {
         &mut self,
         position: usize,
         found: Found<'a>,
-    ) -> Option<(Kernel, Definition<'a>)> {
+    ) -> Option<(SourceKernel, KernelDefinition<'a>)> {
         let function = found.function().filter(|function| {
             function.specifiers.has(Specifiers::GLOBAL)
                 && matches!(function.body, FunctionBody::Block(_))
         })?;
         let (item, overload) = (&self.index.unit.items[position], self.namespace_overload(found)?);
         let name = function.name.last().name;
-        let kernel = Kernel {
+        let kernel = SourceKernel {
             name: name.as_str().into(),
             qualified_name: format!("{}{name}", self.scope_prefix(self.functions[overload].scope))
                 .into(),
@@ -81,10 +82,10 @@ impl<'a> Context<'a> {
 
             item: position,
         };
-        Some((kernel, Definition { overload, found }))
+        Some((kernel, KernelDefinition { overload, found }))
     }
 
-    pub fn declared_instances(&mut self, definition: Definition<'a>) -> Vec<FunctionId> {
+    pub fn declared_instances(&mut self, definition: KernelDefinition<'a>) -> Vec<FunctionId> {
         let overload = self.functions[definition.overload];
         if !overload.is_generic() {
             let special = definition

@@ -7,5 +7,5 @@ mod link;
 mod recursion;
 
 pub use host::{HostGraph, may_run_on_host};
-pub use kernels::Definition;
+pub use kernels::KernelDefinition;
 pub use link::Linked;

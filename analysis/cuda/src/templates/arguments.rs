@@ -13,24 +13,24 @@ use crate::names::Entity;
 use crate::types::{Kind, Ty, Types};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Argument {
+pub enum ResolvedArgument {
     Type(Ty),
     Value(Ty, Operand),
     Template(TemplateId),
     /// Functions among which the parameter's type has yet to choose.
     Overloads(Overloads),
-    Pack(Rc<[Argument]>),
+    Pack(Rc<[ResolvedArgument]>),
     /// A value that could not be worked out.
     Unknown,
     /// In a pattern, a value or template to deduce.
     Placeholder(u32),
     /// In a pattern, `pattern...`.
-    Expansion(Rc<Argument>),
+    Expansion(Rc<ResolvedArgument>),
     /// In a pattern, a value that tells nothing about the placeholders.
     Dependent,
 }
 
-impl Argument {
+impl ResolvedArgument {
     pub fn integer(value: i64) -> Self {
         Self::Value(Ty::INT, Operand::Int(value))
     }
@@ -89,7 +89,7 @@ impl Argument {
 }
 
 impl<'a> Context<'a> {
-    pub fn template_arguments(&mut self, list: &'a [TemplateArgument]) -> Vec<Argument> {
+    pub fn template_arguments(&mut self, list: &'a [TemplateArgument]) -> Vec<ResolvedArgument> {
         let mut arguments = Vec::with_capacity(list.len());
         for argument in list {
             let is_pack = match argument {
@@ -109,26 +109,30 @@ impl<'a> Context<'a> {
         arguments
     }
 
-    pub fn push_type_argument(&mut self, ty: &'a ast::Type, arguments: &mut Vec<Argument>) {
+    pub fn push_type_argument(
+        &mut self,
+        ty: &'a ast::TypeExpr,
+        arguments: &mut Vec<ResolvedArgument>,
+    ) {
         match ty.kind {
             TypeKind::Pack(_) => self.expand_arguments(arguments, |this| this.type_argument(ty)),
             _ => arguments.push(self.type_argument(ty)),
         }
     }
 
-    pub fn template_argument(&mut self, argument: &'a TemplateArgument) -> Argument {
+    pub fn template_argument(&mut self, argument: &'a TemplateArgument) -> ResolvedArgument {
         match argument {
             TemplateArgument::Type(ty) => self.type_argument(ty),
             TemplateArgument::Value(value) => self.value_argument(value),
             TemplateArgument::Ambiguous(ty, value) if let TypeKind::Named(path) = &ty.kind => {
                 // The path is resolved once only, or the work would double at each level.
                 match self.resolve_path(path) {
-                    Some(Entity::Type(ty)) => Argument::Type(ty),
-                    Some(Entity::Template(template)) => Argument::Template(template),
-                    Some(Entity::Placeholder(id)) => Argument::Placeholder(id),
-                    None => Argument::Type(self.unknown_type(path)),
+                    Some(Entity::Type(ty)) => ResolvedArgument::Type(ty),
+                    Some(Entity::Template(template)) => ResolvedArgument::Template(template),
+                    Some(Entity::Placeholder(id)) => ResolvedArgument::Placeholder(id),
+                    None => ResolvedArgument::Type(self.unknown_type(path)),
                     Some(Entity::Value(constant)) if let Some(bits) = constant.as_integer() => {
-                        Argument::Value(constant.ty.unqualified(), Operand::Int(bits))
+                        ResolvedArgument::Value(constant.ty.unqualified(), Operand::Int(bits))
                     }
                     Some(_) => self.value_argument(value),
                 }
@@ -141,10 +145,10 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the leading name of an ambiguous form is no value. An unknown name counts as a type.
-    pub fn reads_as_type(&mut self, ty: &'a ast::Type) -> bool {
+    pub fn reads_as_type(&mut self, ty: &'a ast::TypeExpr) -> bool {
         match &ty.kind {
             TypeKind::Named(path) => matches!(
-                self.attempt(|this| this.resolve_path(path)).0,
+                self.sfinae(|this| this.resolve_path(path)).0,
                 None | Some(Entity::Type(_) | Entity::Template(_))
             ),
             TypeKind::Function(signature) => {
@@ -161,44 +165,46 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn type_argument(&mut self, ty: &'a ast::Type) -> Argument {
+    fn type_argument(&mut self, ty: &'a ast::TypeExpr) -> ResolvedArgument {
         match &ty.kind {
             TypeKind::Pack(pattern) => return self.type_argument(pattern),
             TypeKind::Named(path) if path.last().arguments.is_none() => {
-                match self.attempt(|this| this.resolve_path(path)).0 {
-                    Some(Entity::Template(template)) => return Argument::Template(template),
-                    Some(Entity::Placeholder(id)) => return Argument::Placeholder(id),
+                match self.sfinae(|this| this.resolve_path(path)).0 {
+                    Some(Entity::Template(template)) => {
+                        return ResolvedArgument::Template(template);
+                    }
+                    Some(Entity::Placeholder(id)) => return ResolvedArgument::Placeholder(id),
                     _ => {}
                 }
             }
             _ => {}
         }
-        Argument::Type(self.resolve_type(ty))
+        ResolvedArgument::Type(self.resolve_type(ty))
     }
 
-    pub fn value_argument(&mut self, expression: &'a Expr) -> Argument {
+    pub fn value_argument(&mut self, expression: &'a Expr) -> ResolvedArgument {
         let is_pattern = self.scopes.is_pattern(self.scope);
         match &expression.kind {
             ExprKind::Pack(inner) | ExprKind::Paren(inner) => return self.value_argument(inner),
             ExprKind::Name(path) if is_pattern => match self.resolve_path(path) {
-                Some(Entity::Placeholder(id)) => return Argument::Placeholder(id),
+                Some(Entity::Placeholder(id)) => return ResolvedArgument::Placeholder(id),
                 Some(Entity::Value(_)) => {}
-                _ => return Argument::Dependent,
+                _ => return ResolvedArgument::Dependent,
             },
             ExprKind::Integer(literal) => {
                 let value = integer_literal(literal);
-                return Argument::Value(value.ty, value.operand());
+                return ResolvedArgument::Value(value.ty, value.operand());
             }
             ExprKind::Bool(_) | ExprKind::Char(_) => {}
             // Substitution checks such an argument once the placeholders are known.
-            _ if is_pattern => return Argument::Dependent,
+            _ if is_pattern => return ResolvedArgument::Dependent,
             _ => {}
         }
         self.scratch(|this| {
             let value = this.expression(expression);
             let value = this.single_function(value);
             if let ValueKind::Functions(overloads) = value.kind {
-                return Argument::Overloads(overloads);
+                return ResolvedArgument::Overloads(overloads);
             }
             let value = this.as_builtin(value);
             this.constant_argument(value)
@@ -206,28 +212,28 @@ impl<'a> Context<'a> {
     }
 
     /// Whether some part of an argument could not be worked out.
-    pub fn holds_unknown(&mut self, argument: &Argument) -> bool {
+    pub fn holds_unknown(&mut self, argument: &ResolvedArgument) -> bool {
         let parts = match argument {
-            Argument::Pack(elements) => elements.clone(),
-            Argument::Type(ty) => match self.types.kind(*ty) {
+            ResolvedArgument::Pack(elements) => elements.clone(),
+            ResolvedArgument::Type(ty) => match self.types.kind(*ty) {
                 Kind::Pointer(inner)
                 | Kind::Array(inner, _)
-                | Kind::Reference { target: inner, .. } => [Argument::Type(inner)].into(),
+                | Kind::Reference { target: inner, .. } => [ResolvedArgument::Type(inner)].into(),
                 Kind::Class(class) if let Some((_, own)) = &self.classes[class].template => {
                     own.clone()
                 }
                 kind => return matches!(kind, Kind::Unknown(_)),
             },
-            _ => return *argument == Argument::Unknown,
+            _ => return *argument == ResolvedArgument::Unknown,
         };
         self.bounded(|this| parts.iter().any(|part| this.holds_unknown(part))).unwrap_or(true)
     }
 
-    pub(super) fn constant_argument(&mut self, value: Value) -> Argument {
+    pub(super) fn constant_argument(&mut self, value: Value) -> ResolvedArgument {
         let value = self.loaded(&value);
         match self.evaluate(value).map(|value| (value.ty, value.kind)) {
-            Some((ty, ValueKind::Scalar(operand))) => Argument::Value(ty, operand),
-            _ => Argument::Unknown,
+            Some((ty, ValueKind::Scalar(operand))) => ResolvedArgument::Value(ty, operand),
+            _ => ResolvedArgument::Unknown,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The instance of a class template that is named without arguments, as in `Pair p(1, 2.0)`.
 
-use gpulint_syntax::ast::{DeclarationKind, FunctionKind, Parameter, TemplateParameter};
+use gpulint_syntax::ast::{DeclarationKind, FunctionKind, ParameterDeclaration, TemplateParameter};
 
-use super::{Argument, Deduction, TemplateId};
+use super::{Deduction, ResolvedArgument, TemplateId};
 use crate::context::Context;
 use crate::lower::Value;
 use crate::names::{Entity, Found};
@@ -26,7 +26,7 @@ impl<'a> Context<'a> {
         let functions = members.filter_map(|member| Found::new(primary.scope, member).function());
         let constructors = functions.filter(|function| function.kind == FunctionKind::Constructor);
         let lists = constructors.map(|function| function.signature.parameters.as_slice());
-        let takes_all = |list: &&[Parameter]| {
+        let takes_all = |list: &&[ParameterDeclaration]| {
             list.len() >= values.len() || list.iter().any(|parameter| parameter.is_pack)
         };
         // Without a constructor, only default arguments can make an instance.
@@ -39,12 +39,12 @@ impl<'a> Context<'a> {
                 if arguments.is_empty() && !may_deduce_nothing {
                     return None;
                 }
-                match this.instantiate_template(id, Argument::spliced(&arguments))? {
+                match this.instantiate_template(id, ResolvedArgument::spliced(&arguments))? {
                     Entity::Type(ty) => Some(ty),
                     _ => None,
                 }
             };
-            self.attempt(|this| this.within(primary.scope, instantiate)).0
+            self.sfinae(|this| this.within(primary.scope, instantiate)).0
         })
     }
 
@@ -52,16 +52,16 @@ impl<'a> Context<'a> {
     fn deduce_from_constructor(
         &mut self,
         template_parameters: &'a [TemplateParameter],
-        parameters: &'a [Parameter],
+        parameters: &'a [ParameterDeclaration],
         values: &[Value],
-    ) -> Option<Vec<Argument>> {
+    ) -> Option<Vec<ResolvedArgument>> {
         let first_placeholder = self.bind_placeholders(template_parameters);
         let mut deduction = Deduction::new(first_placeholder, template_parameters);
         for (position, parameter) in parameters.iter().enumerate().take(values.len()) {
             let mut patterns = Vec::new();
             self.push_parameter_types(parameter, &mut patterns);
             let fits = match patterns.first()? {
-                Argument::Expansion(pattern) => {
+                ResolvedArgument::Expansion(pattern) => {
                     let pattern = pattern.as_type()?;
                     self.match_each(
                         &mut deduction,

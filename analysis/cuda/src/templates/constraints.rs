@@ -2,7 +2,7 @@
 
 use gpulint_syntax::ast::{self, Attribute, AttributeKind, Expr, TemplateParameterKind, TypeKind};
 
-use super::{Argument, TemplateId};
+use super::{ResolvedArgument, TemplateId};
 use crate::context::Context;
 use crate::names::Entity;
 
@@ -16,12 +16,12 @@ pub fn constraints(attributes: &[Attribute]) -> impl Iterator<Item = &Expr> {
 impl<'a> Context<'a> {
     pub fn meets_constraints(&mut self, attributes: &'a [Attribute]) -> bool {
         constraints(attributes)
-            .all(|condition| self.attempt(|this| this.constant_integer(condition)).0 != Some(0))
+            .all(|condition| self.sfinae(|this| this.constant_integer(condition)).0 != Some(0))
     }
 
     /// The concept of a type parameter such as `Small T`, which is parsed as a value parameter.
     pub fn concept_of(&mut self, kind: &'a TemplateParameterKind) -> Option<TemplateId> {
-        let TemplateParameterKind::Value(ast::Type { kind: TypeKind::Named(path), .. }) = kind
+        let TemplateParameterKind::Value(ast::TypeExpr { kind: TypeKind::Named(path), .. }) = kind
         else {
             return None;
         };
@@ -31,8 +31,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn meets_concept(&mut self, concept: TemplateId, argument: Argument) -> bool {
-        let (holds, _) = self.attempt(|this| this.instantiate_template(concept, vec![argument]));
+    pub fn meets_concept(&mut self, concept: TemplateId, argument: ResolvedArgument) -> bool {
+        let (holds, _) = self.sfinae(|this| this.instantiate_template(concept, vec![argument]));
         !matches!(holds, Some(Entity::Value(value)) if value.as_integer() == Some(0))
     }
 }

@@ -6,7 +6,7 @@
 use gpulint_ir::Operand;
 use gpulint_syntax::ast::TemplateParameter;
 
-use super::Argument;
+use super::ResolvedArgument;
 use crate::context::Context;
 use crate::lower::{Element, Value, ValueKind};
 use crate::types::{AUTO_PLACEHOLDER, Kind, Length, Ty};
@@ -14,7 +14,7 @@ use crate::types::{AUTO_PLACEHOLDER, Kind, Length, Ty};
 /// The arguments found so far for the placeholders from `first` on.
 pub struct Deduction {
     first: u32,
-    pub slots: Vec<Option<Argument>>,
+    pub slots: Vec<Option<ResolvedArgument>>,
     /// Slots that were written out, which deduction leaves alone.
     is_given: Vec<bool>,
     packs: Vec<usize>,
@@ -30,7 +30,7 @@ impl Deduction {
     pub fn with_given(
         first: u32,
         parameters: &[TemplateParameter],
-        slots: Vec<Option<Argument>>,
+        slots: Vec<Option<ResolvedArgument>>,
     ) -> Self {
         let is_given = slots.iter().map(Option::is_some).collect();
         let packs = (0..parameters.len()).filter(|&slot| parameters[slot].is_pack).collect();
@@ -48,14 +48,14 @@ impl Deduction {
 }
 
 impl Context<'_> {
-    fn record(&self, deduction: &mut Deduction, placeholder: u32, found: Argument) -> bool {
+    fn record(&self, deduction: &mut Deduction, placeholder: u32, found: ResolvedArgument) -> bool {
         let Some(slot) = deduction.slot(placeholder) else { return true };
-        let is_unknown = |argument: &Argument| {
+        let is_unknown = |argument: &ResolvedArgument| {
             matches!(argument.as_type().map(|ty| self.types.kind(ty)), Some(Kind::Unknown(_)))
         };
         match &deduction.slots[slot] {
             _ if deduction.is_given[slot] => true,
-            Some(Argument::Pack(_)) => true,
+            Some(ResolvedArgument::Pack(_)) => true,
             Some(earlier) if !is_unknown(earlier) => {
                 earlier.agrees_with(&found) || is_unknown(&found)
             }
@@ -77,7 +77,7 @@ impl Context<'_> {
                 rest.is_const &= !pattern.is_const;
                 rest.is_volatile &= !pattern.is_volatile;
                 (deduction.allows_derived || ty.is_as_qualified_as(pattern))
-                    && self.record(deduction, id, Argument::Type(rest))
+                    && self.record(deduction, id, ResolvedArgument::Type(rest))
             }
             (Kind::Pointer(pattern), Kind::Pointer(target)) => {
                 self.match_type(deduction, pattern, target)
@@ -88,11 +88,11 @@ impl Context<'_> {
             (Kind::Array(inner, expected), Kind::Array(element, length)) => {
                 let fits = match (expected, length) {
                     (Length::Placeholder(id), Length::Known(length)) => {
-                        let length = Argument::Value(Ty::SIZE, Operand::Int(length as i64));
+                        let length = ResolvedArgument::Value(Ty::SIZE, Operand::Int(length as i64));
                         self.record(deduction, id, length)
                     }
                     (Length::Placeholder(id), Length::Placeholder(other)) => {
-                        self.record(deduction, id, Argument::Placeholder(other))
+                        self.record(deduction, id, ResolvedArgument::Placeholder(other))
                     }
                     _ => expected == length || expected == Length::Unknown,
                 };
@@ -110,7 +110,7 @@ impl Context<'_> {
             (Kind::Specialization(head, patterns), Kind::Class(class)) => {
                 if let Some((template, arguments)) = self.classes[class].template.clone() {
                     let before = deduction.slots.clone();
-                    if self.match_argument(deduction, &head, &Argument::Template(template))
+                    if self.match_argument(deduction, &head, &ResolvedArgument::Template(template))
                         && self.match_list(deduction, &patterns, &arguments)
                     {
                         return true;
@@ -136,13 +136,13 @@ impl Context<'_> {
     fn match_argument(
         &mut self,
         deduction: &mut Deduction,
-        pattern: &Argument,
-        argument: &Argument,
+        pattern: &ResolvedArgument,
+        argument: &ResolvedArgument,
     ) -> bool {
         match (pattern, argument) {
-            (Argument::Dependent | Argument::Type(Ty::DEPENDENT), _) => true,
-            (Argument::Placeholder(id), _) => self.record(deduction, *id, argument.clone()),
-            (Argument::Type(pattern), Argument::Type(ty)) => {
+            (ResolvedArgument::Dependent | ResolvedArgument::Type(Ty::DEPENDENT), _) => true,
+            (ResolvedArgument::Placeholder(id), _) => self.record(deduction, *id, argument.clone()),
+            (ResolvedArgument::Type(pattern), ResolvedArgument::Type(ty)) => {
                 self.bounded(|this| this.match_type(deduction, *pattern, *ty)) == Some(true)
             }
             _ => pattern.agrees_with(argument),
@@ -153,15 +153,15 @@ impl Context<'_> {
     pub fn match_list(
         &mut self,
         deduction: &mut Deduction,
-        patterns: &[Argument],
-        arguments: &[Argument],
+        patterns: &[ResolvedArgument],
+        arguments: &[ResolvedArgument],
     ) -> bool {
         for (position, pattern) in patterns.iter().enumerate() {
-            if let Argument::Expansion(pattern) = pattern {
+            if let ResolvedArgument::Expansion(pattern) = pattern {
                 let rest = arguments.get(position..).unwrap_or_default();
                 return self.match_each(deduction, rest, |this, deduction, argument| {
                     let element = match argument {
-                        Argument::Expansion(inner) => inner,
+                        ResolvedArgument::Expansion(inner) => inner,
                         _ => argument,
                     };
                     this.match_argument(deduction, pattern, element)
@@ -193,7 +193,7 @@ impl Context<'_> {
             }
         }
         for (slot, pack) in gathered.into_iter().filter(|(_, pack)| !pack.is_empty()) {
-            deduction.slots[slot] = Some(Argument::Pack(pack.into()));
+            deduction.slots[slot] = Some(ResolvedArgument::Pack(pack.into()));
         }
         true
     }
@@ -239,7 +239,7 @@ impl Context<'_> {
     ) -> bool {
         let array = self.types.referent(pattern).and_then(|target| self.types.element(target));
         if let Some((_, Length::Placeholder(id))) = array {
-            self.record(deduction, id, Argument::integer(elements.len() as i64));
+            self.record(deduction, id, ResolvedArgument::integer(elements.len() as i64));
         }
         let element = array.map(|(element, _)| element).or_else(|| self.list_element(pattern));
         element.is_none_or(|element| {
@@ -254,7 +254,7 @@ impl Context<'_> {
         }
         let mut deduction = Deduction::of_auto();
         self.match_call(&mut deduction, declared, value);
-        let deduced = deduction.slots[0].as_ref().and_then(Argument::as_type);
+        let deduced = deduction.slots[0].as_ref().and_then(ResolvedArgument::as_type);
         self.replace_auto(declared, deduced.unwrap_or(Ty::UNKNOWN))
     }
 

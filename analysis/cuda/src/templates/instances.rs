@@ -4,11 +4,11 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use gpulint_ir::index_type;
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{DeclarationKind, TemplateParameter};
 use rustc_hash::FxHashMap;
 
-use super::Argument;
+use super::ResolvedArgument;
 use super::specializations::Specialization;
 use crate::context::Context;
 use crate::names::{Entity, Found};
@@ -20,7 +20,7 @@ index_type!(pub TemplateId);
 const MAX_ARGUMENTS: usize = 1024;
 
 pub struct Template<'a> {
-    pub name: Name,
+    pub name: Symbol,
     pub primary: Found<'a>,
     /// The parameter lists of its other declarations, which may hold the defaults.
     defaults: Vec<&'a [TemplateParameter]>,
@@ -33,7 +33,7 @@ pub struct Template<'a> {
 pub struct Templates<'a> {
     all: Vec<Template<'a>>,
     /// By the arguments as written and as completed: the entity, and whether it was free of errors.
-    instances: FxHashMap<(TemplateId, Vec<Argument>), (Option<Entity>, bool)>,
+    instances: FxHashMap<(TemplateId, Vec<ResolvedArgument>), (Option<Entity>, bool)>,
     placeholders: u32,
 }
 
@@ -62,7 +62,7 @@ impl IndexMut<TemplateId> for Templates<'_> {
 impl<'a> Context<'a> {
     pub fn declare_template(
         &mut self,
-        name: Name,
+        name: Symbol,
         primary: Found<'a>,
         all: &[Found<'a>],
     ) -> TemplateId {
@@ -77,7 +77,7 @@ impl<'a> Context<'a> {
     pub fn instantiate_template(
         &mut self,
         id: TemplateId,
-        arguments: Vec<Argument>,
+        arguments: Vec<ResolvedArgument>,
     ) -> Option<Entity> {
         if arguments.len() > MAX_ARGUMENTS || !self.spend(arguments.len() as u64) {
             return None;
@@ -88,35 +88,38 @@ impl<'a> Context<'a> {
             None => {
                 self.templates.instances.insert(key.clone(), (None, true));
                 let scope = self.templates[id].primary.scope;
-                let made = self.within(scope, |this| this.attempt(|this| this.make(id, &key.1)));
+                let made = self.within(scope, |this| this.sfinae(|this| this.make(id, &key.1)));
                 self.templates.instances.insert(key, made.clone());
                 made
             }
         };
-        self.errors += u32::from(!is_valid);
+        self.ill_formed += u32::from(!is_valid);
         entity
     }
 
-    fn make(&mut self, id: TemplateId, arguments: &[Argument]) -> Option<Entity> {
+    fn make(&mut self, id: TemplateId, arguments: &[ResolvedArgument]) -> Option<Entity> {
         let Template { name, primary, .. } = self.templates[id];
         let is_dependent = arguments.iter().any(|argument| argument.is_dependent(&self.types));
         let single = primary.parameters?.iter().take_while(|parameter| !parameter.is_pack).count();
-        let has_expansion =
-            arguments.iter().take(single).any(|each| matches!(each, Argument::Expansion(_)));
+        let has_expansion = arguments
+            .iter()
+            .take(single)
+            .any(|each| matches!(each, ResolvedArgument::Expansion(_)));
         match primary.kind {
             DeclarationKind::Alias(alias) if !has_expansion => {
                 self.complete(id, arguments)?;
                 return Some(Entity::Type(self.resolve_alias(alias)));
             }
             DeclarationKind::Class(_) if is_dependent => {
-                let kind = Kind::Specialization(Argument::Template(id).into(), arguments.into());
+                let kind =
+                    Kind::Specialization(ResolvedArgument::Template(id).into(), arguments.into());
                 return Some(Entity::Type(self.types.intern(kind)));
             }
             _ if is_dependent => return Some(Entity::Type(Ty::DEPENDENT)),
             _ => {}
         }
-        let complete = Argument::spliced(&self.complete(id, arguments)?);
-        if complete.contains(&Argument::Unknown) {
+        let complete = ResolvedArgument::spliced(&self.complete(id, arguments)?);
+        if complete.contains(&ResolvedArgument::Unknown) {
             return None;
         }
         if complete != arguments {
@@ -136,13 +139,13 @@ impl<'a> Context<'a> {
     pub(super) fn complete(
         &mut self,
         id: TemplateId,
-        arguments: &[Argument],
-    ) -> Option<Vec<Argument>> {
+        arguments: &[ResolvedArgument],
+    ) -> Option<Vec<ResolvedArgument>> {
         let parameters = self.templates[id].primary.parameters?;
         let defaults = self.templates[id].defaults.clone();
-        let complete = Argument::distribute(parameters, arguments)
+        let complete = ResolvedArgument::distribute(parameters, arguments)
             .and_then(|slots| self.bind_parameters(parameters, &defaults, &slots));
-        self.errors += u32::from(complete.is_none());
+        self.ill_formed += u32::from(complete.is_none());
         complete
     }
 }

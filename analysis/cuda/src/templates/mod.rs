@@ -11,7 +11,7 @@ mod packs;
 mod parameters;
 mod specializations;
 
-pub use arguments::Argument;
+pub use arguments::ResolvedArgument;
 pub use constraints::constraints;
 pub use deduction::Deduction;
 pub use instances::{TemplateId, Templates};

@@ -1,9 +1,9 @@
 //! Pack expansions. The pattern is read once for each element, while lookup gives that element of
 //! any pack that it finds.
 
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 
-use super::Argument;
+use super::ResolvedArgument;
 use crate::context::Context;
 use crate::names::Entity;
 
@@ -33,7 +33,7 @@ impl Context<'_> {
     pub fn expansions<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Vec<Expansion> {
         let length = self.for_element(Expansion::default(), |this| {
             // Only reading the pattern shows its packs, and they may be empty.
-            this.attempt(|this| this.scratch(read));
+            this.sfinae(|this| this.scratch(read));
             this.expansion?.length
         });
         let positions = 0..length.unwrap_or(1);
@@ -56,20 +56,20 @@ impl Context<'_> {
     /// Expands a pattern into a list of arguments. One that holds placeholders stays an expansion.
     pub fn expand_arguments(
         &mut self,
-        arguments: &mut Vec<Argument>,
-        mut read: impl FnMut(&mut Self) -> Argument,
+        arguments: &mut Vec<ResolvedArgument>,
+        mut read: impl FnMut(&mut Self) -> ResolvedArgument,
     ) {
         arguments.extend(self.expand(|this| {
             let element = read(this);
             let is_open = this.expansion.is_some_and(|it| it.is_open || it.length.is_none());
             match is_open && element.is_dependent(&this.types) {
-                true => Argument::Expansion(element.into()),
+                true => ResolvedArgument::Expansion(element.into()),
                 false => element,
             }
         }));
     }
 
-    pub fn pack_length(&mut self, name: Name) -> Option<usize> {
+    pub fn pack_length(&mut self, name: Symbol) -> Option<usize> {
         match self.lookup_whole(name)? {
             Entity::Pack(elements) => Some(elements.len()),
             _ => None,

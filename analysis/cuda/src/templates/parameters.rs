@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gpulint_syntax::ast::{self, TemplateParameter, TemplateParameterKind};
 
-use super::Argument;
+use super::ResolvedArgument;
 use crate::context::Context;
 use crate::lower::Value;
 use crate::names::Entity;
@@ -17,13 +17,13 @@ impl<'a> Context<'a> {
         &mut self,
         parameters: &'a [TemplateParameter],
         defaults: &[&'a [TemplateParameter]],
-        slots: &[Option<Argument>],
-    ) -> Option<Vec<Argument>> {
+        slots: &[Option<ResolvedArgument>],
+    ) -> Option<Vec<ResolvedArgument>> {
         let mut arguments = Vec::with_capacity(parameters.len());
         for (position, parameter) in parameters.iter().enumerate() {
             let argument = match slots.get(position) {
                 Some(Some(argument)) => argument.clone(),
-                _ if parameter.is_pack => Argument::Pack(Rc::default()),
+                _ if parameter.is_pack => ResolvedArgument::Pack(Rc::default()),
                 _ => {
                     let mut lists = std::iter::once(&parameters).chain(defaults);
                     let default = lists.find_map(|list| list.get(position)?.default.as_ref())?;
@@ -38,44 +38,64 @@ impl<'a> Context<'a> {
     }
 
     /// Converts an argument to the sort and type of its parameter.
-    fn fit(&mut self, argument: Argument, kind: &'a TemplateParameterKind) -> Option<Argument> {
+    fn fit(
+        &mut self,
+        argument: ResolvedArgument,
+        kind: &'a TemplateParameterKind,
+    ) -> Option<ResolvedArgument> {
         match (argument, kind) {
-            (Argument::Pack(elements), _) => {
+            (ResolvedArgument::Pack(elements), _) => {
                 let elements = elements.iter().map(|element| self.fit(element.clone(), kind));
-                elements.collect::<Option<_>>().map(Argument::Pack)
+                elements.collect::<Option<_>>().map(ResolvedArgument::Pack)
             }
             (argument, _) if argument.is_dependent(&self.types) => Some(argument),
-            (Argument::Type(ty), TemplateParameterKind::Type) => Some(Argument::Type(ty)),
-            (argument @ Argument::Type(_), _) if let Some(concept) = self.concept_of(kind) => {
+            (ResolvedArgument::Type(ty), TemplateParameterKind::Type) => {
+                Some(ResolvedArgument::Type(ty))
+            }
+            (argument @ ResolvedArgument::Type(_), _)
+                if let Some(concept) = self.concept_of(kind) =>
+            {
                 self.meets_concept(concept, argument.clone()).then_some(argument)
             }
-            (Argument::Unknown, TemplateParameterKind::Type) => Some(Argument::Type(Ty::UNKNOWN)),
-            (Argument::Type(ty), _) if self.types.is_unknown(ty) => Some(Argument::Unknown),
-            (Argument::Type(ty), TemplateParameterKind::Template) => {
-                Some(Argument::Template(self.classes[self.types.class(ty)?].template.as_ref()?.0))
+            (ResolvedArgument::Unknown, TemplateParameterKind::Type) => {
+                Some(ResolvedArgument::Type(Ty::UNKNOWN))
             }
-            (argument @ Argument::Template(_), TemplateParameterKind::Template) => Some(argument),
-            (Argument::Unknown, _) => Some(Argument::Unknown),
+            (ResolvedArgument::Type(ty), _) if self.types.is_unknown(ty) => {
+                Some(ResolvedArgument::Unknown)
+            }
+            (ResolvedArgument::Type(ty), TemplateParameterKind::Template) => {
+                Some(ResolvedArgument::Template(
+                    self.classes[self.types.class(ty)?].template.as_ref()?.0,
+                ))
+            }
+            (argument @ ResolvedArgument::Template(_), TemplateParameterKind::Template) => {
+                Some(argument)
+            }
+            (ResolvedArgument::Unknown, _) => Some(ResolvedArgument::Unknown),
             (argument, TemplateParameterKind::Value(ty)) => self.fit_value(argument, ty),
             _ => None,
         }
     }
 
-    fn fit_value(&mut self, argument: Argument, ty: &'a ast::Type) -> Option<Argument> {
+    fn fit_value(
+        &mut self,
+        argument: ResolvedArgument,
+        ty: &'a ast::TypeExpr,
+    ) -> Option<ResolvedArgument> {
         let value = match argument {
-            Argument::Value(ty, operand) => Value::scalar(ty, operand),
-            Argument::Overloads(overloads) => Value::functions(overloads),
+            ResolvedArgument::Value(ty, operand) => Value::scalar(ty, operand),
+            ResolvedArgument::Overloads(overloads) => Value::functions(overloads),
             // `Constant<4>()` reads as a function type too.
-            Argument::Type(ty) => Value::empty(self.types.signature(ty)?.0),
+            ResolvedArgument::Type(ty) => Value::empty(self.types.signature(ty)?.0),
             _ => return None,
         };
         let ty = self.resolve_type(ty);
         if value.ty == ty.unqualified() && value.is_constant() {
-            return Some(Argument::Value(value.ty, value.operand()));
+            return Some(ResolvedArgument::Value(value.ty, value.operand()));
         }
         if ty.is_integer() && !ty.is(Ty::BOOL) && value.as_integer().is_some() {
             let converted = self.scalar(ty.unqualified(), value.operand());
-            return Some(Argument::Value(converted.ty, converted.operand()));
+            return Some(ResolvedArgument::Value(converted.ty, converted.operand()));
         }
         Some(self.scratch(|this| {
             if this.types.is_unknown(ty) {
@@ -87,7 +107,7 @@ impl<'a> Context<'a> {
         }))
     }
 
-    pub fn bind_argument(&mut self, parameter: &TemplateParameter, argument: &Argument) {
+    pub fn bind_argument(&mut self, parameter: &TemplateParameter, argument: &ResolvedArgument) {
         if let Some(identifier) = parameter.name {
             self.bind(identifier.name, self.argument_entity(argument));
             self.scopes.mark_template(self.scope);
@@ -97,18 +117,22 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn argument_entity(&self, argument: &Argument) -> Entity {
+    fn argument_entity(&self, argument: &ResolvedArgument) -> Entity {
         match argument {
-            Argument::Type(ty) => Entity::Type(*ty),
-            Argument::Value(ty, operand) => Entity::Value(Value::scalar(*ty, *operand)),
-            Argument::Template(template) => Entity::Template(*template),
-            Argument::Pack(elements) => {
+            ResolvedArgument::Type(ty) => Entity::Type(*ty),
+            ResolvedArgument::Value(ty, operand) => Entity::Value(Value::scalar(*ty, *operand)),
+            ResolvedArgument::Template(template) => Entity::Template(*template),
+            ResolvedArgument::Pack(elements) => {
                 Entity::Pack(elements.iter().map(|element| self.argument_entity(element)).collect())
             }
-            Argument::Placeholder(id) => Entity::Placeholder(*id),
-            Argument::Expansion(pattern) => Entity::Expansion(self.argument_entity(pattern).into()),
-            Argument::Dependent => Entity::Type(Ty::DEPENDENT),
-            Argument::Overloads(_) | Argument::Unknown => Entity::Value(Value::unevaluated()),
+            ResolvedArgument::Placeholder(id) => Entity::Placeholder(*id),
+            ResolvedArgument::Expansion(pattern) => {
+                Entity::Expansion(self.argument_entity(pattern).into())
+            }
+            ResolvedArgument::Dependent => Entity::Type(Ty::DEPENDENT),
+            ResolvedArgument::Overloads(_) | ResolvedArgument::Unknown => {
+                Entity::Value(Value::unevaluated())
+            }
         }
     }
 
@@ -119,11 +143,12 @@ impl<'a> Context<'a> {
             let is_type = parameter.kind == TemplateParameterKind::Type
                 || self.concept_of(&parameter.kind).is_some();
             let mut argument = match is_type {
-                true => Argument::Type(self.types.intern(Kind::Placeholder(id))),
-                false => Argument::Placeholder(id),
+                true => ResolvedArgument::Type(self.types.intern(Kind::Placeholder(id))),
+                false => ResolvedArgument::Placeholder(id),
             };
             if parameter.is_pack {
-                argument = Argument::Pack([Argument::Expansion(argument.into())].into());
+                argument =
+                    ResolvedArgument::Pack([ResolvedArgument::Expansion(argument.into())].into());
             }
             self.bind_argument(parameter, &argument);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gpulint_syntax::ast::{DeclarationKind, TemplateArgument, TemplateParameter};
 
-use super::{Argument, Deduction, TemplateId};
+use super::{Deduction, ResolvedArgument, TemplateId};
 use crate::context::Context;
 use crate::names::Found;
 
@@ -13,7 +13,7 @@ pub(super) struct Specialization<'a> {
     parameters: &'a [TemplateParameter],
     written: &'a [TemplateArgument],
     first_placeholder: u32,
-    pattern: Vec<Argument>,
+    pattern: Vec<ResolvedArgument>,
 }
 
 impl<'a> Context<'a> {
@@ -21,13 +21,13 @@ impl<'a> Context<'a> {
     pub fn select(
         &mut self,
         id: TemplateId,
-        arguments: &[Argument],
-    ) -> Option<(Found<'a>, Vec<Argument>)> {
-        let mut best: Option<(&Specialization, Found, Vec<Argument>)> = None;
+        arguments: &[ResolvedArgument],
+    ) -> Option<(Found<'a>, Vec<ResolvedArgument>)> {
+        let mut best: Option<(&Specialization, Found, Vec<ResolvedArgument>)> = None;
         let specializations = self.specializations(id);
         for candidate in specializations.iter() {
             if let Some((found, bound)) = self.try_specialization(id, candidate, arguments)
-                && best.as_ref().is_none_or(|(best, ..)| self.is_narrower(candidate, best))
+                && best.as_ref().is_none_or(|(best, ..)| self.is_more_specialized(candidate, best))
             {
                 best = Some((candidate, found, bound));
             }
@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
         }
         let primary = self.templates[id].primary;
         self.within(primary.scope, |this| {
-            let bound = this.attempt(|this| this.complete(id, arguments)).0?;
+            let bound = this.sfinae(|this| this.complete(id, arguments)).0?;
             Some((Found { scope: this.scope, ..primary }, bound))
         })
     }
@@ -52,7 +52,7 @@ impl<'a> Context<'a> {
             let written = found.path()?.last().arguments.as_ref()?;
             self.within(found.scope, |this| {
                 let first_placeholder = this.bind_placeholders(parameters);
-                let (pattern, _) = this.attempt(|this| this.template_arguments(written));
+                let (pattern, _) = this.sfinae(|this| this.template_arguments(written));
                 Some(Specialization { found, parameters, written, first_placeholder, pattern })
             })
         });
@@ -64,13 +64,13 @@ impl<'a> Context<'a> {
         &mut self,
         id: TemplateId,
         candidate: &Specialization<'a>,
-        arguments: &[Argument],
-    ) -> Option<(Found<'a>, Vec<Argument>)> {
+        arguments: &[ResolvedArgument],
+    ) -> Option<(Found<'a>, Vec<ResolvedArgument>)> {
         let mut deduction = Deduction::new(candidate.first_placeholder, candidate.parameters);
         if !self.match_list(&mut deduction, &candidate.pattern, arguments) {
             return None;
         }
-        let (matched, is_valid) = self.attempt(|this| {
+        let (matched, is_valid) = self.sfinae(|this| {
             this.within(candidate.found.scope, |this| {
                 let bound = this.bind_parameters(candidate.parameters, &[], &deduction.slots)?;
                 let found = Found { scope: this.scope, ..candidate.found };
@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
                 }
                 let written = this.template_arguments(candidate.written);
                 this.scope = this.templates[id].primary.scope;
-                let substituted = Argument::spliced(&this.complete(id, &written)?);
+                let substituted = ResolvedArgument::spliced(&this.complete(id, &written)?);
                 (substituted == arguments).then_some((found, bound))
             })
         });
@@ -87,7 +87,7 @@ impl<'a> Context<'a> {
     }
 
     /// Partial ordering of partial specialisations.
-    fn is_narrower(&mut self, candidate: &Specialization, best: &Specialization) -> bool {
+    fn is_more_specialized(&mut self, candidate: &Specialization, best: &Specialization) -> bool {
         let mut covers = |general: &Specialization, special: &Specialization| {
             let mut deduction = Deduction::new(general.first_placeholder, general.parameters);
             self.match_list(&mut deduction, &general.pattern, &special.pattern)

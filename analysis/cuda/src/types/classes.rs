@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gpulint_ir::index_type;
 use gpulint_syntax::ast::{self, DeclarationKind, FunctionBody, FunctionKind, TokenRange};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
@@ -15,18 +15,18 @@ use crate::context::Context;
 use crate::functions::OverloadId;
 use crate::lower::Closure;
 use crate::names::{Entity, Found, Owner, Scope, ScopeKind};
-use crate::templates::{Argument, TemplateId};
+use crate::templates::{ResolvedArgument, TemplateId};
 
 index_type!(pub ClassId);
 
-pub struct Class<'a> {
+pub struct ClassInfo<'a> {
     /// Empty if it has none.
-    pub name: Name,
+    pub name: Symbol,
     pub ty: Ty,
     /// The scope of its declaration, without template parameters.
     pub outer: Scope,
     /// For an instance of a template, all its arguments with packs spliced in.
-    pub template: Option<(TemplateId, Rc<[Argument]>)>,
+    pub template: Option<(TemplateId, Rc<[ResolvedArgument]>)>,
     pub closure: Option<Rc<Closure>>,
     /// `None` until it is asked for.
     pub needs_destruction: Option<bool>,
@@ -34,30 +34,30 @@ pub struct Class<'a> {
     pub(super) alias_align: u32,
     pub(super) layout: Option<Rc<Layout<'a>>>,
     /// `None` until it is asked for.
-    definition: Option<Option<Definition<'a>>>,
+    definition: Option<Option<ClassDefinition<'a>>>,
     bases: Option<Rc<[Ty]>>,
     constructors: Option<Rc<[OverloadId]>>,
 }
 
 #[derive(Clone)]
-pub struct Definition<'a> {
+pub struct ClassDefinition<'a> {
     pub syntax: &'a ast::Class,
     /// The scope of its members.
     pub scope: Scope,
     /// The values of the parameters of the template or specialisation that defines it.
-    pub arguments: Rc<[Argument]>,
+    pub arguments: Rc<[ResolvedArgument]>,
 }
 
 #[derive(Default)]
 pub struct Classes<'a> {
-    all: Vec<Class<'a>>,
+    all: Vec<ClassInfo<'a>>,
     declared: FxHashMap<(Scope, TokenRange), Ty>,
 }
 
 impl<'a> Index<ClassId> for Classes<'a> {
-    type Output = Class<'a>;
+    type Output = ClassInfo<'a>;
 
-    fn index(&self, id: ClassId) -> &Class<'a> {
+    fn index(&self, id: ClassId) -> &ClassInfo<'a> {
         &self.all[id.index()]
     }
 }
@@ -69,9 +69,9 @@ impl IndexMut<ClassId> for Classes<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new_class(&mut self, name: Name, outer: Scope) -> ClassId {
+    pub fn new_class(&mut self, name: Symbol, outer: Scope) -> ClassId {
         let id = ClassId::new(self.classes.all.len());
-        self.classes.all.push(Class {
+        self.classes.all.push(ClassInfo {
             name,
             ty: self.types.intern(Kind::Class(id)),
             outer,
@@ -105,14 +105,15 @@ impl<'a> Context<'a> {
         id: ClassId,
         syntax: &'a ast::Class,
         scope: Scope,
-        arguments: Rc<[Argument]>,
+        arguments: Rc<[ResolvedArgument]>,
     ) {
         let scope = self.scopes.push(scope, ScopeKind::Class(id));
-        let definition = syntax.members.as_ref().map(|_| Definition { syntax, scope, arguments });
+        let definition =
+            syntax.members.as_ref().map(|_| ClassDefinition { syntax, scope, arguments });
         self.classes[id].definition = Some(definition);
     }
 
-    pub fn class_definition(&mut self, id: ClassId) -> Option<Definition<'a>> {
+    pub fn class_definition(&mut self, id: ClassId) -> Option<ClassDefinition<'a>> {
         if self.classes[id].definition.is_none() {
             self.classes[id].definition = Some(None);
             let (template, arguments) = self.classes[id].template.clone()?;
@@ -128,9 +129,11 @@ impl<'a> Context<'a> {
         &mut self,
         id: ClassId,
     ) -> impl Iterator<Item = Found<'a>> + use<'a> {
-        self.class_definition(id).into_iter().flat_map(|Definition { syntax, scope, .. }| {
-            syntax.members.iter().flatten().map(move |member| Found::new(scope, member))
-        })
+        self.class_definition(id).into_iter().flat_map(
+            |ClassDefinition { syntax, scope, .. }| {
+                syntax.members.iter().flatten().map(move |member| Found::new(scope, member))
+            },
+        )
     }
 
     pub fn is_union(&mut self, id: ClassId) -> bool {
@@ -143,11 +146,11 @@ impl<'a> Context<'a> {
             return bases.clone();
         }
         self.classes[id].bases = Some(Rc::default());
-        let Some(Definition { syntax, scope, .. }) = self.class_definition(id) else {
+        let Some(ClassDefinition { syntax, scope, .. }) = self.class_definition(id) else {
             return Rc::default();
         };
         let (mut bases, _) = self.within(self.scopes.parent(scope), |this| {
-            this.attempt(|this| this.resolve_types(&syntax.bases))
+            this.sfinae(|this| this.resolve_types(&syntax.bases))
         });
         let own = self.classes[id].ty;
         for base in &mut bases {

@@ -5,7 +5,7 @@ use gpulint_syntax::ast::Path;
 
 use super::{Kind, Length, Ty};
 use crate::context::Context;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 
 /// Templates can nest a type in itself until its name is of astronomical length.
 const MAX_NESTING: u32 = 6;
@@ -22,7 +22,7 @@ impl Context<'_> {
     }
 
     /// The names of the arguments, with packs spliced in.
-    pub fn argument_names(&self, arguments: &[Argument]) -> Vec<String> {
+    pub fn argument_names(&self, arguments: &[ResolvedArgument]) -> Vec<String> {
         self.nested_argument_names(arguments, 0)
     }
 
@@ -65,22 +65,27 @@ impl Context<'_> {
         format!("{constant}{volatile}{name}")
     }
 
-    fn nested_argument_names(&self, arguments: &[Argument], depth: u32) -> Vec<String> {
-        let names = Argument::spliced(arguments).into_iter().map(|argument| match argument {
-            Argument::Type(ty) => self.nested_type_name(ty, depth),
-            Argument::Value(ty, Operand::Int(value)) => self.integer_name(ty, value),
-            Argument::Value(_, Operand::Float(bits)) => f64::from_bits(bits).to_string(),
-            Argument::Value(_, Operand::Function(id)) => self.instance_name(id, depth),
-            Argument::Value(_, Operand::Kernel(id)) => self.instance_name(FunctionId(id.0), depth),
-            Argument::Value(_, Operand::Object(id)) => {
-                self.objects[id.index()].object.name.to_string()
-            }
-            Argument::Template(id) => {
-                let template = &self.templates[id];
-                format!("{}{}", self.scope_prefix(template.primary.scope), template.name)
-            }
-            _ => "?".into(),
-        });
+    fn nested_argument_names(&self, arguments: &[ResolvedArgument], depth: u32) -> Vec<String> {
+        let names =
+            ResolvedArgument::spliced(arguments).into_iter().map(|argument| match argument {
+                ResolvedArgument::Type(ty) => self.nested_type_name(ty, depth),
+                ResolvedArgument::Value(ty, Operand::Int(value)) => self.integer_name(ty, value),
+                ResolvedArgument::Value(_, Operand::Float(bits)) => {
+                    f64::from_bits(bits).to_string()
+                }
+                ResolvedArgument::Value(_, Operand::Function(id)) => self.instance_name(id, depth),
+                ResolvedArgument::Value(_, Operand::Kernel(id)) => {
+                    self.instance_name(FunctionId(id.0), depth)
+                }
+                ResolvedArgument::Value(_, Operand::Object(id)) => {
+                    self.objects[id.index()].object.name.to_string()
+                }
+                ResolvedArgument::Template(id) => {
+                    let template = &self.templates[id];
+                    format!("{}{}", self.scope_prefix(template.primary.scope), template.name)
+                }
+                _ => "?".into(),
+            });
         names.collect()
     }
 

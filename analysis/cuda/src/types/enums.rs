@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use gpulint_ir::{Operand, index_type};
 use gpulint_syntax::ast::{self, TokenRange};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Ty};
@@ -15,12 +15,12 @@ use crate::names::{Entity, Scope};
 index_type!(pub EnumId);
 
 pub struct Enumeration {
-    pub name: Name,
+    pub name: Symbol,
     pub ty: Ty,
     pub outer: Scope,
     pub is_scoped: bool,
     /// `None` for a value that could not be worked out.
-    pub enumerators: Vec<(Name, Option<i64>)>,
+    pub enumerators: Vec<(Symbol, Option<i64>)>,
 }
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl<'a> Context<'a> {
         id
     }
 
-    pub fn enumerator(&self, id: EnumId, name: Name) -> Option<Value> {
+    pub fn enumerator(&self, id: EnumId, name: Symbol) -> Option<Value> {
         let enumeration = &self.enums[id];
         let (_, value) = enumeration.enumerators.iter().find(|(own, _)| *own == name)?;
         Some(Value::scalar(enumeration.ty, Operand::Int((*value)?)))

@@ -8,7 +8,7 @@ use gpulint_ir::{FunctionId, Identity, Name, Operand};
 use super::{ClassId, Kind, Length, Ty};
 use crate::context::Context;
 use crate::names::{Owner, Scope, ScopeKind};
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 
 /// Templates can nest a type in itself until its name is of astronomical length.
 const MAX_BYTES: usize = 1 << 16;
@@ -20,7 +20,7 @@ impl Context<'_> {
         let mut printer =
             Printer { context: self, text: String::new(), inline_namespaces: Vec::new(), depth: 0 };
         printer.note_inline_namespaces(self.functions.declaration(kernel).scope);
-        let arguments = Argument::spliced(&self.functions[kernel].arguments).into_iter();
+        let arguments = ResolvedArgument::spliced(&self.functions[kernel].arguments).into_iter();
         let arguments = arguments.map(|argument| {
             printer.argument(&argument);
             std::mem::take(&mut printer.text).into()
@@ -50,29 +50,29 @@ impl Printer<'_, '_> {
         self.depth -= 1;
     }
 
-    fn list(&mut self, open: &str, arguments: &[Argument], close: &str) {
+    fn list(&mut self, open: &str, arguments: &[ResolvedArgument], close: &str) {
         self.push(open);
-        for (index, argument) in Argument::spliced(arguments).iter().enumerate() {
+        for (index, argument) in ResolvedArgument::spliced(arguments).iter().enumerate() {
             self.push(if index > 0 { ", " } else { "" });
             self.nested(|this| this.argument(argument));
         }
         self.push(close);
     }
 
-    fn argument(&mut self, argument: &Argument) {
+    fn argument(&mut self, argument: &ResolvedArgument) {
         let context = self.context;
         match *argument {
-            Argument::Type(ty) => self.ty(ty),
-            Argument::Value(ty, Operand::Int(value)) if context.types.is_signed(ty) => {
+            ResolvedArgument::Type(ty) => self.ty(ty),
+            ResolvedArgument::Value(ty, Operand::Int(value)) if context.types.is_signed(ty) => {
                 self.push(value)
             }
-            Argument::Value(_, Operand::Int(value)) => self.push(value as u64),
-            Argument::Value(_, Operand::Function(id)) => self.function(id),
-            Argument::Value(_, Operand::Kernel(id)) => self.function(FunctionId(id.0)),
-            Argument::Value(_, Operand::Object(id)) => {
+            ResolvedArgument::Value(_, Operand::Int(value)) => self.push(value as u64),
+            ResolvedArgument::Value(_, Operand::Function(id)) => self.function(id),
+            ResolvedArgument::Value(_, Operand::Kernel(id)) => self.function(FunctionId(id.0)),
+            ResolvedArgument::Value(_, Operand::Object(id)) => {
                 self.push(&context.objects[id.index()].object.name)
             }
-            Argument::Template(id) => {
+            ResolvedArgument::Template(id) => {
                 let template = &context.templates[id];
                 self.qualified(template.primary.scope, template.name.as_str());
             }

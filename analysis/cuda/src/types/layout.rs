@@ -5,14 +5,14 @@
 
 use std::rc::Rc;
 
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{
     self, Attribute, AttributeKind, DeclarationKind, Initializer, Specifiers,
 };
 
 use super::{ClassId, Kind, Length, Ty};
 use crate::context::Context;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 
 /// Larger than any real object, and small enough that sums of sizes cannot overflow.
 const MAX_SIZE: u64 = 1 << 44;
@@ -38,17 +38,17 @@ pub struct BitField {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Field<'a> {
+pub struct FieldLayout<'a> {
     /// `None` for a base, and empty for an anonymous union or struct.
-    pub name: Option<Name>,
+    pub name: Option<Symbol>,
     pub ty: Ty,
     pub offset: u64,
     pub bits: Option<BitField>,
     pub initializer: Option<&'a Initializer>,
 }
 
-impl Field<'_> {
-    pub fn new(name: Option<Name>, ty: Ty) -> Self {
+impl FieldLayout<'_> {
+    pub fn new(name: Option<Symbol>, ty: Ty) -> Self {
         Self { name, ty, offset: 0, bits: None, initializer: None }
     }
 }
@@ -56,7 +56,7 @@ impl Field<'_> {
 pub struct Layout<'a> {
     pub extent: Extent,
     /// The bases, then the members.
-    pub fields: Vec<Field<'a>>,
+    pub fields: Vec<FieldLayout<'a>>,
     /// It holds no data, though its size is 1.
     pub is_empty: bool,
     /// It or a base has a virtual function.
@@ -87,7 +87,7 @@ impl<'a> Placer<'a> {
         self.layout.extent.align = 8;
     }
 
-    fn place(&mut self, mut field: Field<'a>, extent: Extent, width: Option<u64>) {
+    fn place(&mut self, mut field: FieldLayout<'a>, extent: Extent, width: Option<u64>) {
         let after = if self.is_union { 0 } else { self.end };
         let unit = extent.size * 8;
         let aligned = after.next_multiple_of(u64::from(extent.align) * 8);
@@ -167,17 +167,17 @@ impl<'a> Context<'a> {
         let unknown = self.classes[class].layout.insert(Rc::new(unknown)).clone();
         let layout = self.class_definition(class).and_then(|definition| {
             self.within(definition.scope, |this| {
-                this.attempt(|this| this.bounded(|this| this.lay_out(class, definition.syntax))).0
+                this.sfinae(|this| this.bounded(|this| this.lay_out(class, definition.syntax))).0
             })
         });
         self.classes[class].layout.insert(layout.map_or(unknown, Rc::new)).clone()
     }
 
     /// Gives a class that has no syntax, such as a closure, these members.
-    pub fn lay_out_as(&mut self, class: ClassId, members: impl IntoIterator<Item = (Name, Ty)>) {
+    pub fn lay_out_as(&mut self, class: ClassId, members: impl IntoIterator<Item = (Symbol, Ty)>) {
         let mut placer = Placer::new(false);
         for (name, ty) in members {
-            placer.place(Field::new(Some(name), ty), self.extent(ty), None);
+            placer.place(FieldLayout::new(Some(name), ty), self.extent(ty), None);
         }
         self.classes[class].layout = Some(Rc::new(placer.finish(1)));
     }
@@ -186,7 +186,8 @@ impl<'a> Context<'a> {
         let mut placer = Placer::new(syntax.is_union);
         let most_align = self.packing(&syntax.attributes).unwrap_or(u32::MAX);
         let bases = self.bases(class);
-        let is_virtual = |function: &ast::Function| function.specifiers.has(Specifiers::VIRTUAL);
+        let is_virtual =
+            |function: &ast::FunctionDeclaration| function.specifiers.has(Specifiers::VIRTUAL);
         let has_virtual =
             self.member_declarations(class).any(|member| member.function().is_some_and(is_virtual));
         let inherits_table = bases.iter().any(|&base| self.is_polymorphic(base));
@@ -200,7 +201,7 @@ impl<'a> Context<'a> {
                 extent.size = 0;
             }
             let base = self.unless_incomplete(base);
-            placer.place(Field::new(None, base), extent, None);
+            placer.place(FieldLayout::new(None, base), extent, None);
         }
         for member in self.member_declarations(class) {
             let DeclarationKind::Variable(variable) = member.kind else { continue };
@@ -219,7 +220,8 @@ impl<'a> Context<'a> {
             extent.align = extent.align.min(most_align);
             extent.align = extent.align.max(self.stated_alignment(&variable.attributes));
             let width = variable.bit_width.as_ref().and_then(|width| self.constant_integer(width));
-            let mut field = Field::new(Some(variable.name.last().name), self.unless_incomplete(ty));
+            let mut field =
+                FieldLayout::new(Some(variable.name.last().name), self.unless_incomplete(ty));
             field.initializer = variable.initializer.as_ref();
             placer.place(field, extent, width.map(|width| width as u64));
         }
@@ -256,7 +258,7 @@ impl<'a> Context<'a> {
         let alignments = attributes.iter().filter_map(|attribute| {
             let AttributeKind::Align(argument) = &attribute.kind else { return None };
             let align = match self.template_argument(argument) {
-                Argument::Type(ty) => self.extent(ty).align.into(),
+                ResolvedArgument::Type(ty) => self.extent(ty).align.into(),
                 argument => argument.as_integer()? as u64,
             };
             (align.is_power_of_two() && align <= MAX_ALIGN).then_some(align as u32)
@@ -274,7 +276,7 @@ impl<'a> Context<'a> {
 
     /// The alignment of the alias through which `ty` is written. It is no part of the type, so it
     /// reaches neither a template nor the target of a pointer.
-    pub fn alias_alignment(&self, syntax: &ast::Type, ty: Ty) -> Option<u32> {
+    pub fn alias_alignment(&self, syntax: &ast::TypeExpr, ty: Ty) -> Option<u32> {
         match &syntax.kind {
             ast::TypeKind::Array(inner, _) => {
                 self.alias_alignment(inner, self.types.element(ty)?.0)
@@ -287,7 +289,7 @@ impl<'a> Context<'a> {
     }
 
     /// A data member of a class, of its bases or of its anonymous members, with its whole offset.
-    pub fn field(&mut self, class: ClassId, name: Name) -> Option<Field<'a>> {
+    pub fn field(&mut self, class: ClassId, name: Symbol) -> Option<FieldLayout<'a>> {
         let layout = self.layout(class);
         if let Some(field) = layout.fields.iter().find(|field| field.name == Some(name)) {
             return Some(*field);
@@ -297,7 +299,7 @@ impl<'a> Context<'a> {
         unnamed.find_map(|outer| {
             let class = self.types.class(outer.ty)?;
             let inner = self.bounded(|this| this.field(class, name))??;
-            Some(Field { offset: outer.offset + inner.offset, ..inner })
+            Some(FieldLayout { offset: outer.offset + inner.offset, ..inner })
         })
     }
 

@@ -13,11 +13,11 @@ pub use classes::{ClassId, Classes};
 pub use display::path_name;
 pub use enums::{EnumId, Enums};
 use gpulint_ir::Type;
-use gpulint_syntax::Name;
-pub use layout::{BitField, Field};
+use gpulint_syntax::Symbol;
+pub use layout::{BitField, FieldLayout};
 use rustc_hash::FxHashMap;
 
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ty {
@@ -40,15 +40,15 @@ pub enum Kind {
     /// An array has the qualifiers of its element.
     Array(Ty, Length),
     /// The result and the parameters.
-    Function(Ty, Rc<[Argument]>),
+    Function(Ty, Rc<[ResolvedArgument]>),
     Class(ClassId),
     Enum(EnumId),
     /// A type that was named but not found. Its values are kept as 64 bits of unknown meaning.
-    Unknown(Name),
+    Unknown(Symbol),
     /// In a pattern, a type to deduce.
     Placeholder(u32),
     /// In a pattern, a template with arguments to deduce.
-    Specialization(Rc<Argument>, Rc<[Argument]>),
+    Specialization(Rc<ResolvedArgument>, Rc<[ResolvedArgument]>),
     /// In a pattern, a type that depends on placeholders but tells nothing about them.
     Dependent,
 }
@@ -174,7 +174,7 @@ pub struct Types {
     /// The type that holds each enumeration's values.
     underlying: FxHashMap<EnumId, Ty>,
     /// The aliases that state an alignment, by their name and what they name.
-    aligned_aliases: FxHashMap<(Name, Ty), u32>,
+    aligned_aliases: FxHashMap<(Symbol, Ty), u32>,
 }
 
 impl Default for Types {
@@ -186,7 +186,7 @@ impl Default for Types {
             aligned_aliases: FxHashMap::default(),
         };
         let auto = Kind::Placeholder(AUTO_PLACEHOLDER);
-        let [unknown, number] = ["?", "number"].map(|name| Kind::Unknown(Name::new(name)));
+        let [unknown, number] = ["?", "number"].map(|name| Kind::Unknown(Symbol::new(name)));
         let others = [Kind::Void, Kind::Null, Kind::Dependent, auto, unknown, number];
         for kind in ARITHMETIC.iter().map(Kind::Arithmetic).chain(others) {
             types.intern(kind);
@@ -231,7 +231,7 @@ impl Types {
     }
 
     pub fn unknown(&mut self, name: &str) -> Ty {
-        self.intern(Kind::Unknown(Name::new(name)))
+        self.intern(Kind::Unknown(Symbol::new(name)))
     }
 
     pub fn pointer(&mut self, target: Ty) -> Ty {
@@ -319,7 +319,7 @@ impl Types {
         else {
             return None;
         };
-        Some((*result, parameters.iter().filter_map(Argument::as_type).collect()))
+        Some((*result, parameters.iter().filter_map(ResolvedArgument::as_type).collect()))
     }
 
     pub fn class(&self, ty: Ty) -> Option<ClassId> {

@@ -1,30 +1,30 @@
 //! From types as written to interned types.
 
 use gpulint_syntax::ast::{self, AttributeKind, Builtin, Expr, ExprKind, Path, TypeKind};
-use gpulint_syntax::{Name, name};
+use gpulint_syntax::{Symbol, name};
 
 use super::{Kind, Length, Ty, path_name};
 use crate::context::Context;
 use crate::names::Entity;
-use crate::templates::Argument;
+use crate::templates::ResolvedArgument;
 
 /// The most elements of a vector extension type.
 const MAX_VECTOR: i64 = 256;
 
 impl<'a> Context<'a> {
     /// `auto` gives [`Ty::AUTO`], which the caller deduces.
-    pub fn resolve_type(&mut self, syntax: &'a ast::Type) -> Ty {
+    pub fn resolve_type(&mut self, syntax: &'a ast::TypeExpr) -> Ty {
         let ty = self.bounded(|this| this.resolve_kind(&syntax.kind)).unwrap_or(Ty::UNKNOWN);
         self.types.qualified(ty, syntax.qualifiers.is_const, syntax.qualifiers.is_volatile)
     }
 
     /// Resolves a list, and expands the packs in it.
-    pub fn resolve_types(&mut self, list: &'a [ast::Type]) -> Vec<Ty> {
+    pub fn resolve_types(&mut self, list: &'a [ast::TypeExpr]) -> Vec<Ty> {
         let mut arguments = Vec::new();
         for ty in list {
             self.push_type_argument(ty, &mut arguments);
         }
-        arguments.iter().filter_map(Argument::as_type).collect()
+        arguments.iter().filter_map(ResolvedArgument::as_type).collect()
     }
 
     fn resolve_kind(&mut self, kind: &'a TypeKind) -> Ty {
@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
             }
             TypeKind::Reference(target) | TypeKind::RvalueReference(target) => {
                 let target = self.resolve_type(target);
-                self.errors += u32::from(target.is(Ty::VOID));
+                self.ill_formed += u32::from(target.is(Ty::VOID));
                 self.types.reference(target, matches!(kind, TypeKind::RvalueReference(_)))
             }
             TypeKind::Array(element, length) => {
@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
 
     fn length(&mut self, bound: &'a Expr) -> Length {
         match self.value_argument(bound) {
-            Argument::Placeholder(id) => Length::Placeholder(id),
+            ResolvedArgument::Placeholder(id) => Length::Placeholder(id),
             argument => match argument.as_integer() {
                 Some(length @ 0..) => Length::Known(length as u64),
                 _ => Length::Unknown,
@@ -116,10 +116,14 @@ impl<'a> Context<'a> {
     }
 
     /// Adds the adjusted type of a parameter, or of each element of a pack.
-    pub fn push_parameter_types(&mut self, syntax: &'a ast::Parameter, types: &mut Vec<Argument>) {
+    pub fn push_parameter_types(
+        &mut self,
+        syntax: &'a ast::ParameterDeclaration,
+        types: &mut Vec<ResolvedArgument>,
+    ) {
         let resolve = |this: &mut Self| {
             let ty = this.resolve_type(&syntax.ty);
-            Argument::Type(this.adjusted(ty))
+            ResolvedArgument::Type(this.adjusted(ty))
         };
         match syntax.is_pack {
             true => self.expand_arguments(types, resolve),
@@ -161,8 +165,9 @@ impl<'a> Context<'a> {
             self.constant_integer(arguments.first()?)?.checked_div(divisor)
         });
         let Some(count) = count else { return ty };
-        let arguments = vec![Argument::Type(ty), Argument::integer(count.clamp(1, MAX_VECTOR))];
-        let vector = match self.lookup(Name::new("__gpulint_vector")) {
+        let arguments =
+            vec![ResolvedArgument::Type(ty), ResolvedArgument::integer(count.clamp(1, MAX_VECTOR))];
+        let vector = match self.lookup(Symbol::new("__gpulint_vector")) {
             Some(Entity::Template(template)) => self.instantiate_template(template, arguments),
             _ => None,
         };

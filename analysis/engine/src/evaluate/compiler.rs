@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gpulint_evidence::{Additions, BinaryJob, CompileMode, Detail, Tools, TritonJob, UnitJob};
 use gpulint_ir::{Problem, Problems};
 use gpulint_rules::{Analysis, Finding, Instance, phrase};
-use gpulint_toolchain::{Flags, Options, Toolchain};
+use gpulint_toolchain::{Flags, ToolOptions, Toolchain};
 
 use super::{CompiledCache, includes};
 use crate::inputs::project::has_extension;
@@ -17,7 +17,10 @@ use crate::lower::Prepared;
 pub(super) fn tools(session: Session<'_>, path: &Path, detail: Detail) -> Tools {
     let in_background = !session.may_compile();
     Tools {
-        toolchain: Toolchain::new(Options { in_background, ..tool_options(session.overrides()) }),
+        toolchain: Toolchain::new(ToolOptions {
+            in_background,
+            ..tool_options(session.overrides())
+        }),
         mode: session.settings(path).compile,
         detail,
         stop: session.cancellation.cloned().unwrap_or_default(),
@@ -31,9 +34,9 @@ pub fn toolchain(overrides: &Overrides) -> Toolchain {
     Toolchain::new(tool_options(overrides))
 }
 
-fn tool_options(overrides: &Overrides) -> Options {
-    let defaults = Options::default();
-    Options {
+fn tool_options(overrides: &Overrides) -> ToolOptions {
+    let defaults = ToolOptions::default();
+    ToolOptions {
         nvcc: overrides.nvcc.clone(),
         host_compiler: overrides.host_compiler.clone(),
         cache: defaults.cache.clone().filter(|_| !overrides.no_cache),

@@ -263,7 +263,7 @@ fn is_worse(old: &Analysis, new: &Analysis) -> bool {
         Evidence::Source => old.resources.registers.min(new.resources.registers),
         Evidence::Compiled => new.resources.registers,
     };
-    let demand = gpulint_hardware::Resources { registers, ..new.demand() };
+    let demand = gpulint_hardware::Demand { registers, ..new.demand() };
     new.target.occupancy(&demand).warps_per_sm < old.occupancy().warps_per_sm
         || new.resources.spilled_bytes() > old.resources.spilled_bytes()
         || old.resources.evidence == Evidence::Compiled

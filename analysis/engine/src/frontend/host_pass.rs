@@ -3,7 +3,7 @@
 //! Most units read no macro that tells the passes apart, and many only inside device functions. The
 //! device pass then serves for the host code too.
 
-use gpulint_cuda::{Host, Instance, Kernel, Unit};
+use gpulint_cuda::{LoweredHost, Sema, SourceInstance, SourceKernel};
 use gpulint_syntax::Pass;
 
 use super::lowered_unit::preprocess_pass;
@@ -14,7 +14,7 @@ use crate::inputs::{Session, UnitSpec};
 /// The lowered host code, and the key of each instance that it names.
 #[derive(Default)]
 pub(super) struct HostProgram {
-    pub host: Host,
+    pub host: LoweredHost,
     pub keys: Vec<InstanceKey>,
     /// Its instances belong to the device pass's unit, which can lower them as they are.
     pub is_of_device_pass: bool,
@@ -24,8 +24,8 @@ pub(super) struct HostProgram {
 pub(super) fn lower(
     session: Session<'_>,
     spec: &UnitSpec,
-    syntax: &gpulint_syntax::Unit,
-    unit: &mut Unit<'_>,
+    syntax: &gpulint_syntax::TranslationUnit,
+    unit: &mut Sema<'_>,
     summary: &mut UnitSummary,
 ) -> Result<HostProgram, String> {
     if syntax.depends_on_pass {
@@ -48,8 +48,8 @@ pub(super) fn lower(
 /// The device pass has the same definition, another of the same name, or none.
 fn key_across_passes(
     summary: &UnitSummary,
-    kernels: &[Kernel],
-    instance: &Instance,
+    kernels: &[SourceKernel],
+    instance: &SourceInstance,
 ) -> InstanceKey {
     let (name, arguments) = (&instance.signature.name, &instance.signature.template_arguments);
     let own = instance.kernel.map(|kernel| &kernels[kernel]);

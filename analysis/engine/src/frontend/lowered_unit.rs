@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use gpulint_cuda::{Instance, Unit};
+use gpulint_cuda::{Sema, SourceInstance};
 use gpulint_ir::{Function, Lowered, Name, Problem};
 use gpulint_syntax::{AnnotationKind, Conditionals, Pass};
 use gpulint_warp::OutsideCall;
@@ -64,7 +64,7 @@ impl LoweredUnit {
         let whole = || {
             let syntax = preprocess(session, spec)?;
             session.stop_if_cancelled();
-            let read = |unit: &mut Unit<'_>| read(session, spec, &syntax, unit, callers, choose);
+            let read = |unit: &mut Sema<'_>| read(session, spec, &syntax, unit, callers, choose);
             Ok(session
                 .with_lookahead(&syntax, || with_unit(session, spec, Pass::Device, &syntax, read)))
         };
@@ -136,10 +136,10 @@ impl LoweredUnit {
         &mut self,
         session: Session<'_>,
         spec: &UnitSpec,
-        syntax: &gpulint_syntax::Unit,
-        unit: &mut Unit<'_>,
+        syntax: &gpulint_syntax::TranslationUnit,
+        unit: &mut Sema<'_>,
         keys: Vec<InstanceKey>,
-        known: FxHashMap<InstanceKey, Instance>,
+        known: FxHashMap<InstanceKey, SourceInstance>,
     ) {
         if !keys.is_empty() {
             let conditionals = Conditionals::of(syntax);
@@ -154,9 +154,9 @@ impl LoweredUnit {
         session: Session<'_>,
         spec: &UnitSpec,
         conditionals: &Conditionals<'_>,
-        unit: &mut Unit<'_>,
+        unit: &mut Sema<'_>,
         keys: &[InstanceKey],
-        mut known: FxHashMap<InstanceKey, Instance>,
+        mut known: FxHashMap<InstanceKey, SourceInstance>,
     ) {
         let mut definitions = self.summary.definition_numbers();
         definitions.retain(|_, &mut definition| definition < unit.kernels().len());
@@ -187,7 +187,7 @@ pub(crate) const POISON: &str = "// poison";
 pub(crate) fn preprocess(
     session: Session<'_>,
     spec: &UnitSpec,
-) -> Result<gpulint_syntax::Unit, String> {
+) -> Result<gpulint_syntax::TranslationUnit, String> {
     preprocess_pass(session, spec, Pass::Device)
 }
 
@@ -195,7 +195,7 @@ pub(super) fn preprocess_pass(
     session: Session<'_>,
     spec: &UnitSpec,
     pass: Pass,
-) -> Result<gpulint_syntax::Unit, String> {
+) -> Result<gpulint_syntax::TranslationUnit, String> {
     let main = session.content(&spec.main)?;
     #[cfg(test)]
     assert!(!main.source.text.contains(POISON), "the front end has a bug");
@@ -205,8 +205,8 @@ pub(super) fn preprocess_pass(
 fn read(
     session: Session<'_>,
     spec: &UnitSpec,
-    syntax: &gpulint_syntax::Unit,
-    unit: &mut Unit<'_>,
+    syntax: &gpulint_syntax::TranslationUnit,
+    unit: &mut Sema<'_>,
     callers: &[OutsideCall],
     choose: impl FnOnce(&Arc<UnitSummary>) -> Vec<InstanceKey>,
 ) -> LoweredUnit {
@@ -244,12 +244,12 @@ fn read(
 /// spelling; one that holds a lambda or a local class, only by lowering the host code that names it.
 fn find_instances(
     summary: &UnitSummary,
-    unit: &mut Unit<'_>,
+    unit: &mut Sema<'_>,
     keys: &[InstanceKey],
-    known: &mut FxHashMap<InstanceKey, Instance>,
+    known: &mut FxHashMap<InstanceKey, SourceInstance>,
 ) {
     let wanted: FxHashSet<_> = keys.iter().filter(|key| !known.contains_key(key)).collect();
-    let mut named: Option<Vec<Instance>> = None;
+    let mut named: Option<Vec<SourceInstance>> = None;
     for used in summary.uses.iter().filter(|used| wanted.contains(&used.key)) {
         let Some(definition) = used.definition.filter(|&it| it < unit.kernels().len()) else {
             continue;
@@ -278,10 +278,10 @@ fn find_instances(
 fn lower(
     spec: &UnitSpec,
     conditionals: &Conditionals<'_>,
-    unit: &mut Unit<'_>,
+    unit: &mut Sema<'_>,
     definition: usize,
     key: &InstanceKey,
-    known: Option<&Instance>,
+    known: Option<&SourceInstance>,
 ) -> Option<LoweredInstance> {
     let instance = match known {
         Some(instance) => instance.clone(),
@@ -302,8 +302,8 @@ fn lower(
 
 /// The part of a summary that needs no lowering.
 pub(super) fn outline(
-    syntax: &gpulint_syntax::Unit,
-    kernels: &[gpulint_cuda::Kernel],
+    syntax: &gpulint_syntax::TranslationUnit,
+    kernels: &[gpulint_cuda::SourceKernel],
 ) -> UnitSummary {
     let mut summary = UnitSummary::of(syntax);
     let mut overloads: FxHashMap<&Name, usize> = FxHashMap::default();

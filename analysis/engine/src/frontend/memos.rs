@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use clru::CLruCache;
-use gpulint_cuda::{Memo, Unit};
+use gpulint_cuda::{Memo, Sema};
 use gpulint_syntax::Pass;
 
 use crate::inputs::{Db, Mode, Session, UnitSpec, lock};
@@ -46,13 +46,13 @@ pub(super) fn with_unit<T>(
     session: Session<'_>,
     spec: &UnitSpec,
     pass: Pass,
-    syntax: &gpulint_syntax::Unit,
-    work: impl FnOnce(&mut Unit<'_>) -> T,
+    syntax: &gpulint_syntax::TranslationUnit,
+    work: impl FnOnce(&mut Sema<'_>) -> T,
 ) -> T {
     if session.mode != Mode::Query {
-        return work(&mut Unit::new(syntax));
+        return work(&mut Sema::new(syntax));
     }
     let passes = Memos::of(session.db).of_unit(spec);
     let memo = if pass == Pass::Device { &passes.device } else { &passes.host };
-    work(&mut Unit::with_memo(syntax, &mut lock(memo)))
+    work(&mut Sema::with_memo(syntax, &mut lock(memo)))
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::sync::Arc;
 
-use gpulint_cuda::Unit;
+use gpulint_cuda::Sema;
 use gpulint_hardware::{CudaArch, Target};
 use gpulint_syntax::{Conditionals, Pass};
 use rustc_hash::FxHashMap;
@@ -31,7 +31,7 @@ fn preprocess_for(
     session: Session<'_>,
     spec: &UnitSpec,
     arch: CudaArch,
-) -> Option<(UnitSpec, gpulint_syntax::Unit)> {
+) -> Option<(UnitSpec, gpulint_syntax::TranslationUnit)> {
     session.stop_if_cancelled();
     let spec = UnitSpec::new(session, &spec.main, arch.real_name().parse().ok()?);
     let syntax = preprocess(session, &spec).ok()?;
@@ -160,7 +160,7 @@ impl LoweredUnit {
         &self,
         session: Session<'_>,
         spec: &UnitSpec,
-        unit: &mut Unit<'_>,
+        unit: &mut Sema<'_>,
         conditionals: &Conditionals<'_>,
         keys: &[InstanceKey],
     ) -> Self {

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_cuda::Instance;
+use gpulint_cuda::SourceInstance;
 use gpulint_hardware::CudaArch;
 use gpulint_ir::{Function, FunctionRole, Name, Problem, Problems, SiteId, Span, Type};
 use gpulint_rules::phrase;
@@ -86,7 +86,11 @@ pub(crate) struct Use {
 
 impl Use {
     /// Before the host code has run.
-    pub(super) fn of(key: InstanceKey, definition: Option<usize>, instance: &Instance) -> Self {
+    pub(super) fn of(
+        key: InstanceKey,
+        definition: Option<usize>,
+        instance: &SourceInstance,
+    ) -> Self {
         let is_assumed = instance.is_assumed;
         Self { key, definition, is_assumed, launched_in: Vec::new(), launches: 0 }
     }
@@ -126,7 +130,7 @@ pub(crate) struct UnitSummary {
 
 impl UnitSummary {
     /// What preprocessing alone shows: the files that were read, and what was amiss in them.
-    pub fn of(syntax: &gpulint_syntax::Unit) -> Self {
+    pub fn of(syntax: &gpulint_syntax::TranslationUnit) -> Self {
         let mut reads: Vec<_> = syntax.files.iter().map(|file| file.path.clone()).collect();
         reads.sort();
         reads.dedup();
@@ -153,7 +157,7 @@ impl UnitSummary {
     }
 
     /// Adds the files and notes of a further pass over the same unit.
-    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::Unit) {
+    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::TranslationUnit) {
         let Self { reads, missing, problems, .. } = Self::of(syntax);
         self.missing.extend(missing);
         self.reads.extend(reads);
@@ -165,7 +169,7 @@ impl UnitSummary {
     }
 
     /// The key of an instance of the device pass's unit.
-    pub(super) fn key_of(&self, instance: &Instance) -> InstanceKey {
+    pub(super) fn key_of(&self, instance: &SourceInstance) -> InstanceKey {
         let signature = &instance.signature;
         let template_arguments = signature.template_arguments.clone();
         match instance.kernel {

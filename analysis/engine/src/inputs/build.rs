@@ -3,7 +3,7 @@
 use gpulint_hardware::{CudaArch, Target, Variant};
 use gpulint_ir::KernelAttributes;
 use gpulint_rules::DeviceCode;
-use gpulint_syntax::{Compiler, Dialect, MacroFlag, Options, Pass, Platform};
+use gpulint_syntax::{CudaCompiler, Dialect, MacroFlag, Pass, Platform, PreprocessOptions};
 use gpulint_toolchain::{self as toolchain, BuildTarget, Flags, Language, Macro, Switch};
 
 use super::UnitSpec;
@@ -54,15 +54,15 @@ impl UnitSpec {
             return Platform::Amd(self.target.architecture());
         };
         let compiler = match (self.language, self.flags.compiler) {
-            (Language::Hip, _) => Compiler::Hipcc,
-            (_, Some(toolchain::Compiler::Clang)) => Compiler::Clang,
-            _ => Compiler::Nvcc,
+            (Language::Hip, _) => CudaCompiler::Hipcc,
+            (_, Some(toolchain::Compiler::Clang)) => CudaCompiler::Clang,
+            _ => CudaCompiler::Nvcc,
         };
         let architectures = self.flags.virtual_capabilities.iter().copied().collect();
         Platform::Nvidia { compiler, arch, architectures }
     }
 
-    pub fn options(&self, pass: Pass) -> Options {
+    pub fn options(&self, pass: Pass) -> PreprocessOptions {
         let flags = &self.flags;
         let macros = flags.switch_macros().chain(flags.macros.iter().cloned());
         let macros = macros.map(|Macro { name, value }| match value {
@@ -70,7 +70,7 @@ impl UnitSpec {
             None => MacroFlag::Undefine(name),
         });
         let standard = flags.standard.unwrap_or(Dialect::DEFAULT_STANDARD);
-        Options {
+        PreprocessOptions {
             dialect: Dialect { platform: self.platform(), standard },
             pass,
             include_paths: [&flags.include_dirs[..], &flags.system_include_dirs].concat(),

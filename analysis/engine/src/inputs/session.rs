@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_rules::{SourceText, Sources};
-use gpulint_syntax::{Files, Lookahead, SourceFile, Unit};
+use gpulint_syntax::{Files, Lookahead, SourceFile, TranslationUnit};
 use gpulint_toolchain::Cancellation;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -117,7 +117,7 @@ impl<'a> Session<'a> {
 
     /// Runs `work`, while a worker that would else be idle parses ahead in `syntax`. It is not waited
     /// for.
-    pub fn with_lookahead<T>(&self, syntax: &Unit, work: impl FnOnce() -> T) -> T {
+    pub fn with_lookahead<T>(&self, syntax: &TranslationUnit, work: impl FnOnce() -> T) -> T {
         let running = Arc::new(());
         if self.mode == Mode::Batch
             && let Some(workers) = threads::workers()

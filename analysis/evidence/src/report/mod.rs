@@ -69,7 +69,7 @@ impl KernelReport {
     }
 
     /// What one block asks of a multiprocessor. Change it to ask `target` what would happen.
-    pub fn demand(&self) -> hardware::Resources {
+    pub fn demand(&self) -> hardware::Demand {
         self.resources.demand(self.threads())
     }
 

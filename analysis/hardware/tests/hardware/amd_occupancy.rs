@@ -8,25 +8,23 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::process::Command;
 
-use gpulint_hardware::{Resources, Target, Vendor};
+use gpulint_hardware::{Demand, Target, Vendor};
 
 use crate::{output_of, repository};
 
-fn sweep(target: Target) -> Vec<Resources> {
-    let base = Resources { scalar_registers: 10, ..Resources::new(4 * target.lanes(), 8, 0) };
+fn sweep(target: Target) -> Vec<Demand> {
+    let base = Demand { scalar_registers: 10, ..Demand::new(4 * target.lanes(), 8, 0) };
     let mut cases = Vec::new();
     cases.extend(
         (8..=256)
             .step_by(8)
             .flat_map(|most| [most - 3, most])
-            .map(|registers| Resources { registers, ..base }),
+            .map(|registers| Demand { registers, ..base }),
     );
-    cases.extend(
-        (70..=102).step_by(4).map(|scalar_registers| Resources { scalar_registers, ..base }),
-    );
+    cases.extend((70..=102).step_by(4).map(|scalar_registers| Demand { scalar_registers, ..base }));
     if target.family().starts_with("CDNA") {
         let pairs = [(1, 60), (61, 1), (65, 64), (126, 130), (256, 256)];
-        cases.extend(pairs.map(|(registers, accumulator_registers)| Resources {
+        cases.extend(pairs.map(|(registers, accumulator_registers)| Demand {
             registers,
             accumulator_registers,
             ..base
@@ -34,14 +32,14 @@ fn sweep(target: Target) -> Vec<Resources> {
     }
     for threads in [32, 64, 128, 192, 256, 320, 512, 768, 1024] {
         let sizes = [0, 1, 2, 3, 4, 6, 8, 12].map(|units| units * 5120);
-        cases.extend(sizes.map(|shared_bytes| Resources { threads, shared_bytes, ..base }));
+        cases.extend(sizes.map(|shared_bytes| Demand { threads, shared_bytes, ..base }));
     }
     cases
 }
 
 /// LLVM IR for a kernel that claims its registers by naming the last of each kind.
-fn kernel(index: usize, resources: &Resources) -> String {
-    let Resources { threads, registers, shared_bytes, accumulator_registers, scalar_registers } =
+fn kernel(index: usize, resources: &Demand) -> String {
+    let Demand { threads, registers, shared_bytes, accumulator_registers, scalar_registers } =
         *resources;
     let mut clobbers = format!("v,~{{v{}}},~{{s{}}}", registers - 1, scalar_registers - 1);
     if let Some(last) = accumulator_registers.checked_sub(1) {
@@ -89,7 +87,7 @@ fn occupancy_equals_clangs() {
             let field = |name: &str| -> u32 {
                 report.lines().find_map(|line| line.strip_prefix(name)).unwrap().parse().unwrap()
             };
-            let used = Resources {
+            let used = Demand {
                 registers: field("; NumVgprs: "),
                 scalar_registers: field("; TotalNumSgprs: "),
                 ..*case

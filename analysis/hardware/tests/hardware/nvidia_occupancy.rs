@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::sync::LazyLock;
 
-use gpulint_hardware::{Limiter, Limits, Resources, Target, Vendor};
+use gpulint_hardware::{Demand, Limiter, Limits, Target, Vendor};
 
 use crate::{output_of, repository};
 
@@ -65,7 +65,7 @@ fn occupancy_and_its_limiters_equal_the_toolkits() {
     for (target, rows) in answers("occupancy") {
         assert_eq!(rows.len(), 4420, "{target}");
         for [threads, registers, shared, blocks, bits] in rows {
-            let resources = Resources::new(threads, registers, shared.into());
+            let resources = Demand::new(threads, registers, shared.into());
             let limiters =
                 LIMITER_BITS.into_iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1);
             let expected = (blocks, limiters.map(|(limiter, _)| limiter).collect::<Vec<_>>());

@@ -10,6 +10,6 @@ mod statement;
 pub(crate) use declaration::{StateSpace, Variable};
 pub(crate) use expression::{Expression, initial_values};
 pub(crate) use module::Routine;
-pub use module::{Module, Problem};
+pub use module::{Module, ParseError};
 pub(crate) use scalar::{Class, Scalar};
 pub(crate) use statement::{Instruction, Location, Statement, Text, statements};

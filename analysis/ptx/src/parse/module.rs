@@ -15,7 +15,7 @@ pub struct Module<'a> {
     /// The architecture in `.target`, such as `sm_90a`. Text without one is not PTX.
     pub target: Option<&'a str>,
     /// What could not be read outside of function bodies.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<ParseError>,
     /// The paths by their numbers, as they are spelled.
     pub(crate) files: FxHashMap<u32, &'a str>,
     pub(crate) variables: FxHashMap<&'a str, Variable<'a>>,
@@ -24,7 +24,7 @@ pub struct Module<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
+pub struct ParseError {
     /// The line of the PTX text.
     pub line: u32,
     pub message: String,
@@ -64,7 +64,7 @@ impl<'a> Module<'a> {
 
     fn report(&mut self, line: u32, message: String) {
         if self.problems.len() < MAX_PROBLEMS {
-            self.problems.push(Problem { line, message });
+            self.problems.push(ParseError { line, message });
         }
     }
 

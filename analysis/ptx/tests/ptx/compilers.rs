@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use gpulint_ir::{Op, Operand, Space, Type};
-use gpulint_ptx::{Kernel, Module, Options, demangle};
+use gpulint_ptx::{LowerOptions, Module, PtxKernel, demangle};
 
 use crate::{entry, kernels, ops, repository, run, text_lines};
 
@@ -21,7 +21,7 @@ fn line_marked(mark: &str) -> u32 {
     include_str!("sample.cu").lines().position(|line| line.ends_with(mark)).unwrap() as u32 + 1
 }
 
-fn parameter_types(kernel: &Kernel) -> Vec<Type> {
+fn parameter_types(kernel: &PtxKernel) -> Vec<Type> {
     entry(kernel).parameters.iter().map(|parameter| parameter.ty).collect()
 }
 
@@ -29,14 +29,14 @@ fn check(text: &str) {
     let module = Module::parse(text);
     assert_eq!(module.problems, []);
     let base = repository("analysis/ptx");
-    let kernels = module.lower(&Options { base: &base, ..Options::default() });
+    let kernels = module.lower(&LowerOptions { base: &base, ..LowerOptions::default() });
     let named = |name: &str| kernels.iter().find(|kernel| &*kernel.name == name).unwrap();
     assert!(kernels.iter().all(|kernel| kernel.unknown.is_empty()));
     check_template(named("gather"), text);
     check_calls(named("calls"));
 }
 
-fn check_template(kernel: &Kernel, text: &str) {
+fn check_template(kernel: &PtxKernel, text: &str) {
     let name = demangle(&kernel.symbol);
     assert_eq!(&*name.qualified_name, "demo::gather");
     assert_eq!(name.template_arguments, ["float".into(), "64".into()]);
@@ -63,7 +63,7 @@ fn check_template(kernel: &Kernel, text: &str) {
 }
 
 /// With no mangled name, only the data flow tells `out` from `offset`.
-fn check_calls(kernel: &Kernel) {
+fn check_calls(kernel: &PtxKernel) {
     assert_eq!(parameter_types(kernel), [Type::Pointer, Type::Pointer, Type::I64]);
     let callee =
         kernel.lowered.program.functions.iter().find(|function| &*function.name == "skip").unwrap();

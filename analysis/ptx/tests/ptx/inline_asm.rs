@@ -4,21 +4,21 @@ use gpulint_ir::{
     AsmEffect, BinaryOp, Function, FunctionBuilder, Note, Op, Operand, Register, SiteId, Sync,
     Terminator, Type,
 };
-use gpulint_ptx::{AsmOperand, InlineAsm, lower_inline_asm};
+use gpulint_ptx::{BoundOperand, InlineAsm, lower_inline_asm};
 
 use crate::ops;
 
 /// Lowers `template` twice over, with `%0` the output `out`, `%1` the input `in`, and `%2` the number 16.
 pub fn lowered(template: &str) -> Function {
     let mut builder = FunctionBuilder::new("f".into(), SiteId(0), Vec::new());
-    let mut operand = |name, is_output| AsmOperand {
+    let mut operand = |name, is_output| BoundOperand {
         name: Some(name),
         value: builder.register(Type::I32).into(),
         ty: Type::I32,
         is_output,
     };
     let number =
-        AsmOperand { name: None, value: Operand::Int(16), ty: Type::I32, is_output: false };
+        BoundOperand { name: None, value: Operand::Int(16), ty: Type::I32, is_output: false };
     let operands = [operand("out", true), operand("in", false), number];
     let asm = InlineAsm { template, operands: &operands, clobbers_memory: false };
     lower_inline_asm(&mut builder, &asm);

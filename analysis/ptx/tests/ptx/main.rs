@@ -12,14 +12,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gpulint_ir::{Function, Op, Span};
-use gpulint_ptx::{Kernel, Module, Options};
+use gpulint_ptx::{LowerOptions, Module, PtxKernel};
 
 /// The registers and memory that the bodies in these tests may use.
 const DECLARATIONS: &str = ".reg .pred %p<9>; .reg .b16 %h<9>; .reg .b32 %r<9>; .reg .b64 %rd<9>; \
     .reg .f32 %f<9>; .reg .f64 %fd<9>; .shared .align 16 .b8 tile[4096];";
 
-fn kernels(text: &str) -> Vec<Kernel> {
-    Module::parse(text).lower(&Options::default())
+fn kernels(text: &str) -> Vec<PtxKernel> {
+    Module::parse(text).lower(&LowerOptions::default())
 }
 
 fn entry_text(body: &str) -> String {
@@ -27,11 +27,11 @@ fn entry_text(body: &str) -> String {
 }
 
 /// A kernel of a 64-bit and a 32-bit parameter.
-fn kernel_of(body: &str) -> Kernel {
+fn kernel_of(body: &str) -> PtxKernel {
     kernels(&entry_text(body)).remove(0)
 }
 
-fn entry(kernel: &Kernel) -> &Function {
+fn entry(kernel: &PtxKernel) -> &Function {
     let program = &kernel.lowered.program;
     program.function(program.entries[0])
 }
@@ -41,7 +41,7 @@ fn ops(function: &Function) -> impl Iterator<Item = &Op> {
 }
 
 /// The lines of the PTX text that a source line gave rise to, with all that was inlined into it.
-fn text_lines(kernel: &Kernel, file: &Path, line: u32) -> Vec<u32> {
+fn text_lines(kernel: &PtxKernel, file: &Path, line: u32) -> Vec<u32> {
     let is_there = |span: &Span| span.start.line == line && *span.file == *file;
     let runs = kernel.lines.iter();
     runs.filter(|run| kernel.lowered.map.stack(&[run.site]).any(is_there))

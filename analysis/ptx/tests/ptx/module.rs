@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gpulint_ir::{KernelAttributes, Op, Type};
-use gpulint_ptx::{Module, Options, demangle};
+use gpulint_ptx::{LowerOptions, Module, demangle};
 
 use crate::{entry, entry_text, kernels, text_lines};
 
@@ -58,7 +58,7 @@ fn files_are_normalised_and_libraries_are_hidden() {
             .loc 4 1 1
         }"#,
     );
-    let options = Options { base: Path::new("/project"), own_path: None };
+    let options = LowerOptions { base: Path::new("/project"), own_path: None };
     let map = module.lower(&options).remove(0).lowered.map;
     let files: Vec<&Path> =
         map.sites.iter().filter_map(|site| Some(&*site.span.as_ref()?.file)).collect();
@@ -103,7 +103,7 @@ fn every_line_of_inline_assembly_belongs_to_its_statement() {
 #[test]
 fn without_line_information_the_ptx_is_the_source() {
     let text = entry_text("\nst.shared.b32 [tile], 0;");
-    let options = Options { own_path: Some(Path::new("k.ptx")), ..Options::default() };
+    let options = LowerOptions { own_path: Some(Path::new("k.ptx")), ..LowerOptions::default() };
     let kernel = Module::parse(&text).lower(&options).remove(0);
     let span = kernel.lowered.map.span(entry(&kernel).instructions().last().unwrap().site).unwrap();
     assert_eq!((&*span.file, span.start.line), (Path::new("k.ptx"), 3));
@@ -125,7 +125,7 @@ fn tritons_style_is_read() {
         }";
     let module = Module::parse(text);
     assert_eq!((module.target, &module.problems[..]), (Some("sm_100a"), &[][..]));
-    let kernel = &module.lower(&Options::default())[0];
+    let kernel = &module.lower(&LowerOptions::default())[0];
     assert_eq!(kernel.unknown, []);
     assert!(kernel.lowered.program.objects[0].is_dynamic);
     assert_eq!(

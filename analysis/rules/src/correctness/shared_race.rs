@@ -1,5 +1,5 @@
 use gpulint_hardware::Vendor;
-use gpulint_warp::{AccessForm, Operation, Race, Reach};
+use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
 
 use super::witness;
 use crate::fixes::barrier;
@@ -67,7 +67,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let Race { earlier, later, .. } = race;
         let [first, second] = [earlier, later].map(|touch| witness::thread(kernel, touch.thread));
         let element = witness::element(kernel, race.object, race.offset);
-        let in_warp = race.reach == Reach::Warp;
+        let in_warp = race.reach == RaceScope::Warp;
         let trip = if race.crosses_trips { " in the trip before" } else { "" };
         let finding = findings
             .at(&later.place, message(kernel, race))
@@ -84,7 +84,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 witness::verb(later),
             ));
         let call = if in_warp { "__syncwarp()" } else { "__syncthreads()" };
-        if race.reach == Reach::SynchronisedWarps {
+        if race.reach == RaceScope::SynchronisedWarps {
             finding
                 .note(format!("they are in different {warp}s, which only a block barrier orders"));
         }
@@ -128,7 +128,7 @@ fn is_under_racing_test(kernel: &KernelContext<'_>, race: &Race) -> bool {
 fn holds_for_other_shapes(kernel: &KernelContext<'_>, race: &Race) -> bool {
     let object = kernel.code.program.object(race.object);
     let is_one_slot = object.dimensions.is_empty() && object.size.is_some_and(|size| size <= 8);
-    race.reach != Reach::SynchronisedWarps
+    race.reach != RaceScope::SynchronisedWarps
         && (is_one_slot
             || [&race.earlier, &race.later].iter().any(|touch| touch.operation != Operation::Store))
 }

@@ -1,4 +1,4 @@
-use gpulint_warp::{Absence, MaskMismatch};
+use gpulint_warp::{MaskMismatch, MissingThreads};
 
 use super::witness;
 use crate::{Findings, KernelContext, phrase, rule};
@@ -72,7 +72,7 @@ fn report_absent_lanes(
     kernel: &KernelContext<'_>,
     findings: &mut Findings<'_>,
     mask: u64,
-    absence: &Absence,
+    absence: &MissingThreads,
 ) {
     let warp = kernel.words().warp;
     let (message, label, remedy) = match absence.split {

@@ -1,7 +1,7 @@
 //! How the rules about hazards name threads and addresses, and how sure they may sound.
 
 use gpulint_ir::ObjectId;
-use gpulint_warp::{Absence, AccessForm, Operation, Premise, Touch};
+use gpulint_warp::{AccessForm, MissingThreads, Operation, Premise, ThreadAccess};
 
 use crate::{Finding, KernelContext, Severity, phrase};
 
@@ -19,7 +19,7 @@ fn coordinates(values: &[u32]) -> String {
 }
 
 /// `reads`, `writes` or the like.
-pub(super) fn verb(touch: &Touch) -> &'static str {
+pub(super) fn verb(touch: &ThreadAccess) -> &'static str {
     match touch.operation {
         Operation::Load => "reads",
         Operation::Store if touch.form == AccessForm::AsyncCopy => "copies into",
@@ -99,7 +99,7 @@ pub(super) fn qualify(
 pub(super) fn explain_absence(
     finding: &mut Finding,
     kernel: &KernelContext<'_>,
-    absence: &Absence,
+    absence: &MissingThreads,
 ) {
     let (parts, goes_on) = match absence.split {
         Some(split) => {

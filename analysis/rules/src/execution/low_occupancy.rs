@@ -1,4 +1,4 @@
-use gpulint_hardware::{NextStep, Occupancy, Resources};
+use gpulint_hardware::{Demand, NextStep, Occupancy};
 use gpulint_ir::Feature;
 
 use crate::fixes::launch_bounds;
@@ -65,7 +65,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     }
     let step = target.next_step(&demand);
     let sure =
-        target.occupancy(&Resources { registers: kernel.resources.fewest_registers(), ..demand });
+        target.occupancy(&Demand { registers: kernel.resources.fewest_registers(), ..demand });
     let is_low = sure.fraction() * 100.0 < kernel.thresholds.low_occupancy_percent;
     let misses_narrowly = occupancy.fraction() <= NARROW_MISS_OCCUPANCY
         && step.as_ref().is_some_and(|step| is_near(kernel, step));
@@ -126,7 +126,7 @@ fn is_exempt(kernel: &KernelContext<'_>, occupancy: &Occupancy) -> bool {
 }
 
 fn is_near(kernel: &KernelContext<'_>, step: &NextStep) -> bool {
-    let Resources { registers, shared_bytes, .. } = kernel.demand();
+    let Demand { registers, shared_bytes, .. } = kernel.demand();
     let resources = &kernel.resources;
     let is_compiled = resources.evidence == Evidence::Compiled;
     let shared_is_known = resources.static_shared.and(resources.dynamic_shared).is_some();

@@ -4,7 +4,7 @@
 //! again, which takes microseconds. That is enough for advice. The fixes that come of it are
 //! evaluated in full by the engine, so several candidates are given.
 
-use gpulint_hardware::Resources;
+use gpulint_hardware::Demand;
 use gpulint_ir::{Object, ObjectId, Space};
 use gpulint_warp::{AccessFacts, AccessForm, Operation};
 
@@ -79,7 +79,7 @@ impl Array<'_> {
     fn fits(&self, extra_bytes: u64) -> bool {
         let (context, demand) = (self.context, self.context.demand());
         let shared_bytes = demand.shared_bytes.saturating_add(extra_bytes);
-        let grown = Resources { shared_bytes, ..demand };
+        let grown = Demand { shared_bytes, ..demand };
         let static_bytes = context.resources.static_shared.unwrap_or(0).saturating_add(extra_bytes);
         static_bytes <= context.target.limits().shared_per_block
             && context.target.occupancy(&grown).blocks_per_sm >= context.occupancy().blocks_per_sm

@@ -1,4 +1,4 @@
-use gpulint_warp::Dimension;
+use gpulint_warp::LaunchDimension;
 
 use super::AXES;
 use crate::{Findings, HostContext, rule};
@@ -36,14 +36,14 @@ rule! {
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     let limits = host.target.limits();
     for launch in &host.facts.launches {
-        let over_limit = |dimension: &Dimension| match *dimension {
-            Dimension::Grid(axis) => (
+        let over_limit = |dimension: &LaunchDimension| match *dimension {
+            LaunchDimension::Grid(axis) => (
                 "gridDim",
                 axis,
                 limits.grid[usize::from(axis)],
                 "put the large size on `grid.x`, or clamp it and loop in the kernel",
             ),
-            Dimension::Block(axis) => (
+            LaunchDimension::Block(axis) => (
                 "blockDim",
                 axis,
                 limits.block[usize::from(axis)],

@@ -1,4 +1,4 @@
-use gpulint_hardware::Resources;
+use gpulint_hardware::Demand;
 
 use crate::{BlockSource, Evidence, Findings, KernelContext, Severity, phrase, rule};
 
@@ -33,7 +33,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let is_estimate = resources.evidence == Evidence::Source;
     let about = if is_estimate { "about " } else { "" };
     let registers = resources.fewest_registers();
-    let best = kernel.target.occupancy(&Resources { registers, ..kernel.demand() }).fraction();
+    let best = kernel.target.occupancy(&Demand { registers, ..kernel.demand() }).fraction();
     let has_block = kernel.block_from != BlockSource::Assumed;
     let (spilled, shared) = (resources.spilled_bytes(), resources.known_shared());
     let excesses = [

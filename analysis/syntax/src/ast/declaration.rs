@@ -1,8 +1,8 @@
 //! Declarations, at namespace scope, in classes and in functions.
 
 use super::{
-    Attribute, Block, Expr, Identifier, Initializer, Path, Signature, TemplateArgument, TokenRange,
-    Type,
+    Attribute, CompoundStatement, Expr, Identifier, Initializer, Path, Signature, TemplateArgument,
+    TokenRange, TypeExpr,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub enum DeclarationKind {
     /// Also a data member. An anonymous union or struct is a variable of a `TypeKind::Class` whose name is empty.
     Variable(Box<Variable>),
     Binding(Box<Binding>),
-    Function(Box<Function>),
+    Function(Box<FunctionDeclaration>),
     Class(Box<Class>),
     Enum(Box<Enum>),
     /// `typedef` and `using A = B`.
@@ -83,7 +83,7 @@ impl std::ops::BitOrAssign for Specifiers {
 pub struct Variable {
     /// Qualified only for a static member defined outside its class. Empty for an unnamed member.
     pub name: Path,
-    pub ty: Type,
+    pub ty: TypeExpr,
     pub specifiers: Specifiers,
     pub attributes: Vec<Attribute>,
     pub initializer: Option<Initializer>,
@@ -96,12 +96,12 @@ pub struct Variable {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
     pub names: Vec<Identifier>,
-    pub ty: Type,
+    pub ty: TypeExpr,
     pub initializer: Option<Initializer>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Function {
+pub struct FunctionDeclaration {
     pub name: Path,
     pub kind: FunctionKind,
     pub signature: Signature,
@@ -128,14 +128,14 @@ pub enum FunctionBody {
     None,
     Defaulted,
     Deleted,
-    Block(Block),
+    Block(CompoundStatement),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Parameter {
+pub struct ParameterDeclaration {
     pub name: Option<Identifier>,
     /// For a pack, the pattern: `Ts&&` in `Ts&&... xs`.
-    pub ty: Type,
+    pub ty: TypeExpr,
     pub is_pack: bool,
     pub default: Option<Expr>,
     pub range: TokenRange,
@@ -146,7 +146,7 @@ pub struct Class {
     pub is_union: bool,
     pub name: Option<Path>,
     pub attributes: Vec<Attribute>,
-    pub bases: Vec<Type>,
+    pub bases: Vec<TypeExpr>,
     /// `None` for a forward declaration. Access specifiers are dropped.
     pub members: Option<Vec<Declaration>>,
     pub range: TokenRange,
@@ -156,7 +156,7 @@ pub struct Class {
 pub struct Enum {
     pub name: Option<Path>,
     pub is_scoped: bool,
-    pub underlying: Option<Type>,
+    pub underlying: Option<TypeExpr>,
     pub enumerators: Vec<(Identifier, Option<Expr>)>,
     pub range: TokenRange,
 }
@@ -164,7 +164,7 @@ pub struct Enum {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alias {
     pub name: Identifier,
-    pub ty: Type,
+    pub ty: TypeExpr,
     pub attributes: Vec<Attribute>,
 }
 
@@ -179,6 +179,6 @@ pub struct TemplateParameter {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TemplateParameterKind {
     Type,
-    Value(Type),
+    Value(TypeExpr),
     Template,
 }

@@ -1,10 +1,10 @@
 //! Expressions and initialisers.
 
 use super::{
-    Attribute, Block, Identifier, Path, Signature, Specifiers, TemplateArgument, TemplateParameter,
-    TokenRange, Type,
+    Attribute, CompoundStatement, Identifier, Path, Signature, Specifiers, TemplateArgument,
+    TemplateParameter, TokenRange, TypeExpr,
 };
-use crate::Name;
+use crate::Symbol;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -29,13 +29,13 @@ pub enum ExprKind {
     Line,
     Name(Path),
     Paren(Box<Expr>),
-    Unary(UnaryOp, Box<Expr>),
-    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Unary(UnaryOperator, Box<Expr>),
+    Binary(BinaryOperator, Box<Expr>, Box<Expr>),
     /// `a = b`, or `a += b` with the operator.
-    Assign(Option<BinaryOp>, Box<Expr>, Box<Expr>),
+    Assign(Option<BinaryOperator>, Box<Expr>, Box<Expr>),
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
-    Launch(Box<Launch>),
+    Launch(Box<LaunchExpr>),
     Index(Box<Expr>, Box<Expr>),
     /// `a.b`, `a->b`, `a.template b<T>`, `a.Base::b`.
     Member {
@@ -43,9 +43,9 @@ pub enum ExprKind {
         member: Path,
         is_arrow: bool,
     },
-    Cast(CastKind, Box<Type>, Box<Expr>),
+    Cast(CastKind, Box<TypeExpr>, Box<Expr>),
     /// `float(x)`, `T{x}`, `typename T::U(x)`, `(T){x}`: wherever the syntax shows a type.
-    Construct(Box<Type>, Box<Initializer>),
+    Construct(Box<TypeExpr>, Box<Initializer>),
     /// `{a, b}`.
     List(Vec<Expr>),
     /// `.a.b = x` or `[2] = x`, as an element of a list.
@@ -58,13 +58,13 @@ pub enum ExprKind {
     Sizeof(Box<TemplateArgument>),
     Alignof(Box<TemplateArgument>),
     /// `sizeof...(pack)`.
-    SizeofPack(Name),
-    Offsetof(Box<Type>, Name),
+    SizeofPack(Symbol),
+    Offsetof(Box<TypeExpr>, Symbol),
     /// `pattern...` in a list of arguments.
     Pack(Box<Expr>),
     /// `(left op ... op right)`; a unary fold lacks one side.
     Fold {
-        operator: BinaryOp,
+        operator: BinaryOperator,
         left: Option<Box<Expr>>,
         right: Option<Box<Expr>>,
     },
@@ -72,13 +72,13 @@ pub enum ExprKind {
     /// `new T[n]` has an array type.
     New {
         placement: Vec<Expr>,
-        ty: Box<Type>,
+        ty: Box<TypeExpr>,
         initializer: Option<Box<Initializer>>,
     },
     Delete(Box<Expr>),
     Throw(Option<Box<Expr>>),
     /// GNU's `({ ...; value; })`.
-    Statements(Block),
+    Statements(CompoundStatement),
     Error,
 }
 
@@ -93,7 +93,7 @@ pub struct IntegerLiteral {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
+pub enum UnaryOperator {
     Plus,
     Minus,
     Not,
@@ -107,7 +107,7 @@ pub enum UnaryOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
+pub enum BinaryOperator {
     Add,
     Subtract,
     Multiply,
@@ -129,7 +129,7 @@ pub enum BinaryOp {
     Comma,
 }
 
-impl BinaryOp {
+impl BinaryOperator {
     pub(crate) fn spelled(text: &str) -> Option<Self> {
         Some(match text {
             "+" => Self::Add,
@@ -208,7 +208,7 @@ pub enum CastKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Designator {
-    Field(Name),
+    Field(Symbol),
     Index(Expr),
 }
 
@@ -222,7 +222,7 @@ pub enum Initializer {
 
 /// `kernel<<<grid, block, shared, stream>>>(arguments)`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Launch {
+pub struct LaunchExpr {
     pub kernel: Expr,
     pub configuration: Vec<Expr>,
     pub arguments: Vec<Expr>,
@@ -236,9 +236,9 @@ pub struct Lambda {
     pub signature: Signature,
     pub specifiers: Specifiers,
     pub attributes: Vec<Attribute>,
-    pub body: Block,
+    pub body: CompoundStatement,
     /// Every identifier in the body, and `this`, once each.
-    pub mentions: Vec<Name>,
+    pub mentions: Vec<Symbol>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

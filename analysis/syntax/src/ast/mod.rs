@@ -29,7 +29,7 @@ pub use types::*;
 
 use std::sync::Arc;
 
-use crate::Name;
+use crate::Symbol;
 
 /// The tokens `start..end` of an item, after preprocessing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,7 +58,7 @@ pub struct SyntaxError {
 /// A name where it is declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Identifier {
-    pub name: Name,
+    pub name: Symbol,
     pub range: TokenRange,
 }
 
@@ -68,7 +68,7 @@ pub struct Path {
     /// Starts with `::`.
     pub global: bool,
     /// The `decltype(x)` of `decltype(x)::type`.
-    pub root: Option<Box<Type>>,
+    pub root: Option<Box<TypeExpr>>,
     pub segments: Vec<Segment>,
     pub range: TokenRange,
 }
@@ -79,7 +79,7 @@ pub struct Path {
 /// a destructor is `~A`, and every conversion operator is [`CONVERSION`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Segment {
-    pub name: Name,
+    pub name: Symbol,
     /// `Some` and empty for `f<>`. Shared, since both readings of an ambiguous argument hold it.
     pub arguments: Option<Arc<[TemplateArgument]>>,
 }
@@ -88,7 +88,7 @@ pub struct Segment {
 pub const CONVERSION: &str = "operator cast";
 
 impl Path {
-    pub fn simple(name: Name, range: TokenRange) -> Self {
+    pub fn simple(name: Symbol, range: TokenRange) -> Self {
         Self { global: false, root: None, segments: vec![Segment { name, arguments: None }], range }
     }
 
@@ -97,7 +97,7 @@ impl Path {
     }
 
     /// The name, if the path is one bare identifier.
-    pub fn as_identifier(&self) -> Option<Name> {
+    pub fn as_identifier(&self) -> Option<Symbol> {
         match self.segments.as_slice() {
             [Segment { name, arguments: None }] if !self.global && self.root.is_none() => {
                 Some(*name)
@@ -110,10 +110,10 @@ impl Path {
 /// A type or a value. A pack expansion is [`TypeKind::Pack`] or [`ExprKind::Pack`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum TemplateArgument {
-    Type(Type),
+    Type(TypeExpr),
     Value(Expr),
     /// Both readings of the same tokens. The type is right if its leading name is a type or a template of one.
-    Ambiguous(Box<Type>, Box<Expr>),
+    Ambiguous(Box<TypeExpr>, Box<Expr>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -135,5 +135,5 @@ pub enum AttributeKind {
     /// `__block_size__`: the sizes of the block, and perhaps those of the cluster.
     BlockSize(Vec<Vec<Expr>>),
     /// Any other, by its name without the surrounding underscores.
-    Other(Name, Vec<Expr>),
+    Other(Symbol, Vec<Expr>),
 }

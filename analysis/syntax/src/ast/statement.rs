@@ -1,10 +1,10 @@
 //! Statements.
 
 use super::{Declaration, Expr, TokenRange, Variable};
-use crate::Name;
+use crate::Symbol;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Block {
+pub struct CompoundStatement {
     pub statements: Vec<Stmt>,
     pub range: TokenRange,
 }
@@ -22,24 +22,24 @@ pub enum StmtKind {
     /// One for each declarator.
     Declarations(Vec<Declaration>),
     /// Also the body of a `try`, whose handlers are dropped.
-    Block(Block),
+    Block(CompoundStatement),
     If(Box<If>),
-    Switch(Box<Switch>),
+    Switch(Box<SwitchStatement>),
     /// `case x:`. Like `Default` and `Label` it is a marker: what it labels follows as its siblings.
     Case(Expr),
     Default,
-    Label(Name),
+    Label(Symbol),
     Loop(Box<Loop>),
     Break,
     Continue,
     Return(Option<Expr>),
-    Goto(Name),
+    Goto(Symbol),
     Asm(Box<Asm>),
     Error,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Condition {
+pub enum ConditionClause {
     Expr(Expr),
     Variable(Box<Variable>),
 }
@@ -48,23 +48,23 @@ pub enum Condition {
 pub struct If {
     pub is_constexpr: bool,
     pub init: Option<Stmt>,
-    pub condition: Condition,
+    pub condition: ConditionClause,
     pub then: Stmt,
     pub otherwise: Option<Stmt>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Switch {
+pub struct SwitchStatement {
     pub init: Option<Stmt>,
-    pub condition: Condition,
-    pub body: Block,
+    pub condition: ConditionClause,
+    pub body: CompoundStatement,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     pub kind: LoopKind,
     pub body: Stmt,
-    pub unroll: Option<Unroll>,
+    pub unroll: Option<UnrollPragma>,
     /// `for (...)` or `while (...)`, without the body.
     pub header: TokenRange,
 }
@@ -73,7 +73,7 @@ pub struct Loop {
 pub enum LoopKind {
     For {
         init: Option<Stmt>,
-        condition: Option<Condition>,
+        condition: Option<ConditionClause>,
         step: Option<Expr>,
     },
     /// The declaration is a variable or a structured binding, with no initialiser.
@@ -81,13 +81,13 @@ pub enum LoopKind {
         declaration: Box<Declaration>,
         range: Expr,
     },
-    While(Condition),
+    While(ConditionClause),
     DoWhile(Expr),
 }
 
 /// `#pragma unroll`; `#pragma nounroll` has the count 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Unroll {
+pub struct UnrollPragma {
     pub count: Option<Expr>,
     pub range: TokenRange,
 }
@@ -105,7 +105,7 @@ pub struct Asm {
 #[derive(Clone, Debug, PartialEq)]
 pub struct AsmOperand {
     /// The `x` of `[x] "r"(value)`.
-    pub name: Option<Name>,
+    pub name: Option<Symbol>,
     /// Such as `=r` or `l`.
     pub constraint: String,
     pub value: Expr,

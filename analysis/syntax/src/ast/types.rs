@@ -1,9 +1,9 @@
 //! Types as written, with their declarators folded in.
 
-use super::{Class, Enum, Expr, Parameter, Path, TokenRange};
+use super::{Class, Enum, Expr, ParameterDeclaration, Path, TokenRange};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Type {
+pub struct TypeExpr {
     pub kind: TypeKind,
     pub qualifiers: Qualifiers,
     /// For a base type its specifier; for a pointer, reference, array or function, its declarator.
@@ -26,15 +26,15 @@ pub enum TypeKind {
     DecltypeAuto,
     /// `decltype(x)` and `__typeof__(x)`.
     Decltype(Box<Expr>),
-    Pointer(Box<Type>),
-    Reference(Box<Type>),
-    RvalueReference(Box<Type>),
+    Pointer(Box<TypeExpr>),
+    Reference(Box<TypeExpr>),
+    RvalueReference(Box<TypeExpr>),
     /// `float a[2][3]` is an array of 2 arrays of 3.
-    Array(Box<Type>, Option<Box<Expr>>),
+    Array(Box<TypeExpr>, Option<Box<Expr>>),
     Function(Box<Signature>),
-    MemberPointer(Path, Box<Type>),
+    MemberPointer(Path, Box<TypeExpr>),
     /// `T...` in a list of template arguments or bases.
-    Pack(Box<Type>),
+    Pack(Box<TypeExpr>),
     /// An unnamed class defined in place. A named one becomes a declaration of its own, before its
     /// users. Declarators that share a definition have equal `range`s here.
     Class(Box<Class>),
@@ -69,16 +69,16 @@ pub enum Builtin {
 pub struct Signature {
     /// The trailing return type if there is one. `void` for constructors and destructors, and `auto`
     /// for a lambda that states none.
-    pub result: Type,
+    pub result: TypeExpr,
     /// Empty for `(void)`.
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<ParameterDeclaration>,
     /// Ends in a C `...`.
     pub is_variadic: bool,
     /// Those of `this`.
     pub qualifiers: Qualifiers,
 }
 
-impl Type {
+impl TypeExpr {
     /// A type without qualifiers.
     pub fn new(kind: TypeKind, range: TokenRange) -> Self {
         Self { kind, qualifiers: Qualifiers::default(), range }
@@ -86,7 +86,7 @@ impl Type {
 }
 
 impl Signature {
-    pub(crate) fn without_parameters(result: Type) -> Self {
+    pub(crate) fn without_parameters(result: TypeExpr) -> Self {
         Self {
             result,
             parameters: Vec::new(),

@@ -11,14 +11,14 @@ use rustc_hash::FxHashSet;
 
 use super::{Conditionals, Outline, extent};
 use crate::token::Kind;
-use crate::{Name, SourceFile};
+use crate::{SourceFile, Symbol};
 
 impl Conditionals<'_> {
     /// Those in and around a function, which is given by the name in its definition.
     pub fn architectures_of(&self, function: &Span) -> BTreeSet<CudaArch> {
         let Some((file, offset)) = self.locate(function) else { return BTreeSet::new() };
         let outline = file.conditionals();
-        let mut words: Vec<Name> = conditions_at(outline, offset).collect();
+        let mut words: Vec<Symbol> = conditions_at(outline, offset).collect();
         // A function that a macro defines has only the macro's name in the text.
         let bytes = self.body_after(file, offset).map_or(0..0, extent);
         words.extend(outline.tokens(&file.text, &bytes).iter().map(|token| token.text));
@@ -36,7 +36,7 @@ impl Conditionals<'_> {
         self.architectures_behind(conditions_at(file.conditionals(), offset).collect())
     }
 
-    fn architectures_behind(&self, mut pending: Vec<Name>) -> BTreeSet<CudaArch> {
+    fn architectures_behind(&self, mut pending: Vec<Symbol>) -> BTreeSet<CudaArch> {
         let mut words = FxHashSet::default();
         while let Some(word) = pending.pop() {
             if !words.insert(word) {
@@ -68,7 +68,7 @@ impl Conditionals<'_> {
     }
 }
 
-fn conditions_at(outline: &Outline, offset: u32) -> impl Iterator<Item = Name> {
+fn conditions_at(outline: &Outline, offset: u32) -> impl Iterator<Item = Symbol> {
     outline.deciding(offset).flat_map(|branch| &branch.condition).map(|token| token.text)
 }
 

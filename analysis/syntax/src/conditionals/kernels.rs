@@ -11,12 +11,12 @@ use rustc_hash::FxHashSet;
 use super::Conditionals;
 use crate::items::Splitter;
 use crate::token::{Kind, Token, kind_at};
-use crate::{Name, SourceFile, name};
+use crate::{SourceFile, Symbol, name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HiddenKernel {
     /// Its own, or that of the macro which defines it.
-    pub name: Name,
+    pub name: Symbol,
     pub is_macro: bool,
     /// Its definition, or the name of the macro.
     pub span: Span,
@@ -60,7 +60,7 @@ impl Conditionals<'_> {
         &self,
         file: &Arc<SourceFile>,
         tokens: &[Token],
-    ) -> Vec<(Name, bool, Range<u32>)> {
+    ) -> Vec<(Symbol, bool, Range<u32>)> {
         let (mut splitter, mut found) = (Splitter::default(), Vec::new());
         let outer = splitter.enter(Some(file));
         for (index, token) in tokens.iter().enumerate() {
@@ -80,7 +80,7 @@ impl Conditionals<'_> {
         found
     }
 
-    fn expands_to_kernel(&self, name: Name) -> bool {
+    fn expands_to_kernel(&self, name: Symbol) -> bool {
         let definitions = self.definitions();
         if !definitions.contains_key(&name) {
             return false;

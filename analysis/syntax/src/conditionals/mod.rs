@@ -21,26 +21,26 @@ pub use kernels::HiddenKernel;
 pub(crate) use outline::Outline;
 
 use crate::token::Token;
-use crate::{Item, Name, SourceFile, Unit};
+use crate::{Item, SourceFile, Symbol, TranslationUnit};
 use outline::{Branch, Definition};
 
 /// A branch of a conditional: its file, and the offset of the word after its `#`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BranchId(pub(crate) Name, pub(crate) u32);
+pub struct BranchId(pub(crate) Symbol, pub(crate) u32);
 
 /// Answers questions about the conditionals of one unit.
 pub struct Conditionals<'a> {
-    pub unit: &'a Unit,
+    pub unit: &'a TranslationUnit,
     files: FxHashMap<&'a Path, &'a Arc<SourceFile>>,
     entered: FxHashSet<BranchId>,
     /// By file, in the order of their text.
-    items: OnceCell<FxHashMap<Name, Vec<&'a Item>>>,
+    items: OnceCell<FxHashMap<Symbol, Vec<&'a Item>>>,
     /// Every `#define` in the unit's files, active or not.
-    definitions: OnceCell<FxHashMap<Name, Vec<(&'a Outline, &'a Definition)>>>,
+    definitions: OnceCell<FxHashMap<Symbol, Vec<(&'a Outline, &'a Definition)>>>,
 }
 
 impl<'a> Conditionals<'a> {
-    pub fn of(unit: &'a Unit) -> Self {
+    pub fn of(unit: &'a TranslationUnit) -> Self {
         Self {
             unit,
             files: unit.files.iter().map(|file| (&*file.path, file)).collect(),
@@ -85,7 +85,7 @@ impl<'a> Conditionals<'a> {
     fn item_at(&self, file: &SourceFile, offset: u32) -> Option<&'a [Token]> {
         let start = |item: &Item| item.all_tokens()[0].start;
         let items = self.items.get_or_init(|| {
-            let mut items: FxHashMap<Name, Vec<&Item>> = FxHashMap::default();
+            let mut items: FxHashMap<Symbol, Vec<&Item>> = FxHashMap::default();
             for item in &self.unit.items {
                 if let Some(file) = item.file() {
                     items.entry(file.key).or_default().push(item);
@@ -99,7 +99,7 @@ impl<'a> Conditionals<'a> {
         Some(before.all_tokens()).filter(|tokens| extent(tokens).contains(&offset))
     }
 
-    fn definitions(&self) -> &FxHashMap<Name, Vec<(&'a Outline, &'a Definition)>> {
+    fn definitions(&self) -> &FxHashMap<Symbol, Vec<(&'a Outline, &'a Definition)>> {
         self.definitions.get_or_init(|| {
             let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for outline in self.unit.files.iter().map(|file| file.conditionals()) {

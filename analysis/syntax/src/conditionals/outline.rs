@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use crate::Name;
+use crate::Symbol;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token, spell};
 
@@ -26,9 +26,9 @@ pub(super) struct Branch {
 }
 
 pub(super) struct Definition {
-    pub name: Name,
+    pub name: Symbol,
     /// The words and numbers after the name.
-    pub words: Vec<Name>,
+    pub words: Vec<Symbol>,
     pub offset: u32,
 }
 

@@ -2,7 +2,7 @@
 
 use gpulint_ir::ExpressionForm;
 
-use crate::Name;
+use crate::Symbol;
 use crate::token::{Kind, Token};
 
 /// `neighbours` are the tokens before and after the expression.
@@ -14,13 +14,13 @@ pub(super) fn of(tokens: &[Token], neighbours: [Option<&Token>; 2]) -> Expressio
         _ if !is_subscripted => None,
         [] => None,
         [only] => Some(only.text),
-        _ => Some(Name::new(&path.iter().map(|token| token.text.as_str()).collect::<String>())),
+        _ => Some(Symbol::new(&path.iter().map(|token| token.text.as_str()).collect::<String>())),
     };
     let selects_field =
         |pair: &[Token]| (pair[0].kind, pair[1].kind) == (Kind::CloseBracket, Kind::Dot);
     let ends_in_subscript = tokens.last().is_some_and(|last| last.kind == Kind::CloseBracket);
     ExpressionForm {
-        array: array.map(Name::as_str),
+        array: array.map(Symbol::as_str),
         is_field_of_element: !ends_in_subscript && tokens.windows(2).any(selects_field),
         is_index: neighbours.map(|it| it.map(|token| token.kind))
             == [Some(Kind::OpenBracket), Some(Kind::CloseBracket)],

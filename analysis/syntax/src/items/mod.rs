@@ -27,7 +27,7 @@ use crate::ast::{Ast, Specifiers, TokenRange};
 use crate::cache::Cache;
 use crate::preprocess::definition_place;
 use crate::token::{Kind, Token, kind_at, spell};
-use crate::{Annotation, Name, SourceFile};
+use crate::{Annotation, SourceFile, Symbol};
 use summary::Summary;
 
 /// Syntax trees by fingerprint, weighed in tokens.
@@ -43,16 +43,16 @@ struct Contents {
     files: Arc<[Arc<SourceFile>]>,
     scope: Arc<Scope>,
     summary: OnceLock<Summary>,
-    mentions: OnceLock<Vec<Name>>,
+    mentions: OnceLock<Vec<Symbol>>,
     has_launch: OnceLock<bool>,
-    operators: OnceLock<Box<[Name]>>,
+    operators: OnceLock<Box<[Symbol]>>,
     fingerprint: OnceLock<u128>,
     ast: OnceLock<Arc<Ast>>,
 }
 
 /// An explicit instantiation, such as `template void f<int, 4>(int*);`.
 pub struct Instantiation {
-    pub template: Name,
+    pub template: Symbol,
     /// The text after the name, cut at every comma: `<int`, `4>(int*);`.
     pub arguments: Vec<String>,
 }
@@ -77,27 +77,27 @@ impl Item {
     }
 
     /// The enclosing namespaces, outermost first. Unnamed and inline ones are left out.
-    pub fn namespace(&self) -> &[Name] {
+    pub fn namespace(&self) -> &[Symbol] {
         &self.0.scope.namespace
     }
 
-    pub fn inline_namespaces(&self) -> &[Name] {
+    pub fn inline_namespaces(&self) -> &[Symbol] {
         &self.0.scope.inline_namespaces
     }
 
     /// The names that it may add to its namespace, unscoped enumerators and friend functions included.
     /// A qualified definition, `void A::f() {}`, gives both `A` and `f`.
-    pub fn declares(&self) -> &[Name] {
+    pub fn declares(&self) -> &[Symbol] {
         &self.summary().declares
     }
 
     /// Every identifier in it, once each.
-    pub fn mentions(&self) -> &[Name] {
+    pub fn mentions(&self) -> &[Symbol] {
         self.0.mentions.get_or_init(|| mentions(&self.0.tokens))
     }
 
     /// The token after each `operator` in it, such as `&&`.
-    pub fn operators(&self) -> &[Name] {
+    pub fn operators(&self) -> &[Symbol] {
         self.0.operators.get_or_init(|| {
             let pairs = self.0.tokens.windows(2).filter(|pair| pair[0].kind == Kind::Operator);
             pairs.map(|pair| pair[1].text).collect()
@@ -270,7 +270,7 @@ impl Item {
     }
 
     /// The spelling of each token, after preprocessing.
-    pub fn spellings(&self) -> impl Iterator<Item = Name> {
+    pub fn spellings(&self) -> impl Iterator<Item = Symbol> {
         self.0.tokens.iter().map(|token| token.text)
     }
 }
@@ -282,7 +282,7 @@ impl std::fmt::Debug for Item {
 }
 
 /// The identifiers among `tokens`, and `this`, once each.
-pub(crate) fn mentions(tokens: &[Token]) -> Vec<Name> {
+pub(crate) fn mentions(tokens: &[Token]) -> Vec<Symbol> {
     let mut seen = FxHashSet::default();
     let is_name = |token: &&Token| {
         token.kind == Kind::Identifier || token.kind == Kind::Constant && token.text == "this"

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Item};
 use crate::ast::Specifiers;
-use crate::{Name, Unit};
+use crate::{Symbol, TranslationUnit};
 
 impl Item {
     /// Identifies a function whose body means nothing to host code, by its place and name.
-    fn device_function(&self) -> Option<(Name, u32, &[Name])> {
+    fn device_function(&self) -> Option<(Symbol, u32, &[Symbol])> {
         let specifiers = self.specifiers();
         let is_for_device = self.is_function()
             && specifiers.has(Specifiers::DEVICE | Specifiers::GLOBAL)
@@ -18,7 +18,7 @@ impl Item {
     }
 }
 
-impl Unit {
+impl TranslationUnit {
     /// Gives this host pass the device pass's kernels and device functions, so that none is parsed
     /// twice. Returns whether the two still differ.
     pub fn share_device_code(&mut self, device: &Self) -> bool {

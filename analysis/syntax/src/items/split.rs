@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Item;
 use super::boundary::{Boundary, declaration_end, starts_function};
 use crate::token::{Kind, Token, after_group, kind_at};
-use crate::{Name, SourceFile, limits};
+use crate::{SourceFile, Symbol, limits};
 
 /// The namespaces and linkage blocks that are open.
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Scope {
-    pub(super) namespace: Vec<Name>,
-    pub(super) inline_namespaces: Vec<Name>,
+    pub(super) namespace: Vec<Symbol>,
+    pub(super) inline_namespaces: Vec<Symbol>,
 
     outer: Option<Arc<Scope>>,
     depth: usize,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::boundary::{after_angles, looks_like_macro};
-use crate::Name;
+use crate::Symbol;
 use crate::ast::{CONVERSION, Specifiers};
 use crate::token::{Kind, Token, after_group, kind_at};
 
@@ -14,7 +14,7 @@ const FRIEND_TOKENS: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Summary {
-    pub declares: SmallVec<[Name; 2]>,
+    pub declares: SmallVec<[Symbol; 2]>,
     pub specifiers: Specifiers,
     pub is_function: bool,
 }
@@ -73,7 +73,7 @@ impl Summary {
         }
     }
 
-    fn declare(&mut self, names: &[Name]) {
+    fn declare(&mut self, names: &[Symbol]) {
         for name in names {
             if !self.declares.iter().rev().take(RECENT_NAMES).any(|declared| declared == name) {
                 self.declares.push(*name);
@@ -138,7 +138,7 @@ impl Summary {
 }
 
 /// The names of the path at `index`, and the index after it.
-fn path(tokens: &[Token], mut index: usize) -> (SmallVec<[Name; 2]>, usize) {
+fn path(tokens: &[Token], mut index: usize) -> (SmallVec<[Symbol; 2]>, usize) {
     let mut names = SmallVec::new();
     loop {
         match kind_at(tokens, index) {
@@ -152,7 +152,7 @@ fn path(tokens: &[Token], mut index: usize) -> (SmallVec<[Name; 2]>, usize) {
                 index = end;
             }
             Kind::Tilde if kind_at(tokens, index + 1) == Kind::Identifier => {
-                names.push(Name::new(&format!("~{}", tokens[index + 1].text)));
+                names.push(Symbol::new(&format!("~{}", tokens[index + 1].text)));
                 index += 2;
             }
             Kind::Template => {
@@ -229,7 +229,7 @@ fn initializer_end(tokens: &[Token], mut index: usize) -> usize {
 
 /// The name of the operator whose keyword is at `keyword`, and the index after it. For a conversion
 /// that is where its parameter list starts.
-pub(crate) fn operator_name(tokens: &[Token], keyword: usize) -> (Name, usize) {
+pub(crate) fn operator_name(tokens: &[Token], keyword: usize) -> (Symbol, usize) {
     let first = keyword + 1;
     let length = match (kind_at(tokens, first), kind_at(tokens, first + 1)) {
         (Kind::New | Kind::Delete, Kind::OpenBracket) => 3,
@@ -243,17 +243,17 @@ pub(crate) fn operator_name(tokens: &[Token], keyword: usize) -> (Name, usize) {
             ) {
                 end = after_angles(tokens, end).unwrap_or(end + 1);
             }
-            return (Name::new(CONVERSION), end);
+            return (Symbol::new(CONVERSION), end);
         }
         _ => 1,
     };
     let end = tokens.len().min(first + length);
     let spelling: String = tokens[keyword..end].iter().map(|token| token.text.as_str()).collect();
-    (Name::new(&spelling), end)
+    (Symbol::new(&spelling), end)
 }
 
 /// The meaning of a specifier keyword; empty for those that do not matter to the analysis.
-pub(crate) fn specifier(keyword: Name) -> Specifiers {
+pub(crate) fn specifier(keyword: Symbol) -> Specifiers {
     match keyword.as_str() {
         "static" => Specifiers::STATIC,
         "extern" => Specifiers::EXTERN,

@@ -2,7 +2,7 @@
 
 use super::mask::Fragment;
 use super::{Converter, Node, token_range};
-use crate::ast::{Class, DeclarationKind, Enum, Path, Type, TypeKind};
+use crate::ast::{Class, DeclarationKind, Enum, Path, TypeExpr, TypeKind};
 use crate::token::Kind;
 
 impl Converter<'_> {
@@ -46,12 +46,12 @@ impl Converter<'_> {
         }
     }
 
-    fn base_class(&mut self, node: Node) -> Type {
+    fn base_class(&mut self, node: Node) -> TypeExpr {
         let base = self.simple_type(node.tokens());
         if self.kind(node.end()) != Kind::Ellipsis {
             return base;
         }
-        Type::new(TypeKind::Pack(Box::new(base)), token_range(node.start()..node.end() + 1))
+        TypeExpr::new(TypeKind::Pack(Box::new(base)), token_range(node.start()..node.end() + 1))
     }
 
     fn enumeration(&mut self, node: Node) -> Option<Enum> {

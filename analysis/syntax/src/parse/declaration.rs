@@ -9,7 +9,8 @@ use super::template::Shape;
 use super::{Converter, Node, token_range};
 use crate::ast::{
     Alias, Attribute, AttributeKind, Binding, Builtin, CONVERSION, Declaration, DeclarationKind,
-    Function, FunctionBody, FunctionKind, Initializer, Path, Specifiers, Type, TypeKind, Variable,
+    FunctionBody, FunctionDeclaration, FunctionKind, Initializer, Path, Specifiers, TypeExpr,
+    TypeKind, Variable,
 };
 use crate::token::Kind;
 use crate::{limits, name};
@@ -20,7 +21,7 @@ struct Head<'n> {
     fragment: Fragment,
     decorations: Decorations,
     /// `None` for a constructor, destructor or conversion.
-    base: Option<Type>,
+    base: Option<TypeExpr>,
 }
 
 impl Converter<'_> {
@@ -173,7 +174,7 @@ impl Converter<'_> {
     }
 
     /// A base type that each of `count` declarators gets a copy of, unless nested copies grow too many.
-    fn repeated_type(&mut self, specifier: Node, count: usize) -> Option<Type> {
+    fn repeated_type(&mut self, specifier: Node, count: usize) -> Option<TypeExpr> {
         let copies = self.copies;
         if specifier.field("body").is_some() {
             self.copies *= count.max(1);
@@ -202,8 +203,9 @@ impl Converter<'_> {
             if whole.kind() == "init_declarator" { whole.field("declarator")? } else { whole };
         let mut decorations = head.decorations.clone();
         self.decorate(node.start()..node.masked_end(), &mut decorations);
-        let void =
-            || Type::new(TypeKind::Builtin(Builtin::Void), token_range(node.start()..node.start()));
+        let void = || {
+            TypeExpr::new(TypeKind::Builtin(Builtin::Void), token_range(node.start()..node.start()))
+        };
         let Declared { ty, name, parameters } =
             self.fold(Some(node), head.base.clone().unwrap_or_else(void))?;
         if decorations.is_typedef {
@@ -266,7 +268,7 @@ impl Converter<'_> {
         &mut self,
         head: &Head,
         name: Path,
-        ty: Type,
+        ty: TypeExpr,
         parameters: Node,
         decorations: Decorations,
     ) -> Option<DeclarationKind> {
@@ -310,7 +312,7 @@ impl Converter<'_> {
             _ => None,
         };
         let member_initializers = list.into_iter().flat_map(Node::children);
-        Some(DeclarationKind::Function(Box::new(Function {
+        Some(DeclarationKind::Function(Box::new(FunctionDeclaration {
             name,
             kind,
             signature: *signature,
@@ -354,7 +356,7 @@ impl Converter<'_> {
     }
 }
 
-fn variable(name: Path, ty: Type, decorations: Decorations) -> Variable {
+fn variable(name: Path, ty: TypeExpr, decorations: Decorations) -> Variable {
     let Decorations { specifiers, attributes, .. } = decorations;
     Variable {
         declarator: name.range,

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::mask::Fragment;
 use super::{Converter, Node, contents, token_range};
-use crate::ast::{Builtin, Parameter, Qualifiers, Signature, Type, TypeKind};
+use crate::ast::{Builtin, ParameterDeclaration, Qualifiers, Signature, TypeExpr, TypeKind};
 use crate::token::{Kind, Token};
 
 /// A declarator, folded.
 pub(super) struct Declared<'n> {
-    pub ty: Type,
+    pub ty: TypeExpr,
     /// The name or the structured binding, if there is one.
     pub name: Option<Node<'n>>,
     /// The parameter list that directly follows the name.
@@ -18,14 +18,14 @@ pub(super) struct Declared<'n> {
 
 impl Converter<'_> {
     /// The type that all of `tokens` spell.
-    pub(super) fn type_in(&mut self, tokens: Range<usize>) -> Type {
+    pub(super) fn type_in(&mut self, tokens: Range<usize>) -> TypeExpr {
         let ty = self.node(tokens.clone(), |this| {
             let start = this.outline.skip_decorations(tokens.start);
             let simple = this
                 .specifier_end(tokens.start)
                 .filter(|&(end, _)| this.outline.skip_decorations(end) >= tokens.end);
             if let Some((end, _)) = simple {
-                return Some(Type {
+                return Some(TypeExpr {
                     qualifiers: this.qualifiers(tokens.clone()),
                     ..this.simple_type(start..end)
                 });
@@ -33,16 +33,16 @@ impl Converter<'_> {
             let tree = this.parse(Fragment::Type, tokens.clone())?;
             this.type_descriptor(contents(&tree, Fragment::Type)?)
         });
-        ty.unwrap_or_else(|| Type::new(TypeKind::Error, token_range(tokens)))
+        ty.unwrap_or_else(|| TypeExpr::new(TypeKind::Error, token_range(tokens)))
     }
 
-    pub(super) fn type_descriptor(&mut self, node: Node) -> Option<Type> {
+    pub(super) fn type_descriptor(&mut self, node: Node) -> Option<TypeExpr> {
         let base = self.base_type(node.field("type")?);
         Some(self.fold(node.field("declarator"), base)?.ty)
     }
 
     /// A type specifier with the qualifiers around it.
-    pub(super) fn base_type(&mut self, node: Node) -> Type {
+    pub(super) fn base_type(&mut self, node: Node) -> TypeExpr {
         let qualifiers = self.qualifiers(node.masked_start()..node.masked_end());
         let range = token_range(node.tokens());
         let kind = match self.kind(node.start()) {
@@ -52,11 +52,11 @@ impl Converter<'_> {
             },
             _ => Some(self.simple_type(node.tokens()).kind),
         };
-        Type { kind: kind.unwrap_or(TypeKind::Error), qualifiers, range }
+        TypeExpr { kind: kind.unwrap_or(TypeKind::Error), qualifiers, range }
     }
 
     /// The type of one piece of a skeleton: keywords, a path or a `decltype`.
-    pub(super) fn simple_type(&mut self, tokens: Range<usize>) -> Type {
+    pub(super) fn simple_type(&mut self, tokens: Range<usize>) -> TypeExpr {
         let start = tokens.start;
         let kind = match self.kind(start) {
             Kind::Builtin => Some(TypeKind::Builtin(builtin(&self.tokens[tokens.clone()]))),
@@ -72,14 +72,14 @@ impl Converter<'_> {
             self.report_unparsed(tokens.clone());
             TypeKind::Error
         });
-        Type::new(kind, token_range(tokens))
+        TypeExpr::new(kind, token_range(tokens))
     }
 
     /// Applies a declarator to `ty`, from the outside in.
     pub(super) fn fold<'n>(
         &mut self,
         declarator: Option<Node<'n>>,
-        ty: Type,
+        ty: TypeExpr,
     ) -> Option<Declared<'n>> {
         let depth = self.depth;
         let declared = self.fold_levels(declarator, ty);
@@ -90,7 +90,7 @@ impl Converter<'_> {
     fn fold_levels<'n>(
         &mut self,
         mut declarator: Option<Node<'n>>,
-        mut ty: Type,
+        mut ty: TypeExpr,
     ) -> Option<Declared<'n>> {
         let mut parameters = None;
         while let Some(node) = declarator {
@@ -135,13 +135,13 @@ impl Converter<'_> {
                 }
             };
             parameters = node.field("parameters");
-            ty = Type { kind, qualifiers, range: token_range(node.tokens()) };
+            ty = TypeExpr { kind, qualifiers, range: token_range(node.tokens()) };
         }
         Some(Declared { ty, name: None, parameters })
     }
 
     /// The signature in a function's or a lambda's declarator.
-    pub(super) fn signature(&mut self, node: Node, result: Type) -> Option<Signature> {
+    pub(super) fn signature(&mut self, node: Node, result: TypeExpr) -> Option<Signature> {
         let mut signature = Signature::without_parameters(result);
         if let Some(trailing) = node.child_of_kind("trailing_return_type") {
             signature.result = self.type_descriptor(trailing.first_child()?)?;
@@ -157,13 +157,13 @@ impl Converter<'_> {
         Some(signature)
     }
 
-    pub(super) fn parameter(&mut self, node: Node) -> Option<Parameter> {
+    pub(super) fn parameter(&mut self, node: Node) -> Option<ParameterDeclaration> {
         let tokens = node.masked_start()..node.masked_end();
         let default = node.field("default_value");
         let head = tokens.start..default.map_or(tokens.end, Node::start);
         let base = self.base_type(node.field("type")?);
         let declared = self.fold(node.field("declarator"), base)?;
-        Some(Parameter {
+        Some(ParameterDeclaration {
             name: declared.name.and_then(|name| self.identifier(name.start())),
             ty: declared.ty,
             is_pack: self.outline.find(head, Kind::Ellipsis).is_some(),

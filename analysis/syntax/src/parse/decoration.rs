@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Converter, token_range};
-use crate::Name;
+use crate::Symbol;
 use crate::ast::{Attribute, AttributeKind, Qualifiers, Specifiers};
 use crate::items::specifier;
 use crate::token::Kind;
@@ -119,12 +119,12 @@ impl Converter<'_> {
             }
             "maxnreg" => AttributeKind::MaxRegisters(self.expression_in(inside)),
             name @ ("device" | "host" | "shared" | "constant") => {
-                decorations.specifiers |= specifier(Name::new(&format!("__{name}__")));
+                decorations.specifiers |= specifier(Symbol::new(&format!("__{name}__")));
                 return;
             }
             name => {
                 let (arguments, _) = self.attempt(|this| this.expressions(inside));
-                AttributeKind::Other(Name::new(name), arguments)
+                AttributeKind::Other(Symbol::new(name), arguments)
             }
         };
         decorations.attributes.push(Attribute { kind, range });

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::mask::Fragment;
 use super::{Converter, Node, contents, token_range};
 use crate::ast::{
-    BinaryOp, Capture, CaptureMode, CastKind, Expr, ExprKind, Identifier, Lambda, Launch,
-    Signature, TemplateArgument, Type, TypeKind, UnaryOp,
+    BinaryOperator, Capture, CaptureMode, CastKind, Expr, ExprKind, Identifier, Lambda, LaunchExpr,
+    Signature, TemplateArgument, TypeExpr, TypeKind, UnaryOperator,
 };
 use crate::items::mentions;
 use crate::limits;
@@ -65,17 +65,17 @@ impl Converter<'_> {
                 self.operand(node.tokens())?
             }
             "binary_expression" => ExprKind::Binary(
-                BinaryOp::spelled(self.operator(node)?)?,
+                BinaryOperator::spelled(self.operator(node)?)?,
                 self.child(node, "left")?,
                 self.child(node, "right")?,
             ),
             "comma_expression" => ExprKind::Binary(
-                BinaryOp::Comma,
+                BinaryOperator::Comma,
                 self.child(node, "left")?,
                 self.child(node, "right")?,
             ),
             "assignment_expression" => {
-                let operator = BinaryOp::spelled(self.operator(node)?.strip_suffix('=')?);
+                let operator = BinaryOperator::spelled(self.operator(node)?.strip_suffix('=')?);
                 ExprKind::Assign(operator, self.child(node, "left")?, self.child(node, "right")?)
             }
             "parenthesized_expression" => {
@@ -134,7 +134,7 @@ impl Converter<'_> {
         })
     }
 
-    fn construction(&mut self, ty: Type, arguments: Node) -> ExprKind {
+    fn construction(&mut self, ty: TypeExpr, arguments: Node) -> ExprKind {
         ExprKind::Construct(Box::new(ty), Box::new(self.direct_initializer(arguments)))
     }
 
@@ -143,7 +143,7 @@ impl Converter<'_> {
         let (has_left, has_right) = (ellipsis > node.start() + 1, ellipsis + 2 < node.end());
         let operator = if has_left { ellipsis - 1 } else { ellipsis + 1 };
         Some(ExprKind::Fold {
-            operator: BinaryOp::spelled(&self.tokens[operator].text)?,
+            operator: BinaryOperator::spelled(&self.tokens[operator].text)?,
             left: if has_left { self.child(node, "left") } else { None },
             right: if has_right { self.child(node, "right") } else { None },
         })
@@ -153,16 +153,16 @@ impl Converter<'_> {
         let is_prefix = node.field("operator")?.start() == node.start();
         let operator = match (self.operator(node)?, is_prefix) {
             ("throw", _) => return Some(ExprKind::Throw(self.child(node, "argument"))),
-            ("+", _) => UnaryOp::Plus,
-            ("-", _) => UnaryOp::Minus,
-            ("!" | "not", _) => UnaryOp::Not,
-            ("~" | "compl", _) => UnaryOp::Complement,
-            ("*", _) => UnaryOp::Dereference,
-            ("&", _) => UnaryOp::AddressOf,
-            ("++", true) => UnaryOp::PreIncrement,
-            ("--", true) => UnaryOp::PreDecrement,
-            ("++", false) => UnaryOp::PostIncrement,
-            ("--", false) => UnaryOp::PostDecrement,
+            ("+", _) => UnaryOperator::Plus,
+            ("-", _) => UnaryOperator::Minus,
+            ("!" | "not", _) => UnaryOperator::Not,
+            ("~" | "compl", _) => UnaryOperator::Complement,
+            ("*", _) => UnaryOperator::Dereference,
+            ("&", _) => UnaryOperator::AddressOf,
+            ("++", true) => UnaryOperator::PreIncrement,
+            ("--", true) => UnaryOperator::PreDecrement,
+            ("++", false) => UnaryOperator::PostIncrement,
+            ("--", false) => UnaryOperator::PostDecrement,
             _ => return None,
         };
         Some(ExprKind::Unary(operator, self.child(node, "argument")?))
@@ -184,7 +184,7 @@ impl Converter<'_> {
             return Some(ExprKind::Call(Box::new(function), self.arguments(list)));
         }
         let configuration = self.arguments(node.child_of_kind("kernel_call_syntax")?);
-        Some(ExprKind::Launch(Box::new(Launch {
+        Some(ExprKind::Launch(Box::new(LaunchExpr {
             kernel: function,
             configuration,
             arguments: self.arguments(list),
@@ -207,14 +207,17 @@ impl Converter<'_> {
         let mut ty = self.base_type(specifier);
         let range = token_range(specifier.start()..node.end());
         if self.outline.find(specifier.end()..specifier.masked_end(), Kind::Star).is_some() {
-            ty = Type::new(TypeKind::Pointer(Box::new(ty)), range);
+            ty = TypeExpr::new(TypeKind::Pointer(Box::new(ty)), range);
         }
         let levels = std::iter::successors(node.field("declarator"), |outer| {
             outer.child_of_kind("new_declarator")
         });
         let declarators: Vec<_> = levels.take(limits::NESTING - self.depth).collect();
         for declarator in declarators.into_iter().rev() {
-            ty = Type::new(TypeKind::Array(Box::new(ty), self.child(declarator, "length")), range);
+            ty = TypeExpr::new(
+                TypeKind::Array(Box::new(ty), self.child(declarator, "length")),
+                range,
+            );
         }
         Some(ExprKind::New {
             placement: node.field("placement").map(|list| self.arguments(list)).unwrap_or_default(),
@@ -235,7 +238,7 @@ impl Converter<'_> {
                 _ => captures.push(self.capture(part)?),
             }
         }
-        let auto = Type::new(TypeKind::Auto, token_range(introducer.tokens()));
+        let auto = TypeExpr::new(TypeKind::Auto, token_range(introducer.tokens()));
         let signature = match node.field("declarator") {
             Some(declarator) => self.signature(declarator, auto)?,
             None => Signature::without_parameters(auto),

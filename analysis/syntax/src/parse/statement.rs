@@ -5,17 +5,18 @@ use smallvec::{SmallVec, smallvec};
 use super::mask::Fragment;
 use super::{Converter, Node, token_range};
 use crate::ast::{
-    Block, Condition, DeclarationKind, If, Loop, LoopKind, Stmt, StmtKind, Switch, Unroll,
+    CompoundStatement, ConditionClause, DeclarationKind, If, Loop, LoopKind, Stmt, StmtKind,
+    SwitchStatement, UnrollPragma,
 };
 use crate::token::Kind;
 
 impl Converter<'_> {
     /// The block whose `{` is at `open`.
-    pub(super) fn block(&mut self, open: usize) -> Block {
+    pub(super) fn block(&mut self, open: usize) -> CompoundStatement {
         let tokens = self.body(open);
         let range = token_range(open..self.tokens.len().min(tokens.end + 1));
         let failed = |range| Stmt { kind: StmtKind::Error, range };
-        Block {
+        CompoundStatement {
             statements: self.sequence(Fragment::Statements, tokens, Self::add_statement, failed),
             range,
         }
@@ -59,7 +60,9 @@ impl Converter<'_> {
         let range = token_range(node.tokens());
         match <[Stmt; 1]>::try_from(statements) {
             Ok([statement]) => statement,
-            Err(statements) => Stmt { kind: StmtKind::Block(Block { statements, range }), range },
+            Err(statements) => {
+                Stmt { kind: StmtKind::Block(CompoundStatement { statements, range }), range }
+            }
         }
     }
 
@@ -79,7 +82,7 @@ impl Converter<'_> {
             "if_statement" => StmtKind::If(Box::new(self.branch(node)?)),
             "switch_statement" => {
                 let (init, condition) = self.condition_clause(node.field("condition")?)?;
-                StmtKind::Switch(Box::new(Switch {
+                StmtKind::Switch(Box::new(SwitchStatement {
                     init,
                     condition,
                     body: self.block(node.field("body")?.start()),
@@ -118,15 +121,17 @@ impl Converter<'_> {
         })
     }
 
-    fn condition_clause(&mut self, node: Node) -> Option<(Option<Stmt>, Condition)> {
+    fn condition_clause(&mut self, node: Node) -> Option<(Option<Stmt>, ConditionClause)> {
         let init =
             node.field("initializer").and_then(Node::first_child).map(|init| self.statement(init));
         let value = node.field("value")?;
         if value.kind() != "declaration" {
-            return Some((init, Condition::Expr(self.expression(value))));
+            return Some((init, ConditionClause::Expr(self.expression(value))));
         }
         match self.declaration(value, Fragment::Statements).pop()?.kind {
-            DeclarationKind::Variable(variable) => Some((init, Condition::Variable(variable))),
+            DeclarationKind::Variable(variable) => {
+                Some((init, ConditionClause::Variable(variable)))
+            }
             _ => None,
         }
     }
@@ -145,7 +150,7 @@ impl Converter<'_> {
                 }),
                 condition: node
                     .field("condition")
-                    .map(|condition| Condition::Expr(self.expression(condition))),
+                    .map(|condition| ConditionClause::Expr(self.expression(condition))),
                 step: node.field("update").map(|step| self.expression(step)),
             },
             "for_range_loop" if node.field("initializer").is_none() => LoopKind::Range {
@@ -171,10 +176,10 @@ impl Converter<'_> {
         }))
     }
 
-    fn unroll_before(&mut self, node: Node) -> Option<Unroll> {
+    fn unroll_before(&mut self, node: Node) -> Option<UnrollPragma> {
         let pragma = self.outline.find(node.masked_start()..node.start(), Kind::Unroll)?;
         let count = self.outline.inside(pragma + 1);
-        Some(Unroll {
+        Some(UnrollPragma {
             count: (!count.is_empty()).then(|| self.expression_in(count)),
             range: token_range(pragma..self.outline.after(pragma + 1)),
         })

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::mask::Fragment;
 use super::{Converter, contents, token_range};
-use crate::Name;
+use crate::Symbol;
 use crate::ast::{
     Expr, ExprKind, Identifier, Path, Segment, TemplateArgument, TemplateParameter,
-    TemplateParameterKind, Type, TypeKind,
+    TemplateParameterKind, TypeExpr, TypeKind,
 };
 use crate::items::operator_name;
 use crate::token::Kind;
@@ -41,7 +41,7 @@ impl Converter<'_> {
                 }
                 Kind::Identifier => (self.tokens[index].text, index + 1),
                 Kind::Tilde => {
-                    (Name::new(&format!("~{}", self.identifier(index + 1)?.name)), index + 2)
+                    (Symbol::new(&format!("~{}", self.identifier(index + 1)?.name)), index + 2)
                 }
                 Kind::Operator => operator_name(self.tokens, index),
                 _ => return None,
@@ -77,8 +77,9 @@ impl Converter<'_> {
             && self.outline.find(tokens.clone(), Kind::Ellipsis).is_some();
         let pattern = tokens.start..tokens.end - usize::from(is_pack);
         let range = token_range(tokens);
-        let as_type =
-            |ty: Type| if is_pack { Type::new(TypeKind::Pack(Box::new(ty)), range) } else { ty };
+        let as_type = |ty: TypeExpr| {
+            if is_pack { TypeExpr::new(TypeKind::Pack(Box::new(ty)), range) } else { ty }
+        };
         let as_value = |value: Expr| {
             if is_pack { Expr { kind: ExprKind::Pack(Box::new(value)), range } } else { value }
         };
@@ -188,7 +189,7 @@ impl Converter<'_> {
         Some(TemplateParameter { name: self.identifier(head.end - 1), kind, is_pack, default })
     }
 
-    fn value_parameter(&mut self, tokens: Range<usize>) -> Option<(Option<Identifier>, Type)> {
+    fn value_parameter(&mut self, tokens: Range<usize>) -> Option<(Option<Identifier>, TypeExpr)> {
         let (end, _) = self.specifier_end(tokens.start)?;
         if end + 1 == tokens.end && self.kind(end) == Kind::Identifier {
             return Some((self.identifier(end), self.type_in(tokens.start..end)));

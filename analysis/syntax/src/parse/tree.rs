@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use tree_sitter::{ParseOptions, ParseState};
 
 use super::mask::Skeleton;
-use crate::Name;
+use crate::Symbol;
 use crate::cache::Cache;
 
 pub(super) struct Tree {
@@ -20,8 +20,8 @@ pub(super) struct Tree {
 
 /// A node that is named or fills a field. Its descendants follow it.
 struct Entry {
-    kind: Name,
-    field: Option<Name>,
+    kind: Symbol,
+    field: Option<Symbol>,
     is_named: bool,
     bytes: Range<u32>,
     descendants: u32,
@@ -79,8 +79,8 @@ fn flatten(tree: &tree_sitter::Tree) -> Arc<[Entry]> {
         let (node, field) = (cursor.node(), cursor.field_name());
         if node.is_named() || field.is_some() {
             entries.push(Entry {
-                kind: Name::new(node.kind()),
-                field: field.map(Name::new),
+                kind: Symbol::new(node.kind()),
+                field: field.map(Symbol::new),
                 is_named: node.is_named(),
                 bytes: node.start_byte() as u32..node.end_byte() as u32,
                 descendants: 0,

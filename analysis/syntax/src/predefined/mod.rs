@@ -8,7 +8,7 @@ mod standard;
 
 use gpulint_hardware::{CudaArch, Target, Variant};
 
-use crate::{Compiler, Dialect, MacroFlag, Platform};
+use crate::{CudaCompiler, Dialect, MacroFlag, Platform};
 
 /// 1 in the device pass and 0 in the host pass.
 const ON_DEVICE: &str = "__gpulint_on_device";
@@ -67,7 +67,7 @@ impl Predefined {
         self.device_pass.extend(definitions.split(' ').map(str::to_owned));
     }
 
-    fn add_nvidia(&mut self, compiler: Compiler, arch: CudaArch, architectures: &[u32]) {
+    fn add_nvidia(&mut self, compiler: CudaCompiler, arch: CudaArch, architectures: &[u32]) {
         let number = arch.capability;
         // CUDA 13 dropped the architectures before Turing, and the name sm_101.
         let is_dropped = |&capability: &u32| capability < 75 || capability == 101;
@@ -83,7 +83,7 @@ impl Predefined {
         if arch.variant == Variant::Specific {
             self.define_on_device(&format!("__CUDA_ARCH_FEAT_SM{number}_ALL"));
         }
-        let variant = if compiler == Compiler::Clang {
+        let variant = if compiler == CudaCompiler::Clang {
             self.define(&format!("{CLANG} __CUDA__ __NVPTX__ __PTX__"));
             Variant::Plain
         } else {
@@ -111,7 +111,7 @@ impl Predefined {
                 self.define_on_device(&format!("__CUDA_ARCH_{kind}__={number}0"));
             }
         }
-        if compiler == Compiler::Hipcc {
+        if compiler == CudaCompiler::Hipcc {
             self.define("__HIP_PLATFORM_NVIDIA__ __HIP_PLATFORM_NVCC__");
             self.add_hip(ON_DEVICE);
         }

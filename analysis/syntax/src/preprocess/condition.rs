@@ -3,7 +3,7 @@
 use super::Reader;
 use super::directive::is_cuda_keyword;
 use super::include::Request;
-use crate::ast::{BinaryOp, ExprKind};
+use crate::ast::{BinaryOperator, ExprKind};
 use crate::token::{Kind, Token, after_group, kind_at};
 use crate::{limits, literal, name};
 
@@ -73,36 +73,36 @@ impl Value {
     }
 
     /// Division by zero gives zero, since it may stand in an operand that is not evaluated.
-    fn apply(self, operator: BinaryOp, other: Self) -> Self {
+    fn apply(self, operator: BinaryOperator, other: Self) -> Self {
         let is_unsigned = self.is_unsigned || other.is_unsigned;
         let (left, right) = (self.number(is_unsigned), other.number(is_unsigned));
         let number = match operator {
-            BinaryOp::Add => left + right,
-            BinaryOp::Subtract => left - right,
-            BinaryOp::Multiply => left.wrapping_mul(right),
-            BinaryOp::Divide => left.checked_div(right).unwrap_or(0),
-            BinaryOp::Remainder => left.checked_rem(right).unwrap_or(0),
-            BinaryOp::BitAnd => left & right,
-            BinaryOp::BitOr => left | right,
-            BinaryOp::BitXor => left ^ right,
-            BinaryOp::Comma => return other,
-            BinaryOp::ShiftLeft => {
+            BinaryOperator::Add => left + right,
+            BinaryOperator::Subtract => left - right,
+            BinaryOperator::Multiply => left.wrapping_mul(right),
+            BinaryOperator::Divide => left.checked_div(right).unwrap_or(0),
+            BinaryOperator::Remainder => left.checked_rem(right).unwrap_or(0),
+            BinaryOperator::BitAnd => left & right,
+            BinaryOperator::BitOr => left | right,
+            BinaryOperator::BitXor => left ^ right,
+            BinaryOperator::Comma => return other,
+            BinaryOperator::ShiftLeft => {
                 return Self { bits: self.bits.unbounded_shl(other.bits.min(64) as u32), ..self };
             }
-            BinaryOp::ShiftRight => {
+            BinaryOperator::ShiftRight => {
                 return Self {
                     bits: (self.number(self.is_unsigned) >> other.bits.min(64)) as u64,
                     ..self
                 };
             }
-            BinaryOp::And => return Self::signed(left != 0 && right != 0),
-            BinaryOp::Or => return Self::signed(left != 0 || right != 0),
-            BinaryOp::Equal => return Self::signed(left == right),
-            BinaryOp::NotEqual => return Self::signed(left != right),
-            BinaryOp::Less => return Self::signed(left < right),
-            BinaryOp::LessEqual => return Self::signed(left <= right),
-            BinaryOp::Greater => return Self::signed(left > right),
-            BinaryOp::GreaterEqual => return Self::signed(left >= right),
+            BinaryOperator::And => return Self::signed(left != 0 && right != 0),
+            BinaryOperator::Or => return Self::signed(left != 0 || right != 0),
+            BinaryOperator::Equal => return Self::signed(left == right),
+            BinaryOperator::NotEqual => return Self::signed(left != right),
+            BinaryOperator::Less => return Self::signed(left < right),
+            BinaryOperator::LessEqual => return Self::signed(left <= right),
+            BinaryOperator::Greater => return Self::signed(left > right),
+            BinaryOperator::GreaterEqual => return Self::signed(left >= right),
         };
         Self { bits: number as u64, is_unsigned }
     }
@@ -130,7 +130,7 @@ impl Evaluator<'_> {
     }
 
     fn conditional(&mut self) -> Option<Value> {
-        let condition = self.binary(BinaryOp::Or.precedence())?;
+        let condition = self.binary(BinaryOperator::Or.precedence())?;
         if !self.eat(Kind::Question) {
             return Some(condition);
         }
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
     fn binary(&mut self, least_precedence: u8) -> Option<Value> {
         let mut left = self.unary()?;
         while let Some(operator) =
-            self.tokens.get(self.next).and_then(|token| BinaryOp::spelled(&token.text))
+            self.tokens.get(self.next).and_then(|token| BinaryOperator::spelled(&token.text))
             && operator.precedence() >= least_precedence
         {
             self.next += 1;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::macros::Macro;
 use crate::token::{Kind, Token, UNROLL};
-use crate::{BranchId, Name, literal, name};
+use crate::{BranchId, Symbol, literal, name};
 
 /// Whether a compiler's headers define this keyword as a macro. Portable code tests for these, and
 /// defines them away for other compilers.
@@ -115,7 +115,7 @@ impl Reader<'_, '_> {
             ("unroll", count) => self.insert_unroll(place, count),
             ("nounroll", _) => self.insert_unroll(place, &[first.respelled(name!("1"))]),
             ("push_macro" | "pop_macro", [_, name, _]) => {
-                let name = Name::new(&literal::string(&name.text));
+                let name = Symbol::new(&literal::string(&name.text));
                 let unit = &mut *self.unit;
                 unit.unrepeatable_events += 1;
                 if first.text == "push_macro" {
@@ -156,14 +156,14 @@ impl Reader<'_, '_> {
         if bytes != "0" && self.unit.splitter.ends_in_class_head() {
             let words = ["__attribute__", "(", "(", "gpulint_pack", "(", &bytes, ")", ")", ")"];
             for word in words {
-                self.unit.splitter.push(keyword.respelled(Name::new(word)));
+                self.unit.splitter.push(keyword.respelled(Symbol::new(word)));
             }
         }
     }
 
     /// The pragma stays in the stream, so that its count is expanded and it can be a macro's argument.
     fn insert_unroll(&mut self, place: Token, count: &[Token]) {
-        let mut tokens = vec![place.respelled(Name::new(UNROLL)), place.respelled(name!("("))];
+        let mut tokens = vec![place.respelled(Symbol::new(UNROLL)), place.respelled(name!("("))];
         tokens.extend(count.iter().filter(|token| token.kind != Kind::Semicolon));
         tokens.push(place.respelled(name!(")")));
         self.insert(tokens);

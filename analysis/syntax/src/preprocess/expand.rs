@@ -9,7 +9,7 @@ use super::Reader;
 use super::macros::Macro;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token, after_group, kind_at, spell};
-use crate::{Name, limits, name};
+use crate::{Symbol, limits, name};
 
 pub(super) struct Context {
     tokens: std::vec::IntoIter<Token>,
@@ -18,7 +18,7 @@ pub(super) struct Context {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
-    Macro(Name),
+    Macro(Symbol),
     /// Tokens that were read ahead or made up.
     Inserted,
     /// An argument or a directive's line, which is expanded alone: reads stop at its end.
@@ -144,7 +144,7 @@ impl Reader<'_, '_> {
         self.lexer.peek() == b'('
     }
 
-    fn is_disabled(&self, name: Name) -> bool {
+    fn is_disabled(&self, name: Symbol) -> bool {
         self.contexts.iter().any(|context| context.source == Source::Macro(name))
     }
 
@@ -339,7 +339,7 @@ impl Reader<'_, '_> {
             let end = self.substitute_operand(body, index + 1, true, call, &mut operand)?;
             let text = stringify(&operand);
             self.spend(text.len())?;
-            output.push(token.respelled(Name::new(&text)));
+            output.push(token.respelled(Symbol::new(&text)));
             return Ok(end);
         } else if is_option(index) {
             let end = after_group(body, index + 1);

@@ -16,12 +16,12 @@ use super::{Preprocessor, Reader};
 use crate::cache::Cache;
 use crate::items::Scope;
 use crate::token::{Kind, Token, spell};
-use crate::{BranchId, Item, Name, SourceFile, limits};
+use crate::{BranchId, Item, SourceFile, Symbol, limits};
 
 /// The operand of an `#include`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Request {
-    header: Name,
+    header: Symbol,
     is_quoted: bool,
     /// `#include_next`, which searches on from where its own file was found.
     is_next: bool,
@@ -38,7 +38,7 @@ impl Request {
             _ => return None,
         };
         Some(Self {
-            header: Name::new(&header.replace('\\', "/")),
+            header: Symbol::new(&header.replace('\\', "/")),
             is_quoted: first.kind == Kind::String,
             is_next: false,
         })
@@ -78,7 +78,7 @@ struct Memo {
 }
 
 /// The memos of each header, newest first.
-pub(crate) struct HeaderMemos(Cache<Name, Arc<[Arc<Memo>]>>);
+pub(crate) struct HeaderMemos(Cache<Symbol, Arc<[Arc<Memo>]>>);
 
 /// A header gets a memo for each set of macros that it is read with, up to this many.
 const MEMOS_PER_HEADER: usize = 12;
@@ -136,7 +136,7 @@ impl Preprocessor<'_> {
         self.include(
             main,
             Request {
-                header: Name::new(&header.to_string_lossy()),
+                header: Symbol::new(&header.to_string_lossy()),
                 is_quoted: true,
                 is_next: false,
             },
@@ -179,7 +179,7 @@ impl Preprocessor<'_> {
         self.include_depth -= 1;
     }
 
-    fn define_stand_in(&mut self, library: Name, definitions: &str) {
+    fn define_stand_in(&mut self, library: Symbol, definitions: &str) {
         if self.macros.get(library).is_none() {
             self.macros.set(library, Some(Arc::new(Macro::marker())));
             self.run(definitions, None, 0);

@@ -1,6 +1,6 @@
 //! Which headers belong to the system or a toolkit, and stand-ins for missing libraries' macros.
 
-use crate::{Name, name};
+use crate::{Symbol, name};
 
 /// Whose header a name denotes.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +67,7 @@ pub(crate) fn is_never_read(header: &str) -> bool {
 }
 
 /// The library that a missing header belongs to, and our definitions of its macros.
-pub(super) fn stand_in(header: &str) -> Option<(Name, &'static str)> {
+pub(super) fn stand_in(header: &str) -> Option<(Symbol, &'static str)> {
     let is_cutlass = matches!(header.split_once('/')?.0, "cutlass" | "cute");
     is_cutlass.then(|| (name!("<cutlass>"), include_str!("cutlass.h")))
 }

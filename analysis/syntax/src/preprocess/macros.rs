@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::token::{Kind, Spelling, Token, kind_at};
-use crate::{Name, SourceFile, name};
+use crate::{SourceFile, Symbol, name};
 
 pub(crate) struct Macro {
     /// `None` for an object-like macro. A variadic parameter counts.
@@ -94,7 +94,7 @@ impl Macro {
 /// The file and line of every definition so far, numbered from 1 so that a token can name one.
 #[derive(Default)]
 struct Definitions {
-    numbers: FxHashMap<(Name, u32), u32>,
+    numbers: FxHashMap<(Symbol, u32), u32>,
     places: Vec<(Arc<Path>, u32)>,
 }
 
@@ -128,12 +128,12 @@ fn record_spellings(file: &SourceFile, name: &Token, body: &mut [Token]) {
     }
 }
 
-pub(crate) type MacroTable = FxHashMap<Name, Arc<Macro>>;
+pub(crate) type MacroTable = FxHashMap<Symbol, Arc<Macro>>;
 
 /// The macros of one unit, on top of the prelude's.
 pub(super) struct Macros<'a> {
     prelude: &'a MacroTable,
-    slots: FxHashMap<Name, Slot>,
+    slots: FxHashMap<Symbol, Slot>,
     /// One for each header that is being recorded, outermost first.
     recordings: Vec<Recording>,
     /// Counts the recordings started so far.
@@ -153,14 +153,14 @@ struct Slot {
 struct Recording {
     started_at: u32,
     /// The name, the hash of its definition, and when that was written.
-    reads: Vec<(Name, u64, u32)>,
-    writes: Vec<Name>,
+    reads: Vec<(Symbol, u64, u32)>,
+    writes: Vec<Symbol>,
 }
 
 /// What a header needs of the macros before it, and what it does to them.
 pub(super) struct MacroEffects {
-    reads: Vec<(Name, u64)>,
-    writes: Vec<(Name, Option<Arc<Macro>>)>,
+    reads: Vec<(Symbol, u64)>,
+    writes: Vec<(Symbol, Option<Arc<Macro>>)>,
     depends_on_pass: bool,
 }
 
@@ -179,9 +179,9 @@ fn differs_on_host(definition: Option<&Arc<Macro>>) -> bool {
 }
 
 fn lookup<'a>(
-    slots: &'a FxHashMap<Name, Slot>,
+    slots: &'a FxHashMap<Symbol, Slot>,
     prelude: &'a MacroTable,
-    name: Name,
+    name: Symbol,
 ) -> Option<&'a Arc<Macro>> {
     slots.get(&name).map_or_else(|| prelude.get(&name), |slot| slot.definition.as_ref())
 }
@@ -197,11 +197,11 @@ impl<'a> Macros<'a> {
         }
     }
 
-    fn peek(&self, name: Name) -> Option<&Arc<Macro>> {
+    fn peek(&self, name: Symbol) -> Option<&Arc<Macro>> {
         lookup(&self.slots, self.prelude, name)
     }
 
-    pub(super) fn get(&mut self, name: Name) -> Option<&Arc<Macro>> {
+    pub(super) fn get(&mut self, name: Symbol) -> Option<&Arc<Macro>> {
         if self.recordings.is_empty() {
             let definition = lookup(&self.slots, self.prelude, name);
             self.depends_on_pass |= differs_on_host(definition);
@@ -220,7 +220,7 @@ impl<'a> Macros<'a> {
         slot.definition.as_ref()
     }
 
-    pub(super) fn set(&mut self, name: Name, definition: Option<Arc<Macro>>) {
+    pub(super) fn set(&mut self, name: Symbol, definition: Option<Arc<Macro>>) {
         self.slots.insert(name, Slot { definition, written_at: self.clock, read_by: 0 });
         if let Some(recording) = self.recordings.last_mut() {
             recording.writes.push(name);

@@ -26,7 +26,7 @@ pub(crate) use macros::{MacroTable, definition_place};
 use crate::items::Splitter;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token};
-use crate::{BranchId, Files, Item, Name, SourceFile, Unit, limits};
+use crate::{BranchId, Files, Item, SourceFile, Symbol, TranslationUnit, limits};
 use expand::Context;
 use include::{Lookup, Request, distinct};
 use macros::{Macro, Macros};
@@ -37,8 +37,8 @@ pub(crate) struct Preprocessor<'a> {
     memos: &'a HeaderMemos,
     macros: Macros<'a>,
     /// The definitions that `#pragma push_macro` put aside.
-    pushed_macros: Vec<(Name, Option<Arc<Macro>>)>,
-    resolved: FxHashMap<(Name, Request), Option<Arc<SourceFile>>>,
+    pushed_macros: Vec<(Symbol, Option<Arc<Macro>>)>,
+    resolved: FxHashMap<(Symbol, Request), Option<Arc<SourceFile>>>,
     splitter: Splitter,
     lookups: Vec<Lookup>,
     missing_headers: Vec<(String, Span)>,
@@ -115,7 +115,7 @@ impl<'a> Preprocessor<'a> {
         (self.macros.into_table(), self.splitter.items)
     }
 
-    pub(crate) fn run_main(mut self, main: &Arc<SourceFile>) -> Unit {
+    pub(crate) fn run_main(mut self, main: &Arc<SourceFile>) -> TranslationUnit {
         self.run_file(main);
         let mut seen = FxHashSet::default();
         let headers = self.lookups.into_iter().filter_map(Lookup::into_included);
@@ -126,14 +126,14 @@ impl<'a> Preprocessor<'a> {
         let (missing_headers, problems) =
             (distinct(&self.missing_headers), distinct(&self.problems));
         let depends_on_pass = self.macros.depends_on_pass;
-        Unit {
+        TranslationUnit {
             items: self.splitter.items,
             files,
             missing_headers,
             problems,
             depends_on_pass,
             entered: self.entered,
-            ..Unit::default()
+            ..TranslationUnit::default()
         }
     }
 

@@ -1,6 +1,6 @@
 //! Input that passes a limit or makes no sense gets a message, and the kernel after it is still found.
 
-use gpulint_syntax::Unit;
+use gpulint_syntax::TranslationUnit;
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -16,7 +16,7 @@ fn on_large_stack(test: impl FnOnce() + Send) {
     });
 }
 
-fn messages(unit: &Unit) -> Vec<&str> {
+fn messages(unit: &TranslationUnit) -> Vec<&str> {
     let errors =
         unit.items.iter().flat_map(|item| &item.ast().errors).map(|error| error.message.as_str());
     unit.problems.iter().map(|(message, _)| message.as_str()).chain(errors).collect()

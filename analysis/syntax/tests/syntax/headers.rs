@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_syntax::{Files, Frontend, MacroFlag, Options, SourceFile};
+use gpulint_syntax::{Files, Frontend, MacroFlag, PreprocessOptions, SourceFile};
 
 use crate::{file, options, sound_kernels, tokens, unit, unit_of};
 
@@ -32,7 +32,7 @@ fn the_search_follows_a_compiler() {
         file("/p/include/sub/c.h", "int windows;"),
         file("/p/forced.h", "int forced = VALUE + GONE;"),
     ];
-    let options = Options {
+    let options = PreprocessOptions {
         include_paths: vec!["/p/include".into()],
         forced_includes: vec!["/p/forced.h".into()],
         macros: vec![
@@ -59,7 +59,11 @@ fn include_next_goes_on_after_the_folder_of_its_file() {
         file("/third/a.h", "int third;"),
     ];
     let include_paths = ["/first", "/second", "/third"].map(PathBuf::from).into();
-    let unit = Frontend::new(&[]).unit(&files, &files[0], &Options { include_paths, ..options() });
+    let unit = Frontend::new(&[]).unit(
+        &files,
+        &files[0],
+        &PreprocessOptions { include_paths, ..options() },
+    );
     assert_eq!(tokens(&unit), "int third ; int second ; int first ;");
 }
 
@@ -68,7 +72,7 @@ fn toolkit_headers_are_never_read_and_only_the_project_s_count_as_missing() {
     let main = "#include <cuda_runtime.h>\n#include <cub/cub.cuh>\n#include <vector>\n\
                 #include <math.h>\n#include \"lost.h\"";
     let files = Watched(vec![file("/main.cu", main)], RefCell::default());
-    let options = Options { include_paths: vec!["/cuda/include".into()], ..options() };
+    let options = PreprocessOptions { include_paths: vec!["/cuda/include".into()], ..options() };
     let unit = Frontend::new(&[]).unit(&files, &files.0[0], &options);
     assert_eq!(*files.1.borrow(), ["/lost.h", "/cuda/include/lost.h"].map(PathBuf::from));
     let [(header, span)] = &unit.missing_headers[..] else { panic!() };
@@ -138,7 +142,7 @@ fn the_target_decides_conditionals_in_the_prelude_and_in_headers() {
              int a[LANES];\n#endif",
         ),
     ];
-    let run = |dialect| frontend.unit(&files, &files[0], &Options::new(dialect));
+    let run = |dialect| frontend.unit(&files, &files[0], &PreprocessOptions::new(dialect));
     assert_eq!(tokens(&run("sm_90".parse().unwrap())), "");
     assert_eq!(tokens(&run("sm_90a".parse().unwrap())), "int a [ 32 ] ;");
     let hip = run("gfx90a".parse().unwrap());

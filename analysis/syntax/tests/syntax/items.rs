@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use gpulint_syntax::Name;
+use gpulint_syntax::Symbol;
 
 use crate::{sound_kernels, unit};
 
-fn joined(names: &[Name], separator: &str) -> String {
+fn joined(names: &[Symbol], separator: &str) -> String {
     names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(separator)
 }
 

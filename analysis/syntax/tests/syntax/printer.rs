@@ -100,12 +100,12 @@ print! {
         (Specifiers::SHARED, "shared "),
         (Specifiers::MUTABLE, "mutable "),
     ].map(|(specifier, name)| word(specifiers.has(specifier), name)).concat();
-    Type => |ty| ty.qualifiers.print() + &type_kind(&ty.kind);
+    TypeExpr => |ty| ty.qualifiers.print() + &type_kind(&ty.kind);
     Signature => |signature| {
         let dots = word(signature.is_variadic, " ...");
         show!("({}{dots}) {}-> {}", signature.parameters, signature.qualifiers, signature.result)
     };
-    Parameter => |parameter| {
+    ParameterDeclaration => |parameter| {
         let (dots, default) = (word(parameter.is_pack, "..."), prefixed(" = ", &parameter.default));
         show!("{}{dots}: {}{default}", parameter.name, parameter.ty)
     };
@@ -133,11 +133,11 @@ print! {
         + &capture.name.print()
         + &prefixed(" = ", &capture.initializer);
     Expr => |expression| expression_kind(&expression.kind);
-    Block => |block| show!("{{{}}}", joined(&block.statements, " "));
+    CompoundStatement => |block| show!("{{{}}}", joined(&block.statements, " "));
     Stmt => |statement| statement_kind(&statement.kind);
-    Condition => |condition| match condition {
-        Condition::Expr(value) => value.print(),
-        Condition::Variable(variable) => variable.print(),
+    ConditionClause => |condition| match condition {
+        ConditionClause::Expr(value) => value.print(),
+        ConditionClause::Variable(variable) => variable.print(),
     };
     AsmOperand => |operand| format!("{}({})", operand.constraint, operand.value.print());
     Variable => |variable| {
@@ -205,7 +205,7 @@ fn expression_kind(kind: &ExprKind) -> String {
             format!(
                 "({} {}= {})",
                 left.print(),
-                operator.map_or("", BinaryOp::spelling),
+                operator.map_or("", BinaryOperator::spelling),
                 right.print()
             )
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Request, input};
+use super::{CompileRequest, input};
 use crate::workspace::Workspace;
 use crate::{Language, Switch, ToolError};
 
@@ -34,7 +34,7 @@ const RUNTIME: &str = "\
 #define __syncwarp(...) __builtin_amdgcn_wave_barrier()
 ";
 
-pub(super) fn arguments(request: &Request, rocm: &Path) -> Vec<OsString> {
+pub(super) fn arguments(request: &CompileRequest, rocm: &Path) -> Vec<OsString> {
     let fixed = "-x hip --offload-device-only -S -O3 -gline-tables-only -w -fno-crash-diagnostics \
                  -Xclang -sys-header-deps -Xclang -MT -Xclang output \
                  -Xclang -dependency-file -Xclang";
@@ -66,7 +66,7 @@ fn option(switch: Switch) -> Option<&'static str> {
 /// Lets CUDA source compile as HIP, whose runtime has the same names with another prefix.
 /// Returns the options for the response file.
 pub(super) fn write_cuda_headers(
-    request: &Request,
+    request: &CompileRequest,
     workspace: &Workspace,
 ) -> Result<String, ToolError> {
     if request.language == Language::Hip {

@@ -7,7 +7,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::Request;
+use super::CompileRequest;
 use crate::workspace::Workspace;
 use crate::{Macro, ToolError};
 
@@ -18,7 +18,7 @@ const MACROS: &str = "gpulint-macros.h";
 
 /// `predefined` come before the project's own macros, and `extra` is appended to the response file.
 pub(super) fn write(
-    request: &Request,
+    request: &CompileRequest,
     predefined: &[Macro],
     extra: &str,
     workspace: &Workspace,
@@ -30,7 +30,7 @@ pub(super) fn write(
 }
 
 /// The project's folders in the order that a quoted include tries them.
-pub(super) fn search_path<'a>(request: &Request<'a>) -> Vec<&'a Path> {
+pub(super) fn search_path<'a>(request: &CompileRequest<'a>) -> Vec<&'a Path> {
     let flags = request.flags;
     let listed = [&flags.include_dirs, &flags.system_include_dirs, &flags.fallback_include_dirs];
     request
@@ -41,7 +41,7 @@ pub(super) fn search_path<'a>(request: &Request<'a>) -> Vec<&'a Path> {
         .collect()
 }
 
-fn source(request: &Request) -> String {
+fn source(request: &CompileRequest) -> String {
     let text = request.text.strip_prefix('\u{feff}').unwrap_or(request.text);
     let path = quoted(request.path).replace('\n', "\\n").replace('\r', "\\r");
     let mut source = format!("#line 1 {path}\n{text}\n\n#line 1 \"forced instances\"\n");
@@ -63,7 +63,7 @@ fn directive(Macro { name, value }: &Macro) -> Option<String> {
         .then(|| format!("#undef {identifier}\n{definition}\n\n"))
 }
 
-fn response(request: &Request) -> String {
+fn response(request: &CompileRequest) -> String {
     let flags = request.flags;
     let options = (request.path.parent().into_iter().map(|folder| ("-iquote", folder)))
         .chain(flags.include_dirs.iter().map(|folder| ("-I", folder.as_path())))

@@ -25,7 +25,7 @@ use crate::profile::{self, Profile};
 use crate::search::{self, Found};
 use crate::workspace::Workspace;
 use crate::{
-    BinaryError, Cache, Cancellation, Environment, Flags, KernelResources, Language, Listing,
+    BinaryError, Cache, Cancellation, Disassembly, Environment, Flags, KernelResources, Language,
     Switch, ToolError, binary, limits, listing, resources,
 };
 pub use status::ToolStatus;
@@ -34,7 +34,7 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(600);
 
 /// The user's choices. None of them may come from a file of the linted project.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Options {
+pub struct ToolOptions {
     /// The program, or the root of its toolkit.
     pub nvcc: Option<PathBuf>,
     pub host_compiler: Option<PathBuf>,
@@ -48,7 +48,7 @@ pub struct Options {
     pub environment: Environment,
 }
 
-impl Default for Options {
+impl Default for ToolOptions {
     fn default() -> Self {
         let environment = Environment::of_process();
         let seconds =
@@ -67,7 +67,7 @@ impl Default for Options {
 
 /// One translation unit to compile for one target.
 #[derive(Clone, Copy, Debug, Hash)]
-pub struct Request<'a> {
+pub struct CompileRequest<'a> {
     /// Absolute. It names the text in the output and locates its headers, but is not read.
     pub path: &'a Path,
     pub text: &'a str,
@@ -79,7 +79,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Compiled {
+pub struct CompilerOutput {
     /// `nvcc 13.0.88`.
     pub compiler: String,
     /// PTX for NVIDIA, the final assembly for AMD.
@@ -91,12 +91,12 @@ pub struct Compiled {
 
 /// How much of a cubin to disassemble. Each step costs one run of nvdisasm, about a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Detail {
+pub enum DisassemblyDetail {
     Instructions,
     LiveRegisters,
 }
 
-impl Compiled {
+impl CompilerOutput {
     /// A cubin or code object from a binary, with the PTX that came with it, if any.
     pub fn of_image(code: &[u8], ptx: String) -> Result<Self, BinaryError> {
         let note = |start: &str| {
@@ -118,17 +118,17 @@ impl Compiled {
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
-    options: Options,
+    options: ToolOptions,
     nvcc: Found,
 }
 
 impl Toolchain {
     /// Looks for nvcc; the other tools are looked for when they are needed.
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: ToolOptions) -> Self {
         Self { nvcc: search::nvcc(options.nvcc.as_deref(), &options.environment), options }
     }
 
-    pub fn options(&self) -> &Options {
+    pub fn options(&self) -> &ToolOptions {
         &self.options
     }
 
@@ -140,8 +140,12 @@ impl Toolchain {
         }
     }
 
-    pub fn compile(&self, request: &Request, stop: &Cancellation) -> Result<Compiled, ToolError> {
-        let request = &Request { target: request.target.architecture(), ..*request };
+    pub fn compile(
+        &self,
+        request: &CompileRequest,
+        stop: &Cancellation,
+    ) -> Result<CompilerOutput, ToolError> {
+        let request = &CompileRequest { target: request.target.architecture(), ..*request };
         match request.target.vendor() {
             Vendor::Nvidia => self.compile_with_nvcc(request, stop),
             Vendor::Amd => self.compile_with_clang(request, stop),
@@ -154,7 +158,7 @@ impl Toolchain {
         ptx: &str,
         target: Target,
         stop: &Cancellation,
-    ) -> Result<Compiled, ToolError> {
+    ) -> Result<CompilerOutput, ToolError> {
         let ptxas = self.cuda_tool("ptxas")?.path;
         let produce = |workspace: &Workspace| {
             workspace.write(nvcc::PTX, ptx)?;
@@ -174,9 +178,9 @@ impl Toolchain {
     pub fn disassemble(
         &self,
         code: &[u8],
-        detail: Detail,
+        detail: DisassemblyDetail,
         stop: &Cancellation,
-    ) -> Result<Listing, ToolError> {
+    ) -> Result<Disassembly, ToolError> {
         let dump = |program: &Path, options: &[&str]| {
             let produce = |workspace: &Workspace| {
                 workspace.write("input.bin", code)?;
@@ -187,12 +191,15 @@ impl Toolchain {
             Ok::<_, ToolError>(into_text(text))
         };
         if binary::is_amd_code_object(code) {
-            return Ok(Listing::from_amd_text(&dump(&self.llvm_objdump()?.path, &["-d", "-l"])?));
+            return Ok(Disassembly::from_amd_text(&dump(
+                &self.llvm_objdump()?.path,
+                &["-d", "-l"],
+            )?));
         }
         let nvdisasm = self.cuda_tool("nvdisasm")?.path;
         let mut listing = listing::parse_sass(&dump(&nvdisasm, &["-c", "-gi"])?);
         listing.mark_spills(&binary::read_resources(code).unwrap_or_default());
-        if detail == Detail::LiveRegisters {
+        if detail == DisassemblyDetail::LiveRegisters {
             // This mode drops the lines, and fails on a cubin of another major version.
             match dump(&nvdisasm, &["-c", "-lrm", "count"]) {
                 Ok(text) => listing.add_live_registers(&listing::parse_sass(&text)),
@@ -214,7 +221,7 @@ impl Toolchain {
                 [OsStr::new("--import"), report.as_os_str()].into_iter().chain(options).collect();
             // It maps the whole report, which can be larger than any compiler's memory.
             let memory_limit = limits::address_space_limit().unwrap_or(u64::MAX);
-            let options = Options { memory_limit, ..Options::clone(&self.options) };
+            let options = ToolOptions { memory_limit, ..ToolOptions::clone(&self.options) };
             process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout
         } else {
             files::read_text(path, 2048).map_err(unreadable)?
@@ -224,9 +231,9 @@ impl Toolchain {
 
     fn compile_with_nvcc(
         &self,
-        request: &Request,
+        request: &CompileRequest,
         stop: &Cancellation,
-    ) -> Result<Compiled, ToolError> {
+    ) -> Result<CompilerOutput, ToolError> {
         let (program, host) = (self.nvcc.clone()?.path, self.host_compiler()?.path);
         if request.language == Language::Hip {
             return Err(ToolError::Unusable(
@@ -251,9 +258,9 @@ impl Toolchain {
 
     fn compile_with_clang(
         &self,
-        request: &Request,
+        request: &CompileRequest,
         stop: &Cancellation,
-    ) -> Result<Compiled, ToolError> {
+    ) -> Result<CompilerOutput, ToolError> {
         let (root, program) = search::rocm(&self.options.environment)?;
         let tools = (identity(&program.path), &root);
         let [assembly, ..] = self.cached_compilation(tools, request, |workspace| {
@@ -268,7 +275,7 @@ impl Toolchain {
             Ok([workspace.read(clang::ASSEMBLY)?, Vec::new(), Vec::new()])
         })?;
         let assembly = into_text(assembly);
-        Ok(Compiled {
+        Ok(CompilerOutput {
             compiler: named("clang", clang::version(&assembly)),
             kernels: resources::from_amd_assembly(&assembly),
             assembly,
@@ -280,7 +287,7 @@ impl Toolchain {
     fn cached_compilation(
         &self,
         tools: impl Hash,
-        request: &Request,
+        request: &CompileRequest,
         compile: impl FnOnce(&Workspace) -> Result<[Vec<u8>; 3], ToolError>,
     ) -> Result<[Vec<u8>; 3], ToolError> {
         let inherited = INCLUDE_PATHS.map(|name| self.options.environment.paths(name));
@@ -328,7 +335,10 @@ impl Toolchain {
     }
 
     fn without_cache(&self) -> Self {
-        Self { options: Options { cache: None, ..self.options.clone() }, nvcc: self.nvcc.clone() }
+        Self {
+            options: ToolOptions { cache: None, ..self.options.clone() },
+            nvcc: self.nvcc.clone(),
+        }
     }
 
     fn host_compiler(&self) -> Found {
@@ -375,9 +385,9 @@ fn from_cubin(
     assembly: String,
     cubin: Vec<u8>,
     log: &str,
-) -> Result<Compiled, ToolError> {
+) -> Result<CompilerOutput, ToolError> {
     let mut kernels = binary::read_resources(&cubin)
         .map_err(|error| ToolError::Unusable(format!("the cubin of {compiler} is {error}")))?;
     resources::add_ptxas_report(&mut kernels, log);
-    Ok(Compiled { compiler, assembly, cubin: cubin.into(), kernels })
+    Ok(CompilerOutput { compiler, assembly, cubin: cubin.into(), kernels })
 }

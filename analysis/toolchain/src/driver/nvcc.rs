@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gpulint_hardware::{Target, Variant};
 
-use super::{Request, input};
+use super::{CompileRequest, input};
 use crate::{Compiler, Flags, Macro, Switch};
 
 pub(super) const PTX: &str = "gpulint-input.ptx";
@@ -18,7 +18,7 @@ pub(super) fn preprocessor_options() -> String {
 
 /// One run gives the cubin, ptxas's report and, through `-keep`, the PTX.
 pub(super) fn arguments(
-    request: &Request,
+    request: &CompileRequest,
     host_compiler: &Path,
     is_relocatable: bool,
 ) -> Vec<OsString> {
@@ -42,7 +42,7 @@ pub(super) fn arguments(
 }
 
 /// The source is compiled as the build's virtual architecture, and assembled for the target.
-fn architecture_options(request: &Request) -> Vec<String> {
+fn architecture_options(request: &CompileRequest) -> Vec<String> {
     let Some(gpu) = request.target.cuda_arch() else { return Vec::new() };
     let source = request.flags.virtual_arch.unwrap_or(gpu);
     let is_own_name = source.is_same_gpu(gpu) && gpu.variant != Variant::Specific;

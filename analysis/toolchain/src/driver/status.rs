@@ -4,9 +4,9 @@ use std::path::Path;
 
 use gpulint_hardware::Target;
 
-use super::{Request, Toolchain, clang, nvcc};
+use super::{CompileRequest, Toolchain, clang, nvcc};
 use crate::workspace::Workspace;
-use crate::{Cancellation, Flags, Language, Program, ToolError};
+use crate::{Cancellation, Executable, Flags, Language, ToolError};
 
 #[derive(Clone, Debug)]
 pub struct ToolStatus {
@@ -14,7 +14,7 @@ pub struct ToolStatus {
     /// What gpulint can do with it.
     pub purpose: &'static str,
     /// The program and its version, or an error that says how to get it.
-    pub found: Result<(Program, String), ToolError>,
+    pub found: Result<(Executable, String), ToolError>,
 }
 
 impl Toolchain {
@@ -29,7 +29,8 @@ impl Toolchain {
             ("llvm-objdump", "the ISA of AMD code objects", self.llvm_objdump()),
             ("ncu", "profiles from .ncu-rep files", self.cuda_tool("ncu")),
         ];
-        let with_version = |program: Program| Ok((program.clone(), self.version(&program.path)?));
+        let with_version =
+            |program: Executable| Ok((program.clone(), self.version(&program.path)?));
         tools
             .map(|(name, purpose, found)| ToolStatus {
                 name,
@@ -41,7 +42,7 @@ impl Toolchain {
 
     /// Compiles an empty kernel, which shows whether the tools work together.
     pub fn try_compiling(&self, target: Target) -> Result<(), ToolError> {
-        let request = Request {
+        let request = CompileRequest {
             path: Path::new("/probe.cu"),
             text: "__global__ void probe() {}",
             language: Language::Cuda,

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use gpulint_ir::Space;
 use gpulint_ptx::unescape;
 
-use super::{Direction, Files, InstructionKind, Listing, MachineInstruction, SourceLine};
+use super::{Direction, Disassembly, Files, InstructionKind, MachineInstruction, SourceLine};
 
-pub(super) fn parse(text: &str) -> Listing {
-    let (mut listing, mut files) = (Listing::default(), Files::default());
+pub(super) fn parse(text: &str) -> Disassembly {
+    let (mut listing, mut files) = (Disassembly::default(), Files::default());
     let folders = folders(text);
     let (mut function, mut label) = (None, None);
     let mut stack: Arc<[SourceLine]> = Arc::default();

@@ -14,7 +14,7 @@ pub(crate) use sass::{kind as sass_kind, parse as parse_sass};
 
 /// The instructions of each function, by its symbol.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Listing {
+pub struct Disassembly {
     pub functions: BTreeMap<String, Vec<MachineInstruction>>,
 }
 
@@ -68,7 +68,7 @@ impl MachineInstruction {
     }
 }
 
-impl Listing {
+impl Disassembly {
     /// Reads clang's assembly for an AMD target, or llvm-objdump's disassembly.
     pub fn from_amd_text(text: &str) -> Self {
         amd::parse(text)

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use gpulint_ir::Space;
 
-use super::{Direction, Files, InstructionKind, Listing, MachineInstruction, SourceLine};
+use super::{Direction, Disassembly, Files, InstructionKind, MachineInstruction, SourceLine};
 
-pub(crate) fn parse(text: &str) -> Listing {
-    let (mut listing, mut files) = (Listing::default(), Files::default());
+pub(crate) fn parse(text: &str) -> Disassembly {
+    let (mut listing, mut files) = (Disassembly::default(), Files::default());
     let mut function = None;
     let (mut stack, mut chain): (Arc<[SourceLine]>, _) = (Arc::default(), Vec::new());
     let mut label = None;

@@ -18,7 +18,7 @@ use std::time::SystemTime;
 use serde::Deserialize;
 
 use crate::files::{self, children, name_of};
-use crate::{Compiled, normalize, read_resources, resources};
+use crate::{CompilerOutput, normalize, read_resources, resources};
 pub use origin::Origin;
 pub use python::{PythonFunction, PythonModule};
 
@@ -53,7 +53,7 @@ pub struct TritonKernel {
     pub threads: u32,
     /// Triton's shared memory is all dynamic, so only its metadata gives the size.
     pub shared_bytes: u64,
-    pub compiled: Compiled,
+    pub compiled: CompilerOutput,
 }
 
 impl TritonEntry {
@@ -159,7 +159,7 @@ impl TritonEntry {
             arch,
             threads: metadata.num_warps.saturating_mul(metadata.target.warp_size),
             shared_bytes: metadata.shared,
-            compiled: Compiled { compiler, assembly, cubin: cubin.into(), kernels },
+            compiled: CompilerOutput { compiler, assembly, cubin: cubin.into(), kernels },
         })
     }
 }

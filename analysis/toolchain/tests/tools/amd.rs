@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use gpulint_hardware::{Resources, Target};
-use gpulint_toolchain::{Detail, InstructionKind, Listing, read_images};
+use gpulint_hardware::{Demand, Target};
+use gpulint_toolchain::{Disassembly, DisassemblyDetail, InstructionKind, read_images};
 
 use super::*;
 use crate::binaries::{contents, damage};
@@ -44,7 +44,7 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
         let (target, mut counted_differently) = (name.parse::<Target>().unwrap(), Vec::new());
         for kernel in &compiled.kernels {
             let stated = |label: &str| remarks[&kernel.symbol].get(label).copied().unwrap_or(0);
-            let demand = Resources {
+            let demand = Demand {
                 threads: kernel.max_threads.unwrap_or(1024),
                 registers: kernel.registers,
                 shared_bytes: kernel.static_shared,
@@ -54,7 +54,7 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
             let mut waves = target.occupancy(&demand).warps_per_simd();
             if waves != stated("Occupancy [waves/SIMD]") {
                 // Clang fills a SIMD with single wavefronts, where we count whole workgroups.
-                let single = Resources { threads: target.lanes(), shared_bytes: 0, ..demand };
+                let single = Demand { threads: target.lanes(), shared_bytes: 0, ..demand };
                 waves = target.occupancy(&single).warps_per_simd();
                 counted_differently.push(&kernel.symbol);
             }
@@ -79,7 +79,7 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
         println!("{name}: {counted_differently:?}");
         assert!(counted_differently.len() <= 3);
 
-        let listing = Listing::from_amd_text(&compiled.assembly);
+        let listing = Disassembly::from_amd_text(&compiled.assembly);
         let code = || listing.functions.values().flatten();
         let line_of =
             |marker: &str| text.lines().position(|line| line.contains(marker)).unwrap() as u32 + 1;
@@ -120,7 +120,7 @@ fn code_objects_are_read_from_objects_and_compressed_bundles() {
     assert_eq!(contents(&folder.join("k.hsaco")), ["0 MachineCode gfx90a"]);
     let listing = Toolchain::new(options("cuda13")).disassemble(
         &code,
-        Detail::Instructions,
+        DisassemblyDetail::Instructions,
         &Cancellation::default(),
     );
     let listing = listing.unwrap();

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gpulint_toolchain::{
-    Cancellation, Compiled, Environment, Flags, Language, Options, Request, ToolError, Toolchain,
+    Cancellation, CompileRequest, CompilerOutput, Environment, Flags, Language, ToolError,
+    ToolOptions, Toolchain,
 };
 
 fn repository(path: &str) -> PathBuf {
@@ -22,9 +23,9 @@ fn tool(path: &str) -> PathBuf {
 }
 
 /// No cache, and the toolkit `cuda13` or `cuda12`.
-fn options(toolkit: &str) -> Options {
+fn options(toolkit: &str) -> ToolOptions {
     let environment = Environment::of_process().with("ROCM_PATH", tool("rocm"));
-    Options { nvcc: Some(tool(toolkit)), cache: None, environment, ..Options::default() }
+    ToolOptions { nvcc: Some(tool(toolkit)), cache: None, environment, ..ToolOptions::default() }
 }
 
 fn compile(
@@ -33,11 +34,17 @@ fn compile(
     text: &str,
     flags: &Flags,
     target: &str,
-) -> Result<Compiled, ToolError> {
+) -> Result<CompilerOutput, ToolError> {
     let is_hip = path.extension().is_some_and(|extension| extension == "hip");
     let language = if is_hip { Language::Hip } else { Language::Cuda };
-    let request =
-        Request { path, text, language, flags, target: target.parse().unwrap(), instances: &[] };
+    let request = CompileRequest {
+        path,
+        text,
+        language,
+        flags,
+        target: target.parse().unwrap(),
+        instances: &[],
+    };
     toolchain.compile(&request, &Cancellation::default())
 }
 

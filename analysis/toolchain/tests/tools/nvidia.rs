@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use gpulint_ir::Space;
-use gpulint_toolchain::{Cache, CompileDatabase, Detail, InstructionKind, Macro};
+use gpulint_toolchain::{Cache, CompileDatabase, DisassemblyDetail, InstructionKind, Macro};
 
 use super::*;
 
@@ -30,7 +30,7 @@ fn an_unsaved_buffer_gives_resources_and_sass(toolkit: &str, compiler: &str) {
     fs::create_dir_all(project.join("src")).unwrap();
     fs::write(project.join("first.cuh"), HEADER).unwrap();
     let (toolchain, stop) = (Toolchain::new(options(toolkit)), Cancellation::default());
-    let request = Request {
+    let request = CompileRequest {
         path: &project.join("src/unsaved.cu"),
         text: SOURCE,
         language: Language::Cuda,
@@ -49,7 +49,8 @@ fn an_unsaved_buffer_gives_resources_and_sass(toolkit: &str, compiler: &str) {
     assert!(kernel.stack > 0 && kernel.spill_stores != kernel.spill_loads, "{kernel:?}");
     assert!(kernel.spill_stores + kernel.spill_loads >= 4 * kernel.spill_offsets.len() as u32);
 
-    let listing = toolchain.disassemble(&compiled.cubin, Detail::LiveRegisters, &stop).unwrap();
+    let listing =
+        toolchain.disassemble(&compiled.cubin, DisassemblyDetail::LiveRegisters, &stop).unwrap();
     let code = &listing.functions[&kernel.symbol];
     let lines_of = |kind| {
         code.iter()
@@ -92,8 +93,11 @@ fn a_hit_starts_no_process_and_a_changed_header_misses() {
         .unwrap();
     fs::set_permissions(&host_compiler, fs::Permissions::from_mode(0o755)).unwrap();
     let cache = Some(Cache::new(folder.path().join("cache")));
-    let toolchain =
-        Toolchain::new(Options { cache, host_compiler: Some(host_compiler), ..options("cuda13") });
+    let toolchain = Toolchain::new(ToolOptions {
+        cache,
+        host_compiler: Some(host_compiler),
+        ..options("cuda13")
+    });
     let text = "#include \"size.h\"
         __global__ void k(int* p) { __shared__ int s[SIZE]; s[*p] = 1; __syncthreads(); *p = s[0]; }";
     let shared_and_ran = |header: &str| {

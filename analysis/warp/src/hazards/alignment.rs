@@ -6,7 +6,7 @@
 use gpulint_ir::{Name, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AlignmentProof, Hazards, Misalignment, Scene};
+use super::{AlignmentProof, Hazards, Misalignment, TraceView};
 use crate::facts::AccessForm;
 use crate::trace::{At, Request};
 use crate::value::Base;
@@ -14,10 +14,10 @@ use crate::value::Base;
 /// What the runtime guarantees of an allocation.
 const ALLOCATION_ALIGNMENT: u32 = 256;
 
-pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
+pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     let (mut seen, mut judged) = (FxHashSet::default(), FxHashSet::default());
     let mut first_offsets: FxHashMap<(At, Base, u32), i64> = FxHashMap::default();
-    for (index, event, request) in scene.requests() {
+    for (index, event, request) in view.requests() {
         let (address, width) = (request.address, request.width.min(request.align));
         let remainder = |offset: i64| offset.rem_euclid(width.into());
         let is_checked = width > 1
@@ -29,8 +29,8 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
         if !is_checked || !seen.insert(key()) || judged.contains(&event.at) {
             continue;
         }
-        let Some((name, alignment)) = start_of(scene, request) else { continue };
-        let offsets = || scene.addresses(index, request);
+        let Some((name, alignment)) = start_of(view, request) else { continue };
+        let offsets = || view.addresses(index, request);
         let Some(first) = offsets().next() else { continue };
         let reference = *first_offsets.entry((event.at, address.base, width)).or_insert(first.1);
         let Some((thread, offset)) = offsets().find(|&(_, offset)| remainder(offset) != 0) else {
@@ -49,28 +49,28 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
             continue;
         };
         judged.insert(event.at);
-        let Some(guards) = scene.innocent_guards(index) else { continue };
+        let Some(guards) = view.benign_control_dependences(index) else { continue };
         hazards.misalignments.push(Misalignment {
-            access: scene.touch(index, request, thread),
+            access: view.thread_access(index, request, thread),
             name,
             offset,
             width,
             proof,
-            rests_on_shape: scene.mentions(address.term).block_size,
-            premise: scene.premise(&guards, &[]),
+            rests_on_shape: view.mentions(address.term).block_size,
+            premise: view.premise(&guards, &[]),
         });
     }
 }
 
 /// The name of what an address points into, and the alignment of its offset 0.
-fn start_of(scene: &Scene, request: &Request) -> Option<(Name, u32)> {
+fn start_of(view: &TraceView, request: &Request) -> Option<(Name, u32)> {
     match request.address.base {
         Base::Object(id) => {
-            let object = scene.kernel.program.object(id);
+            let object = view.kernel.program.object(id);
             Some((object.name.clone(), object.align))
         }
         Base::Input(id) => {
-            let input = scene.trace.terms.input(id);
+            let input = view.trace.terms.input(id);
             Some((input.name.clone(), if input.is_known { ALLOCATION_ALIGNMENT } else { 1 }))
         }
         _ => None,

@@ -11,13 +11,13 @@ use rustc_hash::FxHashSet;
 use super::footprint::{Footprint, Footprints, Owners};
 use super::guards::GuardKind;
 use super::ordering::Ordering;
-use super::{EarlyRead, Hazards, Scene, ShortWait, Shortfall};
+use super::{EarlyRead, Hazards, ShortWait, Shortfall, TraceView};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::{At, Event, EventKind, Request};
 use crate::value::mask::Mask;
 
 /// A copy that a wait has completed, by their events. They are in the order of the waits.
-pub(super) struct Landing {
+pub(super) struct CompletedCopy {
     pub wait: usize,
     pub copy: usize,
 }
@@ -40,37 +40,38 @@ struct PendingCopy<'a> {
 }
 
 pub(super) fn find(
-    scene: &Scene,
+    view: &TraceView,
     ordering: &Ordering,
     footprints: &mut Footprints,
     hazards: &mut Hazards,
-) -> Vec<Landing> {
-    let (mut pending, mut landings): (Vec<PendingCopy>, _) = (Vec::new(), Vec::new());
+) -> Vec<CompletedCopy> {
+    let (mut pending, mut completed_copies): (Vec<PendingCopy>, _) = (Vec::new(), Vec::new());
     let mut commits = 0;
     let mut judged: FxHashSet<[At; 2]> = FxHashSet::default();
-    for (index, event) in scene.events() {
+    for (index, event) in view.events() {
         if !pending.is_empty() && ordering.is_unknown(index) {
             pending.clear();
         }
         match &event.kind {
             EventKind::AsyncCommit => commits += 1,
-            EventKind::AsyncWait { pending: allowed } if !is_alternative(scene, index, event) => {
+            EventKind::AsyncWait { pending: allowed } if !is_alternative(view, index, event) => {
                 let allowed = allowed.exact().map_or(0, |allowed| allowed as u64);
                 let landed =
-                    pending.extract_if(.., |copy| copy.wait(scene, index, commits, allowed));
-                landings
-                    .extend(landed.map(|copy| Landing { wait: index, copy: copy.access.event }));
+                    pending.extract_if(.., |copy| copy.wait(view, index, commits, allowed));
+                completed_copies.extend(
+                    landed.map(|copy| CompletedCopy { wait: index, copy: copy.access.event }),
+                );
             }
             // Other warps run code of their own, which the trace does not interleave with the copy's.
             EventKind::Barrier => {
-                pending.retain(|copy| copy.threads.intersects(scene.threads_at(index)))
+                pending.retain(|copy| copy.threads.intersects(view.threads_at(index)))
             }
             EventKind::Request(request) => {
                 let is_copy = request.form == AccessForm::AsyncCopy;
                 let is_read = request.operation != Operation::Store
                     && !pending.is_empty()
                     && !footprints.is_exhausted();
-                let object = scene.shared_object(request).filter(|_| is_copy || is_read);
+                let object = view.shared_object(request).filter(|_| is_copy || is_read);
                 let Some((object, footprint)) =
                     object.and_then(|object| Some((object, footprints.of(request, event.mask)?)))
                 else {
@@ -78,11 +79,11 @@ pub(super) fn find(
                 };
                 let access = Access { event: index, request, object, footprint };
                 if is_copy {
-                    let threads = *scene.threads_at(index);
+                    let threads = *view.threads_at(index);
                     pending.push(PendingCopy { access, group: commits, threads, short_wait: None });
                 } else if let Some(found) = pending
                     .iter()
-                    .find_map(|copy| early_read(scene, footprints, &mut judged, copy, &access))
+                    .find_map(|copy| early_read(view, footprints, &mut judged, copy, &access))
                 {
                     // The rest would be reports of the same missing wait.
                     pending.retain(|copy| copy.access.object != object);
@@ -92,17 +93,17 @@ pub(super) fn find(
             _ => {}
         }
     }
-    landings
+    completed_copies
 }
 
 impl PendingCopy<'_> {
     /// Returns whether the wait completes the copy.
-    fn wait(&mut self, scene: &Scene, wait: usize, commits: u64, allowed: u64) -> bool {
+    fn wait(&mut self, view: &TraceView, wait: usize, commits: u64, allowed: u64) -> bool {
         let shortfall = match commits.checked_sub(self.group + 1) {
             None => Shortfall::NotCommitted,
             Some(newer) if newer < allowed => Shortfall::TooLenient { allowed, newer },
             Some(_) => {
-                self.threads = self.threads.without(scene.threads_at(wait));
+                self.threads = self.threads.without(view.threads_at(wait));
                 Shortfall::OtherThreads
             }
         };
@@ -113,13 +114,13 @@ impl PendingCopy<'_> {
 
 /// Whether a wait is on the side of a fork that the stand-ins would not take, and the other side has a
 /// wait of its own. Pipelines do that for their last trip.
-fn is_alternative(scene: &Scene, index: usize, event: &Event) -> bool {
-    let side = scene.trace.path(event.path);
+fn is_alternative(view: &TraceView, index: usize, event: &Event) -> bool {
+    let side = view.trace.path(event.path);
     side.is_contrary && {
-        let guard = scene.guards_of(index).into_iter().find(|guard| guard.event == side.branch);
+        let guard = view.guards_of(index).into_iter().find(|guard| guard.event == side.branch);
         guard.is_some_and(|guard| {
-            scene.trace.events[guard.event..guard.end].iter().any(|other| {
-                let path = scene.trace.path(other.path);
+            view.trace.events[guard.event..guard.end].iter().any(|other| {
+                let path = view.trace.path(other.path);
                 matches!(other.kind, EventKind::AsyncWait { .. })
                     && (path.branch, path.holds) == (side.branch, !side.holds)
             })
@@ -128,7 +129,7 @@ fn is_alternative(scene: &Scene, index: usize, event: &Event) -> bool {
 }
 
 fn early_read(
-    scene: &Scene,
+    view: &TraceView,
     footprints: &mut Footprints,
     judged: &mut FxHashSet<[At; 2]>,
     pending: &PendingCopy,
@@ -138,32 +139,32 @@ fn early_read(
     let (events, addresses) =
         ([copy.event, read.event], [copy.request.address, read.request.address]);
     footprints.spend(1);
-    if copy.object != read.object || !scene.are_comparable(&addresses) {
+    if copy.object != read.object || !view.are_comparable(&addresses) {
         return None;
     }
     let overlap = footprints.overlap(&copy.footprint, &read.footprint, Owners::Count);
     let mut witnesses =
         [overlap.across_warps, overlap.in_warp, overlap.in_thread].into_iter().flatten();
     let witness = witnesses.find(|witness| pending.threads.contains(witness.threads[0]))?;
-    if !judged.insert(events.map(|event| scene.trace.events[event].at)) {
+    if !judged.insert(events.map(|event| view.trace.events[event].at)) {
         return None;
     }
-    let guards = events.map(|event| scene.guards_of(event));
+    let guards = events.map(|event| view.guards_of(event));
     let all = guards.concat();
     let is_contrary =
-        |event: &usize| scene.trace.path(scene.trace.events[*event].path).contradicted != 0;
-    let is_real = scene.can_both_happen(events, &guards)
-        && scene.is_plausible(&events, &all, &addresses)
+        |event: &usize| view.trace.path(view.trace.events[*event].path).contradicted != 0;
+    let is_real = view.can_both_happen(events, &guards)
+        && view.is_plausible(&events, &all, &addresses)
         && !events.iter().any(is_contrary)
         && !guards.iter().all(|side| side.iter().any(|guard| guard.kind == GuardKind::Data));
     is_real.then(|| EarlyRead {
         object: copy.object,
         offset: addresses.iter().all(|address| address.origin.is_exact()).then_some(witness.offset),
-        copy: scene.touch(copy.event, copy.request, witness.threads[0]),
-        read: scene.touch(read.event, read.request, witness.threads[1]),
+        copy: view.thread_access(copy.event, copy.request, witness.threads[0]),
+        read: view.thread_access(read.event, read.request, witness.threads[1]),
         wait: pending
             .short_wait
-            .map(|(wait, shortfall)| ShortWait { place: scene.place(wait), shortfall }),
-        premise: scene.premise(&all, &addresses),
+            .map(|(wait, shortfall)| ShortWait { place: view.place(wait), shortfall }),
+        premise: view.premise(&all, &addresses),
     })
 }

@@ -3,74 +3,74 @@
 use gpulint_hardware::Vendor;
 use rustc_hash::FxHashSet;
 
-use super::absence::Work;
 use super::guards::GuardKind;
-use super::{Absence, Hazards, Scene};
+use super::missing_threads::Work;
+use super::{Hazards, MissingThreads, TraceView};
 use crate::trace::{EventKind, LoopEvent};
 use crate::value::mask::MaskId;
 
 /// Returns whether a barrier is behind a bounds guard that the last block may fail.
-pub(super) fn find(scene: &Scene, work: &Work, hazards: &mut Hazards) -> bool {
+pub(super) fn find(view: &TraceView, work: &Work, hazards: &mut Hazards) -> bool {
     // Only NVIDIA promises that a barrier does not wait for threads that have ended.
-    let counts_ended = scene.kernel.target.vendor() != Vendor::Nvidia;
-    let barriers = scene.events().filter(|(_, event)| matches!(event.kind, EventKind::Barrier));
+    let counts_ended = view.kernel.target.vendor() != Vendor::Nvidia;
+    let barriers = view.events().filter(|(_, event)| matches!(event.kind, EventKind::Barrier));
     let barriers: Vec<usize> = barriers.map(|(index, _)| index).collect();
     let (mut seen, mut reported) = (FxHashSet::default(), FxHashSet::default());
     let mut found = Vec::new();
     for &index in &barriers {
-        let event = &scene.trace.events[index];
+        let event = &view.trace.events[index];
         if event.mask != MaskId::ALL
             && !reported.contains(&event.at)
             && seen.insert((event.at, event.mask))
         {
-            let absence = passed_by(scene, work, index)
-                .or_else(|| left_behind(scene, work, index).filter(|_| counts_ended));
+            let absence = passed_by(view, work, index)
+                .or_else(|| left_behind(view, work, index).filter(|_| counts_ended));
             reported.extend(absence.is_some().then_some(event.at));
             found.extend(absence);
         }
     }
-    let mut suspects = work.suspects(&barriers, scene.trace.vectors.threads);
-    suspects.retain(|suspect| counts_ended || suspect.next_work.is_some());
-    found.extend(suspects.iter().filter_map(|suspect| work.possible_absence(suspect)));
+    let mut candidates = work.divergent_candidates(&barriers, view.trace.vectors.threads);
+    candidates.retain(|candidate| counts_ended || candidate.next_work.is_some());
+    found.extend(candidates.iter().filter_map(|candidate| work.possibly_missing(candidate)));
     // One branch is one mistake, however many barriers it guards.
     let mut branches = FxHashSet::default();
     hazards
         .missed_barriers
         .extend(found.into_iter().filter(|each| branches.insert(each.branch.clone())));
-    suspects.iter().any(|suspect| suspect.guard.kind == GuardKind::Exact)
+    candidates.iter().any(|candidate| candidate.guard.kind == GuardKind::Exact)
 }
 
 /// A thread that has work left, and reaches neither this barrier nor another in its place.
-fn passed_by(scene: &Scene, work: &Work, barrier: usize) -> Option<Absence> {
+fn passed_by(view: &TraceView, work: &Work, barrier: usize) -> Option<MissingThreads> {
     let (present, busy, size) =
-        (scene.threads_at(barrier), work.busy_elsewhere(barrier), scene.warp_size());
+        (view.threads_at(barrier), work.busy_elsewhere(barrier), view.warp_size());
     let first_of = |warp: usize, lanes: u64| warp * size + lanes.trailing_zeros() as usize;
     let mut pairs = busy.warps(size).filter_map(|(warp, lanes)| match present.warp(warp, size) {
         0 => {
             let pair = [present.threads().next()?, first_of(warp, lanes)];
-            (!may_keep_count(scene, barrier, pair)).then_some(pair)
+            (!may_keep_count(view, barrier, pair)).then_some(pair)
         }
         // A warp arrives as one, so its lanes must agree on the statement too.
         arriving => Some([first_of(warp, arriving), first_of(warp, lanes)]),
     });
     pairs.find_map(|[present, absent]| {
-        work.absence(barrier, present, absent).filter(|absence| absence.next_work.is_some())
+        work.missing_threads(barrier, present, absent).filter(|absence| absence.next_work.is_some())
     })
 }
 
 /// A thread that has ended, or has nothing left to do, when others reach the barrier.
-fn left_behind(scene: &Scene, work: &Work, barrier: usize) -> Option<Absence> {
-    let present = scene.threads_at(barrier);
-    let absent = scene.trace.vectors.masks[MaskId::ALL].without(present);
+fn left_behind(view: &TraceView, work: &Work, barrier: usize) -> Option<MissingThreads> {
+    let present = view.threads_at(barrier);
+    let absent = view.trace.vectors.masks[MaskId::ALL].without(present);
     let pair = [present.threads().next()?, absent.threads().next()?];
-    work.absence(barrier, pair[0], pair[1]).filter(|_| !may_keep_count(scene, barrier, pair))
+    work.missing_threads(barrier, pair[0], pair[1]).filter(|_| !may_keep_count(view, barrier, pair))
 }
 
 /// Whether the missing thread's warp runs its own arm with at least as many barriers, so that the
 /// barrier's count may still be met.
-fn may_keep_count(scene: &Scene, barrier: usize, threads: [usize; 2]) -> bool {
-    let events = &scene.trace.events;
-    let takes_part = |index: usize| threads.map(|thread| scene.threads_at(index).contains(thread));
+fn may_keep_count(view: &TraceView, barrier: usize, threads: [usize; 2]) -> bool {
+    let events = &view.trace.events;
+    let takes_part = |index: usize| threads.map(|thread| view.threads_at(index).contains(thread));
     let is_apart = |&index: &usize| {
         !matches!(events[index].kind, EventKind::Barrier) || takes_part(index) != [true; 2]
     };

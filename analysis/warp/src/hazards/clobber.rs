@@ -3,14 +3,14 @@
 use gpulint_ir::{AsmEffect, Note, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Hazards, MissingClobber, Scene};
+use super::{Hazards, MissingClobber, TraceView};
 use crate::facts::AccessForm;
 use crate::trace::{At, EventKind, Request};
 
-pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
+pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     const MOST_LOOKS: u32 = 3;
     let mut looks = FxHashMap::default();
-    for (index, event) in scene.events() {
+    for (index, event) in view.events() {
         let EventKind::Note(Note::InlineAsm {
             effect: Some((effect, opcode)),
             clobbers_memory: false,
@@ -25,12 +25,12 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
             continue;
         }
         let is_exposed = *effect == AsmEffect::Writes
-            || meets_access(scene, index, index + 1..scene.trace.events.len())
-            || *effect == AsmEffect::Fences && meets_access(scene, index, (0..index).rev());
+            || meets_access(view, index, index + 1..view.trace.events.len())
+            || *effect == AsmEffect::Fences && meets_access(view, index, (0..index).rev());
         if is_exposed {
             *looks = MOST_LOOKS;
             hazards.missing_clobbers.push(MissingClobber {
-                place: scene.place(index),
+                place: view.place(index),
                 opcode: opcode.clone(),
                 writes: *effect == AsmEffect::Writes,
             });
@@ -41,12 +41,12 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
 /// Whether C++ makes an access that the compiler may move across a statement, among its `neighbours`
 /// and before anything else that stops the compiler.
 fn meets_access(
-    scene: &Scene,
+    view: &TraceView,
     statement: usize,
     neighbours: impl Iterator<Item = usize> + Clone,
 ) -> bool {
     const MOST_EVENTS: usize = 2_000;
-    let events = &scene.trace.events;
+    let events = &view.trace.events;
     let neighbours = neighbours.take(MOST_EVENTS).map(|index| (index, &events[index]));
     let asm = neighbours.clone().filter_map(|(_, event)| {
         matches!(event.kind, EventKind::Note(Note::InlineAsm { .. })).then_some(event.at)
@@ -54,8 +54,8 @@ fn meets_access(
     let asm: FxHashSet<At> = asm.chain([events[statement].at]).collect();
     // The other arm of a branch is next in the trace, but no thread runs both.
     let shares_a_thread = |index: usize| {
-        scene.threads_at(index).intersects(scene.threads_at(statement))
-            && !scene.exclude_each_other(statement, index)
+        view.threads_at(index).intersects(view.threads_at(statement))
+            && !view.exclude_each_other(statement, index)
     };
     for (index, event) in neighbours {
         match &event.kind {

@@ -11,7 +11,7 @@ use crate::facts::{AccessForm, Operation, Place};
 pub struct Hazards {
     pub races: Vec<Race>,
     pub early_reads: Vec<EarlyRead>,
-    pub missed_barriers: Vec<Absence>,
+    pub missed_barriers: Vec<MissingThreads>,
     pub mask_mismatches: Vec<MaskMismatch>,
     pub overruns: Vec<Overrun>,
     pub misalignments: Vec<Misalignment>,
@@ -26,13 +26,14 @@ impl Hazards {
         fn take<T>(own: &mut Vec<T>, others: Vec<T>, is_wanted: impl Fn(&T) -> bool) {
             own.extend(others.into_iter().filter(is_wanted));
         }
-        let either =
-            |first: &Touch, second: &Touch| is_wanted(&first.place) || is_wanted(&second.place);
+        let either = |first: &ThreadAccess, second: &ThreadAccess| {
+            is_wanted(&first.place) || is_wanted(&second.place)
+        };
         take(&mut self.races, other.races, |it| either(&it.earlier, &it.later));
         take(&mut self.early_reads, other.early_reads, |it| either(&it.copy, &it.read));
         take(&mut self.missed_barriers, other.missed_barriers, |it| is_wanted(&it.place));
         take(&mut self.mask_mismatches, other.mask_mismatches, |it| match it {
-            MaskMismatch::NamesAbsentLane { absence: Absence { place, .. }, .. }
+            MaskMismatch::NamesAbsentLane { absence: MissingThreads { place, .. }, .. }
             | MaskMismatch::LeavesOutCaller { place, .. } => is_wanted(place),
         });
         take(&mut self.overruns, other.overruns, |it| is_wanted(&it.access.place));
@@ -58,7 +59,7 @@ pub struct Premise {
 
 /// One thread's part in an access.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Touch {
+pub struct ThreadAccess {
     pub place: Place,
     pub thread: u32,
     pub operation: Operation,
@@ -72,9 +73,9 @@ pub struct Race {
     /// The byte, from the start of the object; `None` if stand-ins or data choose it.
     pub offset: Option<i64>,
     /// In program order.
-    pub earlier: Touch,
-    pub later: Touch,
-    pub reach: Reach,
+    pub earlier: ThreadAccess,
+    pub later: ThreadAccess,
+    pub reach: RaceScope,
     /// Whether either access is `volatile`, or the two threads meet in a shuffle or vote in between.
     pub expects_lock_step: bool,
     /// Whether a loop goes round between the two.
@@ -86,7 +87,7 @@ pub struct Race {
 
 /// Which threads race.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum RaceScope {
     /// Only lanes of one warp.
     Warp,
     /// Threads of different warps, between whose accesses each warp synchronises only itself.
@@ -100,8 +101,8 @@ pub enum Reach {
 pub struct EarlyRead {
     pub object: ObjectId,
     pub offset: Option<i64>,
-    pub copy: Touch,
-    pub read: Touch,
+    pub copy: ThreadAccess,
+    pub read: ThreadAccess,
     /// The latest wait since the copy.
     pub wait: Option<ShortWait>,
     pub premise: Option<Premise>,
@@ -126,19 +127,19 @@ pub enum Shortfall {
 
 /// A barrier or warp operation that one thread reaches and another does not.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Absence {
+pub struct MissingThreads {
     pub place: Place,
     /// The branch where they diverge.
     pub branch: Place,
     /// `None` where that branch can split threads, but unknown values decide which.
-    pub split: Option<Parting>,
+    pub split: Option<DivergencePoint>,
     /// What the absent threads go on to do; `None` if they have nothing left.
     pub next_work: Option<Place>,
     pub premise: Option<Premise>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parting {
+pub struct DivergencePoint {
     pub block: [u32; 3],
     pub present: u32,
     pub absent: u32,
@@ -150,14 +151,14 @@ pub struct Parting {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MaskMismatch {
-    NamesAbsentLane { mask: u64, absence: Absence },
+    NamesAbsentLane { mask: u64, absence: MissingThreads },
     LeavesOutCaller { mask: u64, place: Place, thread: u32, premise: Option<Premise> },
 }
 
 /// An access outside a shared or local array.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Overrun {
-    pub access: Touch,
+    pub access: ThreadAccess,
     pub object: ObjectId,
     /// The object's bytes; the launch gives them for `extern __shared__`.
     pub size: u64,
@@ -171,7 +172,7 @@ pub struct Overrun {
 /// An access whose address is not a multiple of its width.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Misalignment {
-    pub access: Touch,
+    pub access: ThreadAccess,
     /// The variable or pointer parameter; empty if it has no name.
     pub name: Name,
     /// Bytes from where that starts or points.

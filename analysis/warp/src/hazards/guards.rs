@@ -8,11 +8,11 @@
 use gpulint_ir::{BlockId, BranchKind};
 use rustc_hash::FxHashMap;
 
-use super::{Premise, Scene};
+use super::{Premise, TraceView};
 use crate::trace::{At, EventKind, FrameId};
 use crate::value::mask::MaskId;
 use crate::value::term::TermId;
-use crate::value::{Spread, Value};
+use crate::value::{Uniformity, Value};
 
 /// One execution of a branch that is not exact, or that reads the thread's number.
 pub(super) struct Guard {
@@ -61,7 +61,7 @@ struct OpenCall {
     guards: Vec<(usize, Option<BlockId>)>,
 }
 
-impl Scene<'_> {
+impl TraceView<'_> {
     /// Every guard, in the order of events.
     pub(super) fn guards(&self) -> &[Guard] {
         self.guards.get_or_init(|| self.collect_guards())
@@ -96,7 +96,7 @@ impl Scene<'_> {
                     let outer = calls.iter().rev().find_map(|call| Some(call.guards.last()?.0));
                     let routine = self.kernel.routines.get(frame.function);
                     let (Some(call), Some(routine)) = (calls.last_mut(), routine) else { continue };
-                    call.guards.push((guards.len(), routine.join(block)));
+                    call.guards.push((guards.len(), routine.immediate_post_dominator(block)));
                     let first = *first_conditions.entry(event.at).or_insert(condition.term);
                     guards.push(Guard {
                         event: index,
@@ -121,16 +121,16 @@ impl Scene<'_> {
         match origin.data {
             _ if origin.is_exact() => GuardKind::Exact,
             _ if origin.guessed => GuardKind::Unknown,
-            Spread::Block => GuardKind::Uniform,
-            Spread::Warp | Spread::Lane if self.mentions(condition.term).opaque => {
+            Uniformity::Block => GuardKind::Uniform,
+            Uniformity::Warp | Uniformity::Lane if self.mentions(condition.term).opaque => {
                 GuardKind::Unknown
             }
-            Spread::Warp | Spread::Lane => GuardKind::Data,
-            Spread::None if !self.trace.terms.node(condition.term).is_per_thread => {
+            Uniformity::Warp | Uniformity::Lane => GuardKind::Data,
+            Uniformity::None if !self.trace.terms.node(condition.term).is_per_thread => {
                 GuardKind::Uniform
             }
-            Spread::None if self.mentions(condition.term).block_index => GuardKind::GridEdge,
-            Spread::None => GuardKind::Bound,
+            Uniformity::None if self.mentions(condition.term).block_index => GuardKind::GridEdge,
+            Uniformity::None => GuardKind::Bound,
         }
     }
 
@@ -225,7 +225,7 @@ impl Scene<'_> {
 
     /// The guards of an event that is a mistake by its threads and addresses alone. `None` if a guard
     /// may prevent the mistake in real runs, as a flag, `tid < n` or a later trip's `k < n` can.
-    pub(super) fn innocent_guards(&self, event: usize) -> Option<Vec<&Guard>> {
+    pub(super) fn benign_control_dependences(&self, event: usize) -> Option<Vec<&Guard>> {
         let guards = self.guards_of(event);
         let is_innocent = |guard: &&Guard| match guard.kind {
             GuardKind::Exact => true,

@@ -5,7 +5,6 @@
 //! conditions alone is proven. One under stand-ins or data gets a [`Premise`] where those conditions
 //! are likely to hold in real runs, and is dropped where they may be what keeps the code right.
 
-mod absence;
 mod alignment;
 mod async_copy;
 mod barrier;
@@ -14,6 +13,7 @@ mod clobber;
 mod facts;
 mod footprint;
 mod guards;
+mod missing_threads;
 mod ordering;
 mod race;
 mod requirements;
@@ -38,7 +38,8 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomple
     let mut hazards = Hazards::default();
     let mut edge_matters = false;
     for run in runs {
-        let (found, matters) = check(&Scene::new(kernel, &run.trace, run.block_index), unchecked);
+        let (found, matters) =
+            check(&TraceView::new(kernel, &run.trace, run.block_index), unchecked);
         hazards.absorb(found, |place| !run.is_probe() || run.fresh.contains(place));
         edge_matters |= matters;
     }
@@ -46,43 +47,43 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomple
         let last = [x, y, z].map(|size| size.saturating_sub(1));
         if runs.iter().all(|run| run.block_index != last || run.is_probe()) {
             let trace = kernel.run(last, StandIns::Rising, &[]);
-            hazards.absorb(check(&Scene::new(kernel, &trace, last), unchecked).0, |_| true);
+            hazards.absorb(check(&TraceView::new(kernel, &trace, last), unchecked).0, |_| true);
         }
     }
     hazards
 }
 
 /// The hazards of one block, and whether the last block of the grid could have others.
-fn check(scene: &Scene, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
+fn check(view: &TraceView, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
     let mut hazards = Hazards::default();
-    let ordering = ordering::Ordering::new(scene);
-    let mut footprints = footprint::Footprints::new(scene.trace);
-    let landings = async_copy::find(scene, &ordering, &mut footprints, &mut hazards);
+    let ordering = ordering::Ordering::new(view);
+    let mut footprints = footprint::Footprints::new(view.trace);
+    let completed_copies = async_copy::find(view, &ordering, &mut footprints, &mut hazards);
     if let Some((event, reason)) =
-        race::find(scene, &ordering, &landings, &mut footprints, &mut hazards)
+        race::find(view, &ordering, &completed_copies, &mut footprints, &mut hazards)
     {
-        Incomplete::note(unchecked, reason, || scene.place(event));
+        Incomplete::note(unchecked, reason, || view.place(event));
     }
-    bounds::find(scene, &mut hazards);
-    alignment::find(scene, &mut hazards);
-    clobber::find(scene, &mut hazards);
-    requirements::find(scene, &mut hazards);
-    warp_size::find(scene, &mut hazards);
+    bounds::find(view, &mut hazards);
+    alignment::find(view, &mut hazards);
+    clobber::find(view, &mut hazards);
+    requirements::find(view, &mut hazards);
+    warp_size::find(view, &mut hazards);
     // A bounds guard splits only the last block, and an index into an array is largest there.
-    let work = absence::Work::new(scene);
+    let work = missing_threads::Work::new(view);
     let guards_meeting =
-        barrier::find(scene, &work, &mut hazards) | warp_mask::find(scene, &work, &mut hazards);
+        barrier::find(view, &work, &mut hazards) | warp_mask::find(view, &work, &mut hazards);
     let moves_with_block = |(.., request): (usize, &Event, &Request)| {
         let Request { space, address, .. } = request;
         matches!(space, Space::Shared | Space::Local)
             && address.origin.is_exact()
-            && scene.mentions(address.term).block_index
+            && view.mentions(address.term).block_index
     };
-    (hazards, guards_meeting || scene.requests().any(moves_with_block))
+    (hazards, guards_meeting || view.requests().any(moves_with_block))
 }
 
 /// The trace of one block, with what several analyses derive from it on first use.
-pub(crate) struct Scene<'a> {
+pub(crate) struct TraceView<'a> {
     kernel: &'a Kernel<'a>,
     pub trace: &'a Trace,
     block_index: [u32; 3],
@@ -90,7 +91,7 @@ pub(crate) struct Scene<'a> {
     mentions: OnceCell<Vec<symbols::Mentions>>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> TraceView<'a> {
     pub fn new(kernel: &'a Kernel<'a>, trace: &'a Trace, block_index: [u32; 3]) -> Self {
         Self { kernel, trace, block_index, guards: OnceCell::new(), mentions: OnceCell::new() }
     }
@@ -127,9 +128,9 @@ impl<'a> Scene<'a> {
         })
     }
 
-    fn touch(&self, event: usize, request: &Request, thread: usize) -> Touch {
+    fn thread_access(&self, event: usize, request: &Request, thread: usize) -> ThreadAccess {
         let Request { operation, form, .. } = *request;
-        Touch { place: self.place(event), thread: thread as u32, operation, form }
+        ThreadAccess { place: self.place(event), thread: thread as u32, operation, form }
     }
 
     /// The shared variable that a request is in.

@@ -3,10 +3,10 @@
 use gpulint_ir::{Callee, FunctionId, Op, Operand, Space};
 use rustc_hash::FxHashMap;
 
-use super::Scene;
+use super::TraceView;
 use crate::facts::Operation;
 use crate::trace::{EventKind, LoopEvent};
-use crate::value::Spread;
+use crate::value::Uniformity;
 
 /// Calls nested deeper than this may synchronise.
 const MOST_DEPTH: usize = 32;
@@ -17,11 +17,11 @@ pub(super) struct Ordering {
 }
 
 impl Ordering {
-    pub fn new(scene: &Scene) -> Self {
-        let mut code = Code { scene, functions: FxHashMap::default() };
+    pub fn new(view: &TraceView) -> Self {
+        let mut code = Code { view, functions: FxHashMap::default() };
         let mut verdicts = FxHashMap::default();
         let (mut unknown, mut loops, mut flag) = (Vec::new(), Vec::new(), None);
-        for (index, event) in scene.events() {
+        for (index, event) in view.events() {
             match &event.kind {
                 EventKind::Unmodelled => unknown.push(index),
                 EventKind::Loop(LoopEvent::Enter) => loops.push(index),
@@ -39,7 +39,7 @@ impl Ordering {
                         Operation::Atomic => true,
                     };
                     let is_shared =
-                        scene.trace.vectors.spread(request.address.lanes) <= Spread::Warp;
+                        view.trace.vectors.uniformity(request.address.lanes) <= Uniformity::Warp;
                     flag = (polls && is_shared).then_some(index);
                 }
                 // Code that branches on a flag which it has just polled may be waiting for it.
@@ -62,13 +62,13 @@ impl Ordering {
 
 /// Says which code may synchronise, whether it ran or not.
 struct Code<'a> {
-    scene: &'a Scene<'a>,
+    view: &'a TraceView<'a>,
     functions: FxHashMap<FunctionId, bool>,
 }
 
 impl Code<'_> {
     fn in_loop(&mut self, start: usize) -> bool {
-        let (trace, routines) = (self.scene.trace, self.scene.kernel.routines);
+        let (trace, routines) = (self.view.trace, self.view.kernel.routines);
         let function = trace.frames[trace.events[start].at.frame.index()].function;
         let (Some(routine), Some(&EventKind::Block(header))) =
             (routines.get(function), trace.events.get(start + 1).map(|event| &event.kind))
@@ -100,7 +100,7 @@ impl Code<'_> {
         }
         // This is the answer for a recursive call.
         self.functions.insert(id, true);
-        let function = self.scene.kernel.program.function(id);
+        let function = self.view.kernel.program.function(id);
         let verdict = function.blocks.is_empty()
             || function.instructions().any(|instruction| self.in_op(&instruction.op, depth));
         self.functions.insert(id, verdict);

@@ -6,7 +6,7 @@
 use gpulint_ir::{BlockId, Callee, Function, Instruction, Note, Op, Operand, Terminator};
 use rustc_hash::FxHashSet;
 
-use super::{Hazards, Requirement, Scene};
+use super::{Hazards, Requirement, TraceView};
 use crate::facts::Place;
 use crate::trace::EventKind;
 use crate::value::mask::MaskId;
@@ -14,37 +14,36 @@ use crate::value::mask::MaskId;
 /// The most blocks and calls that are followed past one branch.
 const MOST_STEPS: u32 = 32;
 
-pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
-    let (program, found) = (scene.kernel.program, &mut hazards.requirements);
+pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
+    let (program, found) = (view.kernel.program, &mut hazards.requirements);
     let is_requirement = |each: &Instruction| matches!(each.op, Op::Note(Note::Requires { .. }));
-    if !scene.kernel.instructions().any(is_requirement) {
+    if !view.kernel.instructions().any(is_requirement) {
         return;
     }
     let (mut notes, mut branches) = (FxHashSet::default(), FxHashSet::default());
-    for (index, event) in scene.events() {
+    for (index, event) in view.events() {
         match &event.kind {
             EventKind::Note(Note::Requires { what, availability })
                 if notes.insert((event.at, *availability)) =>
             {
                 found.push(Requirement {
-                    place: scene.place(index),
+                    place: view.place(index),
                     what: what.clone(),
                     availability: *availability,
                 });
             }
             &EventKind::Branch { block, condition, then, otherwise, .. }
                 if [then, otherwise].contains(&MaskId::EMPTY)
-                    && !scene.trace.terms.node(condition.term).is_constant
+                    && !view.trace.terms.node(condition.term).is_constant
                     && branches.insert((event.at, block)) =>
             {
-                let function =
-                    program.function(scene.trace.frames[event.at.frame.index()].function);
+                let function = program.function(view.trace.frames[event.at.frame.index()].function);
                 let mut targets = function.block(block).terminator.successors();
                 let untaken =
                     if then == MaskId::EMPTY { targets.next() } else { targets.next_back() };
-                let mut calls = scene.place(index);
+                let mut calls = view.place(index);
                 calls.pop();
-                let mut walk = Walk { scene, calls, steps: MOST_STEPS, found };
+                let mut walk = Walk { view, calls, steps: MOST_STEPS, found };
                 untaken.into_iter().for_each(|block| walk.until_branch(function, block));
             }
             _ => {}
@@ -54,7 +53,7 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
 
 /// Follows code that did not run, as far as it has no branch of its own.
 struct Walk<'a> {
-    scene: &'a Scene<'a>,
+    view: &'a TraceView<'a>,
     calls: Place,
     steps: u32,
     found: &'a mut Vec<Requirement>,
@@ -76,7 +75,7 @@ impl Walk<'_> {
                     }
                     Op::Call(call) => {
                         if let Callee::Value(Operand::Function(id)) = call.callee {
-                            self.until_branch(self.scene.kernel.program.function(id), BlockId(0));
+                            self.until_branch(self.view.kernel.program.function(id), BlockId(0));
                         }
                     }
                     _ => {}

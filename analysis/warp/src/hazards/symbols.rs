@@ -3,7 +3,7 @@
 use gpulint_ir::{BinaryOp, Integer, Special, Type, UnaryOp};
 use rustc_hash::FxBuildHasher;
 
-use super::Scene;
+use super::TraceView;
 use crate::value::Value;
 use crate::value::lanes::scramble;
 use crate::value::term::{Node, Term, TermId};
@@ -23,7 +23,7 @@ pub(super) struct Mentions {
     pub unknown_bits: bool,
 }
 
-impl Scene<'_> {
+impl TraceView<'_> {
     pub(super) fn mentions(&self, term: TermId) -> Mentions {
         self.mentions.get_or_init(|| {
             let mut all: Vec<Mentions> = Vec::with_capacity(self.trace.terms.nodes().len());
@@ -69,7 +69,7 @@ impl Scene<'_> {
     /// A number that stands for one thread's value of a term: integers are themselves, and data is a
     /// hash of its address. Values with different fingerprints differ, unless the data happens to agree.
     pub(super) fn fingerprint(&self, term: TermId, thread: usize) -> Option<i64> {
-        Fingerprinter { scene: self, thread, budget: MOST_TERMS }.of(term)
+        Fingerprinter { view: self, thread, budget: MOST_TERMS }.of(term)
     }
 
     /// Whether some values of its unknowns make a condition hold for just one of two threads.
@@ -150,7 +150,7 @@ impl Scene<'_> {
         let bits = match terms[id] {
             Term::Int(number) => number.trailing_zeros(),
             Term::Special(which @ (Special::BlockSize(_) | Special::WarpSize)) => {
-                let size = Fingerprinter { scene: self, thread: 0, budget: 0 }.special(which);
+                let size = Fingerprinter { view: self, thread: 0, budget: 0 }.special(which);
                 size.map_or(0, i64::trailing_zeros)
             }
             Term::Input(_) if depth == 0 => terms.nodes().iter().find_map(tested).unwrap_or(0),
@@ -170,7 +170,7 @@ impl Scene<'_> {
 }
 
 struct Fingerprinter<'a> {
-    scene: &'a Scene<'a>,
+    view: &'a TraceView<'a>,
     thread: usize,
     budget: u32,
 }
@@ -178,7 +178,7 @@ struct Fingerprinter<'a> {
 impl Fingerprinter<'_> {
     fn of(&mut self, id: TermId) -> Option<i64> {
         self.budget = self.budget.checked_sub(1)?;
-        let terms = &self.scene.trace.terms;
+        let terms = &self.view.trace.terms;
         Some(match terms[id] {
             Term::Undefined
             | Term::Unknown
@@ -230,12 +230,12 @@ impl Fingerprinter<'_> {
     }
 
     fn special(&self, which: Special) -> Option<i64> {
-        let (launch, warp_size) = (self.scene.kernel.launch, self.scene.warp_size());
+        let (launch, warp_size) = (self.view.kernel.launch, self.view.warp_size());
         Some(match which {
             Special::ThreadIndex(axis) => {
                 launch.thread_index(self.thread as u32)[usize::from(axis)].into()
             }
-            Special::BlockIndex(axis) => self.scene.block_index[usize::from(axis)].into(),
+            Special::BlockIndex(axis) => self.view.block_index[usize::from(axis)].into(),
             Special::BlockSize(axis) => launch.block[usize::from(axis)].into(),
             Special::GridSize(axis) => launch.grid[usize::from(axis)]?.into(),
             Special::Lane => (self.thread % warp_size) as i64,

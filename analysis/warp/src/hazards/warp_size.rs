@@ -7,22 +7,22 @@ use gpulint_ir::{BinaryOp, ShuffleMode, Type, WarpOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::warp_mask::named_mask;
-use super::{AssumedBy, Hazards, Scene, WarpSizeAssumption};
+use super::{AssumedBy, Hazards, TraceView, WarpSizeAssumption};
 use crate::trace::EventKind;
 use crate::value::term::{Term, TermId};
 
 const ASSUMED_LANES: i64 = 32;
 
-pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
-    let size = scene.warp_size();
+pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
+    let size = view.warp_size();
     if size as i64 <= ASSUMED_LANES {
         return;
     }
     let (mut found, mut ballots) = (Vec::new(), FxHashMap::default());
     let (mut half_steps, mut steps) = (Vec::new(), FxHashSet::default());
-    for (index, event) in scene.events() {
+    for (index, event) in view.events() {
         let is_wide =
-            || scene.threads_at(index).warps(size).any(|(_, lanes)| lanes >> ASSUMED_LANES != 0);
+            || view.threads_at(index).warps(size).any(|(_, lanes)| lanes >> ASSUMED_LANES != 0);
         if matches!(event.kind, EventKind::Exchange { width: Some(_), .. })
             || !matches!(event.kind, EventKind::Exchange { .. } | EventKind::WarpBarrier { .. })
             || !is_wide()
@@ -34,7 +34,7 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
         }
         let EventKind::Exchange { op, lane, result, .. } = event.kind else { continue };
         let distance =
-            lane.filter(|lane| !scene.mentions(lane.term).warp_size).and_then(|lane| lane.exact());
+            lane.filter(|lane| !view.mentions(lane.term).warp_size).and_then(|lane| lane.exact());
         match (op, distance) {
             (WarpOp::Shuffle { mode: ShuffleMode::Index, .. }, Some(lane))
                 if lane == ASSUMED_LANES - 1 =>
@@ -53,20 +53,19 @@ pub(super) fn find(scene: &Scene, hazards: &mut Hazards) {
     if steps.contains(&(ASSUMED_LANES / 4)) && !steps.contains(&ASSUMED_LANES) {
         found.extend(half_steps.into_iter().map(|index| (index, AssumedBy::Steps)));
     }
-    found.extend(
-        narrowed(scene, &ballots).into_iter().map(|index| (index, AssumedBy::NarrowBallot)),
-    );
+    found
+        .extend(narrowed(view, &ballots).into_iter().map(|index| (index, AssumedBy::NarrowBallot)));
     let mut seen = FxHashSet::default();
-    found.retain(|&(index, _)| seen.insert(scene.trace.events[index].at));
+    found.retain(|&(index, _)| seen.insert(view.trace.events[index].at));
     let assumptions = found
         .into_iter()
-        .map(|(index, kind)| WarpSizeAssumption { place: scene.place(index), kind });
+        .map(|(index, kind)| WarpSizeAssumption { place: view.place(index), kind });
     hazards.warp_size_assumptions.extend(assumptions);
 }
 
 /// The ballots that are converted to 32 bits or fewer, and whose upper half no shift recovers.
-fn narrowed(scene: &Scene, ballots: &FxHashMap<TermId, usize>) -> Vec<usize> {
-    let terms = &scene.trace.terms;
+fn narrowed(view: &TraceView, ballots: &FxHashMap<TermId, usize>) -> Vec<usize> {
+    let terms = &view.trace.terms;
     let ballot = |term| ballots.get(&terms.unconverted(term)).copied();
     let (mut narrowed, mut shifted) = (Vec::new(), FxHashSet::default());
     for node in terms.nodes().iter().filter(|_| !ballots.is_empty()) {

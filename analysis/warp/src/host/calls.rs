@@ -65,7 +65,7 @@ fn named_by_initializers(program: &Program) -> FxHashSet<KernelId> {
     kernels
 }
 
-pub(super) struct Host<'a> {
+pub(super) struct HostTrace<'a> {
     pub program: &'a Program,
     pub trace: &'a Trace,
     /// Each with the number of its event.
@@ -86,7 +86,7 @@ pub(super) struct Host<'a> {
     sources: Vec<Sources>,
 }
 
-impl<'a> Host<'a> {
+impl<'a> HostTrace<'a> {
     pub fn new(program: &'a Program, trace: &'a Trace) -> Self {
         let mut host = Self {
             program,

@@ -2,7 +2,7 @@
 
 use gpulint_ir::{BinaryOp, HostEffect, KernelId, Name};
 
-use super::calls::Host;
+use super::calls::HostTrace;
 use crate::facts::Place;
 use crate::trace::LaunchEvent;
 use crate::value::Value;
@@ -21,12 +21,12 @@ pub struct Quotient {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dimension {
+pub enum LaunchDimension {
     Grid(u8),
     Block(u8),
 }
 
-pub(super) fn quotients(host: &Host, launch: &LaunchEvent, kernel: KernelId) -> Vec<Quotient> {
+pub(super) fn quotients(host: &HostTrace, launch: &LaunchEvent, kernel: KernelId) -> Vec<Quotient> {
     let terms = &host.trace.terms;
     let quotient = |axis: usize| {
         let division = without_rounding(terms, launch.grid[axis].term);
@@ -94,7 +94,7 @@ fn has_factor(terms: &Terms, product: TermId, factor: TermId, number: Option<i64
 }
 
 fn argument_named(
-    host: &Host,
+    host: &HostTrace,
     launch: &LaunchEvent,
     kernel: KernelId,
     term: TermId,
@@ -109,9 +109,10 @@ fn argument_named(
     })
 }
 
-pub(super) fn unchecked(host: &Host, launch: &LaunchEvent) -> Vec<Dimension> {
-    let grid = [1, 2].map(|axis| (Dimension::Grid(axis), &launch.grid[usize::from(axis)]));
-    let block = [0, 1, 2].map(|axis| (Dimension::Block(axis), &launch.block[usize::from(axis)]));
+pub(super) fn unchecked(host: &HostTrace, launch: &LaunchEvent) -> Vec<LaunchDimension> {
+    let grid = [1, 2].map(|axis| (LaunchDimension::Grid(axis), &launch.grid[usize::from(axis)]));
+    let block =
+        [0, 1, 2].map(|axis| (LaunchDimension::Block(axis), &launch.block[usize::from(axis)]));
     let is_unchecked = |size: &Value| !size.origin.is_exact() && grows_freely(host, size.term, 0);
     grid.into_iter()
         .chain(block)
@@ -121,7 +122,7 @@ pub(super) fn unchecked(host: &Host, launch: &LaunchEvent) -> Vec<Dimension> {
 }
 
 /// Whether a size grows with a named run-time value that is neither clamped nor compared with a limit.
-fn grows_freely(host: &Host, id: TermId, depth: u32) -> bool {
+fn grows_freely(host: &HostTrace, id: TermId, depth: u32) -> bool {
     let terms = &host.trace.terms;
     let id = terms.unconverted(id);
     if depth > 12 || host.limited.contains(&id) {

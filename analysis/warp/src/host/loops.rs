@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gpulint_ir::{Allocator, BlockId, BranchKind, FunctionRole, HostEffect, Space};
 
-use super::calls::{Host, RuntimeCall};
+use super::calls::{HostTrace, RuntimeCall};
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, LoopEvent};
 use crate::value::term::InputSource;
@@ -37,7 +37,7 @@ pub struct LaunchLoop {
     pub is_captured: bool,
 }
 
-pub(super) fn gather(host: &Host) -> Vec<LaunchLoop> {
+pub(super) fn gather(host: &HostTrace) -> Vec<LaunchLoop> {
     let mut found: Vec<LaunchLoop> = Vec::new();
     // For each open loop, the events at which its trips start.
     let mut open: Vec<Vec<usize>> = Vec::new();
@@ -59,7 +59,7 @@ pub(super) fn gather(host: &Host) -> Vec<LaunchLoop> {
     found
 }
 
-fn describe(host: &Host, starts: &[usize], trips: Option<u64>) -> Option<LaunchLoop> {
+fn describe(host: &HostTrace, starts: &[usize], trips: Option<u64>) -> Option<LaunchLoop> {
     let events = &host.trace.events;
     let whole = starts[0]..*starts.last()?;
     let launches_in = |range: &Range<usize>| {
@@ -141,7 +141,7 @@ fn describe(host: &Host, starts: &[usize], trips: Option<u64>) -> Option<LaunchL
 /// A wait for another stream than the trip launches on, or for an earlier event, is how a pipeline recycles
 /// its buffers.
 fn waits(
-    host: &Host,
+    host: &HostTrace,
     effect: HostEffect,
     call: &CallEvent,
     launches: &[(usize, &LaunchEvent)],
@@ -175,7 +175,7 @@ fn waits(
 }
 
 /// Whether a pointer is known to lead to a local variable or to an allocation on the host.
-fn is_in_host_memory(host: &Host, pointer: &Value) -> bool {
+fn is_in_host_memory(host: &HostTrace, pointer: &Value) -> bool {
     match pointer.base {
         Base::Object(id) => host.program.object(id).space == Space::Local,
         Base::Input(id) => {
@@ -185,7 +185,7 @@ fn is_in_host_memory(host: &Host, pointer: &Value) -> bool {
     }
 }
 
-fn reads_clock(host: &Host, event: &Event) -> bool {
+fn reads_clock(host: &HostTrace, event: &Event) -> bool {
     match &event.kind {
         EventKind::Call(call) => call.callee.effect == HostEffect::ReadClock,
         EventKind::Block(BlockId(0)) => {
@@ -197,7 +197,7 @@ fn reads_clock(host: &Host, event: &Event) -> bool {
 }
 
 /// Whether a way out of the loop that `entered` began depends on a value from after the wait.
-fn is_steered(host: &Host, after_wait: Range<usize>, entered: &Event) -> bool {
+fn is_steered(host: &HostTrace, after_wait: Range<usize>, entered: &Event) -> bool {
     let trace = host.trace;
     let is_result = |term| {
         trace

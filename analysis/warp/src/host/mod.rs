@@ -17,10 +17,10 @@ use gpulint_ir::Library;
 use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
-use self::calls::{FunctionAttribute, Host};
+use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
-pub use self::grids::{Dimension, Quotient};
+pub use self::grids::{LaunchDimension, Quotient};
 pub use self::loops::LaunchLoop;
 use self::sources::Sources;
 pub use self::streams::{GivenStream, PageableCopy, SlowCall};
@@ -88,7 +88,7 @@ pub struct LaunchFacts {
     /// The axes of the grid that are a quotient, rounded down, of one of the arguments.
     pub quotients: Vec<Quotient>,
     /// The dimensions with a low limit whose size is a run-time value that nothing checks.
-    pub unchecked: Vec<Dimension>,
+    pub unchecked: Vec<LaunchDimension>,
 }
 
 /// A call, with some known argument, to a function that this program does not define.
@@ -115,7 +115,7 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
 fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
     let cut = std::mem::take(&mut trace.cut_short);
     let incomplete = std::mem::take(&mut trace.incomplete);
-    let host = Host::new(program, &trace);
+    let host = HostTrace::new(program, &trace);
     let mut facts = HostFacts {
         incomplete,
         loops: loops::gather(&host),
@@ -166,7 +166,7 @@ fn entries<'c>(
 }
 
 /// The launches that one event may be, and whether they are all.
-fn launches(host: &Host, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
+fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
     let (trace, event) = (host.trace, &host.trace.events[index]);
     let ignored_stream = streams::ignored_stream(host, index, launch);
     let unchecked = grids::unchecked(host, launch);

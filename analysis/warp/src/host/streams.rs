@@ -4,7 +4,7 @@ use gpulint_ir::{
     Allocator, Block, BranchKind, Function, HostEffect, Name, Operand, Space, Terminator,
 };
 
-use super::calls::{Host, RuntimeCall};
+use super::calls::{HostTrace, RuntimeCall};
 use crate::trace::{EventKind, FrameId, LaunchEvent};
 use crate::value::term::{InputSource, Term, TermId, Terms};
 use crate::value::{Base, Value};
@@ -52,7 +52,7 @@ fn lineage(terms: &Terms, stream: TermId) -> impl Iterator<Item = TermId> {
 
 /// The streams given to the functions that the event `index` is in, innermost first: the number of the
 /// event that gave each, its term, and its description.
-fn given(host: &Host, index: usize) -> Vec<(usize, TermId, GivenStream)> {
+fn given(host: &HostTrace, index: usize) -> Vec<(usize, TermId, GivenStream)> {
     let events = &host.trace.events;
     let earlier = &host.given_streams[..host.given_streams.partition_point(|&given| given < index)];
     let of_frame = |frame: FrameId| {
@@ -81,7 +81,7 @@ fn given(host: &Host, index: usize) -> Vec<(usize, TermId, GivenStream)> {
 }
 
 pub(super) fn ignored_stream(
-    host: &Host,
+    host: &HostTrace,
     index: usize,
     launch: &LaunchEvent,
 ) -> Option<GivenStream> {
@@ -104,7 +104,7 @@ pub(super) fn ignored_stream(
     ignored.next().map(|(.., stream)| stream.clone())
 }
 
-pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
+pub(super) fn slow_calls(host: &HostTrace) -> Vec<SlowCall> {
     let (trace, mut found) = (host.trace, Vec::new());
     let is_slow = |effect| {
         matches!(
@@ -157,7 +157,7 @@ pub(super) fn slow_calls(host: &Host) -> Vec<SlowCall> {
 
 /// Whether a call may be behind the test of a `static`. On the way from `main` that still has its first
 /// value, so the test is exact and leaves no trace in the call's path.
-fn is_first_time_only(host: &Host, since: usize, call: usize) -> bool {
+fn is_first_time_only(host: &HostTrace, since: usize, call: usize) -> bool {
     let (trace, program) = (host.trace, host.program);
     let launcher = trace.events[since].at.frame;
     let mut frames: Vec<FrameId> = trace.stack(trace.events[call].at).map(|at| at.frame).collect();
@@ -176,7 +176,7 @@ fn is_first_time_only(host: &Host, since: usize, call: usize) -> bool {
     uses_static && functions().flat_map(|function| &function.blocks).any(is_test)
 }
 
-pub(super) fn pageable_copies(host: &Host) -> Vec<PageableCopy> {
+pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
     let (trace, mut found) = (host.trace, Vec::new());
     let registered: Vec<Base> = host
         .runtime_calls

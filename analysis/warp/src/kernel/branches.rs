@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Kernel, Run};
 use crate::facts::{Arm, BranchFacts, Place, Split};
 use crate::trace::{At, EventKind, LoopEvent, Trace};
-use crate::value::Spread;
+use crate::value::Uniformity;
 use crate::value::mask::MaskId;
 use crate::value::term::TermId;
 
@@ -72,7 +72,7 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run]) -> Vec<BranchFacts> {
             tally.count.executions += weight * count.executions;
             tally.count.splits += weight * count.splits;
             tally.count.scattered += weight * count.scattered;
-            tally.depends_on_data |= condition.origin.data == Spread::Lane;
+            tally.depends_on_data |= condition.origin.data == Uniformity::Lane;
             if count.splits > tally.worst.map_or(0.0, |worst| worst.0) {
                 tally.worst = Some((count.splits, run, index));
             }

@@ -18,7 +18,8 @@ const SHOWN_THREADS: usize = 3;
 pub fn describe_trace(program: &Program, launch: &Launch, target: Target) -> Vec<(Place, String)> {
     let routines = Routines::new(program);
     let Some(kernel) = Kernel::new(&routines, launch, target) else { return Vec::new() };
-    let trace = kernel.run_blocks(&mut Visits::default()).swap_remove(0).trace;
+    let mut trace = kernel.run_blocks(&mut Visits::default()).swap_remove(0).trace;
+    let events = std::mem::take(&mut trace.events);
     let line = |event: &Event| {
         let threads = trace.vectors.masks[event.mask].count();
         let times = if event.weight == 1.0 {
@@ -28,13 +29,13 @@ pub fn describe_trace(program: &Program, launch: &Launch, target: Target) -> Vec
         };
         (
             trace.place(event.at),
-            format!("{} ({threads} threads{times})", describe(program, &trace, event)),
+            format!("{} ({threads} threads{times})", describe(program, &mut trace, event)),
         )
     };
-    trace.events.iter().map(line).collect()
+    events.iter().map(line).collect()
 }
 
-fn describe(program: &Program, trace: &Trace, event: &Event) -> String {
+fn describe(program: &Program, trace: &mut Trace, event: &Event) -> String {
     match &event.kind {
         EventKind::Block(block) => {
             format!("function{} block{}", trace.frames[event.at.frame.index()].function.0, block.0)
@@ -59,7 +60,7 @@ fn describe(program: &Program, trace: &Trace, event: &Event) -> String {
 }
 
 /// `tile + [0, 128, 256, ...] exact`.
-fn numbers(program: &Program, trace: &Trace, value: &Value) -> String {
+fn numbers(program: &Program, trace: &mut Trace, value: &Value) -> String {
     let base = match value.base {
         Base::None => String::new(),
         Base::Object(id) => format!("{} + ", program.object(id).name),

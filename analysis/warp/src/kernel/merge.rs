@@ -127,7 +127,7 @@ fn variable_step(trace: &Trace, mut address: TermId) -> Option<i64> {
     while let Term::Index { base, index, scale, .. } = trace.terms[address] {
         let node = trace.terms.node(index);
         if !node.is_constant {
-            return Some(scale.wrapping_shl(node.low.bits.into()));
+            return Some(scale.wrapping_shl(node.known_bits.bits.into()));
         }
         address = base;
     }
@@ -152,7 +152,7 @@ fn merge_family(trace: &Trace, members: &[(usize, &Request)], merged: &mut Merge
     offsets.dedup();
     for &(index, request) in members {
         let offset = request.address.lanes.offset;
-        let low = trace.terms.node(request.address.term).low;
+        let low = trace.terms.node(request.address.term).known_bits;
         let start_for = |width: u32| {
             let is_proven = request.space == Space::Shared && u32::from(low.bits) >= width.ilog2();
             let start = offset.wrapping_sub(offset.rem_euclid(width.into()));

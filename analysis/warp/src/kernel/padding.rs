@@ -82,7 +82,7 @@ impl Rows {
         let mut seen = FxHashSet::default();
         let has_moved = |((old, mask), (new, _)): (&(Request, MaskId), &(Request, MaskId))| {
             let origin = old.address.origin;
-            if origin.is_made_up() {
+            if origin.rests_on_stand_ins() {
                 return !self.is_flat;
             }
             if !seen.insert((old.address.lanes, new.address.lanes, *mask, old.width)) {

@@ -14,7 +14,7 @@ use super::allocation::{self, RegisterModel};
 use super::{Kernel, Run};
 use crate::facts::{KernelFacts, Place, RegisterEstimate};
 use crate::routine::Routine;
-use crate::trace::Holding;
+use crate::trace::RegisterClass;
 
 /// How deep the calls are followed.
 const MOST_DEPTH: usize = 64;
@@ -115,9 +115,9 @@ impl Pressure<'_> {
             .filter_map(|run| run.trace.held[id.index()].get(register.index()))
             .max();
         match (held, routine.function.type_of(register)) {
-            (None | Some(Holding::Free), _) | (_, Type::Bool) => 0,
-            (Some(Holding::SharedAddress | Holding::Uniform), _) => 1,
-            (Some(Holding::PerThread), ty) => ty.bytes().div_ceil(4),
+            (None | Some(RegisterClass::Free), _) | (_, Type::Bool) => 0,
+            (Some(RegisterClass::SharedAddress | RegisterClass::Uniform), _) => 1,
+            (Some(RegisterClass::PerThread), ty) => ty.bytes().div_ceil(4),
         }
     }
 

@@ -5,10 +5,10 @@ use gpulint_ir::{BinaryOp, Integer, Special, Type, UnaryOp, float_binary};
 use super::{Machine, Side};
 use crate::value::lanes::Lanes;
 use crate::value::term::{Term, TermId};
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 fn integer(ty: Type, signed: bool, origin: Origin) -> Integer {
-    Integer { ty, signed, wraps: !origin.is_made_up() }
+    Integer { ty, signed, wraps: !origin.rests_on_stand_ins() }
 }
 
 #[inline(always)]
@@ -65,8 +65,8 @@ impl<S: Side> Machine<'_, S> {
 
     /// The result of a pure function of `inputs` whose numbers are not computed.
     pub(super) fn unmodelled(&mut self, ty: Type, term: Term, inputs: &[Value]) -> Value {
-        let spread = self.variation(inputs);
-        let value = S::uncomputed(self, ty, spread);
+        let uniformity = self.variation(inputs);
+        let value = S::uncomputed(self, ty, uniformity);
         Value {
             term: self.term(term),
             origin: Origin { rolled: origin_of(inputs).rolled, ..value.origin },
@@ -88,7 +88,8 @@ impl<S: Side> Machine<'_, S> {
         if origin.is_data() {
             origin.data = self.variation(inputs);
         }
-        origin.spacing = origin.spacing || (origin.is_made_up() && self.respaces(term, inputs));
+        origin.spacing =
+            origin.spacing || (origin.rests_on_stand_ins() && self.respaces(term, inputs));
         let is_literal =
             |input: &Value| matches!(self.trace.terms[input.term], Term::Int(_) | Term::Float(..));
         let term = match lanes.uniform().filter(|_| inputs.iter().all(is_literal)) {
@@ -101,8 +102,8 @@ impl<S: Side> Machine<'_, S> {
 
     /// Whether what is made up among `inputs` changes the distances between the lanes of the result.
     fn respaces(&self, term: Term, inputs: &[Value]) -> bool {
-        let varies = |input: &Value| self.trace.vectors.spread(input.lanes) == Spread::Lane;
-        let is_fixed = |input: &Value| !varies(input) && !input.origin.is_made_up();
+        let varies = |input: &Value| self.trace.vectors.uniformity(input.lanes) == Uniformity::Lane;
+        let is_fixed = |input: &Value| !varies(input) && !input.origin.rests_on_stand_ins();
         let is_linear = match term {
             Term::Index { .. }
             | Term::Convert { .. }
@@ -193,8 +194,8 @@ impl<S: Side> Machine<'_, S> {
                 return self.unmodelled(ty, term, &[left, right]);
             }
             // Real data is mostly within the bound that it is clamped to, and made-up data is not.
-            BinaryOp::Min | BinaryOp::Max if origin.data == Spread::Lane => {
-                let data = if left.origin.data == Spread::Lane { left } else { right };
+            BinaryOp::Min | BinaryOp::Max if origin.data == Uniformity::Lane => {
+                let data = if left.origin.data == Uniformity::Lane { left } else { right };
                 return self.computed(ty, data.lanes, data.base, term, &[left, right]);
             }
             BinaryOp::Shl | BinaryOp::Shr if !right.origin.is_exact() && is_no_count(right) => {

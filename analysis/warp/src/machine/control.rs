@@ -5,10 +5,10 @@ use gpulint_ir::{BinaryOp, BlockId, BranchKind, FunctionId, Register, Terminator
 use super::loops::{Comparison, LoopRun};
 use super::{Machine, Side, State};
 use crate::routine::{Routine, Step};
-use crate::trace::{EventKind, Frame, FrameId, Holding, Path, PathId};
+use crate::trace::{EventKind, Frame, FrameId, Path, PathId, RegisterClass};
 use crate::value::mask::MaskId;
 use crate::value::term::Term;
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// One call in progress.
 pub(super) struct Activation<'a> {
@@ -63,7 +63,7 @@ impl<'a, S: Side> Machine<'a, S> {
             self.trace.frames.push(frame);
             FrameId::new(self.trace.frames.len() - 1)
         });
-        self.trace.held[id.index()].resize(function.registers.len(), Holding::Free);
+        self.trace.held[id.index()].resize(function.registers.len(), RegisterClass::Free);
         let registers = vec![Value::default(); function.registers.len()];
         let mut activation = Activation {
             id,
@@ -239,7 +239,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let branch = self.trace.events.len();
         self.record(&state, EventKind::Branch { block, kind, condition, then, otherwise });
 
-        let until = routine.join(block).map(|join| (self.at.frame, join));
+        let until = routine.immediate_post_dominator(block).map(|join| (self.at.frame, join));
         let side = Path {
             condition: condition.term,
             branch,
@@ -291,7 +291,7 @@ impl<'a, S: Side> Machine<'a, S> {
             all,
             contradicted: parent.contradicted | if is_contrary { node.unknowns } else { 0 },
             is_sparse: parent.is_sparse
-                || (picks_lanes && side.origin.data == Spread::Lane && node.is_per_thread),
+                || (picks_lanes && side.origin.data == Uniformity::Lane && node.is_per_thread),
             ..side
         });
         PathId::new(self.trace.paths.len() - 1)

@@ -6,7 +6,7 @@ use super::control::Activation;
 use super::{Machine, Side, State};
 use crate::trace::EventKind;
 use crate::value::term::Term;
-use crate::value::{Spread, Value};
+use crate::value::{Uniformity, Value};
 
 impl<'a, S: Side> Machine<'a, S> {
     pub(super) fn exchange(
@@ -39,8 +39,8 @@ impl<'a, S: Side> Machine<'a, S> {
                 };
                 self.vote(op, condition, ty, state)
             }
-            WarpOp::Reduce => self.made_up(ty, Spread::Warp),
-            WarpOp::Match => self.made_up(ty, Spread::Lane),
+            WarpOp::Reduce => self.fresh_unknown(ty, Uniformity::Warp),
+            WarpOp::Match => self.fresh_unknown(ty, Uniformity::Lane),
         };
         self.record(state, EventKind::Exchange { op, mask, width, lane, result: result.term });
         if let Some(to) = to {
@@ -60,15 +60,16 @@ impl<'a, S: Side> Machine<'a, S> {
         let width = width
             .map_or(Some(warp_size), |width| width.exact())
             .filter(|width| (1..=warp_size).contains(width));
-        if self.variation(&[value]) <= Spread::Warp {
+        if self.variation(&[value]) <= Uniformity::Warp {
             return value;
         }
         let is_broadcast = mode == ShuffleMode::Index
             && width == Some(warp_size)
-            && self.variation(&[lane]) <= Spread::Warp;
+            && self.variation(&[lane]) <= Uniformity::Warp;
         let Some(width) = width.filter(|_| !value.origin.is_data() && !lane.origin.is_data())
         else {
-            let unknown = self.made_up(ty, if is_broadcast { Spread::Warp } else { Spread::Lane });
+            let unknown = self
+                .fresh_unknown(ty, if is_broadcast { Uniformity::Warp } else { Uniformity::Lane });
             return Value { base: value.base, term: self.term(Term::Bits(value.term)), ..unknown };
         };
         let (values, value_offset) = self.trace.vectors.numbers(value.lanes);
@@ -93,8 +94,8 @@ impl<'a, S: Side> Machine<'a, S> {
 
     fn vote(&mut self, op: WarpOp, condition: Value, ty: Type, state: &State) -> Value {
         let path = self.trace.path(state.path).all;
-        if condition.origin.is_data() || path.data == Spread::Lane {
-            return self.made_up(ty, Spread::Warp);
+        if condition.origin.is_data() || path.data == Uniformity::Lane {
+            return self.fresh_unknown(ty, Uniformity::Warp);
         }
         let vectors = &mut self.trace.vectors;
         let (yes, no) = vectors.split(state.mask, condition.lanes);

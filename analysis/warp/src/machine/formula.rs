@@ -34,7 +34,7 @@ impl<S: Side> Machine<'_, S> {
     ) -> Value {
         let solved = (!to.is_float() && to != Type::Bool).then(|| self.solve(from.term, to, term));
         let value = solved.flatten().unwrap_or_else(|| self.unmodelled(to, term, &[from]));
-        if !source.ty.is_float() && !from.origin.is_made_up() {
+        if !source.ty.is_float() && !from.origin.rests_on_stand_ins() {
             self.formulas.insert(value.term, Leaf::Converted(from, source));
         }
         value

@@ -10,7 +10,7 @@ use super::loops::Comparison;
 use super::{Machine, Side, State};
 use crate::trace::{EventKind, MathCall};
 use crate::value::term::{Term, TermId};
-use crate::value::{Base, Spread, Value};
+use crate::value::{Base, Uniformity, Value};
 
 const UNMODELLED_SYNC: &str =
     "synchronisation that is not modelled, so races and deadlocks across it are not checked";
@@ -152,7 +152,7 @@ impl<'a, S: Side> Machine<'a, S> {
                     inputs,
                 )
             } else {
-                self.made_up(ty, Spread::Lane)
+                self.fresh_unknown(ty, Uniformity::Lane)
             };
             self.assign(activation, register, value);
         }
@@ -171,17 +171,18 @@ impl<'a, S: Side> Machine<'a, S> {
         self.give_up_on(reason);
         self.record(state, EventKind::Unmodelled);
         inputs.iter().for_each(|input| self.clobber(input, state));
-        self.assign_unknown(activation, to, Spread::Lane);
+        self.assign_unknown(activation, to, Uniformity::Lane);
     }
 
     pub(super) fn assign_unknown(
         &mut self,
         activation: &mut Activation<'a>,
         to: &[Register],
-        spread: Spread,
+        uniformity: Uniformity,
     ) {
         for &register in to {
-            let value = self.made_up(activation.routine.function.type_of(register), spread);
+            let value =
+                self.fresh_unknown(activation.routine.function.type_of(register), uniformity);
             self.assign(activation, register, value);
         }
     }
@@ -232,7 +233,7 @@ impl<'a, S: Side> Machine<'a, S> {
             Operand::Unknown => Value::default(),
         };
         if value.is_undefined() {
-            self.made_up(ty, Spread::Lane)
+            self.fresh_unknown(ty, Uniformity::Lane)
         } else {
             self.reinterpret(value, ty)
         }

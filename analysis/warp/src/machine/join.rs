@@ -13,10 +13,10 @@ use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::Term;
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// How the values of two groups combine.
-struct Meeting {
+struct Join {
     /// For the threads that are in both groups.
     fork: Option<Fork>,
     /// The threads that are only in the first group, and only in the second, as conditions.
@@ -48,15 +48,15 @@ impl<S: Side> Machine<'_, S> {
         let split = if overlaps {
             Origin::default()
         } else {
-            Origin { data: Spread::None, ..fork.condition.origin }
+            Origin { data: Uniformity::None, ..fork.condition.origin }
         };
         let only = only.map(|mask| {
             let lanes = self.trace.vectors.blend(mask, Lanes::splat(1), Lanes::ZERO);
             (mask != MaskId::EMPTY).then(|| self.per_thread(lanes, &[]).resting_on(split))
         });
-        let meeting = Meeting { fork: overlaps.then_some(fork), only };
+        let join = Join { fork: overlaps.then_some(fork), only };
         for (ours, theirs) in first.values.iter_mut().zip(second.values) {
-            *ours = self.meet(&meeting, *ours, theirs);
+            *ours = self.join_values(&join, *ours, theirs);
         }
         for base in changed {
             let is_one_sided = |state: &State| state.store.get(base).is_none();
@@ -68,7 +68,7 @@ impl<S: Side> Machine<'_, S> {
             }
             let [ours, theirs] =
                 [&first.state, &second.state].map(|state| self.contents(state, base));
-            let joined = self.meet_contents(&meeting, &ours, &theirs);
+            let joined = self.join_contents(&join, &ours, &theirs);
             first.state.store.insert(base, Rc::new(joined));
         }
     }
@@ -106,12 +106,12 @@ impl<S: Side> Machine<'_, S> {
         Fork { condition: Value { lanes, origin, term, ..Value::default() }, holds_for_first }
     }
 
-    fn meet(&mut self, meeting: &Meeting, first: Value, second: Value) -> Value {
+    fn join_values(&mut self, join: &Join, first: Value, second: Value) -> Value {
         if first == second {
             return first;
         }
-        let Some(Fork { mut condition, holds_for_first }) = meeting.fork else {
-            return meeting.only[0]
+        let Some(Fork { mut condition, holds_for_first }) = join.fork else {
+            return join.only[0]
                 .map_or(second, |only_first| self.select(only_first, first, second));
         };
         // After a forced exit from a loop, nothing on the paths tells the groups apart.
@@ -123,7 +123,7 @@ impl<S: Side> Machine<'_, S> {
         } else {
             self.select(condition, second, first)
         };
-        for (only, value) in meeting.only.iter().zip([first, second]) {
+        for (only, value) in join.only.iter().zip([first, second]) {
             if let Some(only) = *only {
                 joined = self.select(only, value, joined);
             }
@@ -131,12 +131,7 @@ impl<S: Side> Machine<'_, S> {
         joined
     }
 
-    fn meet_contents(
-        &mut self,
-        meeting: &Meeting,
-        first: &Contents,
-        second: &Contents,
-    ) -> Contents {
+    fn join_contents(&mut self, join: &Join, first: &Contents, second: &Contents) -> Contents {
         self.steps += (first.cells.len() + second.cells.len()) / 8;
         let mut joined = Contents::filled(first.rest.max(second.rest));
         for (is_first, ours, theirs) in [(true, first, second), (false, second, first)] {
@@ -154,15 +149,15 @@ impl<S: Side> Machine<'_, S> {
                         ([], Rest::Undefined) => cell.value,
                         ([], Rest::Zero) => self.zero(cell.ty),
                         _ => {
-                            joined.rest = Rest::Unknown(Spread::Lane);
+                            joined.rest = Rest::Unknown(Uniformity::Lane);
                             continue;
                         }
                     };
                 let other = self.reinterpret(other, cell.ty);
                 let value = if is_first {
-                    self.meet(meeting, cell.value, other)
+                    self.join_values(join, cell.value, other)
                 } else {
-                    self.meet(meeting, other, cell.value)
+                    self.join_values(join, other, cell.value)
                 };
                 joined.cells.push(Cell { value, ..*cell });
             }

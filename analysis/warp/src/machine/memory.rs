@@ -11,7 +11,7 @@ use super::{Machine, Side, State};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{InputSource, Term};
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 impl<S: Side> Machine<'_, S> {
     pub(super) fn space_of(&self, base: Base) -> Option<Space> {
@@ -46,7 +46,7 @@ impl<S: Side> Machine<'_, S> {
             Base::Object(id) => {
                 self.statics.get(&base).cloned().unwrap_or_else(|| self.initialize(id))
             }
-            _ => Rc::new(Contents::filled(Rest::Unknown(Spread::Block))),
+            _ => Rc::new(Contents::filled(Rest::Unknown(Uniformity::Block))),
         }
     }
 
@@ -57,7 +57,7 @@ impl<S: Side> Machine<'_, S> {
             .call_stack
             .first()
             .is_some_and(|&entry| self.program.function(entry).role == FunctionRole::Main);
-        let mut contents = Rc::new(Contents::filled(Rest::Unknown(Spread::Block)));
+        let mut contents = Rc::new(Contents::filled(Rest::Unknown(Uniformity::Block)));
         if let Some(initializer) =
             object.initializer.filter(|_| (object.is_const || from_main) && self.may_call())
         {
@@ -161,7 +161,7 @@ impl<S: Side> Machine<'_, S> {
             && cells.windows(2).all(|pair| pair[0].end() == pair[1].offset)
             && cells[cells.len() - 1].end() >= offset.saturating_add(ty.bytes().into());
         if !covers {
-            return self.made_up(ty, Spread::Lane);
+            return self.fresh_unknown(ty, Uniformity::Lane);
         }
         if ty.is_float()
             || values
@@ -199,13 +199,17 @@ impl<S: Side> Machine<'_, S> {
             let lanes = self.trace.vectors.tabulate(number);
             return self.per_thread(lanes, &[address]);
         }
-        let spread = self.variation(&[address]).max(self.spread_of(contents));
-        self.made_up(ty, spread)
+        let uniformity = self.variation(&[address]).max(self.uniformity_of(contents));
+        self.fresh_unknown(ty, uniformity)
     }
 
-    fn spread_of(&self, contents: &Contents) -> Spread {
-        let rest = if let Rest::Unknown(spread) = contents.rest { spread } else { Spread::Block };
-        contents.cells.iter().map(|cell| self.variation(&[cell.value])).fold(rest, Spread::max)
+    fn uniformity_of(&self, contents: &Contents) -> Uniformity {
+        let rest = if let Rest::Unknown(uniformity) = contents.rest {
+            uniformity
+        } else {
+            Uniformity::Block
+        };
+        contents.cells.iter().map(|cell| self.variation(&[cell.value])).fold(rest, Uniformity::max)
     }
 
     pub(super) fn store(&mut self, address: Value, ty: Type, value: Value, state: &mut State) {
@@ -222,7 +226,7 @@ impl<S: Side> Machine<'_, S> {
         if let Base::Input(_) = base {
             return state.store.remove(base);
         }
-        let unknown = Contents::filled(Rest::Unknown(Spread::Lane));
+        let unknown = Contents::filled(Rest::Unknown(Uniformity::Lane));
         if state.store.get(base).is_none_or(|contents| **contents != unknown) {
             state.store.insert(base, Rc::new(unknown));
         }
@@ -242,7 +246,7 @@ impl<S: Side> Machine<'_, S> {
         let Some(offset) = self.common_offset(address, state) else {
             return (
                 Vec::new(),
-                Rest::Unknown(self.variation(&[*address]).max(self.spread_of(&contents))),
+                Rest::Unknown(self.variation(&[*address]).max(self.uniformity_of(&contents))),
             );
         };
         let touched = contents.overlapping(offset, bytes);
@@ -254,7 +258,7 @@ impl<S: Side> Machine<'_, S> {
         let gaps = if cells.iter().map(|cell| i64::from(cell.ty.bytes())).sum::<i64>() == bytes {
             Rest::Undefined
         } else if cells.len() < touched.len() {
-            Rest::Unknown(Spread::Lane)
+            Rest::Unknown(Uniformity::Lane)
         } else {
             contents.rest
         };
@@ -307,7 +311,12 @@ impl<S: Side> Machine<'_, S> {
                     && S::FOLLOWS_ALL_MEMORY
                     && object.is_none_or(|object| object.dimensions.is_empty()) =>
             {
-                self.edit(state, pointer.base).replace(offset, 1, [], Rest::Unknown(Spread::Lane));
+                self.edit(state, pointer.base).replace(
+                    offset,
+                    1,
+                    [],
+                    Rest::Unknown(Uniformity::Lane),
+                );
             }
             _ => self.forget(pointer.base, state),
         }

@@ -8,7 +8,7 @@ use crate::facts::{AccessForm, Operation};
 use crate::trace::{EventKind, Request, WIDEST_ACCESS};
 use crate::value::mask::MaskId;
 use crate::value::store::Rest;
-use crate::value::{Base, Spread, Value};
+use crate::value::{Base, Uniformity, Value};
 
 /// A larger aggregate is priced by its first pieces.
 const MOST_PIECES: usize = 32;
@@ -64,7 +64,7 @@ impl<'a, S: Side> Machine<'a, S> {
                 let request = self.describe(access, address, Operation::Atomic, width);
                 self.request(state, Request { value, atomic: Some(*op), ..request });
                 self.clobber(&address, state);
-                self.assign_unknown(activation, to.as_slice(), Spread::Lane);
+                self.assign_unknown(activation, to.as_slice(), Uniformity::Lane);
             }
             Op::Copy { to, from, bytes } => {
                 let [target, source] =
@@ -123,11 +123,11 @@ impl<'a, S: Side> Machine<'a, S> {
                     WIDEST_ACCESS,
                 );
                 self.request(state, Request { matrices, ..request });
-                self.assign_unknown(activation, to, Spread::Lane);
+                self.assign_unknown(activation, to, Uniformity::Lane);
             }
             Op::Fragment(fragment) => {
                 self.request_fragment(activation, fragment, state);
-                self.assign_unknown(activation, &fragment.to, Spread::Lane);
+                self.assign_unknown(activation, &fragment.to, Uniformity::Lane);
             }
             _ => unreachable!("{op:?} does not access memory"),
         }

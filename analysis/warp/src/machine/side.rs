@@ -4,7 +4,7 @@
 //! unknowns as terms, and both results of an unknown branch, so that launches can be enumerated.
 
 use gpulint_ir::{
-    BlockId, Call, External, FunctionId, Launch, ObjectId, Operand, Register, Special, Type,
+    BlockId, Call, External, FunctionId, LaunchOp, ObjectId, Operand, Register, Special, Type,
 };
 
 use super::control::Activation;
@@ -13,7 +13,7 @@ use super::{Machine, StandIns, State};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Contents, Rest};
 use crate::value::term::Term;
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// Each function takes the machine whose side this is.
 pub(super) trait Side: Sized {
@@ -36,12 +36,12 @@ pub(super) trait Side: Sized {
     fn data(
         machine: &mut Machine<'_, Self>,
         ty: Type,
-        spread: Spread,
+        uniformity: Uniformity,
         key: Lanes,
         term: Term,
     ) -> Value;
     /// The numbers and the origin of a result that is not computed.
-    fn uncomputed(machine: &mut Machine<'_, Self>, ty: Type, spread: Spread) -> Value;
+    fn uncomputed(machine: &mut Machine<'_, Self>, ty: Type, uniformity: Uniformity) -> Value;
     /// What stands for a value that changed in trips that did not run. If it `is_lost`, their number
     /// is not known either.
     fn after_skipped_trips(
@@ -104,7 +104,7 @@ pub(super) trait Side: Sized {
     fn launch<'a>(
         machine: &mut Machine<'a, Self>,
         activation: &Activation<'a>,
-        launch: &Launch,
+        launch: &LaunchOp,
         state: &mut State,
     );
 

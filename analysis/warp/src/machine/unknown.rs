@@ -9,7 +9,7 @@ use crate::launch::{Argument, ArgumentPart, Bounds, Known};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{Input, InputId, InputSource, Term};
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// One way to fill in the unknown. A cost is reported only where the ways agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl<S: Side> Machine<'_, S> {
                     &mut equal,
                 );
             }
-            let mut contents = Contents::filled(Rest::Unknown(Spread::Block));
+            let mut contents = Contents::filled(Rest::Unknown(Uniformity::Block));
             let fields =
                 parameter.aggregate.iter().flat_map(|aggregate| &aggregate.fields).take(256);
             let named = fields
@@ -209,33 +209,33 @@ impl<S: Side> Machine<'_, S> {
         }
     }
 
-    /// Data that varies between threads as `spread` says.
-    pub(super) fn made_up(&mut self, ty: Type, spread: Spread) -> Value {
-        let key = if ty.is_float() { Lanes::ZERO } else { self.key(spread) };
-        S::data(self, ty, spread, key, Term::Unknown)
+    /// Data that varies between threads as `uniformity` says.
+    pub(super) fn fresh_unknown(&mut self, ty: Type, uniformity: Uniformity) -> Value {
+        let key = if ty.is_float() { Lanes::ZERO } else { self.key(uniformity) };
+        S::data(self, ty, uniformity, key, Term::Unknown)
     }
 
-    /// Numbers that differ exactly where data of this spread may.
-    pub(super) fn key(&mut self, spread: Spread) -> Lanes {
+    /// Numbers that differ exactly where data of this uniformity may.
+    pub(super) fn key(&mut self, uniformity: Uniformity) -> Lanes {
         let vectors = &mut self.trace.vectors;
         let (threads, warp_size) =
             (vectors.thread_numbers(), Lanes::splat(vectors.warp_size as i64));
-        match spread {
-            Spread::None | Spread::Block => Lanes::ZERO,
-            Spread::Warp => vectors.binary(BinaryOp::Div, Integer::ADDRESS, threads, warp_size),
-            Spread::Lane => threads,
+        match uniformity {
+            Uniformity::None | Uniformity::Block => Lanes::ZERO,
+            Uniformity::Warp => vectors.binary(BinaryOp::Div, Integer::ADDRESS, threads, warp_size),
+            Uniformity::Lane => threads,
         }
     }
 
     /// How far `values` may differ between threads, whether they are data or not.
-    pub(super) fn variation(&self, values: &[Value]) -> Spread {
+    pub(super) fn variation(&self, values: &[Value]) -> Uniformity {
         let of = |value: &Value| {
             if value.origin.is_data() {
                 value.origin.data
             } else {
-                self.trace.vectors.spread(value.lanes)
+                self.trace.vectors.uniformity(value.lanes)
             }
         };
-        values.iter().map(of).fold(Spread::Block, Spread::max)
+        values.iter().map(of).fold(Uniformity::Block, Uniformity::max)
     }
 }

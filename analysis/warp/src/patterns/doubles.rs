@@ -24,7 +24,7 @@ pub struct Promotion {
 
 /// What a `double` expression is made of. One with `double` data has none.
 #[derive(Default)]
-struct Makeup {
+struct Composition {
     literals: Vec<SiteId>,
     has_float_data: bool,
     /// Whether some literal would change as a `float`.
@@ -32,7 +32,7 @@ struct Makeup {
     operations: u32,
 }
 
-impl Makeup {
+impl Composition {
     fn with(mut self, part: Self) -> Self {
         self.literals.extend(part.literals);
         self.has_float_data |= part.has_float_data;
@@ -61,11 +61,11 @@ pub(super) fn gather(kernel: &Kernel, trace: &Trace) -> Vec<Promotion> {
         let expressions = &*functions.entry(id).or_insert_with(|| Expressions::new(routine));
         for instruction in &routine.function.block(block).instructions {
             // The expression ends where its result is narrowed again, or compared.
-            let (makeup, site) = match instruction.op {
+            let (composition, site) = match instruction.op {
                 Op::Convert { to, from, ty: Type::F64, implicit: true, .. }
                     if routine.function.type_of(to) != Type::F64 =>
                 {
-                    (expressions.makeup(from, 0), expressions.site(from))
+                    (expressions.composition(from, 0), expressions.site(from))
                 }
                 Op::Binary { op, ty: Type::F64, left, right, .. } if op.is_comparison() => {
                     (expressions.combine(&[left, right], 1, 0), None)
@@ -73,12 +73,12 @@ pub(super) fn gather(kernel: &Kernel, trace: &Trace) -> Vec<Promotion> {
                 _ => continue,
             };
             // The compiler does one operation with an exact literal in single precision.
-            let is_costly = |makeup: &Makeup| {
-                makeup.has_float_data
-                    && !makeup.literals.is_empty()
-                    && makeup.operations + u32::from(makeup.is_inexact) > 1
+            let is_costly = |composition: &Composition| {
+                composition.has_float_data
+                    && !composition.literals.is_empty()
+                    && composition.operations + u32::from(composition.is_inexact) > 1
             };
-            if let Some(Makeup { literals, operations, .. }) = makeup.filter(is_costly) {
+            if let Some(Composition { literals, operations, .. }) = composition.filter(is_costly) {
                 found.push(Promotion {
                     place: trace.place(At { frame, site: site.unwrap_or(instruction.site) }),
                     literals,
@@ -117,28 +117,29 @@ impl<'a> Expressions<'a> {
         }
     }
 
-    fn makeup(&self, operand: Operand, depth: u32) -> Option<Makeup> {
-        let Operand::Register(register) = operand else { return Some(Makeup::default()) };
+    fn composition(&self, operand: Operand, depth: u32) -> Option<Composition> {
+        let Operand::Register(register) = operand else { return Some(Composition::default()) };
         if self.routine.function.type_of(register) != Type::F64 {
-            return Some(Makeup::default());
+            return Some(Composition::default());
         }
         let arms = self.definitions.get(&operand).filter(|arms| arms.len() <= 2 && depth < 64)?;
-        arms.iter().try_fold(Makeup::default(), |whole, arm| Some(whole.with(self.of(arm, depth)?)))
+        arms.iter()
+            .try_fold(Composition::default(), |whole, arm| Some(whole.with(self.of(arm, depth)?)))
     }
 
-    fn of(&self, definition: &Instruction, depth: u32) -> Option<Makeup> {
+    fn of(&self, definition: &Instruction, depth: u32) -> Option<Composition> {
         match definition.op {
             Op::Move { from: Operand::Float(bits), .. } => {
                 let number = f64::from_bits(bits);
-                Some(Makeup {
+                Some(Composition {
                     literals: vec![definition.site],
                     is_inexact: f64::from(number as f32) != number,
-                    ..Makeup::default()
+                    ..Composition::default()
                 })
             }
-            Op::Move { from, .. } | Op::Unary { from, .. } => self.makeup(from, depth + 1),
+            Op::Move { from, .. } | Op::Unary { from, .. } => self.composition(from, depth + 1),
             Op::Convert { ty, implicit: true, .. } if ty != Type::F64 => {
-                Some(Makeup { has_float_data: ty.is_float(), ..Makeup::default() })
+                Some(Composition { has_float_data: ty.is_float(), ..Composition::default() })
             }
             Op::Binary { left, right, .. } => self.combine(&[left, right], 1, depth),
             Op::Select { then, otherwise, .. } => self.combine(&[then, otherwise], 0, depth),
@@ -149,10 +150,10 @@ impl<'a> Expressions<'a> {
         }
     }
 
-    fn combine(&self, operands: &[Operand], operations: u32, depth: u32) -> Option<Makeup> {
-        let (mut whole, mut is_constant) = (Makeup::default(), true);
+    fn combine(&self, operands: &[Operand], operations: u32, depth: u32) -> Option<Composition> {
+        let (mut whole, mut is_constant) = (Composition::default(), true);
         for &operand in operands {
-            let part = self.makeup(operand, depth + 1)?;
+            let part = self.composition(operand, depth + 1)?;
             is_constant &= part.operations == 0
                 && !part.has_float_data
                 && (!part.literals.is_empty() || !matches!(operand, Operand::Register(_)));

@@ -9,7 +9,7 @@ use crate::facts::{AccessForm, Operation, Place};
 use crate::kernel::Kernel;
 use crate::trace::{At, EventKind, Trace};
 use crate::value::term::TermId;
-use crate::value::{Base, Spread};
+use crate::value::{Base, Uniformity};
 
 /// An atomic in which every thread of the block names the same global address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,12 +41,12 @@ pub(super) fn contention(trace: &Trace) -> Vec<Contention> {
         };
         let address = &request.address;
         // Made-up data and stand-ins can make a per-thread address look uniform.
-        let is_one_address =
-            !trace.terms.node(address.term).is_per_thread && address.origin.data <= Spread::Block;
+        let is_one_address = !trace.terms.node(address.term).is_per_thread
+            && address.origin.data <= Uniformity::Block;
         let threads = trace.vectors.masks[event.mask].count() as usize;
         let is_everyone = threads > trace.vectors.threads / 2
             && threads >= trace.vectors.warp_size
-            && trace.path(event.path).all.data <= Spread::Block;
+            && trace.path(event.path).all.data <= Uniformity::Block;
         if is_one_address && is_everyone {
             let is_constant =
                 request.value.is_some_and(|value| trace.terms.node(value.term).is_constant);

@@ -117,7 +117,7 @@ impl<'r> Routine<'r> {
     }
 
     /// Where the sides of a block's branch meet again; `None` is the end of the function.
-    pub fn join(&self, block: BlockId) -> Option<BlockId> {
+    pub fn immediate_post_dominator(&self, block: BlockId) -> Option<BlockId> {
         self.prepared.joins.get_or_init(|| self.flow.post_dominators(self.function))[block.index()]
     }
 

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use gpulint_ir::{BinaryOp, Integer, Type, UnaryOp};
 use rustc_hash::FxHashMap;
 
-use super::Spread;
+use super::Uniformity;
 use super::mask::{Mask, MaskId, Masks};
 
 /// A deferred vector may rest on this many others in a row; beyond that it is plain noise.
@@ -89,7 +89,7 @@ enum Vector {
         values: Rc<[i64]>,
         least: i64,
         most: i64,
-        spread: Spread,
+        uniformity: Uniformity,
     },
     Deferred {
         recipe: Recipe,
@@ -155,14 +155,14 @@ impl Vectors {
             values.iter().fold((0, 0), |(least, most), &value| (value.min(least), value.max(most)));
         let by_warp =
             values.chunks(self.warp_size).all(|warp| warp.iter().all(|&value| value == warp[0]));
-        let spread = match (least == most, by_warp) {
-            (true, _) => Spread::Block,
-            (false, true) => Spread::Warp,
-            (false, false) => Spread::Lane,
+        let uniformity = match (least == most, by_warp) {
+            (true, _) => Uniformity::Block,
+            (false, true) => Uniformity::Warp,
+            (false, false) => Uniformity::Lane,
         };
         let vector = VectorId::new(self.vectors.len());
         self.ids.insert(values.clone(), vector);
-        self.vectors.push(Vector::Ready { values, least, most, spread });
+        self.vectors.push(Vector::Ready { values, least, most, uniformity });
         Lanes { vector, offset }
     }
 
@@ -227,10 +227,10 @@ impl Vectors {
             .fold((i64::MAX, i64::MIN), |(least, most), value| (value.min(least), value.max(most)))
     }
 
-    pub fn spread(&self, lanes: Lanes) -> Spread {
+    pub fn uniformity(&self, lanes: Lanes) -> Uniformity {
         match self.vectors[lanes.vector.index()] {
-            Vector::Ready { spread, .. } => spread,
-            Vector::Deferred { .. } => Spread::Lane,
+            Vector::Ready { uniformity, .. } => uniformity,
+            Vector::Deferred { .. } => Uniformity::Lane,
         }
     }
 

@@ -83,7 +83,7 @@ pub(crate) struct Origin {
     /// It rests on a stand-in for an unknown argument.
     pub assumed: bool,
     /// It rests on data, so its numbers are made up; this is how it may vary between threads.
-    pub data: Spread,
+    pub data: Uniformity,
     /// It was carried over loop trips that did not run: typical, but no proof of anything.
     pub guessed: bool,
     /// The distances between the lanes of a warp rest on a stand-in or on data, and not only the
@@ -98,19 +98,23 @@ pub(crate) struct Origin {
 impl Origin {
     const EXACT: Self = Self {
         assumed: false,
-        data: Spread::None,
+        data: Uniformity::None,
         guessed: false,
         spacing: false,
         rolled: false,
         remembered: false,
     };
     pub const ASSUMED: Self = Self { assumed: true, ..Self::EXACT };
-    pub const UNIFORM_DATA: Self = Self { data: Spread::Block, ..Self::EXACT };
+    pub const UNIFORM_DATA: Self = Self { data: Uniformity::Block, ..Self::EXACT };
     pub const GUESSED: Self = Self { guessed: true, ..Self::EXACT };
     pub const REMEMBERED: Self = Self { remembered: true, ..Self::EXACT };
 
-    pub fn data(spread: Spread) -> Self {
-        Self { data: spread.max(Spread::Block), spacing: spread == Spread::Lane, ..Self::default() }
+    pub fn data(uniformity: Uniformity) -> Self {
+        Self {
+            data: uniformity.max(Uniformity::Block),
+            spacing: uniformity == Uniformity::Lane,
+            ..Self::default()
+        }
     }
 
     pub fn is_exact(self) -> bool {
@@ -118,12 +122,12 @@ impl Origin {
     }
 
     /// Whether another set of stand-ins gives other numbers.
-    pub fn is_made_up(self) -> bool {
+    pub fn rests_on_stand_ins(self) -> bool {
         self.assumed || self.is_data()
     }
 
     pub fn is_data(self) -> bool {
-        self.data != Spread::None
+        self.data != Uniformity::None
     }
 }
 
@@ -145,7 +149,7 @@ impl std::ops::BitOr for Origin {
 /// The largest group of threads that is sure to agree on a value. These form a lattice, whose join is
 /// `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Spread {
+pub(crate) enum Uniformity {
     #[default]
     None,
     Block,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gpulint_ir::Type;
 
-use super::{Base, Spread, Value};
+use super::{Base, Uniformity, Value};
 
 /// More cells than this are a buffer of data, not variables worth following.
 const MAX_CELLS: usize = 512;
@@ -30,7 +30,7 @@ pub(crate) enum Rest {
     #[default]
     Undefined,
     Zero,
-    Unknown(Spread),
+    Unknown(Uniformity),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,10 +75,10 @@ impl Contents {
         let range = self.overlap(offset, bytes);
         let cut = |cell: &Cell| cell.offset < offset || cell.end() > offset.saturating_add(bytes);
         let cuts_a_cell = self.cells[range.clone()].iter().any(cut);
-        self.rest = self.rest.max(if cuts_a_cell { Rest::Unknown(Spread::Lane) } else { gaps });
+        self.rest = self.rest.max(if cuts_a_cell { Rest::Unknown(Uniformity::Lane) } else { gaps });
         self.cells.splice(range, cells);
         if self.cells.len() > MAX_CELLS {
-            *self = Self::filled(Rest::Unknown(Spread::Lane));
+            *self = Self::filled(Rest::Unknown(Uniformity::Lane));
         }
     }
 

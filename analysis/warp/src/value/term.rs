@@ -177,12 +177,12 @@ impl Input {
 
 /// The known bits of an integer, which a compiler can prove: it is `residue` modulo `1 << bits`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LowBits {
+pub(crate) struct KnownBits {
     pub bits: u8,
     pub residue: u8,
 }
 
-impl LowBits {
+impl KnownBits {
     /// The widest access is 16 bytes.
     const MOST: u8 = 4;
 
@@ -222,7 +222,7 @@ pub(crate) struct Node {
     pub at: At,
     /// A bit for each unknown input that it rests on, by the input's number modulo 64.
     pub unknowns: u64,
-    pub low: LowBits,
+    pub known_bits: KnownBits,
     /// Whether a compiler could fold it, given that addresses are constants.
     pub is_constant: bool,
     /// Whether it is computed from the thread's number.
@@ -329,26 +329,27 @@ impl Terms {
 
     #[inline(always)]
     fn describe(&self, term: Term, at: At) -> Node {
-        let low_of = |id: TermId| self.node(id).low;
-        let low = match term {
-            Term::Int(value) => LowBits::of(value),
-            Term::Address(_) => LowBits::of(0),
-            Term::Counter(inner) => low_of(inner),
-            Term::Convert { from, source, .. } if !source.is_float() => low_of(from),
+        let bits_of = |id: TermId| self.node(id).known_bits;
+        let known_bits = match term {
+            Term::Int(value) => KnownBits::of(value),
+            Term::Address(_) => KnownBits::of(0),
+            Term::Counter(inner) => bits_of(inner),
+            Term::Convert { from, source, .. } if !source.is_float() => bits_of(from),
             Term::Index { base, index, scale, .. } => {
-                let offset = LowBits::combine(BinaryOp::Mul, low_of(index), LowBits::of(scale));
-                LowBits::combine(BinaryOp::Add, low_of(base), offset)
+                let offset =
+                    KnownBits::combine(BinaryOp::Mul, bits_of(index), KnownBits::of(scale));
+                KnownBits::combine(BinaryOp::Add, bits_of(base), offset)
             }
             Term::Binary { op: BinaryOp::Shl, left, right, .. } => match self[right] {
                 Term::Int(count @ 0..64) => {
-                    LowBits::combine(BinaryOp::Mul, low_of(left), LowBits::of(1 << count))
+                    KnownBits::combine(BinaryOp::Mul, bits_of(left), KnownBits::of(1 << count))
                 }
-                _ => LowBits::default(),
+                _ => KnownBits::default(),
             },
             Term::Binary { op, left, right, .. } => {
-                LowBits::combine(op, low_of(left), low_of(right))
+                KnownBits::combine(op, bits_of(left), bits_of(right))
             }
-            _ => LowBits::default(),
+            _ => KnownBits::default(),
         };
         let unknowns = match term {
             Term::Input(id) if !self.input(id).is_known && self.input(id).ty != Type::Pointer => {
@@ -366,7 +367,7 @@ impl Terms {
             term,
             at,
             unknowns,
-            low,
+            known_bits,
             is_constant,
             is_per_thread,
             first_use: TermId::UNDEFINED,

@@ -6,14 +6,14 @@ use gpulint_engine::{KernelReport, ListingLine, Span};
 use maud::{Markup, html};
 
 use crate::output::printable;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::wording::one_line;
 
 /// Unrolled kernels can have tens of thousands, which would be most of the page.
 const MOST_LINES: usize = 3000;
 const WIDEST_CODE: usize = 100;
 
-pub fn render(kernel: &KernelReport, sources: &Sources) -> Markup {
+pub fn render(kernel: &KernelReport, sources: &SourceFiles) -> Markup {
     let machine = match kernel.target.vendor() {
         Vendor::Nvidia => "SASS",
         Vendor::Amd => "ISA",
@@ -30,7 +30,7 @@ pub fn render(kernel: &KernelReport, sources: &Sources) -> Markup {
     }
 }
 
-fn instructions(lines: &[ListingLine], kernel: &KernelReport, sources: &Sources) -> Markup {
+fn instructions(lines: &[ListingLine], kernel: &KernelReport, sources: &SourceFiles) -> Markup {
     let origin = |line: &ListingLine| kernel.listing.stack(line).first();
     let line_of = |line: &ListingLine| origin(line).map(|span| (&span.file, span.start.line));
     let shown = &lines[..lines.len().min(MOST_LINES)];
@@ -49,7 +49,7 @@ fn instructions(lines: &[ListingLine], kernel: &KernelReport, sources: &Sources)
 }
 
 /// A span's place, and the line that it starts on.
-fn quote(span: &Span, sources: &Sources) -> String {
+fn quote(span: &Span, sources: &SourceFiles) -> String {
     let text = sources.text(&span.file);
     let code = text.as_ref().and_then(|text| text.line(span.start.line)).unwrap_or_default();
     printable(&format!("{}  {}", place(span), one_line(code, WIDEST_CODE))).into_owned()

@@ -21,7 +21,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::across_targets;
 use crate::output::printable;
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::wording::one_line;
 
 const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -35,7 +35,7 @@ const MOST_KERNELS_WITH_EVERY_MAP: usize = 24;
 /// What every part of the page needs to know.
 #[derive(Clone, Copy)]
 struct Page<'a> {
-    sources: &'a Sources,
+    sources: &'a SourceFiles,
     maps_ideal_accesses: bool,
 }
 
@@ -46,7 +46,7 @@ struct Definition<'a> {
     findings: Vec<&'a Finding>,
 }
 
-pub fn render(outcome: &Outcome, sources: &Sources) -> String {
+pub fn render(outcome: &Outcome, sources: &SourceFiles) -> String {
     let (definitions, other_findings) = definitions(outcome);
     let subject = match outcome.inputs.as_slice() {
         [input] => sources.name(&input.path),
@@ -115,7 +115,7 @@ fn definitions(outcome: &Outcome) -> (Vec<Definition<'_>>, Vec<&Finding>) {
     (definitions, others)
 }
 
-fn navigation(definitions: &[Definition], sources: &Sources) -> Markup {
+fn navigation(definitions: &[Definition], sources: &SourceFiles) -> Markup {
     let file_of = |definition: &Definition| definition.reports[0].span.file.clone();
     html! {
         nav {
@@ -139,7 +139,7 @@ fn navigation(definitions: &[Definition], sources: &Sources) -> Markup {
     }
 }
 
-fn introduction(outcome: &Outcome, sources: &Sources) -> Markup {
+fn introduction(outcome: &Outcome, sources: &SourceFiles) -> Markup {
     let coverage = &outcome.coverage;
     let total = |severity| outcome.findings.iter().filter(|it| it.severity == severity).count();
     html! {
@@ -253,7 +253,7 @@ fn section(definition: &Definition, page: Page) -> Markup {
     }
 }
 
-fn findings(findings: &[&Finding], sources: &Sources) -> Markup {
+fn findings(findings: &[&Finding], sources: &SourceFiles) -> Markup {
     let mut ordered = findings.to_vec();
     ordered.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     html! {

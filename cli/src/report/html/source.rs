@@ -14,7 +14,7 @@ use maud::{Markup, html};
 
 use super::highlight::Highlighter;
 use super::{Page, chip, lanes, prose};
-use crate::sources::Sources;
+use crate::sources::SourceFiles;
 use crate::wording::one_line;
 
 /// Of a longer kernel, only the lines around those with figures are shown.
@@ -178,7 +178,7 @@ fn access_details(
     access: &AccessReport,
     has_map: bool,
     target: Target,
-    sources: &Sources,
+    sources: &SourceFiles,
 ) -> Markup {
     let kind = format!("{}, {} B for each lane", present::access::kind(access), access.width);
     let predicted = present::access::predicted(access, target);
@@ -194,7 +194,7 @@ fn access_details(
     }
 }
 
-fn branch_details(branch: &BranchReport, target: Target, sources: &Sources) -> Markup {
+fn branch_details(branch: &BranchReport, target: Target, sources: &SourceFiles) -> Markup {
     let predicted = present::branch::divergence(branch.divergent);
     let measured = present::branch::measured(branch);
     html! {
@@ -207,7 +207,7 @@ fn branch_details(branch: &BranchReport, target: Target, sources: &Sources) -> M
 }
 
 /// The code of an access or a branch, with its place if that is in a helper.
-fn site(span: &Span, callers: &[Span], kind: &str, sources: &Sources) -> Markup {
+fn site(span: &Span, callers: &[Span], kind: &str, sources: &SourceFiles) -> Markup {
     html! {
         p {
             code { (Highlighter::snippet(&one_line(&sources.code(span), WIDEST_CODE))) } " "

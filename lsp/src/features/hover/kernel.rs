@@ -1,6 +1,6 @@
 //! The hover of a kernel or a launch: occupancy for each instance and target, and how to raise it.
 
-use gpulint_engine::hardware::Resources;
+use gpulint_engine::hardware::Demand;
 use gpulint_engine::{KernelReport, Position, Span};
 use gpulint_present::{distinct, kernel, percent};
 
@@ -118,7 +118,7 @@ fn resources(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String>> {
 /// Variants that agree at every size share a row.
 fn by_block_size(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String>> {
     let shares = |kernel: &&KernelReport| {
-        let at = |threads| kernel.target.occupancy(&Resources { threads, ..kernel.demand() });
+        let at = |threads| kernel.target.occupancy(&Demand { threads, ..kernel.demand() });
         BLOCK_SIZES.map(|threads| percent(at(threads).fraction()))
     };
     let row =

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_syntax::{HeaderIndex, IncludeGraph, Scan, Words};
+use gpulint_syntax::{HeaderIndex, IncludeGraph, Scan, WordFilter};
 
 use super::{Depth, closeness, tree_around};
 use crate::inputs::database::Tree;
@@ -20,8 +20,8 @@ fn scan(db: &dyn Db, file: File) -> Scan {
 }
 
 #[salsa::tracked]
-fn words(db: &dyn Db, file: File) -> Words {
-    Words::of(&text_on_disk(db, file).unwrap_or_default())
+fn words(db: &dyn Db, file: File) -> WordFilter {
+    WordFilter::of(&text_on_disk(db, file).unwrap_or_default())
 }
 
 /// A file that a search looks at. It is read only when it is first asked about.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Outline;
-use crate::Name;
+use crate::Symbol;
 use crate::token::Kind;
 
 /// How far before a name its `typedef` is looked for.
@@ -11,17 +11,17 @@ const TYPEDEF_TOKENS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Uses {
-    values: FxHashSet<Name>,
-    types: FxHashSet<Name>,
+    values: FxHashSet<Symbol>,
+    types: FxHashSet<Symbol>,
 }
 
 impl Outline<'_> {
-    pub fn is_value(&self, name: Name) -> bool {
+    pub fn is_value(&self, name: Symbol) -> bool {
         self.uses().values.contains(&name)
     }
 
     /// Whether the name is a standard integer type, or the item uses it as a type and never as a value.
-    pub fn is_type(&self, name: Name) -> bool {
+    pub fn is_type(&self, name: Symbol) -> bool {
         let is_standard = name.strip_suffix("_t").is_some_and(|stem| {
             let stem = stem.trim_end_matches(|digit: char| digit.is_ascii_digit());
             matches!(stem, "int" | "uint" | "size" | "ptrdiff" | "intptr" | "uintptr")

@@ -4,7 +4,7 @@ use gpulint_ir::ObjectId;
 use rustc_hash::FxHashMap;
 
 use crate::facts::Operation;
-use crate::hazards::Scene;
+use crate::hazards::TraceView;
 use crate::trace::{EventKind, Request};
 use crate::value::mask::MaskId;
 
@@ -43,7 +43,7 @@ pub(super) struct Epoch<'a> {
     /// The variables on which a race inside a warp has been reported.
     pub lock_step: Vec<ObjectId>,
     /// The threads of each barrier since the last that the whole block reached.
-    parties: Vec<MaskId>,
+    participants: Vec<MaskId>,
     /// The kinds of access that were forgotten with no barrier since, each with the event and the reason.
     pub lost: FxHashMap<(ObjectId, Operation), (usize, &'static str)>,
 }
@@ -57,9 +57,9 @@ impl<'a> Epoch<'a> {
         self.exchanges.clear();
         self.lock_step.clear();
         if threads == MaskId::ALL {
-            self.parties.clear();
-        } else if !self.parties.contains(&threads) {
-            self.parties.push(threads);
+            self.participants.clear();
+        } else if !self.participants.contains(&threads) {
+            self.participants.push(threads);
         }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Epoch<'a> {
     }
 
     /// If an access that could race with `access` was dropped, its event and the reason.
-    pub fn lost_rival_of(&self, access: &Access) -> Option<(usize, &'static str)> {
+    pub fn dropped_conflict_of(&self, access: &Access) -> Option<(usize, &'static str)> {
         let (object, own) = access.kind();
         let rivals = [Operation::Store, Operation::Load, Operation::Atomic].into_iter();
         let mut rivals = rivals.filter(|&other| other != own || own == Operation::Store);
@@ -96,23 +96,23 @@ impl<'a> Epoch<'a> {
 
     /// Whether two threads have passed the same barriers. Specialised warps have not: each runs its
     /// whole arm in one piece of the trace, so neighbours in the trace are not neighbours in time.
-    pub fn are_in_step(&self, scene: &Scene, [first, second]: [usize; 2]) -> bool {
-        let mut parties = self.parties.iter().map(|&party| &scene.trace.vectors.masks[party]);
+    pub fn are_in_step(&self, view: &TraceView, [first, second]: [usize; 2]) -> bool {
+        let mut parties = self.participants.iter().map(|&party| &view.trace.vectors.masks[party]);
         parties.all(|party| party.contains(first) == party.contains(second))
     }
 
     /// Whether a `__syncwarp` orders two lanes' accesses, the first of them at `since`. That includes
     /// an earlier one that only one of them has reached, whose partner is in another arm.
-    pub fn has_warp_barrier(&self, scene: &Scene, since: usize, threads: [usize; 2]) -> bool {
+    pub fn has_warp_barrier(&self, view: &TraceView, since: usize, threads: [usize; 2]) -> bool {
         self.warp_barriers.iter().rev().any(|&index| {
-            let EventKind::WarpBarrier { mask } = &scene.trace.events[index].kind else {
+            let EventKind::WarpBarrier { mask } = &view.trace.events[index].kind else {
                 return false;
             };
-            let callers = threads.map(|thread| scene.threads_at(index).contains(thread));
+            let callers = threads.map(|thread| view.threads_at(index).contains(thread));
             let names_both = |caller: usize| {
-                let named = scene.trace.vectors.number(mask.lanes, threads[caller]);
+                let named = view.trace.vectors.number(mask.lanes, threads[caller]);
                 named.filter(|_| mask.origin.is_exact()).is_none_or(|named| {
-                    threads.iter().all(|thread| named >> (thread % scene.warp_size()) & 1 != 0)
+                    threads.iter().all(|thread| named >> (thread % view.warp_size()) & 1 != 0)
                 })
             };
             (index > since || callers[0] != callers[1])
@@ -122,8 +122,8 @@ impl<'a> Epoch<'a> {
 
     /// Whether two lanes have met in a shuffle or vote since an event. That orders no store, but a
     /// value that was loaded for it has arrived.
-    pub fn has_exchange(&self, scene: &Scene, since: usize, threads: [usize; 2]) -> bool {
+    pub fn has_exchange(&self, view: &TraceView, since: usize, threads: [usize; 2]) -> bool {
         let mut later = self.exchanges.iter().rev().take_while(|&&index| index > since);
-        later.any(|&index| threads.iter().all(|&thread| scene.threads_at(index).contains(thread)))
+        later.any(|&index| threads.iter().all(|&thread| view.threads_at(index).contains(thread)))
     }
 }

@@ -5,44 +5,44 @@
 //! is compared with the earlier ones to its variable. A race ends its epoch, as the missing barrier
 //! would, so that one mistake is reported once.
 
+mod detector;
 mod epoch;
 mod gap;
-mod judge;
 
 use gpulint_ir::{ObjectId, WarpOp};
 use rustc_hash::FxHashSet;
 
-use super::async_copy::Landing;
+use super::async_copy::CompletedCopy;
 use super::footprint::Footprints;
 use super::ordering::Ordering;
-use super::{Hazards, Reach, Scene};
+use super::{Hazards, RaceScope, TraceView};
 use crate::facts::{AccessForm, Operation};
 use crate::trace::EventKind;
+use detector::RaceDetector;
 use epoch::{Access, Epoch};
-use judge::Judge;
 
 const TOO_MANY: &str = "too many accesses to shared memory to check them all for races";
 const POLLED: &str = "threads may wait on a flag here, so races across it are not checked";
 
 /// Returns the first event at which a race could be missed, with the reason.
 pub(super) fn find(
-    scene: &Scene,
+    view: &TraceView,
     ordering: &Ordering,
-    landings: &[Landing],
+    completed_copies: &[CompletedCopy],
     footprints: &mut Footprints,
     hazards: &mut Hazards,
 ) -> Option<(usize, &'static str)> {
-    let stores = scene.requests().filter(|(.., request)| request.operation != Operation::Load);
+    let stores = view.requests().filter(|(.., request)| request.operation != Operation::Load);
     let written: FxHashSet<ObjectId> =
-        stores.filter_map(|(.., request)| scene.shared_object(request)).collect();
-    if written.is_empty() || scene.trace.vectors.threads == 1 {
+        stores.filter_map(|(.., request)| view.shared_object(request)).collect();
+    if written.is_empty() || view.trace.vectors.threads == 1 {
         return None;
     }
     let mut epoch = Epoch::default();
-    let mut judge = Judge::new(scene, footprints);
+    let mut detector = RaceDetector::new(view, footprints);
     let mut gap = None;
-    let mut landings = landings.iter().peekable();
-    for (index, event) in scene.events() {
+    let mut completed_copies = completed_copies.iter().peekable();
+    for (index, event) in view.events() {
         if ordering.is_unknown(index) {
             // Skipped trips repeat those that ran, and unknown code is a gap of its own.
             let mut lost = std::mem::take(&mut epoch.lost);
@@ -61,26 +61,28 @@ pub(super) fn find(
             }
             // What a copy writes becomes an ordinary store at the wait that covers it.
             EventKind::AsyncWait { .. } => {
-                while let Some(landing) = landings.next_if(|landing| landing.wait == index) {
-                    if let EventKind::Request(request) = &scene.trace.events[landing.copy].kind
-                        && let Some(object) = scene.shared_object(request)
+                while let Some(completed) =
+                    completed_copies.next_if(|completed| completed.wait == index)
+                {
+                    if let EventKind::Request(request) = &view.trace.events[completed.copy].kind
+                        && let Some(object) = view.shared_object(request)
                     {
                         epoch.add(Access {
                             time: index,
-                            ..Access::new(landing.copy, object, request)
+                            ..Access::new(completed.copy, object, request)
                         });
                     }
                 }
             }
             EventKind::Request(request) => {
-                let object = scene.shared_object(request).filter(|id| written.contains(id));
+                let object = view.shared_object(request).filter(|id| written.contains(id));
                 let Some(object) = object else { continue };
-                if judge.is_exhausted() {
+                if detector.is_exhausted() {
                     return gap.or(Some((index, TOO_MANY)));
                 }
                 let access = Access::new(index, object, request);
-                gap = gap.or(epoch.lost_rival_of(&access));
-                check(&mut judge, &mut epoch, access, hazards);
+                gap = gap.or(epoch.dropped_conflict_of(&access));
+                check(&mut detector, &mut epoch, access, hazards);
             }
             _ => {}
         }
@@ -89,17 +91,17 @@ pub(super) fn find(
 }
 
 fn check<'a>(
-    judge: &mut Judge<'a, '_, '_>,
+    detector: &mut RaceDetector<'a, '_, '_>,
     epoch: &mut Epoch<'a>,
     access: Access<'a>,
     hazards: &mut Hazards,
 ) {
-    if let Some(race) = judge.first_race(epoch, &access) {
+    if let Some(race) = detector.first_race(epoch, &access) {
         match race.reach {
             // Code that relies on warp lock-step races on many lines, so each variable is reported
             // once.
-            Reach::Warp => epoch.lock_step.push(access.object),
-            Reach::SynchronisedWarps | Reach::Block => epoch.forget_accesses(),
+            RaceScope::Warp => epoch.lock_step.push(access.object),
+            RaceScope::SynchronisedWarps | RaceScope::Block => epoch.forget_accesses(),
         }
         hazards.races.push(race);
     }

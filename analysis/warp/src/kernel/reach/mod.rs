@@ -19,7 +19,7 @@ use self::visits::Context;
 pub(super) use self::visits::Visits;
 use super::{Kernel, Run};
 use crate::facts::Incomplete;
-use crate::hazards::Scene;
+use crate::hazards::TraceView;
 use crate::machine::StandIns;
 use crate::routine::Motion;
 use crate::trace::{EventKind, Trace};
@@ -52,13 +52,13 @@ pub(super) fn probe(kernel: &Kernel, runs: &mut Vec<Run>, visits: &mut Visits) -
     let mut steps_left = MOST_STEPS.max(2 * runs[0].trace.steps);
     let mut next = 0;
     while let Some(run) = runs.get(next) {
-        let scene = Scene::new(kernel, &run.trace, run.block_index);
+        let view = TraceView::new(kernel, &run.trace, run.block_index);
         let mut probes: Vec<Run> = Vec::new();
         for side in untaken_sides(kernel, &run.trace, visits, next) {
             if visits.has_seen(side.context, side.target) || !matters.beyond(visits, &side) {
                 continue;
             }
-            let goals = side.events.map(|event| Goal::new(&scene, event, side.holds));
+            let goals = side.events.map(|event| Goal::new(&view, event, side.holds));
             let tried = attempts.entry((side.context, side.target)).or_default();
             let solution = goals.iter().flatten().find_map(|goal| goal.solve(kernel, run));
             if solution.is_some() || may_be_live(kernel, &run.trace, &side, &goals) {
@@ -82,7 +82,7 @@ pub(super) fn probe(kernel: &Kernel, runs: &mut Vec<Run>, visits: &mut Visits) -
                 probes.push(Run { trace, block_index, pins, weight: 0.0, fresh });
             }
         }
-        drop(scene);
+        drop(view);
         runs.append(&mut probes);
         next += 1;
     }

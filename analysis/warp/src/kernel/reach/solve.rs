@@ -6,7 +6,7 @@
 use gpulint_ir::{Integer, Special, Type};
 use rustc_hash::FxHashMap;
 
-use crate::hazards::Scene;
+use crate::hazards::TraceView;
 use crate::kernel::{Kernel, Run};
 use crate::launch::Bounds;
 use crate::machine::Pin;
@@ -43,8 +43,8 @@ pub(super) struct Goal<'a> {
 
 impl<'a> Goal<'a> {
     /// `None` if a branch on the way has already ruled the value out.
-    pub fn new(scene: &Scene<'a>, event: usize, holds: bool) -> Option<Self> {
-        let trace = scene.trace;
+    pub fn new(view: &TraceView<'a>, event: usize, holds: bool) -> Option<Self> {
+        let trace = view.trace;
         let EventKind::Branch { condition, .. } = trace.events[event].kind else { return None };
         let variable = |part| match trace.terms[part] {
             Term::Special(Special::BlockIndex(axis)) => Some(Variable::BlockIndex(axis)),
@@ -62,7 +62,7 @@ impl<'a> Goal<'a> {
             let all: Vec<usize> = trace.vectors.masks[trace.events[event].mask].threads().collect();
             let mut some = vec![all[0], all[all.len() / 2], all[all.len() - 1]];
             some.dedup();
-            threads.extend(some.into_iter().map(|thread| (thread, scene.way_to(event, thread))));
+            threads.extend(some.into_iter().map(|thread| (thread, view.way_to(event, thread))));
         }
         let mut path = trace.conditions(trace.events[event].path);
         let is_ruled_out = path.any(|side| side.condition == condition.term)

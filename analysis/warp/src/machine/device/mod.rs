@@ -3,7 +3,7 @@
 mod values;
 
 use gpulint_ir::{
-    BlockId, Call, External, FunctionId, Launch, ObjectId, Operand, Register, Special, Type,
+    BlockId, Call, External, FunctionId, LaunchOp, ObjectId, Operand, Register, Special, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -11,12 +11,12 @@ use super::control::Activation;
 use super::policy::Progress;
 use super::{Machine, Pin, Side, StandIns, State};
 use crate::routine::Routines;
-use crate::trace::{Holding, Trace};
+use crate::trace::{RegisterClass, Trace};
 use crate::value::lanes::Lanes;
 use crate::value::mask::MAX_THREADS;
 use crate::value::store::{Contents, Rest};
 use crate::value::term::Term;
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 const TRIPS_LEFT_OUT: &str = "a loop was too long to follow, and its later trips are not checked";
 
@@ -71,17 +71,17 @@ impl Side for DeviceSide<'_> {
     fn data(
         machine: &mut Machine<'_, Self>,
         ty: Type,
-        spread: Spread,
+        uniformity: Uniformity,
         key: Lanes,
         term: Term,
     ) -> Value {
-        machine.data(ty, spread, key, term)
+        machine.data(ty, uniformity, key, term)
     }
 
-    fn uncomputed(machine: &mut Machine<'_, Self>, ty: Type, spread: Spread) -> Value {
+    fn uncomputed(machine: &mut Machine<'_, Self>, ty: Type, uniformity: Uniformity) -> Value {
         match ty.is_float() {
-            true => Value { origin: Origin::data(spread), is_float: true, ..Value::default() },
-            false => machine.made_up(ty, spread),
+            true => Value { origin: Origin::data(uniformity), is_float: true, ..Value::default() },
+            false => machine.fresh_unknown(ty, uniformity),
         }
     }
 
@@ -92,7 +92,7 @@ impl Side for DeviceSide<'_> {
         is_lost: bool,
     ) -> Value {
         if value.is_float || is_lost {
-            let unknown = machine.made_up(ty, machine.variation(&[value]));
+            let unknown = machine.fresh_unknown(ty, machine.variation(&[value]));
             return Value { base: value.base, ..unknown }.resting_on(value.origin);
         }
         value.resting_on(Origin::GUESSED)
@@ -114,8 +114,8 @@ impl Side for DeviceSide<'_> {
         to: Register,
     ) {
         let held = machine.trace.held[activation.id.index()][to.index()];
-        if held < Holding::PerThread {
-            let now = machine.holding(&activation.registers[to.index()]);
+        if held < RegisterClass::PerThread {
+            let now = machine.register_class(&activation.registers[to.index()]);
             machine.trace.held[activation.id.index()][to.index()] = now.max(held);
         }
     }
@@ -177,7 +177,7 @@ impl Side for DeviceSide<'_> {
     }
 
     /// A launch from a kernel starts another grid, which says nothing about this one.
-    fn launch<'a>(_: &mut Machine<'a, Self>, _: &Activation<'a>, _: &Launch, _: &mut State) {}
+    fn launch<'a>(_: &mut Machine<'a, Self>, _: &Activation<'a>, _: &LaunchOp, _: &mut State) {}
 
     fn load_unwritten(
         machine: &mut Machine<'_, Self>,
@@ -188,12 +188,12 @@ impl Side for DeviceSide<'_> {
         _: &mut State,
     ) -> Value {
         match (rest, base) {
-            (Rest::Unknown(Spread::Block), Base::Argument(index)) => {
+            (Rest::Unknown(Uniformity::Block), Base::Argument(index)) => {
                 let parameters = &machine.program.function(machine.call_stack[0]).parameters;
                 machine.unnamed_field(base, &parameters[index as usize].name, offset, ty)
             }
-            (Rest::Unknown(spread), _) => machine.made_up(ty, spread),
-            _ => machine.made_up(ty, Spread::Lane),
+            (Rest::Unknown(uniformity), _) => machine.fresh_unknown(ty, uniformity),
+            _ => machine.fresh_unknown(ty, Uniformity::Lane),
         }
     }
 

@@ -4,11 +4,11 @@ use gpulint_ir::{ObjectId, Space, Special, Type};
 
 use super::DeviceSide;
 use crate::machine::{Machine, Side, StandIns, State};
-use crate::trace::Holding;
+use crate::trace::RegisterClass;
 use crate::value::lanes::{Lanes, scramble};
 use crate::value::store::Rest;
 use crate::value::term::{InputSource, Term};
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// Keeps addresses in two allocations out of each other's sectors.
 const ALLOCATIONS_APART: i64 = 1 << 44;
@@ -53,7 +53,7 @@ impl Machine<'_, DeviceSide<'_>> {
                 Some(bytes) => Lanes::splat(bytes.into()),
                 None => return self.unknown_special(which, "the dynamic shared size"),
             },
-            Special::UnknownInBlock => return self.made_up(Type::I32, Spread::Block),
+            Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
         };
         let value =
             Value { lanes, origin, term: self.term(Term::Special(which)), ..Value::default() };
@@ -73,7 +73,13 @@ impl Machine<'_, DeviceSide<'_>> {
         *self.side.specials.entry(which).or_insert(value)
     }
 
-    pub(super) fn data(&mut self, ty: Type, spread: Spread, key: Lanes, term: Term) -> Value {
+    pub(super) fn data(
+        &mut self,
+        ty: Type,
+        uniformity: Uniformity,
+        key: Lanes,
+        term: Term,
+    ) -> Value {
         let salt = u64::from(self.at.site.0) << 20 | u64::from(self.at.frame.0);
         let (bits, scale) = match ty {
             Type::Bool => (1, 1),
@@ -97,19 +103,19 @@ impl Machine<'_, DeviceSide<'_>> {
         Value {
             lanes,
             base,
-            origin: Origin::data(spread),
+            origin: Origin::data(uniformity),
             term: self.term(term),
             is_float: ty.is_float(),
         }
     }
 
     /// The outcome of a condition on data. Runs with other stand-ins get the other outcome.
-    pub(super) fn coin(&mut self, spread: Spread) -> Lanes {
-        match (self.side.stand_ins(), spread) {
+    pub(super) fn sample_condition(&mut self, uniformity: Uniformity) -> Lanes {
+        match (self.side.stand_ins(), uniformity) {
             (StandIns::Falling, _) => Lanes::ZERO,
-            (_, Spread::None | Spread::Block) => Lanes::splat(1),
+            (_, Uniformity::None | Uniformity::Block) => Lanes::splat(1),
             _ => {
-                let key = self.key(spread);
+                let key = self.key(uniformity);
                 self.trace.vectors.noise(key, 1, 1, 1)
             }
         }
@@ -117,7 +123,8 @@ impl Machine<'_, DeviceSide<'_>> {
 
     pub(super) fn blend(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         let by_data = condition.origin.is_data();
-        let lanes = if by_data { self.coin(condition.origin.data) } else { condition.lanes };
+        let lanes =
+            if by_data { self.sample_condition(condition.origin.data) } else { condition.lanes };
         let chosen = lanes.uniform().map(|holds| if holds != 0 { then } else { otherwise });
         if let Some(chosen) =
             chosen.filter(|_| condition.origin.is_exact() && self.is_constant(&condition))
@@ -138,7 +145,7 @@ impl Machine<'_, DeviceSide<'_>> {
         };
         result = result.resting_on(condition.origin);
         result.origin.spacing |=
-            condition.origin.is_made_up() && then.lanes.vector != otherwise.lanes.vector;
+            condition.origin.rests_on_stand_ins() && then.lanes.vector != otherwise.lanes.vector;
         if result.origin.is_data() || (result.is_float && !result.origin.is_exact()) {
             result.origin.data = result.origin.data.max(self.variation(&among));
         }
@@ -150,7 +157,7 @@ impl Machine<'_, DeviceSide<'_>> {
         if then.is_float {
             return Value {
                 lanes: Lanes::ZERO,
-                origin: origin | Origin::data(Spread::Block),
+                origin: origin | Origin::data(Uniformity::Block),
                 ..then
             };
         }
@@ -166,7 +173,7 @@ impl Machine<'_, DeviceSide<'_>> {
             (first, second) => {
                 let base =
                     if self.space_of(first) == self.space_of(second) { first } else { Base::None };
-                return Value { base, ..self.made_up(Type::Pointer, Spread::Lane) };
+                return Value { base, ..self.fresh_unknown(Type::Pointer, Uniformity::Lane) };
             }
         };
         Value {
@@ -178,19 +185,19 @@ impl Machine<'_, DeviceSide<'_>> {
     }
 
     #[inline]
-    pub(super) fn holding(&self, value: &Value) -> Holding {
+    pub(super) fn register_class(&self, value: &Value) -> RegisterClass {
         let node = self.trace.terms.node(value.term);
         let space = self.space_of(value.base);
         let is_in_place = (node.is_constant && !value.origin.rolled)
             || matches!(node.term, Term::Input(_) | Term::Special(Special::BlockSize(_)));
         if is_in_place || space == Some(Space::Local) || value.is_undefined() {
-            Holding::Free
+            RegisterClass::Free
         } else if !node.is_per_thread && !value.origin.is_data() {
-            Holding::Uniform
+            RegisterClass::Uniform
         } else if space == Some(Space::Shared) {
-            Holding::SharedAddress
+            RegisterClass::SharedAddress
         } else {
-            Holding::PerThread
+            RegisterClass::PerThread
         }
     }
 
@@ -199,11 +206,14 @@ impl Machine<'_, DeviceSide<'_>> {
         let Some(contents) = state.store.get(Base::Object(id)) else {
             return;
         };
-        let varying =
-            contents.cells.iter().filter(|cell| self.holding(&cell.value) > Holding::Uniform);
+        let varying = contents
+            .cells
+            .iter()
+            .filter(|cell| self.register_class(&cell.value) > RegisterClass::Uniform);
         let bytes = match contents.rest {
             Rest::Unknown(_)
-                if contents.cells.is_empty() || contents.rest > Rest::Unknown(Spread::Block) =>
+                if contents.cells.is_empty()
+                    || contents.rest > Rest::Unknown(Uniformity::Block) =>
             {
                 self.program.object(id).size.unwrap_or(0)
             }

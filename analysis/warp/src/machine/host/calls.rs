@@ -1,7 +1,7 @@
 //! What leaves the host program: launches, and calls to functions that are defined elsewhere.
 
 use gpulint_ir::{
-    Call, ComputeClass, External, HostEffect, Launch, LaunchArguments, Name, Parameter,
+    Call, ComputeClass, External, HostEffect, LaunchArguments, LaunchOp, Name, Parameter,
     StreamPassing, Type,
 };
 
@@ -100,7 +100,7 @@ impl<'a> Machine<'a, HostSide<'_>> {
     pub(super) fn launch(
         &mut self,
         activation: &Activation<'a>,
-        launch: &Launch,
+        launch: &LaunchOp,
         state: &mut State,
     ) {
         // The facts of a launch cost about as much as this many instructions.

@@ -3,7 +3,7 @@
 mod calls;
 
 use gpulint_ir::{
-    BlockId, Call, External, FunctionId, Launch, Name, ObjectId, Operand, Register, Special, Type,
+    BlockId, Call, External, FunctionId, LaunchOp, Name, ObjectId, Operand, Register, Special, Type,
 };
 use rustc_hash::FxHashSet;
 
@@ -18,7 +18,7 @@ use crate::trace::{EventKind, Trace};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{InputSource, Term};
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 /// A table of at most this many entries gives each of them for an unknown index.
 const MOST_TABLE_CHOICES: usize = 16;
@@ -78,14 +78,14 @@ impl Side for HostSide<'_> {
     }
 
     fn special(machine: &mut Machine<'_, Self>, _: Special) -> Value {
-        machine.made_up(Type::I32, Spread::Block)
+        machine.fresh_unknown(Type::I32, Uniformity::Block)
     }
 
-    fn data(machine: &mut Machine<'_, Self>, ty: Type, _: Spread, _: Lanes, _: Term) -> Value {
+    fn data(machine: &mut Machine<'_, Self>, ty: Type, _: Uniformity, _: Lanes, _: Term) -> Value {
         machine.unknown_input(Name::default(), ty, InputSource::Given)
     }
 
-    fn uncomputed(_: &mut Machine<'_, Self>, ty: Type, _: Spread) -> Value {
+    fn uncomputed(_: &mut Machine<'_, Self>, ty: Type, _: Uniformity) -> Value {
         Value { origin: Origin::ASSUMED, is_float: ty.is_float(), ..Value::default() }
     }
 
@@ -95,7 +95,7 @@ impl Side for HostSide<'_> {
         ty: Type,
         _: bool,
     ) -> Value {
-        let unknown = machine.made_up(ty, Spread::Block);
+        let unknown = machine.fresh_unknown(ty, Uniformity::Block);
         match value.base {
             Base::None => unknown,
             base => Value { base, origin: Origin::ASSUMED, ..unknown },
@@ -197,7 +197,7 @@ impl Side for HostSide<'_> {
     fn launch<'a>(
         machine: &mut Machine<'a, Self>,
         activation: &Activation<'a>,
-        launch: &Launch,
+        launch: &LaunchOp,
         state: &mut State,
     ) {
         machine.launch(activation, launch, state);
@@ -237,10 +237,10 @@ impl Side for HostSide<'_> {
             return machine.look_up(contents, address, ty);
         }
         let choice = contents.cells.iter().map(|cell| cell.value).reduce(|rest, entry| {
-            let condition = machine.made_up(Type::Bool, Spread::Block);
+            let condition = machine.fresh_unknown(Type::Bool, Uniformity::Block);
             machine.select(condition, rest, entry)
         });
-        choice.unwrap_or_else(|| machine.made_up(ty, Spread::Block))
+        choice.unwrap_or_else(|| machine.fresh_unknown(ty, Uniformity::Block))
     }
 
     fn end_local(_: &mut Machine<'_, Self>, _: &State, _: ObjectId) {}

@@ -10,7 +10,7 @@ use crate::machine::{Machine, Side};
 use crate::value::lanes::Lanes;
 use crate::value::store::{Contents, Rest};
 use crate::value::term::Term;
-use crate::value::{Base, Origin, Spread, Value};
+use crate::value::{Base, Origin, Uniformity, Value};
 
 impl<'a, S: Side> Machine<'a, S> {
     /// Moves the values of `group` over `trips` trips that do not run, or over an unknown number.
@@ -26,7 +26,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let routine = activation.routine;
         let [before_last, Some(last)] = &run.earlier else { return };
         let count_origin = if S::HAS_STAND_INS {
-            Origin { data: Spread::None, ..origin }
+            Origin { data: Uniformity::None, ..origin }
         } else {
             Origin::default()
         };
@@ -90,7 +90,7 @@ impl<'a, S: Side> Machine<'a, S> {
             if is_array
                 || last.store.get(base).is_none_or(|old| old.cells.len() != contents.cells.len())
             {
-                contents.rest = Rest::Unknown(Spread::Lane);
+                contents.rest = Rest::Unknown(Uniformity::Lane);
             }
             group.state.store.insert(base, Rc::new(contents));
         }

@@ -8,39 +8,39 @@ use super::gap::{barrier_place, crosses_trips};
 use crate::facts::{AccessForm, Operation};
 use crate::hazards::footprint::{Footprint, Footprints, Owners};
 use crate::hazards::guards::{Guard, GuardKind};
-use crate::hazards::{Race, Reach, Scene};
+use crate::hazards::{Race, RaceScope, TraceView};
 use crate::trace::At;
-use crate::value::Spread;
+use crate::value::Uniformity;
 use crate::value::lanes::Lanes;
 use crate::value::term::Term;
 
 /// How often the guards of one pair of places are examined.
-const MOST_HEARINGS: u32 = 4;
+const MOST_CHECKS_PER_PAIR: u32 = 4;
 
-pub(super) struct Judge<'a, 'f, 't> {
-    scene: &'a Scene<'a>,
+pub(super) struct RaceDetector<'a, 'f, 't> {
+    view: &'a TraceView<'a>,
     footprints: &'f mut Footprints<'t>,
     /// The footprint of each event that has been compared.
     known: Vec<Option<Option<Footprint>>>,
-    hearings: FxHashMap<[At; 2], u32>,
+    checks: FxHashMap<[At; 2], u32>,
     first_addresses: FxHashMap<At, Lanes>,
 }
 
 /// Two threads that access the same byte with no happens-before edge between them.
-struct Meeting {
+struct Conflict {
     threads: [usize; 2],
     offset: Option<i64>,
-    reach: Reach,
+    reach: RaceScope,
 }
 
-impl<'a, 'f, 't> Judge<'a, 'f, 't> {
-    pub fn new(scene: &'a Scene<'a>, footprints: &'f mut Footprints<'t>) -> Self {
-        let known = vec![None; scene.trace.events.len()];
+impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
+    pub fn new(view: &'a TraceView<'a>, footprints: &'f mut Footprints<'t>) -> Self {
+        let known = vec![None; view.trace.events.len()];
         Self {
-            scene,
+            view,
             footprints,
             known,
-            hearings: FxHashMap::default(),
+            checks: FxHashMap::default(),
             first_addresses: FxHashMap::default(),
         }
     }
@@ -63,24 +63,24 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
             if !may_conflict(pair) {
                 continue;
             }
-            let Some(meeting) = self.meeting(epoch, pair) else { continue };
-            if meeting.reach != Reach::Warp {
-                if let Some(race) = self.hear(epoch, pair, &meeting) {
+            let Some(conflict) = self.conflict(epoch, pair) else { continue };
+            if conflict.reach != RaceScope::Warp {
+                if let Some(race) = self.confirm(epoch, pair, &conflict) {
                     return Some(race);
                 }
             } else if in_warp.is_none() && !epoch.lock_step.contains(&later.object) {
-                in_warp = self.hear(epoch, pair, &meeting);
+                in_warp = self.confirm(epoch, pair, &conflict);
             }
         }
         in_warp
     }
 
     fn at(&self, access: &Access) -> At {
-        self.scene.trace.events[access.event].at
+        self.view.trace.events[access.event].at
     }
 
     fn footprint(&mut self, access: &Access) -> Option<Footprint> {
-        let event = &self.scene.trace.events[access.event];
+        let event = &self.view.trace.events[access.event];
         // In the last trip of a loop whose bound is a stand-in, the address is as large as the
         // stand-in, and not a real one.
         let is_far_out = event.follows_skip && access.request.address.origin.assumed;
@@ -89,20 +89,24 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         })
     }
 
-    fn meeting(&mut self, epoch: &Epoch, pair @ [earlier, later]: [&Access; 2]) -> Option<Meeting> {
-        let scene = self.scene;
+    fn conflict(
+        &mut self,
+        epoch: &Epoch,
+        pair @ [earlier, later]: [&Access; 2],
+    ) -> Option<Conflict> {
+        let view = self.view;
         let (first, second) = match (self.footprint(earlier), self.footprint(later)) {
-            (Some(_), Some(second)) if self.is_reversed_from_afar(pair, &second) => {
-                return self.meeting_with_sweep(epoch, pair, 1);
+            (Some(_), Some(second)) if self.is_reversal_by_unknown(pair, &second) => {
+                return self.conflict_with_sweep(epoch, pair, 1);
             }
             (Some(first), Some(second)) => (first, second),
-            (Some(_), None) if is_any_element(scene, later) => {
-                return self.meeting_with_sweep(epoch, pair, 1);
+            (Some(_), None) if is_any_element(view, later) => {
+                return self.conflict_with_sweep(epoch, pair, 1);
             }
-            (None, Some(_)) if is_any_element(scene, earlier) => {
-                return self.meeting_with_sweep(epoch, pair, 0);
+            (None, Some(_)) if is_any_element(view, earlier) => {
+                return self.conflict_with_sweep(epoch, pair, 0);
             }
-            _ => return counting_meeting(scene, pair),
+            _ => return counting_conflict(view, pair),
         };
         // Threads that all store one value may each read it back at once.
         let reads_back = later.is_load() && earlier.request.operation == Operation::Store;
@@ -113,7 +117,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         );
         let addresses = pair.map(|access| access.request.address);
         let across =
-            overlap.across_warps.filter(|witness| epoch.are_in_step(scene, witness.threads));
+            overlap.across_warps.filter(|witness| epoch.are_in_step(view, witness.threads));
         let witness = across.or_else(|| {
             // A warp moves a matrix as one, so its lanes have all arrived.
             let is_collective = |access: &&Access| {
@@ -121,16 +125,16 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
             };
             overlap.in_warp.filter(|witness| {
                 let is_ordered = pair.iter().any(is_collective)
-                    || epoch.has_warp_barrier(scene, earlier.time, witness.threads)
+                    || epoch.has_warp_barrier(view, earlier.time, witness.threads)
                     || (earlier.is_load()
-                        && epoch.has_exchange(scene, earlier.time, witness.threads));
-                !is_ordered && epoch.are_in_step(scene, witness.threads)
+                        && epoch.has_exchange(view, earlier.time, witness.threads));
+                !is_ordered && epoch.are_in_step(view, witness.threads)
             })
         })?;
-        let reach = if across.is_some() { reach_across(epoch, earlier) } else { Reach::Warp };
+        let reach = if across.is_some() { reach_across(epoch, earlier) } else { RaceScope::Warp };
         let offset =
             addresses.iter().all(|address| address.origin.is_exact()).then_some(witness.offset);
-        scene.are_comparable(&addresses).then_some(Meeting {
+        view.are_comparable(&addresses).then_some(Conflict {
             threads: witness.threads,
             offset,
             reach,
@@ -140,11 +144,11 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
     /// Whether the later access is a reversal of the earlier one, as `n - 1 - tid` is of `tid`, and
     /// lies outside the array only because `n` is a stand-in. For any real `n`, threads then use each
     /// other's elements.
-    fn is_reversed_from_afar(&self, pair: [&Access; 2], later: &Footprint) -> bool {
-        let (scene, address) = (self.scene, pair[1].request.address);
-        let size = scene.kernel.program.object(pair[1].object).size;
+    fn is_reversal_by_unknown(&self, pair: [&Access; 2], later: &Footprint) -> bool {
+        let (view, address) = (self.view, pair[1].request.address);
+        let size = view.kernel.program.object(pair[1].object).size;
         let step = |access: &Access| {
-            let mut addresses = scene.addresses(access.event, access.request);
+            let mut addresses = view.addresses(access.event, access.request);
             let (first, second) = (addresses.next()?, addresses.next()?);
             second.1.checked_sub(first.1)
         };
@@ -156,14 +160,14 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
     /// An access whose index is data conflicts with one that covers the whole array, as when a
     /// histogram is
     /// cleared or a table is filled. `anywhere` says which of the pair it is.
-    fn meeting_with_sweep(
+    fn conflict_with_sweep(
         &mut self,
         epoch: &Epoch,
         pair: [&Access; 2],
         anywhere: usize,
-    ) -> Option<Meeting> {
-        let (scene, sweep) = (self.scene, pair[1 - anywhere]);
-        let size = scene.kernel.program.object(sweep.object).size?;
+    ) -> Option<Conflict> {
+        let (view, sweep) = (self.view, pair[1 - anywhere]);
+        let size = view.kernel.program.object(sweep.object).size?;
         if !sweep.request.address.origin.is_exact() || self.is_exhausted() {
             return None;
         }
@@ -177,59 +181,60 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
                 seen.push(footprint);
             }
         }
-        let owner = scene.threads_at(sweep.event).threads().next().filter(|_| bytes >= size)?;
-        let mut others = scene.threads_at(pair[anywhere].event).threads();
-        let other =
-            others.find(|thread| thread / scene.warp_size() != owner / scene.warp_size())?;
+        let owner = view.threads_at(sweep.event).threads().next().filter(|_| bytes >= size)?;
+        let mut others = view.threads_at(pair[anywhere].event).threads();
+        let other = others.find(|thread| thread / view.warp_size() != owner / view.warp_size())?;
         let threads = if anywhere == 0 { [other, owner] } else { [owner, other] };
         let reach = reach_across(epoch, pair[0]);
-        epoch.are_in_step(scene, threads).then_some(Meeting { threads, offset: None, reach })
+        epoch.are_in_step(view, threads).then_some(Conflict { threads, offset: None, reach })
     }
 
     /// Makes a race of a conflict, unless its values or guards may make it harmless.
-    fn hear(
+    fn confirm(
         &mut self,
         epoch: &Epoch,
         pair @ [earlier, later]: [&Access; 2],
-        meeting: &Meeting,
+        conflict: &Conflict,
     ) -> Option<Race> {
-        let scene = self.scene;
+        let view = self.view;
         let both_store = pair.iter().all(|access| access.request.operation == Operation::Store);
         let places = pair.map(|access| self.at(access));
-        let hearings = self.hearings.entry(places).or_default();
-        *hearings += 1;
-        if *hearings > MOST_HEARINGS || (both_store && !self.values_differ(pair, meeting.threads)) {
+        let checks = self.checks.entry(places).or_default();
+        *checks += 1;
+        if *checks > MOST_CHECKS_PER_PAIR
+            || (both_store && !self.values_differ(pair, conflict.threads))
+        {
             return None;
         }
         let (events, addresses) =
             (pair.map(|access| access.event), pair.map(|access| access.request.address));
-        let guards = events.map(|event| scene.guards_of(event));
+        let guards = events.map(|event| view.guards_of(event));
         let all = [&guards[1][..], &guards[0]].concat();
-        if is_excused(pair, &guards, meeting)
+        if is_likely_benign(pair, &guards, conflict)
             || (0..2).any(|side| self.may_have_overrun(pair[side], &guards[side]))
-            || !scene.can_both_happen(events, &guards)
-            || !scene.is_plausible(&events, &all, &addresses)
+            || !view.can_both_happen(events, &guards)
+            || !view.is_plausible(&events, &all, &addresses)
         {
             return None;
         }
-        self.hearings.insert(places, MOST_HEARINGS);
+        self.checks.insert(places, MOST_CHECKS_PER_PAIR);
         Some(Race {
             object: later.object,
-            offset: meeting.offset,
-            earlier: scene.touch(earlier.event, earlier.request, meeting.threads[0]),
-            later: scene.touch(later.event, later.request, meeting.threads[1]),
-            reach: meeting.reach,
+            offset: conflict.offset,
+            earlier: view.thread_access(earlier.event, earlier.request, conflict.threads[0]),
+            later: view.thread_access(later.event, later.request, conflict.threads[1]),
+            reach: conflict.reach,
             expects_lock_step: pair.iter().any(|access| access.request.is_volatile)
-                || epoch.has_exchange(scene, earlier.time, meeting.threads),
-            crosses_trips: crosses_trips(scene, earlier.time, later.event),
+                || epoch.has_exchange(view, earlier.time, conflict.threads),
+            crosses_trips: crosses_trips(view, earlier.time, later.event),
             barrier_before: barrier_place(
-                scene,
+                view,
                 earlier.time,
                 later.event,
                 &guards[1],
-                meeting.reach,
+                conflict.reach,
             ),
-            premise: scene.premise(&all, &addresses),
+            premise: view.premise(&all, &addresses),
         })
     }
 
@@ -241,7 +246,7 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         let first = self.first_addresses.get(&self.at(access)).copied().unwrap_or(now);
         let creeps = first.vector == now.vector
             && first.offset.abs_diff(now.offset) < LONGEST_ROW * u64::from(access.request.width)
-            && self.scene.trace.terms.node(access.request.address.term).is_per_thread;
+            && self.view.trace.terms.node(access.request.address.term).is_per_thread;
         let lets_run_on = |guard: &&Guard| {
             !guard.is_first
                 && (guard.kind == GuardKind::Bound || guard.kind == GuardKind::Uniform && creeps)
@@ -258,9 +263,9 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
         }
         let values = [(first, threads[0]), (second, threads[1])];
         let numbers = values.map(|(value, thread)| {
-            self.scene.trace.vectors.number(value.lanes, thread).filter(|_| value.origin.is_exact())
+            self.view.trace.vectors.number(value.lanes, thread).filter(|_| value.origin.is_exact())
         });
-        let prints = || values.map(|(value, thread)| self.scene.fingerprint(value.term, thread));
+        let prints = || values.map(|(value, thread)| self.view.fingerprint(value.term, thread));
         match numbers {
             [Some(first), Some(second)] => first != second,
             // One clears the slot and the other fills it.
@@ -271,34 +276,34 @@ impl<'a, 'f, 't> Judge<'a, 'f, 't> {
 }
 
 /// Whether conditions on data or on a bound may be what keeps two accesses apart in real runs.
-fn is_excused(pair: [&Access; 2], guards: &[Vec<&Guard>; 2], meeting: &Meeting) -> bool {
+fn is_likely_benign(pair: [&Access; 2], guards: &[Vec<&Guard>; 2], conflict: &Conflict) -> bool {
     let under = |kind| guards.each_ref().map(|side| side.iter().any(|guard| guard.kind == kind));
     let (by_data, by_bound) = (under(GuardKind::Data), under(GuardKind::Bound).contains(&true));
     let is_harmless = match (pair[0].request.operation, pair[1].request.operation) {
         // Data or a small bound often leaves one writer for each slot.
         (Operation::Store, Operation::Store) => {
-            by_data.contains(&true) || by_bound || meeting.offset.is_none()
+            by_data.contains(&true) || by_bound || conflict.offset.is_none()
         }
         // A plain load under a test of data, ahead of an atomic, only skips needless atomics.
         (Operation::Load, Operation::Atomic) => by_data[1],
         _ => by_data == [true; 2],
     };
-    let needs_two_warps = by_bound && meeting.reach == Reach::SynchronisedWarps;
+    let needs_two_warps = by_bound && conflict.reach == RaceScope::SynchronisedWarps;
     is_harmless || needs_two_warps
 }
 
 /// Whether an index is nothing but each thread's data.
-fn is_any_element(scene: &Scene, access: &Access) -> bool {
+fn is_any_element(view: &TraceView, access: &Access) -> bool {
     let address = access.request.address;
-    address.origin.data == Spread::Lane
-        && !scene.trace.terms.node(address.term).is_per_thread
-        && !scene.mentions(address.term).opaque
+    address.origin.data == Uniformity::Lane
+        && !view.trace.terms.node(address.term).is_per_thread
+        && !view.mentions(address.term).opaque
 }
 
 /// Threads that each add a constant to the element that their data picks, as `bins[value]++` does,
 /// pick the same one sooner or later.
-fn counting_meeting(scene: &Scene, [load, store]: [&Access; 2]) -> Option<Meeting> {
-    let (terms, address) = (&scene.trace.terms, store.request.address.term);
+fn counting_conflict(view: &TraceView, [load, store]: [&Access; 2]) -> Option<Conflict> {
+    let (terms, address) = (&view.trace.terms, store.request.address.term);
     let Term::Binary { op: BinaryOp::Add, left, right, .. } =
         terms[terms.unconverted(store.request.value?.term)]
     else {
@@ -309,13 +314,13 @@ fn counting_meeting(scene: &Scene, [load, store]: [&Access; 2]) -> Option<Meetin
         && load.request.address.term == address
         && terms[terms.unconverted(left)] == Term::Loaded(address)
         && terms.node(right).is_constant;
-    if !counts || !is_any_element(scene, store) {
+    if !counts || !is_any_element(view, store) {
         return None;
     }
-    let mut threads = scene.threads_at(store.event).threads();
+    let mut threads = view.threads_at(store.event).threads();
     let first = threads.next()?;
-    let second = threads.find(|thread| thread / scene.warp_size() != first / scene.warp_size())?;
-    Some(Meeting { threads: [first, second], offset: None, reach: Reach::Block })
+    let second = threads.find(|thread| thread / view.warp_size() != first / view.warp_size())?;
+    Some(Conflict { threads: [first, second], offset: None, reach: RaceScope::Block })
 }
 
 /// Whether the kinds of two accesses, of which one writes, let them race.
@@ -329,7 +334,7 @@ fn may_conflict([earlier, later]: [&Access; 2]) -> bool {
     }
 }
 
-fn reach_across(epoch: &Epoch, earlier: &Access) -> Reach {
+fn reach_across(epoch: &Epoch, earlier: &Access) -> RaceScope {
     let latest = epoch.warp_barriers.last().max(epoch.exchanges.last());
-    if latest > Some(&earlier.time) { Reach::SynchronisedWarps } else { Reach::Block }
+    if latest > Some(&earlier.time) { RaceScope::SynchronisedWarps } else { RaceScope::Block }
 }
