@@ -86,7 +86,13 @@ fn escape(text: &str, is_cell: bool) -> String {
             let (before, after) = (&part[..at], &part[at..]);
             let starts_link =
                 after.starts_with("://") || (character == '.' && before.ends_with("www"));
-            if starts_link || "\\*_[]<>|&~#$@".contains(character) {
+            // These cannot end emphasis, so they stay readable: `sm_90` and `~32`.
+            let follows_word = before.ends_with(char::is_alphanumeric);
+            let is_inert = after[character.len_utf8()..]
+                .starts_with(|next: char| next.is_ascii_digit())
+                && (character == '_' && follows_word
+                    || character == '~' && (before.is_empty() || before.ends_with(' ')));
+            if starts_link || !is_inert && "\\*_[]<>|&~#$@".contains(character) {
                 escaped.push('\\');
             }
             escaped.push(character);

@@ -48,6 +48,7 @@ fn the_source_analysis_knows_what_the_compiler_does_to_common_idioms() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_compiler_does_that_to_them() {
     assert_eq!(unmet_costs(Project::new().with_toolkit("cuda13")), [""; 0]);
 }

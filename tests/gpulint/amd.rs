@@ -34,6 +34,7 @@ void run(float* data) { hipLaunchKernelGGL(halves, dim3(64), dim3(256), 0, 0, da
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_second_launch_bound_counts_wavefronts_for_each_simd() {
     let source = "\
 #include <hip/hip_runtime.h>
@@ -54,6 +55,7 @@ __global__ void __launch_bounds__(64, 8) hungry(float* data) {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn clang_finds_spills_and_scratch_arrays() {
     let project = Project::new().with_corpus("hip");
     let findings = with_rocm(
@@ -68,6 +70,7 @@ fn clang_finds_spills_and_scratch_arrays() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn cuda_source_is_compiled_for_both_vendors() {
     let source = format!(
         "#include <cuda_runtime.h>\n{CONFLICT}cudaError_t wait() {{ return cudaStreamQuery(0); }}\n"
@@ -82,6 +85,7 @@ fn cuda_source_is_compiled_for_both_vendors() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_hipcc_build_gets_the_rules_on_wavefronts_and_host_code() {
     let source = "\
 #include <hip/hip_runtime.h>

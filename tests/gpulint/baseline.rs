@@ -12,6 +12,7 @@ fn adopted(source: &str) -> Project {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn moved_code_stays_green_and_only_new_faults_fail() {
     let moments =
         |sums| SPILLING.replace("[96]", &format!("[{sums}]")).replace("< 96", &format!("< {sums}"));

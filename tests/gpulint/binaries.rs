@@ -6,6 +6,7 @@ use crate::harness::{Project, Run, field, tool};
 use crate::kernels::{SPILLING, STRIDED};
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn ptx_cubins_and_libraries_give_findings() {
     let project =
         Project::new().with_toolkit("cuda13").with_file("k.cu", format!("{STRIDED}{SPILLING}"));

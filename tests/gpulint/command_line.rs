@@ -183,7 +183,7 @@ fn occupancy_names_its_limiter_and_the_next_step() {
     let figures =
         ["blocks_per_sm", "warps_per_sm", "occupancy", "limiters"].map(|name| &answer[name]);
     assert_eq!(json!(figures), json!([4, 32, 0.5, ["registers"]]));
-    Project::new().run(command).printing("50% on sm_80").printing("with at most 48 registers");
+    Project::new().run(command).printing("50% on sm_80").printing("(at most 48 registers)");
 }
 
 #[test]
@@ -194,6 +194,7 @@ fn rules_are_listed_and_explained() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn doctor_tries_the_compiler_and_names_what_is_broken() {
     let project =
         project().with_toolkit("cuda13").with_file("gpulint.toml", "targets = ['h100']\n");

@@ -8,6 +8,7 @@ fn project() -> Project {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_named_file_is_compiled_and_one_in_a_folder_is_not() {
     let project = project();
     let advice = "found in a folder. Name a file to compile it, or pass --compile auto";
@@ -24,6 +25,7 @@ fn a_named_file_is_compiled_and_one_in_a_folder_is_not() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn neither_the_cache_nor_the_threads_change_a_report() {
     let project = project();
     let report = |threads| {
@@ -35,6 +37,7 @@ fn neither_the_cache_nor_the_threads_change_a_report() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_compiler_that_runs_out_of_time_fails_the_run() {
     let project = project().with_script("nvcc", "sleep 600");
     let mut check = project.gpulint("check --nvcc ./nvcc a.cu");

@@ -6,6 +6,7 @@ use crate::harness::{GPULINT, Project, Run, repository};
 use crate::score::Score;
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn compiled_predictions_match_the_measured_counters() {
     let score = Score::of(Project::new().with_toolkit("cuda13"));
     println!("{score}");
@@ -18,6 +19,7 @@ fn compiled_predictions_match_the_measured_counters() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn source_and_ptx_agree_wherever_both_give_a_cost() {
     let project = Project::new().with_toolkit("cuda13").with_corpus("programs");
     let mut shell = project.command("sh");

@@ -70,6 +70,7 @@ fn assert_close(name: &str, before: &str, after: &str) {
 
 /// A line's marker says which level of fix edits it; `kept` says that it has a finding and none does.
 #[test]
+#[ignore = "needs the installed tools"]
 fn fixes_keep_the_results_of_every_build() {
     programs("fix-results").par_iter().for_each(|(name, source)| {
         let project = with_buffers().with_file(name, source);
@@ -97,6 +98,7 @@ fn fixes_keep_the_results_of_every_build() {
 
 /// The fixtures' test holds each `.fixed` file to what gpulint makes of its original.
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_programs_that_were_timed_keep_their_results() {
     programs("fixes").par_iter().for_each(|(name, source)| {
         let fixed = fs::read_to_string(repository(&format!("corpus/fixes/{name}.fixed"))).unwrap();
@@ -106,6 +108,7 @@ fn the_programs_that_were_timed_keep_their_results() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn inserted_barriers_make_the_order_of_threads_irrelevant() {
     let racing = "#include \"buffers.h\"
         __global__ void smooth(const float *in, float *out) {
@@ -145,6 +148,7 @@ fn compiles_when_fixed(project: &Project, name: &str, source: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn every_fix_in_the_corpus_compiles() {
     for folder in ["programs", "fixtures", "fixes", "fix-results", "sanitizer"] {
         let compiled = programs(folder).into_par_iter().filter(|(name, source)| {

@@ -63,6 +63,7 @@ fn json_has_every_promised_field() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn sarif_is_valid_against_the_official_schema() {
     let project = Project::new().with_corpus("programs").with_file("a b/é#1.cu", CONFLICT);
     let run =

@@ -4,6 +4,7 @@ use crate::harness::{Project, Run, repository, tool};
 use crate::kernels::CONFLICT;
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_report_works_in_a_browser() {
     let markup = "/* </code><img id=injected src=x><script>document.title = 'ran'</script> */";
     let source = CONFLICT.replace("__syncthreads();", &format!("__syncthreads(); {markup}"));

@@ -46,6 +46,7 @@ fn threads(kernel: &Value) -> u64 {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn each_instance_gets_its_own_symbol_or_none() {
     let project = Project::new().with_toolkit("cuda13").with_file("k.cu", LAUNCHES);
     let summary = |kernels: Vec<Value>| {

@@ -120,6 +120,7 @@ fn a_table_of_twenty_megabytes() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn truncated_ptx_cubins_and_fatbins() {
     let build = Project::new().with_file("k.cu", CONFLICT);
     let mut nvcc = build.command(tool("cuda13/bin/nvcc"));

@@ -20,6 +20,7 @@ fn a_small_address_space_gives_the_same_findings_or_a_message() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_compiler_that_needs_too_much_memory_costs_only_its_evidence() {
     let doubling: String =
         (1..40).map(|n| format!("#define M{n} ID(M{0} M{0})\n", n - 1)).collect();

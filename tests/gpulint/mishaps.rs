@@ -12,6 +12,7 @@ fn with_compiler(script: &str) -> Project {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_compiler_that_hangs_is_stopped() {
     let project = with_compiler("sleep 600");
     let mut check = project.gpulint("check --nvcc ./nvcc k.cu");
@@ -20,6 +21,7 @@ fn a_compiler_that_hangs_is_stopped() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_compiler_that_is_killed_or_writes_nothing_is_named() {
     for (script, cause) in [("kill -KILL $$", "nvcc ended with signal: 9"), ("true", "left no")] {
         let project = with_compiler(script);
@@ -30,6 +32,7 @@ fn a_compiler_that_is_killed_or_writes_nothing_is_named() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn an_interrupt_stops_the_compiler_and_leaves_no_files() {
     let project = with_compiler("kill -TERM $PPID\nsleep 600").with_file("tmp/.keep", "");
     let scratch = project.root().join("tmp");
@@ -39,6 +42,7 @@ fn an_interrupt_stops_the_compiler_and_leaves_no_files() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_cache_that_cannot_be_written_changes_no_result() {
     let project = Project::new().with_toolkit("cuda13").with_file("k.cu", SPILLING);
     // Not even root can make a file there.
@@ -54,6 +58,7 @@ fn with_little_room(project: &Project, bytes: u64, arguments: &str) -> Run {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_cache_that_fills_up_changes_no_result_and_keeps_no_torn_entry() {
     let mut project = Project::new().with_file("k.cu", SPILLING);
     // The tools lift the limit, as if their scratch folder were on another disk.
@@ -93,6 +98,7 @@ fn a_full_disk_leaves_the_source_and_the_baseline_as_they_were() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn runs_share_a_cache_at_once_and_survive_its_torn_entries() {
     let project = Project::new().with_toolkit("cuda13").with_file("k.cu", SPILLING);
     let cache = project.root().join(".cache");

@@ -72,6 +72,7 @@ fn hold_from_source_alone() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn hold_with_a_compiler() {
     assert_all_hold(&Case::all(), || Project::new().with_toolkit("cuda13"));
 }

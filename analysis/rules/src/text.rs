@@ -37,11 +37,6 @@ impl SourceText {
         self.outline.get_or_init(|| Outline::new(&self.text))
     }
 
-    /// The byte offset of each line. Text that ends in a line break has a last, empty line.
-    pub fn line_starts(&self) -> &[usize] {
-        self.lines.starts()
-    }
-
     /// The bytes of a line, counted from 1, without its line break.
     pub fn line_range(&self, line: u32) -> Option<Range<usize>> {
         let start = self.lines.start(line)?;

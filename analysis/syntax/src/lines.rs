@@ -14,12 +14,7 @@ impl LineIndex {
         Self(std::iter::once(0).chain(ends.map(|at| at + 1)).collect())
     }
 
-    /// The byte offset of each line. Text that ends in a line break has a last, empty line.
-    pub fn starts(&self) -> &[usize] {
-        &self.0
-    }
-
-    /// The offset of a line, counted from 1.
+    /// The offset of a line, counted from 1. Text that ends in a line break has a last, empty line.
     pub fn start(&self, line: u32) -> Option<usize> {
         self.0.get((line as usize).checked_sub(1)?).copied()
     }

@@ -13,6 +13,7 @@ fn project() -> Project {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn neovim_shows_findings_hovers_hints_fixes_and_compiled_facts() {
     let project = project();
     let path = env::var_os("PATH").unwrap();
@@ -28,6 +29,7 @@ fn neovim_shows_findings_hovers_hints_fixes_and_compiled_facts() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn vs_code_shows_findings_hovers_hints_fixes_and_compiled_facts() {
     let project = project();
     let extension = repository("editors/vscode");

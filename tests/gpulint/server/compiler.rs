@@ -23,6 +23,7 @@ fn spill_line(diagnostics: &[Value]) -> Option<u64> {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn compiled_findings_arrive_follow_their_lines_and_go_with_their_kernel() {
     let project = Project::new().with_toolkit("cuda13");
     let mut client = start(&project, json!({}));
@@ -51,6 +52,7 @@ fn compiled_findings_arrive_follow_their_lines_and_go_with_their_kernel() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn code_that_does_not_compile_gets_no_errors_from_us() {
     let project = Project::new().with_toolkit("cuda13");
     let mut client = start(&project, json!({ "statusNotifications": true }));
@@ -61,6 +63,7 @@ fn code_that_does_not_compile_gets_no_errors_from_us() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn an_edit_or_the_exit_stops_a_compiler_that_hangs() {
     let project = Project::new();
     let (nvcc, pipe) = (project.root().join("bin/nvcc"), project.root().join("started"));

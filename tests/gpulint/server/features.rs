@@ -70,7 +70,7 @@ fn targets_are_set_side_by_side() {
 
     let hover = client.hover("a.cu", TILES, "threadIdx.x % 64");
     assert_contains(&row(&hover, "`stage<1>` `sm_90`"), &["uniform"]);
-    assert_contains(&row(&hover, "`stage<1>` `gfx942`"), &["splits the wavefront in 100%"]);
+    assert_contains(&row(&hover, "`stage<1>` `gfx942`"), &["splits in 100%"]);
 }
 
 #[test]
@@ -106,7 +106,10 @@ fn source_text_stays_text_in_hovers() {
     for (needle, name) in [("__under__", "box<int"), ("__a__[", "__n__")] {
         let hover = client.hover("a.cu", text, needle);
         let outside_code: String = hover.split('`').step_by(2).collect();
-        assert!(hover.contains(name) && !outside_code.contains(['<', '_']), "{hover}");
+        assert!(
+            hover.contains(name) && !outside_code.replace("sm_", "").contains(['<', '_']),
+            "{hover}"
+        );
     }
 }
 

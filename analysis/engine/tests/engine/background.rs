@@ -21,6 +21,7 @@ fn lines_of_loads(outcome: &Outcome) -> Vec<u32> {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn evidence_follows_a_moved_kernel_and_leaves_a_changed_one() {
     use Evidence::{Compiled, Source};
     let mut project = Project::new("compile=always", &[]);
@@ -52,6 +53,7 @@ fn evidence_follows_a_moved_kernel_and_leaves_a_changed_one() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn nothing_is_compiled_while_a_header_is_unsaved() {
     let mut project =
         Project::new("compile=always", &[("k.cu", "#include \"k.cuh\"\n"), ("k.cuh", CONFLICT)]);

@@ -59,6 +59,7 @@ __global__ void k(float* data) {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_estimate_keeps_the_register_limit_where_ptxas_does() {
     let body = "(float* x) {
     float v[56];
@@ -75,6 +76,7 @@ fn the_estimate_keeps_the_register_limit_where_ptxas_does() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_compiler_is_given_the_virtual_architecture_and_the_list() {
     let text = "\
 constexpr int built[] = {__CUDA_ARCH_LIST__};

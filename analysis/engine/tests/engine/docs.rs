@@ -28,6 +28,7 @@ fn generated_pages_are_current() {
 
 /// `RULE=name` in the environment runs the examples of one rule.
 #[test]
+#[ignore = "needs the installed tools"]
 fn examples_are_flagged_or_clean_as_they_say() {
     let only = std::env::var("RULE").ok();
     let mut wrong = Vec::new();

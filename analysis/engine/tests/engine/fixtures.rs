@@ -121,6 +121,16 @@ fn run(path: &Path) -> Vec<String> {
 
 #[test]
 fn every_finding_is_marked_and_every_marker_is_met() {
+    run_all(false);
+}
+
+#[test]
+#[ignore = "needs the installed tools"]
+fn the_same_holds_of_the_fixtures_that_are_compiled() {
+    run_all(true);
+}
+
+fn run_all(are_compiled: bool) {
     let only = std::env::var("RULE").unwrap_or_default();
     let folders = ["corpus/fixtures", "corpus/fixes"].into_iter();
     let entries = folders.flat_map(|folder| std::fs::read_dir(repository(folder)).unwrap());
@@ -132,6 +142,10 @@ fn every_finding_is_marked_and_every_marker_is_met() {
     });
     paths.sort();
     assert!(!paths.is_empty());
+    paths.retain(|path| {
+        String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("compile=always")
+            == are_compiled
+    });
     let wrong: Vec<String> = paths.iter().flat_map(|path| run(path)).collect();
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }

@@ -48,6 +48,7 @@ fn templates_have_their_meaning() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn logical_operators_and_folds_have_their_meaning() {
     assert_values("logic.h");
     crate::toolkit::assert_nvcc_agrees("logic.h");

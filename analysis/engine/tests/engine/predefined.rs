@@ -85,6 +85,7 @@ fn nvcc_passes(project: &Project, toolkit: &str, options: &str) -> [String; 2] {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn both_passes_have_the_macros_of_nvcc() {
     for (toolkit, options) in [
         ("cuda13", "-gencode arch=compute_75,code=sm_89 -std=c++14 -G -Xcompiler -D,FORWARDED=2"),
@@ -104,6 +105,7 @@ fn both_passes_have_the_macros_of_nvcc() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn both_passes_have_the_macros_of_clang_for_amd() {
     let rocm = repository(".tools/rocm");
     for options in [
@@ -124,6 +126,7 @@ fn both_passes_have_the_macros_of_clang_for_amd() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn nv_target_picks_the_branches_that_the_real_header_picks() {
     let queries: Vec<_> = QUERIES.split_whitespace().collect();
     let kernel = |query| {

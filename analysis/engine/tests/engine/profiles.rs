@@ -51,6 +51,7 @@ fn a_finding_is_ranked_by_its_measured_excess() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn triton_findings_land_on_their_python_lines() {
     let outcome = moved_cache(|text| text).check("cache");
     assert_eq!(
@@ -81,6 +82,7 @@ fn triton_costs_agree_with_nsight_compute() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn an_entry_whose_python_has_changed_is_left_out() {
     let outcome = moved_cache(|text| text.replace("rows * 32)", "rows * 2)")).check("cache");
     assert_eq!(outcome.kernels.len(), 5);

@@ -71,6 +71,7 @@ struct Launched {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_launches_that_fail_are_those_that_are_flagged() {
     let failed = results::<Launched>("launches").into_iter();
     let failed = failed.filter(|row| row.status != "cudaSuccess").map(|row| row.line);
@@ -124,6 +125,7 @@ impl Trial {
 
 /// The fixtures' test holds each `.fixed` file to what gpulint makes of its program.
 #[test]
+#[ignore = "needs the installed tools"]
 fn fixes_keep_the_output_and_save_what_they_promise() {
     let manual = read("docs/fixes.md");
     for trial in results::<Trial>("fixes") {

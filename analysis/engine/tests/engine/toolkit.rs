@@ -86,6 +86,7 @@ fn refused(statements: &[&str], arch: &str) -> BTreeSet<usize> {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn an_intrinsic_is_unsupported_exactly_where_nvcc_refuses_it() {
     let text = program("intrinsics.txt");
     let statements: Vec<_> = text.lines().collect();
@@ -109,6 +110,7 @@ fn an_intrinsic_is_unsupported_exactly_where_nvcc_refuses_it() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn fragments_and_scratch_memory_have_their_sizes() {
     assert_values("sizes.h");
     assert_nvcc_agrees("sizes.h");

@@ -57,6 +57,7 @@ fn kernel(index: usize, resources: &Demand) -> String {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn occupancy_equals_clangs() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("kernels.ll");

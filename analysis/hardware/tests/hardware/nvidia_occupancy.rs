@@ -40,6 +40,7 @@ fn answers<const N: usize>(kind: &str) -> impl Iterator<Item = (Target, Vec<[u32
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn limits_equal_cccls() {
     for (target, rows) in answers::<15>("limits") {
         let row = rows[0];
@@ -61,6 +62,7 @@ fn limits_equal_cccls() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn occupancy_and_its_limiters_equal_the_toolkits() {
     for (target, rows) in answers("occupancy") {
         assert_eq!(rows.len(), 4420, "{target}");

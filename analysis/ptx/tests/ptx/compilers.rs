@@ -84,6 +84,7 @@ fn check_inline_chain(text: &str) {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn nvcc_13_for_blackwell() {
     let text = compile(".tools/cuda13/bin/nvcc", "-ptx -lineinfo -arch=sm_100a");
     check(&text);
@@ -91,6 +92,7 @@ fn nvcc_13_for_blackwell() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn nvcc_12_for_volta() {
     let text = compile(".tools/cuda12/bin/nvcc", "-ptx -lineinfo -arch=sm_70");
     check(&text);
@@ -98,6 +100,7 @@ fn nvcc_12_for_volta() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn clang() {
     let flags = "-S -O2 -gline-tables-only --cuda-device-only --cuda-gpu-arch=sm_80 \
         --cuda-feature=+ptx80 -nocudainc -nocudalib";

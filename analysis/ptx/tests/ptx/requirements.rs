@@ -84,6 +84,7 @@ fn has(target: Target, availability: Availability) -> bool {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn each_form_is_available_exactly_where_ptxas_accepts_it() {
     let lines = include_str!("forms.txt").lines();
     let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();

@@ -27,9 +27,10 @@ struct Entry {
     descendants: u32,
 }
 
+type Parsed = Option<Arc<[Entry]>>;
+
 /// The entries of each skeleton, or `None` if it has an error; weighed in bytes of skeleton.
-static TREES: LazyLock<Cache<Box<[u8]>, Option<Arc<[Entry]>>>> =
-    LazyLock::new(|| Cache::new(400_000));
+static TREES: LazyLock<Cache<Box<[u8]>, Parsed>> = LazyLock::new(|| Cache::new(400_000));
 
 thread_local! {
     static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({

@@ -33,6 +33,7 @@ fn both(program: &str) -> Option<(String, String)> {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn the_hard_corners_of_the_standard() {
     for program in [
         "#if '\\377' < 0 && '\\177' > 0 && L'\\377' > 0 && 'ab' == 24930\nsigned\n#endif",
@@ -157,6 +158,7 @@ proptest! {
     #![proptest_config(ProptestConfig { max_global_rejects: u32::MAX, ..seeded(150) })]
 
     #[test]
+    #[ignore = "needs the installed tools"]
     fn random_macros_expand_as_in_cpp(program in macro_program()) {
         let Some((ours, theirs)) = both(&program) else {
             return Err(TestCaseError::reject("not valid"));
@@ -165,6 +167,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs the installed tools"]
     fn random_conditions_hold_as_in_cpp(conditions in prop::collection::vec(condition(), 8)) {
         let branch = |condition: &String| format!("#if {condition}\nyes\n#else\nno\n#endif\n");
         let branches = conditions.iter().map(branch);

@@ -43,6 +43,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[ignore = "needs the installed tools"]
     fn the_folders_are_those_that_python_chooses() {
         let script = "import getpass, pathlib, tempfile\n\
                       print(pathlib.Path.home() / '.triton/cache')\n\

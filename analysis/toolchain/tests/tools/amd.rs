@@ -28,6 +28,7 @@ fn remarks(log: &str) -> BTreeMap<String, BTreeMap<String, u32>> {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn resources_and_occupancy_equal_the_compilers_remarks() {
     let path = repository("corpus/hip/resources.hip");
     let (text, toolchain) = (fs::read_to_string(&path).unwrap(), Toolchain::new(options("cuda13")));
@@ -91,6 +92,7 @@ fn resources_and_occupancy_equal_the_compilers_remarks() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn code_objects_are_read_from_objects_and_compressed_bundles() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, clang) = (scratch.path(), tool("rocm/llvm/bin/clang++"));

@@ -49,6 +49,7 @@ pub fn damage(path: &Path) {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn every_container_of_nvcc_is_read() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, nvcc13, nvcc12) =

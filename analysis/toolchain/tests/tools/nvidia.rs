@@ -76,16 +76,19 @@ fn an_unsaved_buffer_gives_resources_and_sass(toolkit: &str, compiler: &str) {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn cuda_13_compiles_an_unsaved_buffer() {
     an_unsaved_buffer_gives_resources_and_sass("cuda13", "nvcc 13.0.");
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn cuda_12_compiles_an_unsaved_buffer() {
     an_unsaved_buffer_gives_resources_and_sass("cuda12", "nvcc 12.9.");
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_hit_starts_no_process_and_a_changed_header_misses() {
     let folder = tempfile::tempdir().unwrap();
     let (host_compiler, calls) = (folder.path().join("g++"), folder.path().join("calls"));
@@ -112,6 +115,7 @@ fn a_hit_starts_no_process_and_a_changed_header_misses() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn calls_into_other_files_compile_as_relocatable_code() {
     let text = "__device__ int elsewhere(int); __global__ void k(int* p) { *p = elsewhere(*p); }";
     let toolchain = Toolchain::new(options("cuda13"));
@@ -121,6 +125,7 @@ fn calls_into_other_files_compile_as_relocatable_code() {
 }
 
 #[test]
+#[ignore = "needs the installed tools"]
 fn a_database_from_cmake_gives_the_flags_that_compile() {
     let folder = tempfile::tempdir().unwrap();
     let project = folder.path().join("my project");
