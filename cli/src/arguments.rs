@@ -64,6 +64,10 @@ pub struct Check {
     /// How to print the findings
     #[arg(long, default_value = "text", help_heading = "Output")]
     pub format: FindingsFormat,
+    /// Show the hints too, which the text only counts when a folder is checked
+    #[arg(long, help_heading = "Output")]
+    pub hints: bool,
+
     /// Run only these rules or categories, comma-separated; also `default` and `all`
     #[arg(long, value_name = "RULES", value_parser = rule_list, help_heading = "Rules")]
     pub select: Vec<RuleList>,

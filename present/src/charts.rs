@@ -43,12 +43,13 @@ pub fn occupancy_curves(kernel: &KernelReport) -> [OccupancyCurve; 3] {
 /// `memory-bound: 0.25 FLOP/B, ridge 26 on H100 PCIe`.
 pub fn roofline(roofline: Roofline) -> String {
     format!(
-        "{}-bound: {}{} FLOP/B, ridge {} on {}",
+        "{}-bound: {}{} FLOP/B, ridge {} on {}{}",
         roofline.bound(),
         if roofline.is_assumed { "about " } else { "" },
         small_figure(roofline.intensity),
-        small_figure(roofline.card.ridge_point()),
+        small_figure(roofline.ridge()),
         roofline.card.title,
+ if roofline.is_tensor { "'s tensor cores" } else { "" },
     )
 }
 

@@ -3,7 +3,7 @@
 //! An output spells a place in its own way, so the functions that name one take a `place`.
 
 use gpulint_engine::hardware::{Demand, Occupancy};
-use gpulint_engine::{Evidence, Feature, KernelReport, Roofline, Span, Target, phrase};
+use gpulint_engine::{Evidence, Feature, KernelReport, Span, Target, phrase};
 
 use crate::{bytes, charts, clauses, count, distinct, list, percent, shape};
 
@@ -219,10 +219,13 @@ pub fn resource_rows(group: &[&KernelReport]) -> Vec<(&'static str, Vec<String>)
         ("local memory", cells(|kernel| local_memory(kernel).unwrap_or_default())),
         ("occupancy", cells(resident)),
         ("limited by", cells(|kernel| limiters(kernel).unwrap_or_default())),
-        ("next step", cells(|it| next_step(it.target, &it.demand()).unwrap_or_default())),
+        ("to raise it", cells(|it| next_step(it.target, &it.demand()).unwrap_or_default())),
         ("uses", cells(features)),
-        ("roofline", cells(|it| Roofline::of(it).map(charts::roofline).unwrap_or_default())),
+        ("roofline", cells(|it| it.roofline().map(charts::roofline).unwrap_or_default())),
     ];
+    let times: Vec<_> = group.iter().map(|kernel| crate::time::rows(kernel)).collect();
+    let of_time = (0..times[0].len()).map(|row| (times[0][row].0, times.iter().map(|it| it[row].1.clone()).collect()));
+    rows.splice(1..1, of_time);
     rows.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
     rows
 }

@@ -5,6 +5,7 @@
 //!
 //! | Module | Presents |
 //! |---|---|
+//! | [`time`] | the estimated time, its bound and the next step |
 //! | [`kernel`] | launch, registers, shared memory and occupancy |
 //! | [`access`], [`branch`] | one line's cost or divergence |
 //! | [`lanes`] | one request or branch, lane by lane |
@@ -18,6 +19,7 @@ pub mod charts;
 mod grade;
 pub mod kernel;
 pub mod lanes;
+pub mod time;
 
 pub use gpulint_engine::phrase::{bytes, count, figure, list, names, percent, shape};
 pub use grade::Grade;

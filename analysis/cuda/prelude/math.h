@@ -20,6 +20,7 @@ INTEGER(unsigned short) INTEGER(unsigned) INTEGER(unsigned long) INTEGER(unsigne
 #define SHORT1(name) UNARY(, name)
 #define SHORT2(name) BINARY(, name)
 #define LONG1(name) UNARY(LIBRARY, name)
+#define LIKE(intrinsic, name) UNARY(LIBRARY IS(intrinsic), name)
 #define LONG2(name) BINARY(LIBRARY, name)
 #define TO(T, name) T name##f(float); template <class X> T name(X);
 #define TEST(name) template <class T> bool name(T);
@@ -28,12 +29,12 @@ UNARY(IS(Abs), fabs) UNARY(IS(Ceil), ceil) UNARY(IS(Floor), floor) UNARY(IS(Trun
 UNARY(IS(Round), round) UNARY(IS(Rint), rint) BINARY(IS(Min), fmin) BINARY(IS(Max), fmax)
 UNARY(LIBRARY IS(Sqrt), sqrt) UNARY(LIBRARY IS(Log), log) UNARY(LIBRARY IS(Log2), log2)
 UNARY(LIBRARY IS(Sin), sin) UNARY(LIBRARY IS(Cos), cos) BINARY(LIBRARY IS(Pow), pow)
-SHORT1(nearbyint) SHORT1(rsqrt) SHORT2(fdim) SHORT2(copysign) SHORT2(nextafter)
-LONG1(cbrt) LONG1(rcbrt) LONG1(exp) LONG1(exp2) LONG1(exp10) LONG1(expm1)
+SHORT1(nearbyint) UNARY(IS(Rsqrt), rsqrt) SHORT2(fdim) SHORT2(copysign) SHORT2(nextafter)
+LONG1(cbrt) LONG1(rcbrt) LIKE(Exp, exp) LIKE(Exp, exp2) LIKE(Exp, exp10) LONG1(expm1)
 LONG1(log10) LONG1(log1p) LONG1(logb) LONG1(tan) LONG1(sinpi)
-LONG1(cospi) LONG1(asin) LONG1(acos) LONG1(atan) LONG1(sinh) LONG1(cosh) LONG1(tanh) LONG1(asinh)
-LONG1(acosh) LONG1(atanh) LONG1(erf) LONG1(erfc) LONG1(erfcx) LONG1(erfinv) LONG1(erfcinv)
-LONG1(lgamma) LONG1(tgamma) LONG1(normcdf) LONG1(normcdfinv) LONG1(j0) LONG1(j1)
+LONG1(cospi) LONG1(asin) LONG1(acos) LONG1(atan) LIKE(Tanh, sinh) LIKE(Tanh, cosh) LIKE(Tanh, tanh) LONG1(asinh)
+LONG1(acosh) LONG1(atanh) LIKE(Erf, erf) LIKE(Erf, erfc) LIKE(Erf, erfcx) LIKE(Erf, erfinv) LIKE(Erf, erfcinv)
+LONG1(lgamma) LONG1(tgamma) LIKE(Erf, normcdf) LIKE(Erf, normcdfinv) LONG1(j0) LONG1(j1)
 LONG1(y0) LONG1(y1) LONG1(cyl_bessel_i0) LONG1(cyl_bessel_i1)
 LONG2(atan2) LONG2(fmod) LONG2(remainder) LONG2(hypot) LONG2(rhypot)
 TO(IS(Round) long, lround) TO(IS(Rint) long, lrint) TO(long long, llround) TO(long long, llrint) TO(int, ilogb)
@@ -43,7 +44,7 @@ TEST(__signbitf) TEST(__finite) TEST(__isinff) TEST(__finitef)
 LIBRARY IS(Pow) float pow(float, int);
 IS(MultiplyAdd) float fmaf(float, float, float);
 template <class A, class B, class C> IS(MultiplyAdd) decltype(A() * B() + C()) fma(A, B, C);
-float fdividef(float, float);
+IS(Divide) float fdividef(float, float);
 LIBRARY float norm3df(float, float, float);
 LIBRARY double norm3d(double, double, double);
 LIBRARY double rnorm3d(double, double, double);
@@ -69,28 +70,30 @@ float modf(float, float*);
 float frexp(float, int*);
 float ldexp(float, int);
 
-#define FAST(name) float name(float);
-FAST(__expf) FAST(__exp10f) FAST(__logf) FAST(__log2f) FAST(__log10f) FAST(__sinf) FAST(__cosf)
-FAST(__tanf) FAST(__tanhf) FAST(__saturatef) FAST(__frsqrt_rn)
-float __powf(float, float);
-float __fdividef(float, float);
-void __sincosf(float, float*, float*);
+#define FAST(intrinsic, name) IS(intrinsic) float name(float);
+FAST(FastExp, __expf) FAST(FastExp, __exp10f) FAST(FastExp, __logf) FAST(FastExp, __log2f) FAST(FastExp, __log10f)
+FAST(Approximate, __sinf) FAST(Approximate, __cosf) FAST(FastDivide, __tanf) FAST(Approximate, __tanhf)
+FAST(Rsqrt, __frsqrt_rn)
+float __saturatef(float);
+IS(FastExp) float __powf(float, float);
+IS(FastDivide) float __fdividef(float, float);
+IS(Approximate) void __sincosf(float, float*, float*);
 
 #define ROUNDED(mode, ToInteger) \
     float __fadd_##mode(float, float); \
     float __fsub_##mode(float, float); \
     IS(Multiply) float __fmul_##mode(float, float); \
-    float __fdiv_##mode(float, float); \
+    IS(Divide) float __fdiv_##mode(float, float); \
     IS(MultiplyAdd) float __fmaf_##mode(float, float, float); \
-    float __frcp_##mode(float); \
-    float __fsqrt_##mode(float); \
+    IS(Divide) float __frcp_##mode(float); \
+    IS(Sqrt) float __fsqrt_##mode(float); \
     double __dadd_##mode(double, double); \
     double __dsub_##mode(double, double); \
     IS(Multiply) double __dmul_##mode(double, double); \
-    double __ddiv_##mode(double, double); \
+    IS(Divide) double __ddiv_##mode(double, double); \
     IS(MultiplyAdd) double __fma_##mode(double, double, double); \
-    double __drcp_##mode(double); \
-    double __dsqrt_##mode(double); \
+    IS(Divide) double __drcp_##mode(double); \
+    IS(Sqrt) double __dsqrt_##mode(double); \
     IS(ToInteger) int __float2int_##mode(float); \
     int __double2int_##mode(double); \
     unsigned __double2uint_##mode(double); \

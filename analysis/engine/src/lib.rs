@@ -30,7 +30,7 @@ pub use engine::Engine;
 pub use evaluate::{CompileJob, CompileResult, toolchain};
 pub use fix::{FileChange, Fixed, Writable};
 pub use gpulint_evidence::report::{
-    AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount, Roofline,
+    AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount, TimeReport,
 };
 pub use gpulint_evidence::{BinaryContents, BinaryImage, CompileMode, Detail};
 pub use gpulint_hardware as hardware;
@@ -38,13 +38,14 @@ pub use gpulint_hardware::Target;
 pub use gpulint_ir::Problem;
 pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Space, Span};
 pub use gpulint_rules::{
-    BlockSource, Category, Edit, Evidence, Finding, Fix, Label, Listing, ListingLine, Resources,
+    BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine, Resources,
     Rule, Safety, Severity, SourceText, Spills, phrase,
 };
 pub use gpulint_syntax::{LexemeKind, decode, lexemes};
+pub use gpulint_timing::{Bound, Change, Estimate, HardwareUnit, Roofline};
 pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
-    AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work, describe_trace,
+    AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, describe_trace,
 };
 pub use inputs::files::DiskProbe;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};

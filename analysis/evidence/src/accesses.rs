@@ -5,6 +5,7 @@
 //! variable. One that has none, because it was merged or removed, keeps its estimate. An
 //! instruction that no access of the source explains becomes one.
 
+use gpulint_ir::SiteId;
 use std::sync::Arc;
 
 use gpulint_ir::{Site, SourceMap, Space};
@@ -176,7 +177,9 @@ fn fill_gaps(analysis: &mut Analysis, ptx: &Evaluated, pairs: &[Vec<usize>]) {
                 || access.cost.is_ok()
                 || access.space == Space::Local
         });
-        facts.work = ptx.facts.work.clone();
+        let mut workload = gpulint_warp::workload(&ptx.program, &analysis.launch, analysis.target);
+        workload.iter_mut().for_each(|it| it.move_places(|place| copy_place(place, &ptx.map, map)));
+        facts.workload = workload.into();
     }
 
     for branch in &ptx.facts.branches {
@@ -198,7 +201,7 @@ fn fill_gaps(analysis: &mut Analysis, ptx: &Evaluated, pairs: &[Vec<usize>]) {
     }
 }
 
-fn copy_place(place: &Place, from: &SourceMap, to: &mut SourceMap) -> Place {
+fn copy_place(place: &[SiteId], from: &SourceMap, to: &mut SourceMap) -> Place {
     let spans: Vec<_> = from.stack(place).collect();
     spans
         .into_iter()

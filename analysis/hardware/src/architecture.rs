@@ -29,6 +29,40 @@ pub struct Limits {
     pub blocks_per_sm: u32,
 }
 
+/// What one multiprocessor does in a cycle, in lanes, by its maker's documents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Throughput {
+    pub issue: u32,
+    pub fp32: u32,
+    pub fp64: u32,
+    /// Dense multiply-adds of halves into floats.
+    pub tensor: u32,
+    /// The cache for global memory, with the shared memory that NVIDIA's GPUs carve out of it.
+    pub l1_bytes: u64,
+}
+
+impl Throughput {
+    /// Otherwise the few FP64 units do the conversions too.
+    pub fn has_fast_fp64(&self) -> bool {
+        self.fp64 * 2 >= self.fp32
+    }
+}
+
+const fn nvidia_throughput(capability: u32) -> Throughput {
+    let (fp32, fp64, tensor, l1_kib) = match capability {
+        70 => (64, 32, 512, 128),
+        72 => (64, 2, 512, 128),
+        75 => (64, 2, 512, 96),
+        80 => (64, 32, 1024, 192),
+        87 => (128, 2, 1024, 192),
+        90 => (128, 64, 2048, 256),
+        100 => (128, 64, 4096, 256),
+        101..=110 => (128, 2, 4096, 256),
+        _ => (128, 2, 512, 128),
+    };
+    Throughput { issue: 128, fp32, fp64, tensor, l1_bytes: l1_kib * KIB }
+}
+
 #[derive(Debug)]
 pub(crate) struct Architecture {
     pub name: &'static str,
@@ -38,6 +72,7 @@ pub(crate) struct Architecture {
     pub capability: Option<u32>,
     pub lanes: u32,
     pub limits: Limits,
+    pub throughput: Throughput,
     /// A thread's registers are allocated in multiples of this.
     pub register_granule: u32,
     pub shared_granule: u64,
@@ -81,6 +116,7 @@ const fn nvidia(
             warps_per_sm,
             blocks_per_sm,
         },
+        throughput: nvidia_throughput(capability),
         register_granule: 8,
         shared_granule: if capability >= 80 { 128 } else { 256 },
         scalar_registers: None,
@@ -108,6 +144,7 @@ const CDNA2: Architecture = Architecture {
         warps_per_sm: 32,
         blocks_per_sm: 32,
     },
+    throughput: Throughput { issue: 64, fp32: 64, fp64: 64, tensor: 512, l1_bytes: 16 * KIB },
     register_granule: 8,
     shared_granule: 512,
     scalar_registers: Some(800),
@@ -116,7 +153,7 @@ const CDNA2: Architecture = Architecture {
 };
 
 const CDNA3: Architecture =
-    Architecture { name: "gfx942", family: "CDNA 3", sector_bytes: 128, ..CDNA2 };
+    Architecture { name: "gfx942", family: "CDNA 3", sector_bytes: 128, throughput: Throughput { fp32: 128, tensor: 1024, l1_bytes: 32 * KIB, ..CDNA2.throughput }, ..CDNA2 };
 
 const CDNA4: Architecture = Architecture {
     name: "gfx950",
@@ -127,6 +164,7 @@ const CDNA4: Architecture = Architecture {
         shared_per_sm: 160 * KIB,
         ..CDNA3.limits
     },
+    throughput: Throughput { tensor: 2048, ..CDNA3.throughput },
     shared_granule: 1280,
     shared_memory: &banks::CDNA4,
     ..CDNA3
@@ -146,6 +184,7 @@ const RDNA3: Architecture = Architecture {
         blocks_per_sm: 64,
         ..CDNA2.limits
     },
+    throughput: Throughput { issue: 128, fp32: 256, fp64: 4, tensor: 512, l1_bytes: 64 * KIB },
     register_granule: 24,
     shared_granule: 1024,
     scalar_registers: None,
@@ -154,7 +193,7 @@ const RDNA3: Architecture = Architecture {
 };
 
 const RDNA4: Architecture =
-    Architecture { name: "gfx1201", family: "RDNA 4", shared_memory: &banks::RDNA4, ..RDNA3 };
+    Architecture { name: "gfx1201", family: "RDNA 4", shared_memory: &banks::RDNA4, throughput: Throughput { tensor: 1024, ..RDNA3.throughput }, ..RDNA3 };
 
 /// RDNA under `-mwavefrontsize64`, where a register takes twice the room.
 const fn wavefront64(base: Architecture, shared_memory: &'static SharedMemory) -> Architecture {

@@ -7,6 +7,10 @@ const MAX_LANES: usize = 64;
 /// The widest access to shared memory, which is also one row of an `ldmatrix` matrix.
 const WIDEST_SHARED: u32 = 16;
 const MATRIX_ROWS: u32 = 8;
+/// The unit in which the caches keep tags, and in which L1 asks L2.
+pub const LINE_BYTES: u32 = 128;
+/// The lines that L1 looks up in one pass.
+const TAGS_PER_PASS: u32 = 4;
 
 /// One instruction's accesses, executed by one warp.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +78,20 @@ impl Request<'_> {
         words.into_iter().max().unwrap_or(0)
     }
 
+    /// The distinct cache lines that it touches.
+    pub fn lines(&self) -> Cost {
+        let mut lines = 0;
+        self.for_each_unit(u64::MAX, LINE_BYTES, |_| lines += 1);
+        Cost::new(lines, self.packed_units(LINE_BYTES))
+    }
+
+    /// The most lanes that have one address.
+    pub fn most_repeats(&self) -> u32 {
+        let mut buffer = [0; MAX_LANES];
+        let runs = self.sorted(u64::MAX, &mut buffer).chunk_by(i64::eq);
+        runs.map(|run| run.len() as u32).max().unwrap_or(0)
+    }
+
     /// Whether every active lane has the address of lane `lane ^ distance`, where that is active.
     fn is_paired(&self, distance: usize) -> bool {
         let mask = self.mask();
@@ -120,6 +138,13 @@ impl Target {
         // One pass serves at most one group, however narrow the accesses are.
         let filled_groups = request.mask().count_ones().div_ceil(service.groups[0].count_ones());
         Cost::new(passes.sum(), filled_groups.max(least * service.groups.len() as u32))
+    }
+
+    /// The passes through L1 that a request to global memory takes. Its data lies in the same banks as
+    /// shared memory's.
+    pub fn cache_cost(self, request: &Request) -> Cost {
+        let data = self.shared_cost(request, false);
+        Cost::new(data.cost.max(request.lines().cost.div_ceil(TAGS_PER_PASS)), data.ideal)
     }
 
     /// The passes of an `ldmatrix` or `stmatrix` of 1, 2 or 4 matrices, whatever `request.width` says.

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::architecture::{ARCHITECTURES, Architecture, NAMED_ARCHITECTURES};
-use crate::card::CARDS;
-use crate::{Card, CudaArch, Limits, Vendor, Words};
+use crate::card::{BEST_KNOWN, CARDS};
+use crate::{Card, CudaArch, Limits, Throughput, Vendor, Words};
 
 /// A GPU to analyse for: an architecture such as `sm_90a`, or a card such as `h100`.
 ///
@@ -114,16 +114,20 @@ impl Target {
         &self.table().limits
     }
 
+    pub fn throughput(self) -> &'static Throughput {
+        &self.table().throughput
+    }
+
     /// The card that the user named.
     pub fn named_card(self) -> Option<&'static Card> {
         self.card.map(|index| &CARDS[usize::from(index)])
     }
 
-    /// The named card, or else the smallest known card of the architecture.
+    /// The named card, or else the best-known card of the architecture.
     pub fn card(self) -> Option<&'static Card> {
         self.named_card().or_else(|| {
             let cards = CARDS.iter().filter(|card| card.architecture == self.table().name);
-            cards.min_by_key(|card| card.multiprocessors)
+            cards.max_by_key(|card| BEST_KNOWN.contains(&card.name))
         })
     }
 

@@ -33,6 +33,18 @@ pub enum Intrinsic {
     Log,
     Log2,
     Pow,
+    Rsqrt,
+    /// This and the next five stand for the functions that cost about the same, too.
+    Exp,
+    Tanh,
+    Erf,
+    Divide,
+    FastDivide,
+    FastExp,
+    /// One instruction of the special-function unit, after scaling: `__sinf`, `ex2.approx`.
+    Approximate,
+    /// `mma` of this many multiply-adds for each lane, scaled to 16-bit operands.
+    MatrixProduct(u16),
     /// `__fmul_rn`, `__hmul2`.
     Multiply,
     /// `fmaf`, `__hfma2`.

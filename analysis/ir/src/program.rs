@@ -74,6 +74,8 @@ pub struct KernelAttributes {
     /// `__block_size__` or `.reqntid`.
     pub required_block: Option<[u32; 3]>,
     pub cluster: Option<[u32; 3]>,
+    /// The build passes `--use_fast_math`, and the functions here are not yet replaced.
+    pub is_fast_math: bool,
 }
 
 /// What host code knows of a kernel instance.

@@ -1,5 +1,8 @@
 //! What a rule is given to look at.
 
+use std::cell::OnceCell;
+use gpulint_timing::Estimate;
+use gpulint_timing::Execution;
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
@@ -72,6 +75,7 @@ pub struct KernelContext<'a> {
     pub code: Code<'a>,
     pub thresholds: &'a Thresholds,
     pub budget: Budget,
+    timed: OnceCell<Option<(Execution, Estimate)>>,
 }
 
 impl Deref for KernelContext<'_> {
@@ -90,7 +94,15 @@ impl<'a> KernelContext<'a> {
         budget: Budget,
     ) -> Self {
         let (program, map) = (&analysis.instance.program, &analysis.instance.map);
-        Self { analysis, code: Code { program, map, sources }, thresholds, budget }
+        Self { analysis, code: Code { program, map, sources }, thresholds, budget, timed: OnceCell::new() }
+    }
+
+    pub(crate) fn timed(&self) -> Option<&(Execution, Estimate)> {
+        let estimated = |execution: Execution| {
+            let estimate = execution.estimate();
+            (execution, estimate)
+        };
+        self.timed.get_or_init(|| self.analysis.execution().map(estimated)).as_ref()
     }
 
     pub fn kernel(&self) -> &'a Kernel {

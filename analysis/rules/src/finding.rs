@@ -3,7 +3,7 @@
 use gpulint_ir::{Name, SiteId, SourceMap, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::{Fix, Kernel, Rule};
+use crate::{Cause, Fix, Gain, Kernel, Rule};
 
 /// How much a finding matters, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,6 +56,9 @@ pub struct Finding {
     /// Ranks the findings of one severity: about how many sectors, passes or instructions one warp
     /// wastes here. 0 where a rule has no such measure.
     pub cost: f64,
+    pub gain: Gain,
+    /// The command line shows the findings of one rule and cause as one.
+    pub cause: Option<Cause>,
     /// Further places at which a suppression comment covers it: its callers and its kernel.
     pub scopes: Vec<Span>,
 }
@@ -81,8 +84,15 @@ impl Finding {
             help: None,
             fixes: Vec::new(),
             cost: 0.0,
+            gain: Gain::None,
+            cause: None,
             scopes: Vec::new(),
         }
+    }
+
+    /// Greater for what matters more: by severity, then gain, then cost.
+    pub fn rank(&self) -> (Severity, f64, f64) {
+        (self.severity, self.gain.upper_bound(), self.cost)
     }
 
     /// Its kernel, unless it lies in code that other kernels can share, such as a `__device__` function.

@@ -1,5 +1,7 @@
 //! The subject of kernel rules and of reports: a kernel instance under one launch, on one target.
 
+use gpulint_timing::Estimate;
+use gpulint_timing::Execution;
 use std::sync::Arc;
 
 use gpulint_hardware::{self as hardware, Occupancy, Target};
@@ -143,6 +145,18 @@ impl Analysis {
     /// What one block asks of a multiprocessor.
     pub fn demand(&self) -> hardware::Demand {
         self.resources.demand(self.threads())
+    }
+
+    /// The launch, for the timing model. The first call runs the kernel once more.
+    pub fn execution(&self) -> Option<Execution> {
+        let run = || gpulint_warp::workload(&self.instance.program, &self.launch, self.target);
+        let workload = self.facts.workload.get_or_init(run).clone()?;
+        Execution::new(workload, &self.launch, self.target, self.demand())
+    }
+
+    /// `None` where too little of the kernel is understood.
+    pub fn time(&self) -> Option<Estimate> {
+        self.execution().filter(|execution| !execution.workload.is_partial).map(|execution| execution.estimate())
     }
 
     pub fn occupancy(&self) -> Occupancy {

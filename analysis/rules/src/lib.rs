@@ -9,7 +9,7 @@
 //! - `context` is what a rule is given: the types of `kernel`, `resources` and `compiled`, the
 //!   user's `text`, and `thresholds`.
 //! - `finding` and `fix` are what it gives back. `phrase` words the one, and `fixes` builds the
-//!   other.
+//!   other. `gain` asks the timing model what a finding is worth.
 
 mod compiled;
 mod context;
@@ -19,6 +19,7 @@ mod execution;
 mod finding;
 mod fix;
 mod fixes;
+mod gain;
 mod host;
 mod kernel;
 mod memory;
@@ -36,6 +37,7 @@ pub use finding::{Finding, Findings, Label, Severity};
 pub use fix::{Condition, Edit, Fix, Safety};
 pub use fixes::outline::Outline;
 pub use fixes::scan;
+pub use gain::{Cause, Gain};
 pub use kernel::{Analysis, BlockSource, Instance, Kernel, LaunchSite};
 pub use project::{Build, DeviceCode};
 pub(crate) use registry::rule;

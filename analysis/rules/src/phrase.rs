@@ -1,5 +1,8 @@
 //! Numbers, shapes, lists and the few clauses that findings share with reports.
 
+use gpulint_timing::Bound;
+use gpulint_timing::Estimate;
+use gpulint_timing::HardwareUnit;
 use std::fmt::Display;
 
 use gpulint_hardware::{Demand, NextStep, Target};
@@ -154,5 +157,52 @@ mod tests {
         assert_eq!(lanes(1 << 63), "lane 63");
         assert_eq!(lanes(u64::MAX), "lanes 0-63");
         assert_eq!(lanes(0x5555), "lanes 0, 2, 4, ...");
+    }
+}
+
+/// Two significant digits, which is all that an estimate deserves.
+pub fn rounded(value: f64) -> String {
+    let digits = 1 - value.abs().max(0.1).log10().floor() as i32;
+    let value = (value * 10f64.powi(digits)).round() / 10f64.powi(digits);
+    format!("{value:.0$}", if value < 10.0 { digits.max(0) as usize } else { 0 })
+}
+
+/// `3.7x`, and `1.12x` near the threshold.
+pub fn ratio(ratio: f64) -> String {
+    if ratio < 1.5 { format!("{ratio:.2}x") } else { rounded(ratio) + "x" }
+}
+
+/// `430 µs`, `1.2 ms`.
+pub fn duration(microseconds: f64) -> String {
+    match microseconds {
+        ..995.0 => rounded(microseconds) + " µs",
+        ..995e3 => rounded(microseconds / 1e3) + " ms",
+        _ => rounded(microseconds / 1e6) + " s",
+    }
+}
+
+/// Follows "bound by".
+pub fn bound(estimate: &Estimate, target: Target) -> &'static str {
+    match estimate.bound {
+        Bound::Unit(HardwareUnit::Dram) => "memory bandwidth",
+        Bound::Unit(HardwareUnit::L2) => "the L2 cache",
+        Bound::Unit(HardwareUnit::L1) if estimate.is_mostly_shared => target.words().shared_memory,
+        Bound::Unit(HardwareUnit::L1) => "the L1 cache",
+        Bound::Unit(HardwareUnit::Issue) => "instruction issue",
+        Bound::Unit(HardwareUnit::Sfu) => "special functions and conversions",
+        Bound::Unit(HardwareUnit::Fp64) => "double precision",
+        Bound::Unit(HardwareUnit::Tensor) => "the tensor cores",
+        Bound::Latency => "latency",
+        Bound::Atomics => "atomics",
+    }
+}
+
+/// What mending a finding would do to a kernel's time.
+pub(crate) fn gain(gain: f64, now: &Estimate, target: Target) -> String {
+    let (card, bound) = (now.card.title, bound(now, target));
+    match (gain < 1.02, now.is_sized) {
+        (true, _) => format!("mending it would gain nothing on the {card}: the kernel is bound by {bound}"),
+        (_, true) => format!("mending it would gain about {} on the {card}: ~{} → ~{}", ratio(gain), duration(now.microseconds), duration(now.microseconds / gain)),
+        (_, false) => format!("mending it would gain about {} on the {card}, for a large problem", ratio(gain)),
     }
 }

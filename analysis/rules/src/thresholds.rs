@@ -19,6 +19,8 @@ pub struct Thresholds {
     pub launch_bound_loop_trips: u64,
     /// `low-occupancy`: the percentage under which occupancy is low.
     pub low_occupancy_percent: f64,
+    /// The estimated gain from which a finding about a kernel's time is a warning, and not a hint.
+    pub min_gain: f64,
     /// `partial-warp`: the percentage of a block's lanes that may idle.
     pub partial_warp_idle_percent: f64,
     /// `small-grid`: the trips from which a thread's loop is long.
@@ -36,6 +38,7 @@ impl Default for Thresholds {
             launch_bound_loop_blocks: 8,
             launch_bound_loop_trips: 100,
             low_occupancy_percent: 25.0,
+            min_gain: 1.15,
             partial_warp_idle_percent: 10.0,
             small_grid_trips: 64,
             uncoalesced_access_ratio: 2.0,

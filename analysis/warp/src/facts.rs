@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use gpulint_hardware::{BankSchedule, Request, Target};
-use gpulint_ir::{BranchKind, Feature, Name, ObjectId, SiteId, Space};
+use gpulint_ir::{BranchKind, Feature, Name, ObjectId, Program, SiteId, Space};
 
 /// A site, after the chain of calls that leads to it from the entry, outermost first.
 pub type Place = Vec<SiteId>;
@@ -25,7 +25,8 @@ pub struct KernelFacts {
     pub features: BTreeSet<Feature>,
     /// Per-thread arrays that are indexed by values which stay variable after unrolling.
     pub local_arrays: Vec<LocalArray>,
-    pub work: Work,
+    /// Takes a run of its own, so it is filled when it is first wanted: see [`crate::workload`].
+    pub workload: std::sync::OnceLock<Option<crate::Workload>>,
     pub patterns: crate::Patterns,
     pub hazards: crate::Hazards,
     /// Why parts of the kernel were not understood; empty if all of it was.
@@ -217,17 +218,16 @@ pub struct LocalArray {
     pub is_written: bool,
 }
 
-/// The work of one block, with skipped trips counted in: the two axes of a roofline.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Work {
-    /// Scalar floating-point operations; tensor cores are left out.
-    pub flops: f64,
-    /// Bytes of the global sectors requested, with no credit for caches.
-    pub global_bytes: f64,
-    /// Whether trip counts or costs in these figures rest on unknown values.
-    pub is_assumed: bool,
-    /// Whether code that was not understood is missing from them.
-    pub is_partial: bool,
+impl LocalArray {
+    /// Whether it is too large for the chain of selects with which ptxas keeps small arrays in registers.
+    pub fn is_in_memory(&self, program: &Program) -> bool {
+        /// The most bytes that ptxas was seen to keep so, if they are written at a variable index or only read.
+        const SELECTED_WHEN_WRITTEN: u64 = 16;
+        const SELECTED_WHEN_READ: u64 = 128;
+        let is_written = self.index_is_loop_counter || self.is_written;
+        let selected = if is_written { SELECTED_WHEN_WRITTEN } else { SELECTED_WHEN_READ };
+        program.object(self.object).size.is_some_and(|size| size > selected)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,6 +11,7 @@
 //! | `machine` | runs instructions and writes a `trace` |
 //! | `kernel`, `host` | turn traces into facts |
 //! | `patterns` | finds slow or fragile ways of computing in a kernel's terms |
+//! | `workload` | totals a block's instructions, traffic and waits, for the timing model |
 //! | `hazards` | finds races and other mistakes in a kernel's traces |
 
 mod facts;
@@ -23,6 +24,7 @@ mod patterns;
 mod routine;
 mod trace;
 mod value;
+mod workload;
 
 pub use facts::*;
 pub use hazards::*;
@@ -33,3 +35,4 @@ pub use kernel::{
 };
 pub use launch::*;
 pub use patterns::*;
+pub use workload::*;

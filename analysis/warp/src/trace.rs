@@ -86,6 +86,8 @@ pub(crate) enum EventKind {
     /// On the host, only for the first block of a function.
     Block(BlockId),
     Request(Request),
+    /// Only in a run that counts instructions. It follows the instruction's own events.
+    Instruction(Executed),
     /// After a fork, `then` and `otherwise` are both the whole mask.
     Branch {
         block: BlockId,
@@ -128,6 +130,20 @@ pub(crate) enum EventKind {
     },
 }
 
+/// An instruction whose result, if it has one, a compiler could not fold.
+#[derive(Clone, Debug)]
+pub(crate) struct Executed {
+    pub block: BlockId,
+    pub position: u32,
+    /// In the order of `Op::for_each_input`; undefined for an operand that is no register.
+    pub inputs: SmallVec<[TermId; 4]>,
+    pub outputs: SmallVec<[TermId; 4]>,
+    /// What the first two inputs point into.
+    pub bases: [Base; 2],
+    /// Whether a result rests on data.
+    pub is_data: bool,
+}
+
 /// An access by all threads of the mask. Local variables have one only where an array is indexed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
@@ -162,6 +178,11 @@ pub(crate) enum LoopEvent {
     },
     /// Trips that did not run.
     Skip,
+    /// In a run that counts instructions: threads make different numbers of trips, and the skip was of
+    /// the mean over the warps. These are the longest warp's trips and the mean thread's, over that.
+    Uneven { longest: f64, lanes: f64 },
+    /// In a run that counts instructions: an unknown number of trips is left out.
+    Cut,
     Leave {
         trips: Option<u64>,
     },

@@ -46,8 +46,10 @@ pub fn run(options: &Check) -> Result<Status> {
     let sources = session.sources();
     let accepted = baseline.map(|baseline| baseline.apply(&mut outcome, &sources)).transpose()?;
 
+    outcome.findings = findings::causes::merge(std::mem::take(&mut outcome.findings));
     let status = session.print_problems(&outcome);
-    let mut document = findings::render(options, &outcome, &sources)?;
+    let shows_hints = options.shows_hints();
+    let mut document = findings::render(options, &outcome, shows_hints, &sources)?;
     let compiling = session.compiling(&outcome)?;
     let summary = Summary { outcome: &outcome, options, fixed, accepted, compiling };
     let mut summary = if options.analysis.quiet { String::new() } else { summary.render() };
@@ -64,6 +66,17 @@ pub fn run(options: &Check) -> Result<Status> {
     let threshold = Severity::from(options.fail_on);
     let fails = outcome.findings.iter().any(|finding| finding.severity >= threshold);
     Ok(status.max(if fails { Status::Findings } else { Status::Clean }))
+}
+
+impl Check {
+    /// For a whole tree, the text only counts the hints, unless they are asked for or can fail the run.
+    pub fn shows_hints(&self) -> bool {
+        self.hints
+            || self.format != FindingsFormat::Text
+            || Severity::from(self.fail_on) == Severity::Hint
+            || !self.select.is_empty()
+            || !self.analysis.paths.iter().any(|path| path.is_dir())
+    }
 }
 
 fn write_baseline(

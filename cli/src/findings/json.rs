@@ -28,6 +28,7 @@ struct Diagnostic<'a> {
     help: Option<&'a str>,
     related: Vec<Related<'a>>,
     cost: f64,
+    gain: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -98,6 +99,7 @@ fn diagnostic<'a>(finding: &'a Finding, sources: &SourceFiles) -> Diagnostic<'a>
             .map(|it| Related { message: &it.message, place: place(&it.span) })
             .collect(),
         cost: finding.cost,
+ gain: finding.gain.estimate(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The formats of `gpulint check`. Each is a pure function of the outcome, so it is deterministic.
 
 mod annotations;
+pub mod causes;
 mod excerpt;
 mod identity;
 mod json;
@@ -8,6 +9,7 @@ mod line_hash;
 mod sarif;
 mod text;
 
+use gpulint_engine::Severity;
 use anyhow::Result;
 use gpulint_engine::{Finding, Outcome};
 
@@ -17,11 +19,14 @@ use crate::arguments::{Check, FindingsFormat};
 use crate::output::Document;
 use crate::sources::SourceFiles;
 
-pub fn render(options: &Check, outcome: &Outcome, sources: &SourceFiles) -> Result<Document> {
+pub fn render(options: &Check, outcome: &Outcome, shows_hints: bool, sources: &SourceFiles) -> Result<Document> {
     let findings = &outcome.findings;
     let is_profiled = options.analysis.profile.is_some();
     match options.format {
-        FindingsFormat::Text => text::full(findings, is_profiled, sources).map(Document::Styled),
+        FindingsFormat::Text => {
+            let shown = findings.iter().filter(|finding| shows_hints || finding.severity > Severity::Hint);
+            text::full(shown.collect(), is_profiled, sources).map(Document::Styled)
+        }
         FindingsFormat::Concise => Ok(Document::Styled(text::concise(findings, sources))),
         FindingsFormat::Json => json::render(outcome, sources),
         FindingsFormat::Sarif => Document::json(&sarif::log(outcome, sources)),

@@ -14,14 +14,10 @@ use super::remarks;
 use crate::output::{BLUE, BOLD, paint, printable, severity_style};
 use crate::sources::SourceFiles;
 
-/// File by file, with the most severe and then the most costly first. Costs that a profile
-/// measured can be compared across files too, so they alone decide among equally severe findings.
-pub fn full(findings: &[Finding], is_profiled: bool, sources: &SourceFiles) -> Result<String> {
-    let mut ordered: Vec<&Finding> = findings.iter().collect();
-    ordered.sort_by(|a, b| {
-        let by_file = if is_profiled { Ordering::Equal } else { a.span.file.cmp(&b.span.file) };
-        by_file.then(b.severity.cmp(&a.severity)).then(b.cost.total_cmp(&a.cost))
-    });
+/// The most severe first, and then by gain. With a profile, what it measured decides instead.
+pub fn full(mut ordered: Vec<&Finding>, is_profiled: bool, sources: &SourceFiles) -> Result<String> {
+    let rank = |finding: &Finding| if is_profiled { (finding.severity, 1.0, finding.cost) } else { finding.rank() };
+    ordered.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
     let mut text = String::new();
     let mut explained = Vec::new();
     for finding in ordered {

@@ -1,9 +1,13 @@
 //! `report --format json`. Fields may be added, but never removed or changed within a version.
 
+use std::collections::BTreeMap;
+use gpulint_engine::Bound;
+use gpulint_engine::HardwareUnit;
+use gpulint_engine::TimeReport;
 use anyhow::Result;
 use gpulint_engine::hardware::Limiter;
 use gpulint_engine::{
-    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Roofline, Span, Target,
+    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Span, Target,
     Undecided,
 };
 use gpulint_present as present;
@@ -53,6 +57,7 @@ struct Kernel<'a> {
     occupancy: f64,
     limiters: Vec<Limiter>,
     features: Vec<&'static str>,
+    time: Option<Time<'a>>,
     roofline: Option<Intensity>,
     accesses: Vec<Access<'a>>,
     branches: Vec<Branch<'a>>,
@@ -78,6 +83,24 @@ struct Launch {
     #[serde(flatten)]
     place: Place,
     grid: [Option<u32>; 3],
+}
+
+#[derive(Serialize)]
+struct Time<'a> {
+    card: &'static str,
+    microseconds: Option<f64>,
+    bound: &'static str,
+    assumes: &'a [Name],
+    load: BTreeMap<&'static str, f64>,
+    dram_bytes: Option<u64>,
+    instructions: Option<u64>,
+    l2_bytes: Option<u64>,
+    needed_bytes: Option<u64>,
+    active_lanes: f64,
+    grid: [Option<u32>; 3],
+    next_step: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measured_microseconds: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -179,15 +202,38 @@ fn kernel<'a>(kernel: &'a KernelReport, sources: &SourceFiles) -> Kernel<'a> {
         occupancy: occupancy.fraction(),
         limiters: occupancy.limiters,
         features: kernel.features.iter().copied().map(present::kernel::feature_name).collect(),
-        roofline: Roofline::of(kernel).ok().map(|roofline| Intensity {
+        time: kernel.time.as_ref().map(|report| time(kernel, report)),
+        roofline: kernel.roofline().ok().map(|roofline| Intensity {
             flops_per_byte: roofline.intensity,
-            ridge: roofline.card.ridge_point(),
+            ridge: roofline.ridge(),
             card: roofline.card.name,
             bound: roofline.bound(),
             assumed: roofline.is_assumed,
         }),
         accesses: kernel.accesses.iter().map(|report| access(report, sources)).collect(),
         branches: kernel.branches.iter().map(|report| branch(report, sources)).collect(),
+    }
+}
+
+fn time<'a>(kernel: &KernelReport, time: &'a TimeReport) -> Time<'a> {
+    let estimate = &time.estimate;
+    let hundredths = |value: f64| (value * 100.0).round() / 100.0;
+    let total = |value: f64| estimate.is_sized.then_some(value.round() as u64);
+    let loads = HardwareUnit::ALL.into_iter().zip(estimate.loads);
+    Time {
+        card: estimate.card.name,
+        microseconds: estimate.is_sized.then(|| (estimate.microseconds * 10.0).round() / 10.0),
+        bound: estimate.bound.as_str(),
+        assumes: &estimate.assumes,
+        load: loads.map(|(unit, load)| (Bound::Unit(unit).as_str(), hundredths(load))).collect(),
+        dram_bytes: total(estimate.dram_bytes),
+        instructions: total(estimate.instructions),
+        l2_bytes: total(estimate.l2_bytes),
+        needed_bytes: total(estimate.needed_bytes),
+        active_lanes: hundredths(estimate.active_lanes),
+        grid: time.grid,
+        next_step: present::time::next_step(kernel),
+        measured_microseconds: time.measured,
     }
 }
 

@@ -149,11 +149,13 @@ fn lines(group: &[&KernelReport], sources: &SourceFiles) -> String {
 }
 
 fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
-    let mut table = Table::with_numbers(&[3, 4, 5, 6, 7, 8]);
+    let mut table = Table::with_numbers(&[3, 5, 6, 7, 8, 9, 10]);
     let headings = [
         "kernel",
         "at",
         "target",
+        "time",
+ "bound",
         "block",
         "registers",
         "shared",
@@ -173,6 +175,8 @@ fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
             printable(&one_line(&kernel.display_name(), WIDEST_NAME)).into_owned(),
             printable(&sources.place(&kernel.span)).into_owned(),
             kernel.target.to_string(),
+            present::time::microseconds(kernel).unwrap_or_else(|| paint(DIM, "-")),
+ kernel.time.as_ref().map_or_else(|| paint(DIM, "-"), |time| time.estimate.bound.as_str().to_owned()),
             present::kernel::block_shape(kernel),
             present::kernel::register_count(kernel),
             present::kernel::shared_total(kernel),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, Target};
-use gpulint_present::{distinct, kernel};
+use gpulint_present::{distinct, kernel, time};
 use tower_lsp::lsp_types::{
     CodeLens, Command, Range, TextDocumentIdentifier, TextDocumentPositionParams,
 };
@@ -52,13 +52,19 @@ pub(crate) fn all(view: &View) -> Cancellable<Vec<CodeLens>> {
     Ok(lenses)
 }
 
-/// The range of occupancy over the instances of one target, and the most of each resource.
+/// The time where the instances of one target agree on it, their range of occupancy, and the most of each resource.
 fn figures(instances: &[&KernelReport]) -> String {
     let most = |amount: fn(&KernelReport) -> u64| {
         instances.iter().copied().max_by_key(|it| amount(it)).filter(|it| amount(it) > 0)
     };
     let names = distinct(instances.iter().map(|kernel| &kernel.template_arguments)).len();
+    let alike = |part: fn(&KernelReport) -> Option<String>| match &distinct(instances.iter().map(|it| part(it)))[..] {
+        [only] => only.clone(),
+        _ => None,
+    };
     let parts = [
+        alike(time::microseconds),
+        alike(|it| time::bound(it).map(|bound| format!("bound by {bound}"))),
         Some(format!("{} occupancy", kernel::occupancy_range(instances))),
         most(|it| it.resources.registers.into())
             .map(|it| format!("{} {}s", kernel::registers(it), it.target.words().register)),

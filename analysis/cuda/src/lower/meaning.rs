@@ -26,7 +26,8 @@ fn attribute_word(overload: &Overload, attribute: &str) -> Option<&'static str> 
 
 pub(super) fn intrinsic(overload: &Overload) -> Option<Intrinsic> {
     variant!(attribute_word(overload, "gpulint_intrinsic")?, Intrinsic:
-        Ceil Floor Round Rint Trunc Abs Min Max Sin Cos Sqrt Log Log2 Pow Multiply MultiplyAdd DotProduct)
+        Ceil Floor Round Rint Trunc Abs Min Max Sin Cos Sqrt Log Log2 Pow Multiply MultiplyAdd DotProduct
+        Rsqrt Exp Tanh Erf Divide FastDivide FastExp Approximate)
 }
 
 pub(super) fn effect(overload: &Overload) -> Option<HostEffect> {

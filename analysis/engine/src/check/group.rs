@@ -49,7 +49,7 @@ pub(crate) fn group(found: Vec<Found>, names_targets: bool) -> Vec<Finding> {
 }
 
 fn merge(mut group: Vec<Found>, names_targets: bool) -> Finding {
-    let rank = |found: &Found| (found.finding.severity, found.finding.cost);
+    let rank = |found: &Found| found.finding.rank();
     let worst = (1..group.len())
         .fold(0, |worst, next| if rank(&group[next]) > rank(&group[worst]) { next } else { worst });
     let Found { mut finding, origin } = group.remove(worst);

@@ -1,5 +1,6 @@
 //! Tries a batch of fixes on a copy, and says whether each mends a finding and none harms anything.
 
+use gpulint_rules::Gain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use gpulint_warp::{PaddedArray, keeps_elements};
 use rustc_hash::FxHashMap;
 
 use super::edits::{self, FileChange, Line, Shifts, line_of};
-use super::gain::gain;
+use super::gain::{gain, is_slower};
 use super::state::State;
 use crate::inputs::files::Content;
 use crate::inputs::{Overlay, Session, catch_panic};
@@ -175,13 +176,18 @@ impl<'a> Trial<'a> {
 
     fn failures(&self, session: Session<'_>) -> BTreeSet<Suspects> {
         let mut failures = self.misplaced_elements(session);
+        let timed = self.batch.iter().map(|each| each.findings[0]).filter(|finding| finding.gain != Gain::None);
+        let mut slowed: BTreeSet<Option<&Name>> = timed.map(|finding| finding.kernel.as_ref()).collect();
+        slowed.retain(|name| name.and_then(|name| self.pairs.get(name)).into_iter().flatten().any(|(old, new)| is_slower(old, new)));
         for (index, Candidate { fix, findings }) in self.batch.iter().enumerate() {
             let mut sides = self.pairs_of(findings[0]).iter().flat_map(|(old, new)| [old, new]);
             if fix.needs(&Condition::Compiled)
                 && sides.any(|each| each.resources.evidence != Evidence::Compiled)
             {
                 failures.insert([index].into());
-            } else if !findings.iter().any(|finding| self.mends(finding)) {
+            } else if findings[0].gain != Gain::None && slowed.contains(&findings[0].kernel.as_ref()) {
+failures.insert(findings[0].kernel.iter().filter_map(|name| self.by_kernel.get(name)).flatten().copied().chain([index]).collect());
+} else if !findings.iter().any(|finding| self.mends(finding)) {
                 failures.insert(self.by_key[&self.key(findings[0])].clone());
             }
         }
@@ -244,7 +250,7 @@ impl<'a> Trial<'a> {
             .iter()
             .flat_map(|each| each.findings.iter().map(|&finding| (finding, &each.fix)));
         let mended = all.filter(|(finding, _)| self.mends(finding)).map(|(finding, fix)| {
-            let title = match gain(self.pairs_of(finding), &finding.span, self.shifts) {
+            let title = match gain(self.pairs_of(finding), &finding.span, self.shifts, finding.gain != Gain::None) {
                 Some(gain) => format!("{} ({gain})", fix.title),
                 None => fix.title.clone(),
             };

@@ -292,6 +292,9 @@ fn lower(
     if let Some(limit) = spec.register_limit(&lowered.program.attributes) {
         Arc::make_mut(&mut lowered.program).attributes.max_registers = Some(limit);
     }
+    if spec.flags.switches.contains(&gpulint_toolchain::Switch::FastMath) {
+        Arc::make_mut(&mut lowered.program).attributes.is_fast_math = true;
+    }
     Some(LoweredInstance {
         compiled_out: fit::compiled_out(conditionals, &lowered),
         lowered,

@@ -10,7 +10,7 @@ use gpulint_rules::{Analysis, Compiled, Evidence, LaunchSite};
 use gpulint_warp::{AccessFacts, BranchFacts};
 use rustc_hash::FxHashMap;
 
-use super::{AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount};
+use super::{AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount, TimeReport};
 
 /// The runs of analyses that share an instance, a block shape and a target.
 pub fn alike(analyses: &[Analysis]) -> impl Iterator<Item = &[Analysis]> {
@@ -24,7 +24,14 @@ pub fn alike(analyses: &[Analysis]) -> impl Iterator<Item = &[Analysis]> {
 pub fn build(alike: &[Analysis], unit: &Arc<Path>) -> KernelReport {
     let mut first = report(&alike[0], unit);
     alike[1..].iter().for_each(|other| first.absorb(report(other, unit)));
-    first
+    let sized = alike.iter().find(|analysis| analysis.launch.blocks().is_some());
+    KernelReport { time: time(sized.unwrap_or(&alike[0])), ..first }
+}
+
+fn time(analysis: &Analysis) -> Option<TimeReport> {
+    let execution = analysis.execution().filter(|execution| !execution.workload.is_partial)?;
+    let estimate = execution.estimate();
+    Some(TimeReport { next_step: execution.best_change(&estimate), estimate, grid: analysis.launch.grid, measured: None })
 }
 
 /// Sorts reports, and merges those that several units gave for one instance, shape and target.
@@ -55,6 +62,10 @@ impl KernelReport {
             if !self.launches.contains(&launch) {
                 self.launches.push(launch);
             }
+        }
+        let is_sized = |time: &Option<TimeReport>| time.as_ref().map(|time| time.estimate.is_sized);
+        if is_sized(&other.time) > is_sized(&self.time) {
+            self.time = other.time;
         }
         self.block_from = self.block_from.min(other.block_from);
         self.resources.dynamic_shared =
@@ -149,7 +160,7 @@ fn report(analysis: &Analysis, unit: &Arc<Path>) -> KernelReport {
             .collect(),
         branches: branches.map(|branch| places.branch(branch, compiled.as_deref())).collect(),
         features: facts.features.clone(),
-        work: facts.work.clone(),
+        time: None,
         listing: compiled.as_ref().map(|compiled| compiled.listing.clone()).unwrap_or_default(),
         incomplete: analysis
             .gaps()

@@ -1,8 +1,10 @@
 //! The facts about one kernel, with every place resolved to a span.
 
 mod build;
-mod roofline;
 
+use gpulint_timing::Change;
+use gpulint_timing::Estimate;
+use gpulint_timing::Roofline;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,8 +13,7 @@ pub use build::{alike, build, merge};
 use gpulint_hardware::{self as hardware, NextStep, Occupancy, Target};
 use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Space, Span};
 use gpulint_rules::{BlockSource, Evidence, KernelLanguage, Listing, Resources};
-use gpulint_warp::{AccessForm, MeanCost, Operation, Sample, Split, Stride, Undecided, Work};
-pub use roofline::Roofline;
+use gpulint_warp::{AccessForm, MeanCost, Operation, Sample, Split, Stride, Undecided};
 
 /// One kernel instance, under one block shape, on one target.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,8 +51,8 @@ pub struct KernelReport {
     pub accesses: Vec<AccessReport>,
     pub branches: Vec<BranchReport>,
     pub features: BTreeSet<Feature>,
-    /// The work of one block, for a roofline.
-    pub work: Work,
+    /// `None` where too little of it is understood.
+    pub time: Option<TimeReport>,
     /// Its PTX and machine code; empty without a compiler.
     pub listing: Listing,
     /// Why parts of it were not analysed; empty if all of it was.
@@ -81,9 +82,24 @@ impl KernelReport {
         self.target.next_step(&self.demand())
     }
 
+    pub fn roofline(&self) -> Result<Roofline, &'static str> {
+        Roofline::of(self.time.as_ref().map(|time| &time.estimate), self.target)
+    }
+
     pub fn occupancy_by_block_size(&self) -> Vec<(u32, Occupancy)> {
         self.target.occupancy_by_block_size(&self.demand())
     }
+}
+
+/// The time of the first launch whose size is known, or else of the first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimeReport {
+    pub estimate: Estimate,
+    pub grid: [Option<u32>; 3],
+    /// The change that would gain most, with its gain.
+    pub next_step: Option<(Change, f64)>,
+    /// The microseconds that a profile measured.
+    pub measured: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

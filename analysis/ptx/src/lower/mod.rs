@@ -241,6 +241,10 @@ impl<'a, 'b> Body<'a, 'b> {
             "fma" | "mad" => Intrinsic::MultiplyAdd,
             "mul" => Intrinsic::Multiply,
             "dp4a" | "dp2a" => Intrinsic::DotProduct,
+            "rcp" | "div" if !instruction.has("approx") => Intrinsic::Divide,
+            "sqrt" if !instruction.has("approx") => Intrinsic::Sqrt,
+            "rcp" | "div" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh" => Intrinsic::Approximate,
+            _ if class == ComputeClass::TensorCore => matrix_product(instruction).unwrap_or_default(),
             _ => Intrinsic::Other,
         };
         self.emit(Op::Compute { to, name: instruction.spelling.into(), intrinsic, class, inputs })
@@ -297,4 +301,23 @@ fn is_video(opcode: &str) -> bool {
     let operation = opcode.trim_end_matches(['2', '4']);
     ["vadd", "vsub", "vabsdiff", "vmin", "vmax", "vavrg", "vset", "vshl", "vshr", "vmad"]
         .contains(&operation)
+}
+
+/// The size of an `mma`, from its shape and the width of its operands.
+fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
+    let shape = |modifier: &&str| {
+        let sizes = modifier.strip_prefix('m')?.split(['n', 'k']);
+        sizes.map(|size| size.parse::<u16>().ok().map(f64::from)).product::<Option<f64>>()
+    };
+    let bits = match () {
+        () if instruction.has("f64") => 64.0,
+        () if instruction.has("tf32") => 32.0,
+        () if instruction.has_any(&["s8", "u8", "e4m3", "e5m2"]) => 8.0,
+        () if instruction.has_any(&["s4", "u4", "e2m1"]) => 4.0,
+        () if instruction.has("b1") => 1.0,
+        () => 16.0,
+    };
+    let lanes = if instruction.opcode == "wgmma" { 128.0 } else { 32.0 };
+    let products = instruction.modifiers.iter().find_map(shape)?;
+    Some(Intrinsic::MatrixProduct((products * bits / 16.0 / lanes) as u16))
 }

@@ -1,6 +1,6 @@
 //! Barriers, and the asynchronous units of Hopper and Blackwell.
 
-use gpulint_ir::{ComputeClass, Intrinsic, MbarrierOp, Op, Operand, Special, Sync, Type};
+use gpulint_ir::{ComputeClass, MbarrierOp, Op, Operand, Special, Sync, Type};
 
 use super::Body;
 use crate::parse::{Instruction, Scalar};
@@ -98,7 +98,8 @@ impl<'a> Body<'a, '_> {
                 let (to, mut inputs) = self.data_flow(instruction);
                 inputs.extend(to.iter().map(|&accumulator| Operand::from(accumulator)));
                 let (name, class) = (instruction.spelling.into(), ComputeClass::TensorCore);
-                self.emit(Op::Compute { to, name, intrinsic: Intrinsic::Other, class, inputs })
+                let intrinsic = super::matrix_product(instruction).unwrap_or_default();
+                self.emit(Op::Compute { to, name, intrinsic, class, inputs })
             }
             "mma" => self.compute(instruction, ComputeClass::TensorCore),
             "ld" | "st" => self.compute(instruction, ComputeClass::Opaque),

@@ -1,3 +1,4 @@
+use gpulint_warp::BranchFacts;
 use gpulint_ir::BranchKind;
 use gpulint_warp::{Arm, Split};
 
@@ -10,6 +11,8 @@ rule! {
     /// Real work is a loop, or about 16 instructions. Either both sides have it, or scattered lanes
     /// do it while the rest idle. Bounds guards, `lane == 0`, the leaders of groups that have just
     /// shuffled, `tid < s` reductions and conditions on data are never flagged.
+    ///
+    /// It also finds loops whose length differs so much between the lanes of a warp that half of them idle.
     ///
     /// ## Why it is slow
     /// A warp runs one instruction at a time for all its lanes. Where they disagree, it runs one side
@@ -45,7 +48,7 @@ rule! {
     name: "divergent-branch",
     severity: Warning,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Kernel(check_loops)],
 }
 
 /// The share of executions, or of splits, that counts as most of them.
@@ -110,11 +113,27 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             ))
             .notes(kernel.assumptions(&branch.assumes))
             .help(help)
-            .cost(wasted * share);
+            .cost(wasted * share).weigh(&kernel.gain(|launch| launch.reconverge(&|place| kernel.code.is_same(place, &branch.place))));
         // With other values than the stand-ins, the condition may not split at all.
         if !branch.assumes.is_empty() {
             finding.at_most(Severity::Hint);
         }
+    }
+}
+
+fn check_loops(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    let splits = |branch: &&BranchFacts| branch.kind == BranchKind::Loop && branch.sample.is_some() && branch.assumes.is_empty();
+    for branch in kernel.facts.branches.iter().filter(splits).filter(|_| kernel.is_stated()) {
+        let Some(launch) = kernel.execution() else { return };
+        let mut uneven = launch.workload.uneven_loops.iter();
+        let Some((_, lanes)) = uneven.find(|(place, lanes)| **place == *branch.place && *lanes <= MOST) else { continue };
+        let warp = kernel.words().warp;
+        findings
+            .at(&branch.place, format!("the lanes of a {warp} make different numbers of trips through this loop"))
+            .label(format!("{} of the lanes work on the mean trip", phrase::percent(*lanes)))
+            .notes(kernel.assumptions(&[]))
+            .help(format!("give the threads with long loops {warp}s of their own"))
+            .weigh(&kernel.gain(|launch| launch.reconverge(&|place| place == branch.place)));
     }
 }
 

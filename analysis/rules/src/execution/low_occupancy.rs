@@ -48,7 +48,7 @@ rule! {
     /// compiler has built it without new spills. It is unsafe because a launch with a larger block
     /// would then fail.
     name: "low-occupancy",
-    severity: Hint,
+    severity: Warning,
     is_default: true,
     checks: [Kernel(check)],
 }
@@ -99,6 +99,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         ))
         .notes(kernel.assumptions(&[]))
         .cost(f64::from(occupancy.max_warps_per_sm - occupancy.warps_per_sm));
+    let reached = step.as_ref().filter(|_| !is_low).map_or(NARROW_MISS_OCCUPANCY, |step| step.occupancy.fraction());
+    finding.weigh(&kernel.gain(|launch| launch.raise_occupancy(reached)));
     let advice = [
         step.as_ref().map(|step| phrase::saving(target, &demand, step)),
         larger_block(kernel, &occupancy),

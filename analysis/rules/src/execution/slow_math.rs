@@ -1,11 +1,13 @@
+use rustc_hash::FxHashMap;
+use std::mem::discriminant;
 use gpulint_warp::SlowMath;
 
 use crate::{Findings, KernelContext, rule};
 
 rule! {
     /// ## What it finds
-    /// `pow` with a small constant exponent, and integer `/` or `%` by a run-time value inside a
-    /// loop.
+    /// `pow` with a small constant exponent, division by a square root, and integer `/` or `%` by a
+    /// run-time value inside a loop.
     ///
     /// ## Why it is slow
     /// `powf` takes dozens of instructions where one or two multiplications would do. A GPU has no
@@ -26,12 +28,14 @@ rule! {
     /// The kernel is bound by memory, so that its arithmetic is hidden.
     name: "slow-math",
     severity: Warning,
-    is_default: false,
+    is_default: true,
     checks: [Kernel(check)],
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    for slow in &kernel.facts.patterns.slow_math {
+    let all = &kernel.facts.patterns.slow_math;
+    let mut gains = FxHashMap::default();
+    for slow in all {
         let (place, message, label, help) = match slow {
             SlowMath::Power { place, function, exponent } => {
                 let is_whole = exponent.fract() == 0.0;
@@ -42,6 +46,12 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                     if is_whole { "multiply instead" } else { "use `sqrtf` or `rsqrtf`" },
                 )
             }
+            SlowMath::RootDivision { place, .. } => (
+                place,
+                "this divides by a square root".to_owned(),
+                "two routines, each rounded exactly",
+                "multiply by `rsqrtf`, which may differ in the last two bits",
+            ),
             SlowMath::Division { place, is_remainder } => {
                 let operator = if *is_remainder { '%' } else { '/' };
                 (
@@ -53,6 +63,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 )
             }
         };
-        findings.at(place, message).label(label).help(help);
+        let gain = gains.entry(label).or_insert_with(|| {
+            let alike = || all.iter().filter(|other| discriminant(*other) == discriminant(slow));
+            let is_mended = |place: &[_]| alike().flat_map(SlowMath::places).any(|own| kernel.code.is_same(place, own));
+            kernel.gain(|launch| launch.simplify_math(&is_mended)).shared_by(kernel, label)
+        });
+        findings.at(place, message).label(label).help(help).weigh(gain);
     }
 }

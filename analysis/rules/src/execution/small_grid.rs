@@ -5,7 +5,7 @@ rule! {
     /// Grids with blocks for under half of the GPU's multiprocessors, in which each thread loops 64
     /// times or more.
     ///
-    /// Where the target names no card, the smallest card of its architecture counts.
+    /// Where the target names no card, the best-known card of its architecture counts.
     ///
     /// ## Why it is slow
     /// A block runs on one multiprocessor. The others idle while a few threads work through a long
@@ -28,7 +28,7 @@ rule! {
     /// ## When to ignore it
     /// The trips depend on each other, or other streams fill the GPU at the same time.
     name: "small-grid",
-    severity: Hint,
+    severity: Warning,
     is_default: true,
     checks: [Kernel(check)],
 }
@@ -64,6 +64,6 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .label("most of the GPU idles")
             .related(kernel.code.span(&longest.place), format!("each thread loops {trips} times"))
             .help(format!("share the loop's trips among more {}s", words.block))
-            .cost(trips as f64);
+            .cost(trips as f64).weigh(&kernel.gain(|launch| launch.fill_card(launch.parallel_trips())).shared_by(kernel, ""));
     }
 }

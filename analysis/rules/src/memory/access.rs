@@ -1,10 +1,12 @@
 //! What the rules about the cost of an access share.
 
+use gpulint_warp::Place;
+use crate::gain::Weighed;
 use std::collections::hash_map::Entry;
 
 use gpulint_ir::Space;
 use gpulint_warp::{AccessFacts, MeanCost, Operation, Sample, Stride};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::{KernelContext, phrase};
 
@@ -19,13 +21,15 @@ pub(super) struct Costly<'a> {
     /// The load of `a[i] += x`, which stands for its store too.
     is_update: bool,
     name: Option<String>,
+    /// The places of all the accesses that it stands for.
+    places: Vec<&'a Place>,
 }
 
 /// The accesses to a space that cost at least `ratio` times their ideal.
 pub(super) fn costly<'a>(kernel: &KernelContext<'a>, space: Space, ratio: f64) -> Vec<Costly<'a>> {
     let mut found: Vec<Costly<'a>> = Vec::new();
     let mut elements: FxHashMap<_, usize> = FxHashMap::default();
-    let mut lines = FxHashSet::default();
+    let mut lines = FxHashMap::default();
     for access in kernel.accesses_in(space) {
         let (Ok(mean), Some(sample)) = (access.cost, &access.sample) else { continue };
         if mean.cost <= mean.ideal || mean.ratio() + ROUNDING < ratio {
@@ -37,18 +41,37 @@ pub(super) fn costly<'a>(kernel: &KernelContext<'a>, space: Space, ratio: f64) -
             Entry::Occupied(entry) => {
                 let other = &mut found[*entry.get()];
                 other.is_update |= other.access.operation != access.operation;
+ other.places.push(&access.place);
             }
             // `p[i] + p[i + 1] + p[i + 2]` is one thing to mend.
             Entry::Vacant(entry) => {
-                if lines.insert((line, &access.name, access.operation, mean.cost.to_bits())) {
-                    entry.insert(found.len());
-                    let name = name(kernel, access);
-                    found.push(Costly { access, mean, sample, is_update: false, name });
-                }
-            }
+                let key = (line, &access.name, access.operation, mean.cost.to_bits());
+let index = *entry.insert(*lines.entry(key).or_insert(found.len()));
+if index == found.len() {
+    let name = name(kernel, access);
+    found.push(Costly { access, mean, sample, is_update: false, name, places: Vec::new() });
+}
+found[index].places.push(&access.place);
+}
         }
     }
     found
+}
+
+/// Each access with what making it contiguous would gain, together with the others that have its `subject`.
+pub(super) fn weighed<'a>(kernel: &KernelContext<'a>, all: Vec<Costly<'a>>, subject: impl Fn(&Costly<'_>) -> String) -> Vec<(Costly<'a>, Weighed)> {
+    let subjects: Vec<String> = all.iter().map(subject).collect();
+    let mut places: FxHashMap<&str, Vec<&Place>> = FxHashMap::default();
+    for (costly, subject) in all.iter().zip(&subjects) {
+        places.entry(subject).or_default().extend(&costly.places);
+    }
+    let Some(space) = all.first().map(|costly| costly.access.space) else { return Vec::new() };
+    let gains = places.into_iter().map(|(subject, places)| {
+        let is_mended = |place: &[_]| places.iter().any(|own| kernel.code.is_same(place, own));
+        (subject, kernel.gain(|launch| launch.make_contiguous(space, &is_mended)).shared_by(kernel, subject))
+    });
+    let gains: FxHashMap<&str, Weighed> = gains.collect();
+    all.into_iter().zip(&subjects).map(|(costly, subject)| (costly, gains[&**subject].clone())).collect()
 }
 
 /// The variable or parameter. Dynamic shared memory is one buffer that pointers carve up, so there
@@ -66,6 +89,11 @@ pub(super) fn is_contiguous(access: &AccessFacts) -> bool {
 }
 
 impl Costly<'_> {
+    /// The cause where a layout is at fault.
+    pub fn array(&self) -> String {
+        self.name.clone().unwrap_or_default()
+    }
+
     /// `load`, `store`, `update` or `atomic`.
     pub fn noun(&self) -> &'static str {
         match self.access.operation {

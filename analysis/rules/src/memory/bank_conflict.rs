@@ -1,7 +1,7 @@
 use gpulint_ir::{Object, ObjectId, SiteId, Space};
 use rustc_hash::FxHashMap;
 
-use super::access::{Costly, costly};
+use super::access::{Costly, costly, weighed};
 use crate::fixes::shared_layout::{Remedy, remedy};
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 
@@ -51,7 +51,8 @@ rule! {
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let words = kernel.words();
     let mut remedies: FxHashMap<ObjectId, Option<Remedy>> = FxHashMap::default();
-    for costly in costly(kernel, Space::Shared, kernel.thresholds.bank_conflict_ratio) {
+    let all = costly(kernel, Space::Shared, kernel.thresholds.bank_conflict_ratio);
+for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
         let Costly { access, mean, sample, .. } = costly;
         // A misaligned access faults, and takes no passes at all.
         if sample.offsets.iter().flatten().any(|offset| offset % i64::from(access.width) != 0) {
@@ -77,7 +78,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             ))
             .notes(kernel.assumptions(&access.assumes))
             .help("change the index or the layout so that neighbouring lanes use different banks")
-            .cost(costly.excess());
+            .cost(costly.excess()).weigh(&gain);
         if kernel.is_triton() {
             finding.at_most(Severity::Hint).help(
                 "Triton chose this layout: another block shape or `num_warps` may give a better \

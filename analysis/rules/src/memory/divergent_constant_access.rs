@@ -1,7 +1,7 @@
 use gpulint_hardware::Vendor;
 use gpulint_ir::Space;
 
-use super::access::costly;
+use super::access::{costly, weighed};
 use crate::{Findings, KernelContext, phrase, rule};
 
 rule! {
@@ -38,7 +38,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     if kernel.target.vendor() == Vendor::Amd {
         return;
     }
-    for costly in costly(kernel, Space::Constant, kernel.thresholds.divergent_constant_addresses) {
+    let all = costly(kernel, Space::Constant, kernel.thresholds.divergent_constant_addresses);
+for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
         let (access, addresses) = (costly.access, phrase::figure(costly.mean.cost));
         let declaration = access
             .object
@@ -55,6 +56,6 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             ))
             .notes(kernel.assumptions(&access.assumes))
             .help("keep the table in shared memory, or in global memory and read it with `__ldg`")
-            .cost(costly.excess());
+            .cost(costly.excess()).weigh(&gain);
     }
 }

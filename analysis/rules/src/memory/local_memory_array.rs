@@ -49,11 +49,6 @@ rule! {
     checks: [Kernel(check)],
 }
 
-/// ptxas was seen to keep arrays of up to this many bytes in registers when they are written at a
-/// variable index, and when they are only read at one.
-const SELECTED_WHEN_WRITTEN: u64 = 16;
-const SELECTED_WHEN_READ: u64 = 128;
-
 /// The slow paths of the math library keep tables on the stack that are smaller than this.
 const SMALLEST_UNNAMED: u64 = 64;
 
@@ -92,7 +87,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .at_span(span, format!("`{name}` keeps a per-thread array in {memory}"))
             .label(format!("this line uses {memory}"))
             .note(evidence(kernel))
-            .help(advice(kernel, None));
+            .help(advice(kernel, None)).weigh(&kernel.gain(|launch| launch.keep_in_registers(None)));
     }
 }
 
@@ -101,10 +96,7 @@ fn estimate<'a>(kernel: &KernelContext<'a>, id: ObjectId) -> Option<&'a LocalArr
 }
 
 fn is_surely_local(kernel: &KernelContext<'_>, array: &LocalArray) -> bool {
-    let is_written = array.index_is_loop_counter || array.is_written;
-    let selected = if is_written { SELECTED_WHEN_WRITTEN } else { SELECTED_WHEN_READ };
-    !kernel.instance.is_assumed
-        && kernel.code.program.object(array.object).size.is_some_and(|size| size > selected)
+    !kernel.instance.is_assumed && array.is_in_memory(kernel.code.program)
 }
 
 /// A line that both uses the array and has local-memory instructions.
@@ -165,7 +157,7 @@ fn report(
         Some(index) => finding.related(Some(index), "this index is known only at run time"),
         None => finding.related(line, "it is used here"),
     };
-    finding.note(evidence(kernel));
+    finding.note(evidence(kernel)).weigh(&kernel.gain(|launch| launch.keep_in_registers(Some(id))));
 }
 
 fn evidence(kernel: &KernelContext<'_>) -> String {

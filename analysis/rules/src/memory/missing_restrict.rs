@@ -52,6 +52,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         return;
     }
     let fixes = LazyCell::new(|| [true, false].map(|adds_const| fix(kernel, adds_const)));
+    let gain = LazyCell::new(|| {
+        let is_reload = |place: &[_]| kernel.facts.patterns.reloads.iter().any(|reload| reload.place == place);
+        kernel.gain(|launch| launch.remove_accesses(|access| access.operation == Operation::Load && is_reload(&access.place))).shared_by(kernel, "")
+    });
     // PTX does not record the qualifier.
     for reload in
         kernel.facts.patterns.reloads.iter().filter(|reload| kernel.code.is_source(&reload.place))
@@ -67,7 +71,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                  variable"
             ))
             .fixes(fixes.iter().flatten().cloned())
-            .cost(1.0);
+            .cost(1.0).weigh(&gain);
     }
 }
 

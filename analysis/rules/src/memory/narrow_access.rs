@@ -1,3 +1,4 @@
+use gpulint_warp::AccessFacts;
 use gpulint_ir::Space;
 use gpulint_warp::Operation;
 
@@ -32,20 +33,25 @@ rule! {
     /// The kernel is bound by arithmetic, or the buffers are small or not aligned.
     name: "narrow-access",
     severity: Warning,
-    is_default: false,
+    is_default: true,
     checks: [Kernel(check)],
 }
+
+/// What a lane moves at once after the mend.
+const VECTOR_BYTES: f64 = 8.0;
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     if kernel.facts.has_barrier || kernel.accesses_in(Space::Shared).next().is_some() {
         return;
     }
-    for access in kernel.accesses_in(Space::Global) {
-        let width = access.width;
-        if width > 2 || access.operation == Operation::Atomic || !is_contiguous(access) {
-            continue;
-        }
-        let (words, request) = (kernel.words(), width * kernel.target.lanes());
+    let is_narrow = |access: &&AccessFacts| access.width <= 2 && access.operation != Operation::Atomic && is_contiguous(access);
+let narrow: Vec<_> = kernel.accesses_in(Space::Global).filter(is_narrow).collect();
+let Some(widest) = narrow.iter().map(|access| access.width).max() else { return };
+let is_mended = |place: &[_]| narrow.iter().any(|access| kernel.code.is_same(place, &access.place));
+let gain = kernel.gain(|launch| launch.widen(VECTOR_BYTES / f64::from(widest), &is_mended)).shared_by(kernel, "");
+for access in &narrow {
+let width = access.width;
+let (words, request) = (kernel.words(), width * kernel.target.lanes());
         findings
             .at(
                 &access.place,
@@ -56,6 +62,6 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 "let each thread take several elements at once, as `{}` or `float4`",
                 if width == 1 { "uchar4" } else { "half2" }
             ))
-            .cost(access.requests);
+            .cost(access.requests).weigh(&gain);
     }
 }

@@ -1,7 +1,7 @@
 use gpulint_ir::{Name, Space};
 use gpulint_warp::{AccessFacts, Stride};
 
-use super::access::{Costly, costly, is_contiguous};
+use super::access::{Costly, costly, is_contiguous, weighed};
 use crate::fixes::swap_axes;
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 
@@ -9,8 +9,7 @@ rule! {
     /// ## What it finds
     /// Accesses to global memory that move at least twice the sectors that their bytes need.
     ///
-    /// It is only a hint where neighbouring accesses use the rest of each sector, as the fields of
-    /// a `float3` do, or where the stride is a parameter that may well be 1. Indices that are loaded
+    /// It is only a hint where the stride is a parameter that may well be 1. Indices that are loaded
     /// from memory are never flagged.
     ///
     /// ## Why it is slow
@@ -58,12 +57,12 @@ const LARGEST_RECORD: u64 = 128;
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let words = kernel.words();
     let swap = std::cell::LazyCell::new(|| swap_axes::fix(kernel));
-    for costly in costly(kernel, Space::Global, kernel.thresholds.uncoalesced_access_ratio) {
-        let Costly { access, mean, .. } = costly;
-        if costly.active_lanes() < FEWEST_LANES || mean.cost - mean.ideal <= MISALIGNMENT {
-            continue;
-        }
-        let mut message = format!(
+    let mut all = costly(kernel, Space::Global, kernel.thresholds.uncoalesced_access_ratio);
+all.retain(|it| it.active_lanes() >= FEWEST_LANES && it.mean.cost - it.mean.ideal > MISALIGNMENT);
+// Accesses whose threads are equally far apart follow from one layout, or one mapping of threads.
+for (costly, gain) in weighed(kernel, all, |costly| costly.distance().unwrap_or_else(|| costly.array())) {
+let Costly { access, mean, .. } = costly;
+let mut message = format!(
             "{} moves {} instead of {}",
             costly.subject("global memory"),
             phrase::count(phrase::figure(mean.cost), words.sector),
@@ -88,14 +87,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             costly.noun(),
             phrase::percent(mean.ideal / mean.cost),
         ));
-        if access.neighbours_fill_sectors {
-            finding.note("nearby accesses use the rest, so the cache hides most of the waste");
-        }
-        if access.neighbours_fill_sectors || may_be_contiguous(access) {
-            finding.at_most(Severity::Hint);
+        if may_be_contiguous(access) {
+finding.at_most(Severity::Hint);
         }
         finding.notes(kernel.assumptions(&access.assumes)).help(advice(kernel, &costly));
-        finding.fixes(swap.clone());
+        finding.fixes(swap.clone()).weigh(&gain);
     }
 }
 

@@ -40,14 +40,8 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
         unreached::widths(kernel, runs).into_iter().filter(|(key, _)| !observed.contains_key(key));
     let unreached: Vec<AccessFacts> = unreached.map(|(key, width)| blank(key, width)).collect();
     for (key, observations) in observed {
-        let access = describe(kernel, runs, key, &observations);
-        if access.space == Space::Global && !runs[observations[0].run].is_probe() {
-            let sectors = observations[0].tally.sum.cost;
-            facts.work.global_bytes += sectors * f64::from(kernel.target.sector_bytes());
-            facts.work.is_assumed |= access.cost.is_err() || !access.assumes.is_empty();
-        }
-        facts.accesses.push(access);
-    }
+                facts.accesses.push(describe(kernel, runs, key, &observations));
+}
     facts.accesses.extend(unreached);
 }
 

@@ -26,12 +26,12 @@ struct Family {
 }
 
 /// The offset and width of the merged access, for each event that is part of one.
-pub(super) type Merged = FxHashMap<usize, (i64, u32)>;
+pub(crate) type Merged = FxHashMap<usize, (i64, u32)>;
 
 /// The most families that are open at once.
 const MOST_FAMILIES: usize = 64;
 
-pub(super) fn merge(trace: &Trace) -> Merged {
+pub(crate) fn merge(trace: &Trace) -> Merged {
     let mut merged = Merged::default();
     let mut open: Vec<(Family, Vec<(usize, &Request)>)> = Vec::new();
     for (index, event) in trace.events.iter().enumerate() {
@@ -150,6 +150,8 @@ fn merge_family(trace: &Trace, members: &[(usize, &Request)], merged: &mut Merge
         members.iter().map(|(_, request)| request.address.lanes.offset).collect();
     offsets.sort_unstable();
     offsets.dedup();
+    // A type may promise more than an index into a part of it keeps.
+    let lanes = trace.vectors.computed(members[0].1.address.lanes.vector);
     for &(index, request) in members {
         let offset = request.address.lanes.offset;
         let low = trace.terms.node(request.address.term).known_bits;
@@ -165,7 +167,8 @@ fn merge_family(trace: &Trace, members: &[(usize, &Request)], merged: &mut Merge
                 if request.operation == Operation::Load { parts - parts / 4 } else { parts };
             let keeps_alignment = |step: i64| request.width >= 4 || step % i64::from(width) == 0;
             let is_promised = request.align >= width
-                && variable_step(trace, request.address.term).is_none_or(keeps_alignment);
+                && variable_step(trace, request.address.term).is_none_or(keeps_alignment)
+                && lanes.is_none_or(|lanes| lanes.iter().all(|lane| lane % i64::from(width) == 0));
             ((is_proven || is_promised) && present >= needed).then_some((start, width))
         };
         if let Some(wide) = [4, 2]

@@ -7,7 +7,7 @@ mod accesses;
 mod allocation;
 mod branches;
 mod dump;
-mod merge;
+pub(crate) mod merge;
 mod neighbours;
 mod padding;
 mod price;
@@ -15,7 +15,7 @@ mod reach;
 mod registers;
 mod shape;
 mod stride;
-mod summary;
+pub(crate) mod summary;
 mod unreached;
 
 pub use allocation::{Line, Ramp, RegisterFeatures, RegisterModel};
@@ -85,7 +85,7 @@ impl Run {
 }
 
 impl<'a> Kernel<'a> {
-    fn new(routines: &'a Routines<'a>, launch: &'a Launch, target: Target) -> Option<Self> {
+    pub(crate) fn new(routines: &'a Routines<'a>, launch: &'a Launch, target: Target) -> Option<Self> {
         let entry = *routines.program.entries.first()?;
         Some(Self { program: routines.program, routines, entry, launch, target })
     }
@@ -95,29 +95,30 @@ impl<'a> Kernel<'a> {
         self.program.functions.iter().flat_map(Function::instructions)
     }
 
-    pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns, pins: &[Pin]) -> Trace {
-        let warp_size = self.target.lanes() as usize;
-        let models_fragments =
-            self.target.compute_capability().is_some_and(|capability| capability >= 75);
-        let scenario = Scenario {
-            launch: self.launch,
-            block_index,
-            stand_ins,
-            pins,
-            warp_size,
-            models_fragments,
-        };
-        run_kernel(self.routines, self.entry, scenario)
+        pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns, pins: &[Pin]) -> Trace {
+        run_kernel(self.routines, self.entry, Scenario { stand_ins, pins, ..self.scenario(block_index) })
     }
 
-    /// An interior block first, then the first block, where edges and one-off work are.
-    fn run_blocks(&self, visits: &mut Visits) -> Vec<Run> {
+    pub(crate) fn scenario(&self, block_index: [u32; 3]) -> Scenario<'a> {
+let warp_size = self.target.lanes() as usize;
+        let models_fragments =
+            self.target.compute_capability().is_some_and(|capability| capability >= 75);
+                let (stand_ins, pins) = (StandIns::Rising, &[]);
+        Scenario { launch: self.launch, block_index, stand_ins, pins, warp_size, models_fragments, counts: false }
+    }
+
+    pub(crate) fn interior_block(&self) -> [u32; 3] {
         // An odd index shows a block size that is not a multiple of the sector.
         let middle = |size: u32| ((size / 2) | 1).min(size.saturating_sub(1));
         // A block far into the grid may lie past the end of a size that is only a stand-in.
         let last = if self.launch.has_unknown_numbers() { 1 } else { u32::MAX };
-        let interior = self.launch.grid.map(|size| size.map_or(1, middle).min(last));
-        let mut run = |block_index| {
+        self.launch.grid.map(|size| size.map_or(1, middle).min(last))
+    }
+
+/// An interior block first, then the first block, where edges and one-off work are.
+        fn run_blocks(&self, visits: &mut Visits) -> Vec<Run> {
+        let interior = self.interior_block();
+let mut run = |block_index| {
             let trace = self.run(block_index, StandIns::Rising, &[]);
             let fresh = visits.add(self, &trace);
             Run { trace, block_index, pins: Vec::new(), weight: 1.0, fresh }

@@ -1,16 +1,16 @@
-//! Facts about the kernel as a whole: its memory, its loops, its features and its arithmetic.
+//! Facts about the kernel as a whole: its memory, its loops and its features.
 
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
-    BinaryOp, Block, ComputeClass, Feature, Intrinsic, Note, ObjectId, Op, Operand, Program, Space,
+    ComputeClass, Feature, Note, ObjectId, Op, Operand, Program, Space,
     Sync, Type,
 };
 use rustc_hash::FxHashMap;
 
 use super::{Kernel, Run};
 use crate::facts::{Incomplete, KernelFacts, LocalArray, LoopFacts, Operation};
-use crate::trace::{At, Event, EventKind, LoopEvent, Trace};
+use crate::trace::{At, EventKind, LoopEvent, Trace};
 use crate::value::Base;
 
 pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
@@ -45,9 +45,6 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
         }
         note_local_arrays(program, trace, &mut arrays);
     }
-    facts.work.flops = flops(program, &runs[0].trace);
-    facts.work.is_partial = !facts.incomplete.is_empty();
-    facts.work.is_assumed |= trips.values().any(Option::is_none);
     facts.loops = trips.into_iter().map(|(place, trips)| LoopFacts { place, trips }).collect();
     facts.local_arrays = arrays.into_values().collect();
 }
@@ -91,7 +88,7 @@ fn loop_trips(trace: &Trace) -> FxHashMap<At, Option<u64>> {
     loops
 }
 
-fn note_local_arrays(
+pub(crate) fn note_local_arrays(
     program: &Program,
     trace: &Trace,
     arrays: &mut BTreeMap<ObjectId, LocalArray>,
@@ -125,33 +122,4 @@ fn note_local_arrays(
     }
 }
 
-fn flops(program: &Program, trace: &Trace) -> f64 {
-    let mut counts = FxHashMap::default();
-    let of_event = |event: &Event| {
-        let EventKind::Block(block) = event.kind else { return 0.0 };
-        let id = trace.frames[event.at.frame.index()].function;
-        let each = *counts
-            .entry((id, block))
-            .or_insert_with(|| block_flops(program.function(id).block(block)));
-        if each == 0.0 {
-            0.0
-        } else {
-            each * event.weight * f64::from(trace.vectors.masks[event.mask].count())
-        }
-    };
-    trace.events.iter().map(of_event).sum()
-}
 
-fn block_flops(block: &Block) -> f64 {
-    let count = |op: &Op| match op {
-        Op::Binary {
-            op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div,
-            ty,
-            ..
-        } if ty.is_float() => 1.0,
-        Op::Compute { intrinsic: Intrinsic::MultiplyAdd, .. } => 2.0,
-        Op::Compute { class: ComputeClass::Library, .. } => 1.0,
-        _ => 0.0,
-    };
-    block.instructions.iter().map(|instruction| count(&instruction.op)).sum()
-}

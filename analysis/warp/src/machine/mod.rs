@@ -17,6 +17,7 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod counting;
 mod device;
 mod exchange;
 mod formula;
@@ -35,6 +36,7 @@ use std::rc::Rc;
 pub(crate) use device::{Scenario, run_kernel};
 use gpulint_ir::{FunctionId, Name, Program};
 pub(crate) use host::run_host;
+pub(crate) use policy::{MERGED_TRIPS, SMALL_TRIP_STEPS, SMALL_TRIPS_UNROLLED};
 use policy::{MAX_LANE_WORK, MAX_STEPS, Precision};
 use rustc_hash::FxHashMap;
 use side::Side;
@@ -74,6 +76,8 @@ struct Machine<'a, S> {
     /// The instructions run since the entry began.
     steps: usize,
     is_stopped: bool,
+    /// Whether the run is for totals, and not for findings: see [`counting`].
+    counts: bool,
     /// How many loops around here are in the trips after a skip.
     tails: u32,
     nest: loops::Nest,
@@ -102,6 +106,7 @@ impl<'a, S: Side> Machine<'a, S> {
             call_stack: Vec::new(),
             steps: 0,
             is_stopped: false,
+            counts: false,
             tails: 0,
             nest: loops::Nest::default(),
 

@@ -26,7 +26,7 @@ pub(super) const MOST_UNROLLED_TRIPS: u64 = 128;
 /// Nor one with more steps than this in a trip, its own loops unrolled.
 const LARGEST_UNROLLED_TRIP: usize = 600;
 /// A compiler merges the accesses of up to this many trips, so they run or are skipped together.
-pub(super) const MERGED_TRIPS: u64 = 4;
+pub(crate) const MERGED_TRIPS: u64 = 4;
 
 /// The trips that may run after a skip, for threads that leave a little later than the first.
 pub(super) const TAIL_TRIPS: u64 = 3;
@@ -70,6 +70,11 @@ const ON_DATA: [Enough; 2] = [after(MERGED_TRIPS, 0), after(TRIPS_FOR_A_LINE, 1_
 /// it has no more trips than this, and the rest take no more steps than that.
 const SHORT_TRIPS: u64 = 32;
 const SHORT_REST_STEPS: u64 = 1_500;
+/// A compiler unrolls a loop of at most this many steps a trip as far as this, if its addresses differ by
+/// constants, and any other to [`MERGED_TRIPS`].
+pub(crate) const SMALL_TRIP_STEPS: usize = 40;
+pub(crate) const SMALL_TRIPS_UNROLLED: u64 = 16;
+
 /// On the host, a short loop often launches another kernel on each trip. These run in full.
 const HOST_COUNTED_TRIPS: u64 = 16;
 const HOST_UNCOUNTED_TRIPS: u64 = 32;
@@ -133,14 +138,27 @@ impl Progress {
         self.has_reached(&[OVER_BUDGET])
     }
 
+        fn is_short(&self, left: u64) -> bool {
+        self.trips + left <= SHORT_TRIPS && self.steps as u64 * left <= SHORT_REST_STEPS * self.trips
+    }
+
+    /// For totals, the trips that a compiler unrolls together show all.
+    pub fn is_enough_to_count(&self) -> bool {
+        match self.remaining {
+            Some(left @ 2..) if !self.is_short(left) => {
+                let is_small = self.steps <= SMALL_TRIP_STEPS * self.trips as usize;
+                let group = if is_small { SMALL_TRIPS_UNROLLED } else { MERGED_TRIPS };
+                self.trips.is_multiple_of(group)
+            }
+            _ => self.is_enough_on_device(),
+        }
+    }
+
     pub fn is_enough_on_device(&self) -> bool {
-        let (trips, is_exact) = (self.trips, self.exits.is_exact());
-        let is_short = |left: u64| {
-            trips + left <= SHORT_TRIPS && self.steps as u64 * left <= SHORT_REST_STEPS * trips
-        };
-        self.has_reached(match self.remaining {
+        let is_exact = self.exits.is_exact();
+self.has_reached(match self.remaining {
             Some(0..=1) => &ENDING,
-            Some(left) if is_exact && is_short(left) => &[],
+            Some(left) if is_exact && self.is_short(left) => &[],
             Some(_) if is_exact => &COUNTED,
             Some(_) => &ASSUMED,
             None if is_exact => &UNCOUNTED,

@@ -1,5 +1,6 @@
 //! Operations that take dozens of instructions where a few would do.
 
+use gpulint_ir::Type;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{BinaryOp, Intrinsic, Name, Special};
@@ -14,12 +15,33 @@ pub enum SlowMath {
     Power { place: Place, function: Name, exponent: f64 },
     /// An integer `/` or `%` by a run-time value, of another dividend on each trip of a loop.
     Division { place: Place, is_remainder: bool },
+    /// `x / sqrtf(y)`, where the build does not already make it `rsqrtf`.
+    RootDivision { place: Place, root: Place },
 }
 
-pub(super) fn gather(trace: &Trace) -> Vec<SlowMath> {
+impl SlowMath {
+    /// The slow operations; the first is the one to report.
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        let (place, other) = match self {
+            Self::Power { place, .. } | Self::Division { place, .. } => (place, None),
+            Self::RootDivision { place, root } => (place, Some(root)),
+        };
+        std::iter::once(place).chain(other)
+    }
+}
+
+pub(super) fn gather(trace: &Trace, is_fast_math: bool) -> Vec<SlowMath> {
     let mut found = BTreeMap::new();
     note_powers(trace, &mut found);
     note_divisions(trace, &mut found);
+    for node in trace.terms.nodes().iter().filter(|_| !is_fast_math) {
+        if let Term::Binary { op: BinaryOp::Div, ty: Type::F32, right, .. } = node.term
+            && let root = trace.terms.node(right)
+            && matches!(root.term, Term::Call(Intrinsic::Sqrt, ..))
+        {
+            found.entry(node.at).or_insert_with(|| SlowMath::RootDivision { place: trace.place(node.at), root: trace.place(root.at) });
+        }
+    }
     found.into_values().collect()
 }
 

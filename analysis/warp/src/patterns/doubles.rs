@@ -16,6 +16,8 @@ use crate::trace::{At, EventKind, Trace};
 pub struct Promotion {
     /// The whole expression.
     pub place: Place,
+    /// Where its result is rounded or compared.
+    pub narrowed: Place,
     /// Its `double` constants.
     pub literals: Vec<SiteId>,
     /// Its double-precision operations.
@@ -81,7 +83,8 @@ pub(super) fn gather(kernel: &Kernel, trace: &Trace) -> Vec<Promotion> {
             if let Some(Composition { literals, operations, .. }) = composition.filter(is_costly) {
                 found.push(Promotion {
                     place: trace.place(At { frame, site: site.unwrap_or(instruction.site) }),
-                    literals,
+                    narrowed: trace.place(At { frame, site: instruction.site }),
+ literals,
                     operations,
                 });
             }

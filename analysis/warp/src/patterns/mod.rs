@@ -46,7 +46,7 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run]) -> Patterns {
         all.contention.extend(new.contention.into_iter().filter(|it| is_fresh(&it.place)));
         all.reloads.extend(new.reloads.into_iter().filter(|it| is_fresh(&it.place)));
         all.slow_math.extend(new.slow_math.into_iter().filter(
-            |(SlowMath::Power { place, .. } | SlowMath::Division { place, .. })| is_fresh(place),
+            |it| it.places().take(1).all(is_fresh),
         ));
     }
     all
@@ -57,7 +57,7 @@ fn of_trace(kernel: &Kernel, trace: &Trace) -> Patterns {
         widened_products: widened_products(trace, Some(kernel.launch)),
         narrow_offsets: products::narrow_offsets(trace, kernel.launch),
         promotions: doubles::gather(kernel, trace),
-        slow_math: arithmetic::gather(trace),
+        slow_math: arithmetic::gather(trace, kernel.program.attributes.is_fast_math),
         contention: traffic::contention(trace),
         reloads: traffic::reloads(kernel, trace),
         guards: guards::gather(kernel, trace),

@@ -12,6 +12,11 @@ pub(super) fn render(kernel: &KernelReport, page: Page) -> Markup {
         @for gap in present::kernel::gaps([kernel], |span| page.sources.place(span)) {
             p.notice { "Not analysed: " (prose(&gap)) }
         }
+        table.comparison {
+            @for (label, text) in present::time::rows(kernel).iter().filter(|row| !row.1.is_empty()) {
+                tr { th { (label) } td { (prose(text)) } }
+            }
+        }
         (tiles(kernel))
         (features(kernel))
         div.charts { (occupancy::charts(kernel)) (roofline::chart(kernel)) }

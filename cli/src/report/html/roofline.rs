@@ -1,6 +1,6 @@
 //! The roofline chart, on logarithmic axes.
 
-use gpulint_engine::{KernelReport, Roofline};
+use gpulint_engine::KernelReport;
 use maud::{Markup, html};
 
 use super::chart::{Axis, Chart};
@@ -11,7 +11,7 @@ const LEAST: i32 = -2;
 const MOST: i32 = 3;
 
 pub fn chart(kernel: &KernelReport) -> Markup {
-    let roofline = match Roofline::of(kernel) {
+    let roofline = match kernel.roofline() {
         Ok(roofline) => roofline,
         Err(reason) => {
             return html! {
@@ -19,8 +19,8 @@ pub fn chart(kernel: &KernelReport) -> Markup {
             };
         }
     };
-    let peak = (f64::from(roofline.card.fp32_gigaflops) / 1000.0).log10();
-    let ridge = roofline.card.ridge_point().log10();
+    let peak = (roofline.peak_gigaflops / 1000.0).log10();
+    let ridge = roofline.ridge().log10();
     let under_roof = |intensity: f64| (intensity, peak - (ridge - intensity).max(0.0));
     let bottom = under_roof(LEAST.into()).1.floor() as i32;
     let unknowns = if roofline.is_assumed { " Unknown sizes were assumed." } else { "" };
@@ -29,9 +29,9 @@ pub fn chart(kernel: &KernelReport) -> Markup {
         x: decades(LEAST, MOST),
         y: decades(bottom, peak.ceil() as i32),
         line: [LEAST.into(), ridge, MOST.into()].map(under_roof).into(),
-        mark: under_roof(roofline.intensity.log10().max(LEAST.into())),
+        mark: under_roof(roofline.intensity.log10().clamp(LEAST.into(), MOST.into())),
         caption: format!(
-            "{}. A ceiling at the FP32 peak, with no credit for caches.{unknowns}",
+            "{}. The bytes are those that reach memory.{unknowns}",
             gpulint_present::charts::roofline(roofline)
         ),
     };

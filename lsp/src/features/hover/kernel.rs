@@ -2,7 +2,7 @@
 
 use gpulint_engine::hardware::Demand;
 use gpulint_engine::{KernelReport, Position, Span};
-use gpulint_present::{distinct, kernel, percent};
+use gpulint_present::{capitalised, distinct, kernel, percent, time};
 
 use super::MOST_ROWS;
 use crate::markdown::Markdown;
@@ -56,12 +56,13 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
     }
     let labels = kernel::labels(&kernels);
     write_heading(view, all, page);
+    page.list(&times(&kernels, &labels));
     page.table(&resources(&kernels, &labels));
     page.table(&by_block_size(&kernels, &labels));
 
     let steps = kernels.iter().zip(&labels).filter_map(|(kernel, label)| {
         let label = if kernels.len() > 1 { format!(" for {label}") } else { String::new() };
-        Some(format!("Next step{label}: {}.", kernel::next_step(kernel.target, &kernel.demand())?))
+        Some(format!("To raise occupancy{label}: {}.", kernel::next_step(kernel.target, &kernel.demand())?))
     });
     let mut sentences: Vec<_> = steps.collect();
     if all.len() > kernels.len() {
@@ -71,6 +72,15 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
     sentences
         .extend(view.gaps(all.iter().copied()).map(|gaps| format!("Not fully analysed: {gaps}.")));
     page.list(&sentences);
+}
+
+/// All the figures for one kernel, and a line for each of several.
+fn times(kernels: &[&KernelReport], labels: &[String]) -> Vec<String> {
+    if let [kernel] = kernels {
+        let rows = time::rows(kernel).into_iter().filter(|(_, text)| !text.is_empty());
+        return rows.map(|(label, text)| format!("{}: {text}.", capitalised(label))).collect();
+    }
+    kernels.iter().zip(labels).filter_map(|(kernel, label)| Some(format!("{label}: {}.", time::headline(kernel)?))).collect()
 }
 
 fn write_heading(view: &View, kernels: &[&KernelReport], page: &mut Markdown) {

@@ -148,11 +148,15 @@ impl Settings {
     }
 
     /// Gives a finding its configured level, or drops it. One that its rule lowered is never raised.
+    /// Where no level is set, one that would gain too little is a hint.
     pub(crate) fn apply(&self, mut finding: Finding) -> Option<Finding> {
         let rule = Rule::named(finding.rule)?;
         let level = self.severity(rule, &finding.span.file)?;
         let was_lowered = finding.severity < rule.severity;
         finding.severity = if was_lowered { finding.severity.min(level) } else { level };
+        if self.levels[rule.name].is_none() && finding.gain.is_below(self.thresholds.min_gain) {
+ finding.at_most(Severity::Hint);
+ }
         Some(finding)
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct Scenario<'a> {
     pub warp_size: usize,
     /// Whether `wmma` tiles move as they do from sm_75 on.
     pub models_fragments: bool,
+    /// Whether to record each instruction.
+    pub counts: bool,
 }
 
 struct DeviceSide<'a> {
@@ -46,6 +48,7 @@ pub(crate) fn run_kernel<'a>(
     let trace = Trace::new(threads as usize, scenario.warp_size);
     let mut machine =
         Machine::new(routines, DeviceSide { scenario, specials: FxHashMap::default() }, trace);
+    machine.counts = scenario.counts;
     machine.run_entry(kernel, &scenario.launch.arguments);
     Trace { steps: machine.steps, ..machine.trace }
 }

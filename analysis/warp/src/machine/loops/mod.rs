@@ -8,6 +8,7 @@
 mod carry;
 mod trips;
 mod turns;
+mod uneven;
 
 use super::policy::{self, MOST_TURNS, MOST_UNROLLED_TRIPS, Precision, TAIL_TRIPS};
 use crate::machine::Side;
@@ -241,6 +242,7 @@ impl<'a, S: Side> Machine<'a, S> {
             (Phase::Tail { until_trip } | Phase::Turning { until_trip }, _)
                 if run.trips < until_trip => {}
             (Phase::Turning { .. }, _) => self.start_afresh(&mut run),
+(Phase::First, Some(_)) if S::MEASURES && self.counts && self.skip_unevenly(activation, &mut run, group) => {}
             (Phase::First, Some(remaining))
                 if is_ready && (remaining > 1 || !run.exits.is_exact()) =>
             {
@@ -358,8 +360,11 @@ impl<'a, S: Side> Machine<'a, S> {
         if !is_tail && (run.exits.is_exact() || run.trips + run.skipped < 2) {
             self.leave_trips_out(activation, run);
         }
-        self.carry_over(activation, run, group, None, run.exits);
-        self.record_loop(activation, run, &group.state, LoopEvent::Skip);
+        if self.counts && !is_tail {
+self.record_loop(activation, run, &group.state, LoopEvent::Cut);
+}
+self.carry_over(activation, run, group, None, run.exits);
+self.record_loop(activation, run, &group.state, LoopEvent::Skip);
         *self.trace.sampled_loops.entry((self.at.frame, run.index)).or_insert(is_tail) &= is_tail;
         run.phase = Phase::Leaving { first_event: self.trace.events.len() };
     }

@@ -2,7 +2,7 @@
 
 use gpulint_ir::BinaryOp;
 
-use super::{LoopRun, steady_step};
+use super::{ExitTest, LoopRun, steady_step};
 use crate::machine::control::{Activation, Group};
 use crate::machine::policy::{self, Precision, Progress};
 use crate::machine::{Machine, Side};
@@ -51,33 +51,31 @@ impl<'a, S: Side> Machine<'a, S> {
         };
         self.precision() == Precision::Minimal
             || progress.is_over_budget()
-            || S::has_run_enough(&progress)
+            || if self.counts { progress.is_enough_to_count() } else { S::has_run_enough(&progress) }
     }
 
     /// How many more times every thread will pass the exit tests that move linearly.
     pub(super) fn remaining_trips(&mut self, run: &LoopRun) -> Option<u64> {
         let current = run.tests.iter().filter(|test| test.is_linear && test.trip == run.trips);
-        let remaining = current.filter_map(|test| {
-            let (least, most) = self.trace.vectors.range_in(test.difference, test.mask);
-            let (least, most, step) = (i128::from(least), i128::from(most), i128::from(test.step?));
-            let passes = match test.op {
-                BinaryOp::Lt if step > 0 => (-most - 1) / step,
-                BinaryOp::Le if step > 0 => -most / step,
-                BinaryOp::Gt if step < 0 => (least - 1) / -step,
-                BinaryOp::Ge if step < 0 => least / -step,
-                BinaryOp::Ne
-                    if step != 0
-                        && least % step == 0
-                        && most % step == 0
-                        && least.signum() == -step.signum() =>
-                {
-                    least.abs().min(most.abs()) / step.abs() - 1
-                }
-                _ => return None,
-            };
-            Some(passes.clamp(0, 1 << 40) as u64)
-        });
-        remaining.min()
+        current.filter_map(|test| test.passes(self.trace.vectors.range_in(test.difference, test.mask))).min()
+    }
+}
+
+impl ExitTest {
+    /// How many more times all threads pass it, whose differences lie in this range.
+    pub(super) fn passes(&self, (least, most): (i64, i64)) -> Option<u64> {
+        let (least, most, step) = (i128::from(least), i128::from(most), i128::from(self.step?));
+        let passes = match self.op {
+            BinaryOp::Lt if step > 0 => (-most - 1) / step,
+            BinaryOp::Le if step > 0 => -most / step,
+            BinaryOp::Gt if step < 0 => (least - 1) / -step,
+            BinaryOp::Ge if step < 0 => least / -step,
+            BinaryOp::Ne if step != 0 && least % step == 0 && most % step == 0 && least.signum() == -step.signum() => {
+                least.abs().min(most.abs()) / step.abs() - 1
+            }
+            _ => return None,
+        };
+        Some(passes.clamp(0, 1 << 40) as u64)
     }
 }
 

@@ -1,0 +1,102 @@
+//! What mending the cause of a finding would gain, by the timing model.
+
+use gpulint_ir::{Name, SiteId, Span};
+use gpulint_timing::Execution;
+
+use crate::{Code, Finding, KernelContext, phrase};
+
+/// The kernel's time now, over its time with a cause mended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Gain {
+    /// The finding is not about a kernel's time.
+    #[default]
+    None,
+    /// It is, but the time is not known.
+    Unknown,
+    /// From the part of the kernel that was understood.
+    AtMost(f64),
+    About(f64),
+}
+
+impl Gain {
+    pub fn estimate(self) -> Option<f64> {
+        if let Self::About(gain) = self { Some(gain) } else { None }
+    }
+
+    /// Whether the finding is about time, and mending it would gain less than `least`.
+    pub fn is_below(self, least: f64) -> bool {
+        match self {
+            Self::None => false,
+            Self::Unknown => true,
+            Self::AtMost(gain) | Self::About(gain) => gain < least,
+        }
+    }
+
+    /// For ranking.
+    pub fn upper_bound(self) -> f64 {
+        if let Self::AtMost(gain) | Self::About(gain) = self { gain } else { 1.0 }
+    }
+}
+
+/// What the findings of one rule share if one change mends them all.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cause {
+    /// The definition of the kernel or the variable.
+    pub owner: Span,
+    pub subject: Name,
+}
+
+/// A gain, with the note that explains it.
+#[derive(Clone)]
+pub(crate) struct Weighed {
+    gain: Gain,
+    note: Option<String>,
+    cause: Option<Cause>,
+}
+
+impl Weighed {
+    /// Makes it the gain of every finding about `subject` in this kernel.
+    pub fn shared_by(self, kernel: &KernelContext<'_>, subject: impl Into<Name>) -> Self {
+        Self { cause: Some(Cause { owner: kernel.kernel().span.clone(), subject: subject.into() }), ..self }
+    }
+}
+
+impl Finding {
+    pub(crate) fn weigh(&mut self, weighed: &Weighed) -> &mut Self {
+        (self.gain, self.cause) = (weighed.gain, weighed.cause.clone());
+        self.notes.splice(..0, weighed.note.clone());
+        self
+    }
+}
+
+impl KernelContext<'_> {
+    pub(crate) fn execution(&self) -> Option<&Execution> {
+        self.timed().map(|(execution, _)| execution)
+    }
+
+    pub(crate) fn gain(&self, mend: impl FnOnce(&mut Execution)) -> Weighed {
+        let Some((execution, now)) = self.timed() else {
+            return Weighed { gain: Gain::Unknown, note: None, cause: None };
+        };
+        let gain = (execution.gain(now.microseconds, mend) * 100.0).round() / 100.0;
+        let (gain, note) = match execution.workload.is_partial {
+            true => (Gain::AtMost(gain), format!("mending it gains at most {}, since part of the kernel was not analysed", phrase::ratio(gain))),
+            false => (Gain::About(gain), phrase::gain(gain, now, self.target)),
+        };
+        Weighed { gain, note: Some(note), cause: None }
+    }
+}
+
+impl Code<'_> {
+    /// Whether two places are one. Compiled code knows only their lines.
+    pub(crate) fn is_same(&self, first: &[SiteId], second: &[SiteId]) -> bool {
+        let line = |place| self.span(place).map(|span| (&span.file, span.start.line));
+        first == second || (!(self.is_source(first) && self.is_source(second)) && line(first).is_some() && line(first) == line(second))
+    }
+
+    /// Whether `inner` is part of the expression at `outer`, or of a function that it calls.
+    pub(crate) fn is_within(&self, inner: &[SiteId], outer: &[SiteId]) -> bool {
+        let contains = |outer: &Span| self.map.stack(inner).any(|span| span.file == outer.file && outer.start <= span.start && span.end <= outer.end);
+        self.span(outer).is_some_and(contains) || self.is_same(inner, outer)
+    }
+}
