@@ -25,7 +25,7 @@ pub enum Command {
     /// Find slow and incorrect GPU code
     #[command(args_override_self = true, after_help = EXIT_STATUS)]
     Check(Check),
-    /// Show each kernel's registers, occupancy, memory costs and divergence
+    /// Show each kernel's time, bound, occupancy, memory costs and divergence
     #[command(args_override_self = true)]
     Report(Report),
     /// Work out how many blocks of a given size fit on a multiprocessor
@@ -126,6 +126,14 @@ pub struct AnalysisOptions {
     /// The block shape of kernels whose launch is not known
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block_shape)]
     pub block: Option<[u32; 3]>,
+    /// The grid of kernels whose launch does not give one
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block_shape)]
+    pub grid: Option<[u32; 3]>,
+
+    /// A value for the kernel parameters of this name, where the launch gives none (repeatable)
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_delimiter = ',', value_parser = argument)]
+    pub arguments: Vec<(String, String)>,
+
     /// Show this Nsight Compute export (CSV or .ncu-rep) beside the predictions
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
@@ -277,6 +285,11 @@ fn rule_list(text: &str) -> Result<RuleList, String> {
     let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
     let rules = names.map(select_rules).collect::<Result<Vec<_>, _>>()?.concat();
     if rules.is_empty() { Err("it names no rule".to_owned()) } else { Ok(rules) }
+}
+
+fn argument(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as n=4096")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn block_shape(text: &str) -> Result<[u32; 3], String> {

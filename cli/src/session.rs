@@ -1,5 +1,7 @@
 //! One run of the engine: from the options that `check` and `report` share to an [`Outcome`].
 
+use gpulint_engine::LaunchValues;
+use gpulint_engine::Problem;
 use std::io::{IsTerminal, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -76,6 +78,7 @@ impl AnalysisOptions {
             includes: self.includes.iter().map(|path| absolute(path)).collect::<Result<_>>()?,
             defines: self.defines.clone(),
             block: self.block,
+ launch: LaunchValues { grid: self.grid, arguments: self.arguments.iter().cloned().collect() },
             compile_scope: CompileScope::Named(Arc::new(
                 self.absolute_paths()?.into_iter().collect(),
             )),
@@ -152,6 +155,11 @@ impl<'a> Session<'a> {
         };
         let mut outcome = self.engine.snapshot().check(&self.inputs.files, detail, &show)?;
         outcome.errors.splice(0..0, self.inputs.errors.iter().cloned());
+        // A part of the inputs need not hold the kernel that a value is for.
+        if self.options.shard.is_none() && self.options.changed_since.is_none() {
+            let unused = outcome.unused_arguments.iter();
+            outcome.errors.extend(unused.map(|name| Problem::general(format!("--arg: no kernel has a parameter `{name}`"))));
+        }
         Ok(outcome)
     }
 

@@ -42,7 +42,10 @@ struct grid_group {
     CLUSTER static dim3 cluster_index() { return __cluster_shape(); }
     CLUSTER static size_t num_clusters() { return __gpulint_special(UnknownInBlock); }
     CLUSTER static size_t cluster_rank() { return __gpulint_special(UnknownInBlock); }
-    SPLIT_BARRIER(grid_group)
+    // Each half of a grid's split barrier is a barrier of the block.
+    typedef unsigned arrival_token;
+    static unsigned barrier_arrive() { __gpulint_sync(Block); return 0; }
+    static void barrier_wait(unsigned) { __gpulint_sync(Block); }
 };
 grid_group this_grid() { return {}; }
 

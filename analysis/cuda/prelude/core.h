@@ -88,6 +88,8 @@ void __memset_bytewise(void* to, int byte, size_t bytes) {
 }
 
 __attribute__((noreturn)) void abort();
+__attribute__((noreturn)) void __assert_fail(const char*, const char*, unsigned, const char*);
+__attribute__((noreturn)) void __assertfail(const char*, const char*, unsigned, const char*, unsigned long);
 __attribute__((noreturn)) void exit(int);
 
 // A pack of references, so that nothing is promoted to `double` or written through.

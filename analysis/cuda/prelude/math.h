@@ -10,6 +10,8 @@ INTEGER(unsigned short) INTEGER(unsigned) INTEGER(unsigned long) INTEGER(unsigne
 #define IS(intrinsic) __attribute__((gpulint_intrinsic(intrinsic)))
 #define UNARY(kind, name) \
     kind float name##f(float); \
+    kind float name(float); \
+    kind double name(double); \
     template <class T> kind typename __floating_of<T>::type name(T); \
     template <class T> typename __floating_of<T>::widened name(T x) { return name((double)x); }
 #define BINARY(kind, name) \

@@ -74,8 +74,19 @@ struct Tensor {
     template <class T> T* mutable_data_ptr() const;
     template <class T> const T* const_data_ptr() const;
     template <class T> T* data() const;
-    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor32<T, Rank> packed_accessor32() const;
-    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor64<T, Rank> packed_accessor64() const;
+    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor32<T, Rank> packed_accessor32() const { return __packed<T, Rank, int32_t>(); }
+    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor64<T, Rank> packed_accessor64() const { return __packed<T, Rank, int64_t>(); }
+    // Only the last axis of a tensor is taken to be contiguous.
+    template <class T, size_t Rank, class Index> __packed_accessor<T, Rank, Index> __packed() const {
+        __packed_accessor<T, Rank, Index> accessor;
+        accessor.data_ = data_ptr<T>();
+        for (size_t axis = 0; axis < Rank; ++axis) {
+            accessor.sizes_[axis] = size(axis);
+            accessor.strides_[axis] = stride(axis);
+            if (axis + 1 < Rank) __gpulint_assert(accessor.strides_[axis] > 1);
+        }
+        return accessor;
+    }
     int64_t dim() const;
     int64_t numel() const;
     int64_t size(int64_t) const;

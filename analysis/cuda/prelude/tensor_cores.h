@@ -45,8 +45,7 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct f
 #define LOAD(Use, Role) \
     template <int M, int N, int K, class T, class Layout, class E> __attribute__((gpulint_requires(__since<T>))) \
     void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& tile, const E* from, unsigned stride) { \
-        __storage<T>::holds > 1 ? __gpulint_stub("load_matrix_sync") \
-            : __gpulint_fragment(Role, M, N, K, from, stride, (std::is_same_v<Layout, row_major>), false); \
+        __gpulint_fragment(Role, M, N, K / __storage<T>::holds, from, stride / __storage<T>::holds, (std::is_same_v<Layout, row_major>), false); \
         tile.__fill(); \
     }
 LOAD(matrix_a, A) LOAD(matrix_b, B)

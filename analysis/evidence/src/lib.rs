@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `unit`, `symbols`, `spelling` | compile a translation unit, and pair its instances with the compiler's kernels |
 //! | `output`, `code`, `standalone` | read a compiler's output; make an analysis of it alone |
-//! | `accesses`, `machine`, `chain` | merge the facts of PTX and SASS into those of the source |
+//! | `accesses`, `machine`, `counts`, `chain` | merge the facts of PTX and SASS into those of the source |
 //! | `binary`, `triton` | inputs that have no CUDA source |
 //! | `cache`, `moves` | keep the results while the user types |
 //! | [`report`] | the joined facts of a kernel, with every place resolved |
@@ -17,6 +17,7 @@ mod binary;
 mod cache;
 mod chain;
 mod code;
+mod counts;
 mod machine;
 mod moves;
 mod output;

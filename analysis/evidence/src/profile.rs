@@ -54,10 +54,15 @@ pub fn apply_profile(
     for (report, index) in pair(kernels, &names) {
         weighed.extend(measure(&mut kernels[report], measurements[index]));
     }
+    let names: Vec<_> = profile.durations.keys().map(|it| gpulint_ptx::split_signature(it)).collect();
+    let (timed, durations) = (pair(kernels, &names), profile.durations.values().collect::<Vec<_>>());
+    for &(report, index) in &timed {
+        kernels[report].time.iter_mut().for_each(|time| time.measured = Some(*durations[index]));
+    }
     if !weighed.is_empty() {
         findings.iter_mut().for_each(|finding| weigh(finding, &weighed));
     }
-    !weighed.is_empty()
+    !weighed.is_empty() || !timed.is_empty()
 }
 
 /// The pairs of a report and the profiled kernel that is the same instance. Nsight Compute may leave

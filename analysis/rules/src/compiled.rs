@@ -7,7 +7,7 @@ use gpulint_ir::{Name, Span};
 use gpulint_warp::Place;
 
 /// What only the vendor's compiler can tell of an instance, beside its [`Resources`](crate::Resources).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Compiled {
     pub symbol: Name,
     /// The compiler and its version.
@@ -30,6 +30,17 @@ pub struct Compiled {
     pub fp64: Option<Vec<Span>>,
     /// Empty unless reports were asked for.
     pub listing: Listing,
+    /// `None` unless reports were asked for, or registers spill.
+    pub counts: Option<MachineCounts>,
+}
+
+/// What one block runs of the machine code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MachineCounts {
+    /// `None` where the loops of the machine code could not be matched with the source's.
+    pub mix: Option<gpulint_hardware::Mix>,
+    /// The requests of spill loads and then of stores, each with the bytes that one lane moves in all.
+    pub spills: [(f64, f64); 2],
 }
 
 /// What a kernel was written in.

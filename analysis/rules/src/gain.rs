@@ -1,5 +1,8 @@
 //! What mending the cause of a finding would gain, by the timing model.
 
+use crate::HostContext;
+use gpulint_warp::LaunchLoop;
+use gpulint_warp::Place;
 use gpulint_ir::{Name, SiteId, Span};
 use gpulint_timing::Execution;
 
@@ -86,6 +89,25 @@ impl KernelContext<'_> {
         Weighed { gain, note: Some(note), cause: None }
     }
 }
+
+impl HostContext<'_> {
+    /// The gain of saving `microseconds` on each trip of a loop, beside those that its kernels take.
+    pub(crate) fn gain(&self, each: &LaunchLoop, microseconds: f64) -> Weighed {
+        let time = |place: &Place| {
+            let (launch, analysis) = self.launches().find(|(launch, _)| launch.place == *place)?;
+            analysis.filter(|analysis| analysis.launch.grid == launch.grid)?.time().filter(|time| time.is_sized)
+        };
+        let kernels: Option<f64> = each.launches.iter().map(|place| Some(time(place)?.microseconds)).sum();
+        let Some(kernels) = kernels else { return Weighed { gain: Gain::Unknown, note: None, cause: None } };
+        let saved = each.trips.map_or(f64::MAX, |trips| trips as f64 * microseconds);
+        let gain = if saved < WORTH_SAVING { 1.0 } else { ((1.0 + microseconds / kernels) * 100.0).round() / 100.0 };
+        let note = format!("it takes ~{} on each trip, beside ~{} in kernels", phrase::duration(microseconds), phrase::duration(kernels));
+        Weighed { gain: Gain::About(gain), note: Some(note), cause: None }
+    }
+}
+
+/// A loop that loses fewer microseconds in all does not slow a program.
+const WORTH_SAVING: f64 = 1000.0;
 
 impl Code<'_> {
     /// Whether two places are one. Compiled code knows only their lines.

@@ -1,5 +1,6 @@
 //! The subject of kernel rules and of reports: a kernel instance under one launch, on one target.
 
+use gpulint_warp::Workload;
 use gpulint_timing::Estimate;
 use gpulint_timing::Execution;
 use std::sync::Arc;
@@ -9,6 +10,9 @@ use gpulint_ir::{Name, Program, Site, SourceMap, Span};
 use gpulint_warp::{Incomplete, KernelFacts, Launch};
 
 use crate::{Compiled, KernelLanguage, Resources, phrase};
+
+/// Why a template is not analysed.
+pub const NO_INSTANCE: &str = "no instance of the template was found (`// gpulint: instantiate=<...>` gives one)";
 
 /// The definition of a `__global__` function, which all instances of a template share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +51,15 @@ impl Instance {
     /// `transpose<float, 32>`.
     pub fn display_name(&self) -> String {
         phrase::instance_name(&self.kernel.name, &self.template_arguments)
+    }
+
+    /// A gap that names a member of a guessed type is the fault of the guess.
+    fn without_guesses(&self, gap: &Incomplete) -> Incomplete {
+        let is_guess = |argument: &Name| self.is_assumed && gap.reason.contains(&format!("`{argument}::"));
+        match self.template_arguments.iter().any(is_guess) {
+            true => Incomplete { place: Vec::new(), reason: NO_INSTANCE.into() },
+            false => gap.clone(),
+        }
     }
 
     /// The note for a finding that rests on guessed template arguments.
@@ -130,7 +143,7 @@ impl Analysis {
         let is_whole = self.compiled.as_ref().is_some_and(|compiled| compiled.is_whole);
         let not_understood = if is_whole { &[] } else { &self.facts.incomplete[..] };
         let of_kernel = |reason: &Name| Incomplete { place: Vec::new(), reason: reason.clone() };
-        let in_code = not_understood.iter().chain(&self.facts.unchecked).cloned();
+        let in_code = not_understood.iter().chain(&self.facts.unchecked).map(|gap| self.instance.without_guesses(gap));
         in_code.chain(self.left_out.iter().map(of_kernel))
     }
 
@@ -147,11 +160,19 @@ impl Analysis {
         self.resources.demand(self.threads())
     }
 
-    /// The launch, for the timing model. The first call runs the kernel once more.
-    pub fn execution(&self) -> Option<Execution> {
+    /// The first call runs the kernel once more.
+    pub fn workload(&self) -> Option<&Workload> {
         let run = || gpulint_warp::workload(&self.instance.program, &self.launch, self.target);
-        let workload = self.facts.workload.get_or_init(run).clone()?;
-        Execution::new(workload, &self.launch, self.target, self.demand())
+        self.facts.workload.get_or_init(run).as_ref()
+    }
+
+    /// The launch, for the timing model.
+    pub fn execution(&self) -> Option<Execution> {
+        let mut execution = Execution::new(self.workload()?.clone(), &self.launch, self.target, self.demand())?;
+        if let Some(counts) = self.compiled.as_ref().and_then(|compiled| compiled.counts) {
+            execution.add_spills(counts.spills, self.resources.stack.unwrap_or(0));
+        }
+        Some(execution)
     }
 
     /// `None` where too little of the kernel is understood.

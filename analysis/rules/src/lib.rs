@@ -30,7 +30,7 @@ mod resources;
 mod text;
 mod thresholds;
 
-pub use compiled::{Compiled, KernelLanguage, Listing, ListingLine};
+pub use compiled::{Compiled, KernelLanguage, Listing, ListingLine, MachineCounts};
 pub use context::{Code, HostContext, KernelContext, Sources};
 pub use documentation::Example;
 pub use finding::{Finding, Findings, Label, Severity};
@@ -38,7 +38,7 @@ pub use fix::{Condition, Edit, Fix, Safety};
 pub use fixes::outline::Outline;
 pub use fixes::scan;
 pub use gain::{Cause, Gain};
-pub use kernel::{Analysis, BlockSource, Instance, Kernel, LaunchSite};
+pub use kernel::{Analysis, BlockSource, Instance, Kernel, LaunchSite, NO_INSTANCE};
 pub use project::{Build, DeviceCode};
 pub(crate) use registry::rule;
 pub use registry::{Category, Rule};

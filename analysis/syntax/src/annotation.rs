@@ -27,6 +27,9 @@ pub enum AnnotationKind {
         reason: String,
     },
     Block([u32; 3]),
+    Grid([u32; 3]),
+    /// Names of parameters, each with the text of its value.
+    Arguments(Vec<(String, String)>),
     /// The text `<float, 128>`, for [`crate::parse_template_arguments`].
     Instantiate(String),
     /// Why the comment makes no sense.
@@ -76,7 +79,7 @@ fn target(file: &SourceFile, tokens: &[Token], offset: u32, comment: &Span) -> R
     file.position(first.start)..file.position(tokens[statement_end(tokens, next) - 1].end)
 }
 
-/// `block=` and `instantiate=` may share a comment; words after them are the writer's own.
+/// The keys other than `ignore` may share a comment; words after them are the writer's own.
 fn parse(mut request: &str) -> Vec<AnnotationKind> {
     if let Some(rest) = request.strip_prefix("ignore")
         && !rest.starts_with(|next: char| next.is_alphanumeric() || matches!(next, '-' | '=' | '('))
@@ -87,6 +90,8 @@ fn parse(mut request: &str) -> Vec<AnnotationKind> {
     while let Some((key, value)) = request.split_once('=') {
         let (kind, rest) = match key.trim_matches([' ', '\t', ',', ';']) {
             "block" => parse_block(value.trim_start()),
+            "grid" => parse_grid(value.trim_start()),
+            "args" => parse_arguments(value.trim_start()),
             "instantiate" => parse_instantiate(value.trim_start()),
             _ => break,
         };
@@ -94,7 +99,7 @@ fn parse(mut request: &str) -> Vec<AnnotationKind> {
         request = rest;
     }
     if kinds.is_empty() {
-        let expected = "`ignore[rule] reason`, `block=X,Y,Z` or `instantiate=<arguments>`";
+        let expected = "`ignore[rule] reason`, `block=X,Y,Z`, `grid=X,Y,Z`, `args=NAME=VALUE` or `instantiate=<arguments>`";
         kinds.push(AnnotationKind::Invalid(format!("expected {expected} after `{PREFIX}`")));
     }
     kinds
@@ -117,28 +122,39 @@ fn parse_ignore(text: &str) -> AnnotationKind {
 
 const MOST_THREADS: u32 = 1024;
 
+/// One to three positive sizes, and the rest of the text.
+fn parse_shape(text: &str) -> (Option<[u32; 3]>, &str) {
+    let end = text.find(|next: char| !next.is_ascii_digit() && !matches!(next, ',' | ' ' | 'x')).unwrap_or(text.len());
+    let sizes = text[..end].trim_end_matches([',', ' ']).split([',', 'x']);
+    let sizes: Option<Vec<u32>> = sizes.map(|size| size.trim().parse().ok().filter(|&size| size > 0)).collect();
+    let sizes = sizes.filter(|sizes| sizes.len() <= 3);
+    (sizes.map(|sizes| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))), &text[end..])
+}
+
 fn parse_block(text: &str) -> (AnnotationKind, &str) {
-    let end = text
-        .find(|next: char| !next.is_ascii_digit() && !matches!(next, ',' | ' ' | 'x'))
-        .unwrap_or(text.len());
-    let sizes: Option<Vec<u32>> = text[..end]
-        .trim_end_matches([',', ' '])
-        .split([',', 'x'])
-        .map(|size| size.trim().parse().ok().filter(|&size| size > 0))
-        .collect();
-    let threads = |sizes: &[u32]| sizes.iter().copied().fold(1, u32::saturating_mul);
-    let kind = match sizes.as_deref() {
-        Some(sizes) if threads(sizes) > MOST_THREADS => {
-            AnnotationKind::Invalid(format!("a block has 1 to {MOST_THREADS} threads"))
-        }
-        Some(&[x]) => AnnotationKind::Block([x, 1, 1]),
-        Some(&[x, y]) => AnnotationKind::Block([x, y, 1]),
-        Some(&[x, y, z]) => AnnotationKind::Block([x, y, z]),
-        _ => AnnotationKind::Invalid(
-            "`block=` takes one to three positive sizes, such as `block=32,8`".into(),
-        ),
+    let (sizes, rest) = parse_shape(text);
+    let kind = match sizes {
+        Some(sizes) if sizes.into_iter().fold(1, u32::saturating_mul) > MOST_THREADS => AnnotationKind::Invalid(format!("a block has 1 to {MOST_THREADS} threads")),
+        Some(sizes) => AnnotationKind::Block(sizes),
+        None => AnnotationKind::Invalid("`block=` takes one to three positive sizes, such as `block=32,8`".into()),
     };
-    (kind, &text[end..])
+    (kind, rest)
+}
+
+fn parse_grid(text: &str) -> (AnnotationKind, &str) {
+    let (sizes, rest) = parse_shape(text);
+    let message = "`grid=` takes one to three positive sizes, such as `grid=128,128`";
+    (sizes.map_or_else(|| AnnotationKind::Invalid(message.into()), AnnotationKind::Grid), rest)
+}
+
+/// The list ends at a space that follows no comma.
+fn parse_arguments(text: &str) -> (AnnotationKind, &str) {
+    let mut spaces = text.match_indices([' ', '\t', ';']).map(|(at, _)| at);
+    let end = spaces.find(|&at| !text[..at].trim_end().ends_with(',')).unwrap_or(text.len());
+    let pair = |pair: &str| pair.trim().split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let pairs: Option<Vec<_>> = text[..end].trim_end_matches(',').split(',').map(pair).collect();
+    let message = "`args=` takes parameters with their values, such as `args=n=4096,stride=1`";
+    (pairs.map_or_else(|| AnnotationKind::Invalid(message.into()), AnnotationKind::Arguments), &text[end..])
 }
 
 fn parse_instantiate(text: &str) -> (AnnotationKind, &str) {

@@ -54,7 +54,7 @@ impl Execution {
         match change {
             Change::Coalesce => accesses.any(|it| it.space == Space::Global && it.actual.sectors >= 2.0 * it.ideal.sectors) && self.workload.patterns.iter().all(|it| it.table_bytes.is_none()),
             Change::RemoveBankConflicts => accesses.any(|it| it.space == Space::Shared && it.actual.passes > it.ideal.passes),
-            Change::KeepInRegisters => accesses.any(|it| it.space == Space::Local),
+            Change::KeepInRegisters => accesses.any(|it| it.space == Space::Local && it.requests > 0.0),
             Change::CombineAtomics => now.bound == Bound::Atomics,
             Change::Reconverge => operations.any(|it| it.activity.split_by.is_some() && it.activity.lanes < 1.0),
             Change::CompleteWarps => !self.demand.threads.is_multiple_of(self.target.lanes()),

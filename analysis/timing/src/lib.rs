@@ -20,8 +20,9 @@ mod traffic;
 
 pub use advice::Change;
 pub use estimate::{Bound, Estimate, HardwareUnit};
-use gpulint_hardware::{Card, Demand, Target};
-use gpulint_warp::{Launch, Workload};
+use gpulint_hardware::{Card, Demand, LINE_BYTES, Mix, Pipe, Target};
+use gpulint_ir::Space;
+use gpulint_warp::{AccessWork, Activity, Launch, Operation, SECTOR_BYTES, Service, Workload};
 pub use roofline::Roofline;
 
 /// A problem whose size is not known has this many blocks for each that is resident.
@@ -69,6 +70,45 @@ impl Execution {
             keeps_all: false,
             workload,
         })
+    }
+
+    /// Takes the machine code's instructions for one block, and shares them among the source's places.
+    pub fn count_as(&mut self, machine: Mix) {
+        let mut source = Mix::default();
+        self.workload.operations.iter().for_each(|operation| source += operation.effort.mix);
+        // A unit of the tensor pipe is no instruction, and the source knows its size.
+        let mut per_instruction = machine * source.total().recip();
+        per_instruction[Pipe::Tensor] = 0.0;
+        let kept = [Pipe::Sfu, Pipe::Fp64].into_iter().filter(|&pipe| source[pipe] > 0.0);
+        let scales: Vec<_> = kept.map(|pipe| (pipe, machine[pipe] / source[pipe])).chain([(Pipe::Tensor, 1.0)]).collect();
+        for operation in &mut self.workload.operations {
+            let mut mix = per_instruction * operation.effort.mix.total();
+            scales.iter().for_each(|&(pipe, scale)| mix[pipe] = operation.effort.mix[pipe] * scale);
+            operation.effort.mix = mix;
+        }
+    }
+
+    /// Adds one block's spill loads and stores: the requests of each, and the bytes that a lane moves in them.
+    pub fn add_spills(&mut self, spills: [(f64, f64); 2], stack_bytes: u64) {
+        for ((requests, bytes), operation) in spills.into_iter().zip([Operation::Load, Operation::Store]) {
+            let bytes = bytes * f64::from(self.target.lanes());
+            let lines = bytes / f64::from(LINE_BYTES);
+            let service = Service { passes: lines, sectors: bytes / SECTOR_BYTES, lines };
+            self.packed.push(false);
+            self.workload.accesses.push(AccessWork {
+                place: [].into(),
+                space: Space::Local,
+                operation,
+                object: None,
+                width: 4,
+                requests,
+                actual: service,
+                ideal: service,
+                serial_updates: 0.0,
+                local_bytes: stack_bytes as f64 * f64::from(self.demand.threads),
+                activity: Activity { lanes: 1.0, split_by: None },
+            });
+        }
     }
 
     fn multiprocessors(&self) -> f64 {

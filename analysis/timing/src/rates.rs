@@ -5,6 +5,9 @@ pub const MEASURED_MULTIPROCESSORS: f64 = 132.0;
 
 /// An empty kernel.
 pub const LAUNCH_MICROSECONDS: f64 = 1.6;
+/// What the host's wait after a launch adds, and an allocation of 4 MB with its release.
+pub const WAIT_MICROSECONDS: f64 = 4.0;
+pub const ALLOCATION_MICROSECONDS: f64 = 200.0;
 /// From one block's start on a multiprocessor to the next's.
 pub const BLOCK_CYCLES: f64 = 157.0;
 /// The share of issue slots that independent instructions fill.

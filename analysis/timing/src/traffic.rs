@@ -158,14 +158,16 @@ impl Execution {
             let dram_chance = (from_dram[index] / (growth.single * members * growth.steps())).min(1.0);
             let mut misses = Misses { sectors: 1.0, l2_chance: 1.0, dram_chance, span: growth.through_loops };
             if let Some(own) = &in_l1[index] {
-                let all = Footprint::new(pattern.width, pattern.table_bytes).with(&pattern.lanes).with(&pattern.members);
-                let all = all.with(pattern.loops.iter().map(|each| &each.1)).with(&pattern.grid[..together]);
-                // The blocks of a multiprocessor are a random few of the wave, and share what both touch.
-                let share = (own.covered() / all.bytes(granule(pattern, SECTOR_BYTES))).min(1.0);
-                let distinct = |blocks: f64| (1.0 - (1.0 - share).powf(blocks)) / (share * blocks);
-                let stays = if growth.covered() == growth.through_loops { hit_rate(block_bytes, l1) } else { 0.0 };
-                let over_time = 1.0 - stays * (1.0 - distinct(self.blocks_per_multiprocessor().max(resident)) / distinct(resident));
-                misses.sectors = (from_l2[index] / requested).min(1.0) * distinct(resident) * over_time;
+                // The blocks of a multiprocessor are a random few of the wave. They share what they touch at one
+                // time, and all that they touch if it stays in L1.
+                let distinct = |share: f64, blocks: f64| (1.0 - (1.0 - share.min(1.0)).powf(blocks)) / (share.min(1.0) * blocks);
+                let at_once = Footprint::new(pattern.width, pattern.table_bytes).with(&pattern.lanes).with(&pattern.members).with(&pattern.grid[..together]);
+                let sector = granule(pattern, SECTOR_BYTES);
+                let concurrent = distinct(own.start / at_once.bytes(sector), resident);
+                let share = own.covered() / at_once.with(pattern.loops.iter().map(|each| &each.1)).bytes(sector);
+                let blocks = if growth.covered() == growth.through_loops { self.blocks_per_multiprocessor().max(resident) } else { resident };
+                let over_time = 1.0 - hit_rate(block_bytes, l1) * (1.0 - distinct(share, blocks) / concurrent).max(0.0);
+                misses.sectors = (from_l2[index] / requested).min(1.0) * concurrent * over_time;
                 misses.l2_chance = (from_l2[index] * over_time / (own.single * members * own.steps())).clamp(dram_chance, 1.0);
             }
             pattern.accesses.iter().for_each(|&access| traffic.misses[access] = misses);

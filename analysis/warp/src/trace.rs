@@ -122,6 +122,8 @@ pub(crate) enum EventKind {
     /// A call to a host function that has no body here.
     Call(Box<CallEvent>),
     Launch(Box<LaunchEvent>),
+    /// The host's entry of this number has returned.
+    Returned(usize, Value),
     /// A host function starts with this stream for a parameter. Its term is the caller's, wrapped in a
     /// `Term::Stream` of its own.
     GivenStream {

@@ -27,6 +27,7 @@ pub fn run(Dump { analysis: options, kernel }: &Dump) -> Result<Status> {
             let line = instance.map.stack(&place).next().map_or(0, |span| span.start.line);
             writeln!(text, "line {line}: {event}")?;
         }
+        analysis.workload();
         writeln!(text, "\n## Facts\n{:#?}\n", analysis.facts)?;
     }
     session.deliver(&Document::Exact(text))?;

@@ -1,5 +1,6 @@
 //! Which host functions matter, judged first from the names that items mention, before any is parsed.
 
+use crate::types::ClassId;
 use std::rc::Rc;
 
 use gpulint_ir::{Function, FunctionId};
@@ -172,6 +173,9 @@ impl<'a> Context<'a> {
             .filter_map(|candidate| candidate.instance)
             .for_each(|instance| linker.add_entry(instance));
 
+        for method in linker.context.virtual_launchers() {
+            linker.add_entry(method);
+        }
         for table in linker.context.launch_tables() {
             linker.add_initializer(table);
         }
@@ -188,6 +192,36 @@ impl<'a> Context<'a> {
         }
         let kernels = std::mem::take(&mut linker.kernels);
         (linker.finish(), kernels, certain)
+    }
+
+    /// Making an object of a class template instantiates its virtual functions, whether any call names them
+    /// or not. These are those of the classes that lead to a launch.
+    fn virtual_launchers(&mut self) -> Vec<FunctionId> {
+        let mut overloads = Vec::new();
+        for class in self.classes.laid_out_instances() {
+            let Some(definition) = self.class_definition(class) else { continue };
+            if self.reach_of(self.scopes.item(definition.scope)) == Reach::Launch {
+                for name in self.virtual_names(class, 0) {
+                    self.add_methods(self.classes[class].ty, Some(name), &mut overloads);
+                }
+            }
+        }
+        let mut methods = Vec::new();
+        for overload in overloads {
+            let method = self.instance_with(overload, &[]).map(|declared| self.definition(declared));
+            methods.extend(method.filter(|&method| self.functions.declaration(method).body.is_some()));
+        }
+        methods
+    }
+
+    fn virtual_names(&mut self, class: ClassId, depth: u32) -> Vec<Symbol> {
+        const MOST_DEPTH: u32 = 8;
+        let is_virtual = |member: &Found<'a>| member.function().is_some_and(|it| it.specifiers.has(Specifiers::VIRTUAL) && it.kind != FunctionKind::Destructor);
+        let mut names: Vec<Symbol> = self.member_declarations(class).filter(is_virtual).filter_map(|member| member.name()).collect();
+        for &base in self.bases(class).iter().filter(|_| depth < MOST_DEPTH) {
+            names.extend(self.types.class(base).map(|base| self.virtual_names(base, depth + 1)).unwrap_or_default());
+        }
+        names
     }
 
     /// The initialisers of the main file's variables that name kernels or launchers.

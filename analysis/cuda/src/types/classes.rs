@@ -54,6 +54,14 @@ pub struct Classes<'a> {
     declared: FxHashMap<(Scope, TokenRange), Ty>,
 }
 
+impl Classes<'_> {
+    /// The instances of templates of which an object may have been made.
+    pub fn laid_out_instances(&self) -> Vec<ClassId> {
+        let all = self.all.iter().enumerate();
+        all.filter(|(_, class)| class.template.is_some() && class.layout.is_some()).map(|(index, _)| ClassId::new(index)).collect()
+    }
+}
+
 impl<'a> Index<ClassId> for Classes<'a> {
     type Output = ClassInfo<'a>;
 

@@ -149,6 +149,7 @@ pub(crate) fn conclude(
     let mut all = UnitResult { problems: overview.problems.clone(), ..UnitResult::default() };
     for mut unit_result in UnitResult::with_compiled_only(unit_results) {
         all.binaries.append(&mut unit_result.binaries);
+        all.used_arguments.append(&mut unit_result.used_arguments);
         all.found.append(&mut unit_result.found);
         all.reports.append(&mut unit_result.reports);
         all.statuses.append(&mut unit_result.statuses);
@@ -175,6 +176,7 @@ pub(crate) fn conclude(
         notes: all.problems.notes,
         coverage: coverage::coverage(&all.statuses, overview),
         inputs: overview.inputs.clone(),
+        unused_arguments: session.overrides().launch.arguments.keys().filter(|name| !all.used_arguments.contains(name)).cloned().collect(),
         binaries: all.binaries,
         targets: targets.into_iter().collect(),
     };

@@ -22,6 +22,8 @@ pub struct Outcome {
     pub notes: Vec<Problem>,
     pub coverage: Coverage,
     pub inputs: Vec<CheckedInput>,
+    /// The names of the overrides' arguments that no kernel has.
+    pub unused_arguments: Vec<String>,
     /// What each binary among the inputs holds.
     pub binaries: Vec<BinaryContents>,
     /// Every target that something was analysed for.

@@ -15,7 +15,7 @@ use crate::check::{Found, Origin, Suppressions};
 use crate::evaluate::{self, Evaluations, Evaluator};
 use crate::inputs::settings::Settings;
 use crate::inputs::{Mode, Session, catch_panic};
-use crate::lower::{Prepared, failure_in};
+use crate::lower::{Prepared, failure_in, has_parameter};
 
 /// What checking one unit, or one binary, gave.
 #[derive(Default)]
@@ -26,6 +26,8 @@ pub(crate) struct UnitResult {
     pub suppressions: Suppressions,
     pub problems: Problems,
     pub binaries: Vec<BinaryContents>,
+    /// The names in `--arg` that some kernel has.
+    pub used_arguments: Vec<String>,
     /// One for each kernel that the compiler made and this unit has no analysis of.
     pub compiled_only: Vec<Self>,
 }
@@ -79,6 +81,8 @@ impl UnitResult {
             unit_result.add_kernels(&runner, &analyses, &spec.main, detail);
             all.append(&mut analyses);
         }
+        let is_used = |name: &&String| all.iter().any(|analysis: &Analysis| has_parameter(&analysis.instance.program, name));
+        unit_result.used_arguments.extend(session.overrides().launch.arguments.keys().filter(is_used).cloned());
         unit_result.add_host(&runner, prepared, &all);
         if let Some(focus) = &prepared.plan.focus {
             let is_wanted = |span: &Span| focus.contains(&span.file);

@@ -47,6 +47,14 @@ pub(super) fn compiled_out(conditionals: &Conditionals<'_>, lowered: &Lowered) -
     Some(format!("its body is compiled out, and needs {needs}").into())
 }
 
+/// The cause, if a kernel is not understood and names a macro that an inactive branch defines.
+pub(super) fn missing_macro(conditionals: &Conditionals<'_>, lowered: &Lowered) -> Option<Name> {
+    let entry = lowered.program.function(*lowered.program.entries.first()?);
+    entry.instructions().find(|instruction| matches!(instruction.op, Op::Unsupported { .. }))?;
+    let (name, needs) = conditionals.hidden_macro(lowered.map.span(entry.site)?)?;
+    Some(format!("the macro `{name}` is not defined, and needs {needs}").into())
+}
+
 impl Fit {
     pub fn of(conditionals: &Conditionals<'_>, lowered: &Lowered, arch: CudaArch) -> Self {
         let Lowered { program, map } = lowered;

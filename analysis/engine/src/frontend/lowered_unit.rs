@@ -4,6 +4,7 @@
 //! which instances to lower, after it has seen the summary. If it learns of more later, they are found
 //! again by their spelling, without the host code.
 
+use crate::inputs::settings::LaunchValues;
 use std::sync::Arc;
 
 use gpulint_cuda::{Sema, SourceInstance};
@@ -23,7 +24,7 @@ pub(crate) struct LoweredInstance {
     /// As the front end spells them, with defaults filled in.
     pub template_arguments: Vec<Name>,
     pub is_assumed: bool,
-    /// What is missing, if an inactive branch of `#if` holds its body.
+    /// What is missing, if an inactive branch of `#if` holds its body or a macro that it needs.
     pub compiled_out: Option<Name>,
 }
 
@@ -32,6 +33,8 @@ pub(crate) struct Request {
     pub definition: usize,
     /// From a `// gpulint: block=` comment.
     pub block: Option<[u32; 3]>,
+    /// From `grid=` and `args=`.
+    pub launch: LaunchValues,
     pub result: Result<LoweredInstance, Failure>,
 }
 
@@ -166,15 +169,20 @@ impl LoweredUnit {
             let Some(&definition) = definitions.get(&key.kernel()) else { continue };
             let annotations =
                 conditionals.unit.items[unit.kernels()[definition].item].annotations();
-            let block = annotations.iter().find_map(|annotation| match annotation.kind {
-                AnnotationKind::Block(block) => Some(block),
-                _ => None,
-            });
-            let result =
+            let (mut block, mut launch) = (None, LaunchValues::default());
+for annotation in annotations {
+    match annotation.kind {
+        AnnotationKind::Block(sizes) => block = block.or(Some(sizes)),
+        AnnotationKind::Grid(sizes) => launch.grid = Some(sizes),
+        AnnotationKind::Arguments(pairs) => launch.arguments.extend(pairs),
+        _ => {}
+    }
+}
+let result =
                 catch_panic(|| lower(spec, conditionals, unit, definition, key, known.get(key)));
             let result =
                 result.map_err(Failure::Panic).and_then(|found| found.ok_or(Failure::NoInstance));
-            self.instances.insert(key.clone(), Request { definition, block, result });
+            self.instances.insert(key.clone(), Request { definition, block, launch, result });
         }
     }
 }
@@ -296,7 +304,7 @@ fn lower(
         Arc::make_mut(&mut lowered.program).attributes.is_fast_math = true;
     }
     Some(LoweredInstance {
-        compiled_out: fit::compiled_out(conditionals, &lowered),
+        compiled_out: fit::compiled_out(conditionals, &lowered).or_else(|| fit::missing_macro(conditionals, &lowered)),
         lowered,
         template_arguments: instance.signature.template_arguments,
         is_assumed: instance.is_assumed,

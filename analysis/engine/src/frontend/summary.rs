@@ -1,5 +1,8 @@
 //! What planning needs to know of a unit. It holds no code, so a project's summaries all fit in memory.
 
+use gpulint_ir::Op;
+use gpulint_ir::Operand;
+use gpulint_ir::Terminator;
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
@@ -218,11 +221,12 @@ impl UnitSummary {
         }
         let entries = program.entries.iter().map(|&entry| program.function(entry));
         self.entries = entries
-            .filter(|function| takes_values(function))
+            .filter(|function| takes_values(function) || hands_out_kernel(function))
             .map(|function| {
                 let reaches =
                     function.instructions().filter_map(|each| reach_of_site.get(&each.site));
-                (function.name.clone(), reaches.copied().max().unwrap_or(Reach::Nowhere))
+                let unlaunched = if hands_out_kernel(function) { Reach::Project } else { Reach::Nowhere };
+(function.name.clone(), reaches.copied().max().unwrap_or(unlaunched))
             })
             .collect();
         self.calls.clone_from(&host.facts.outside_calls);
@@ -240,4 +244,18 @@ fn takes_values(function: &Function) -> bool {
         parameter.ty != Type::Pointer || parameter.aggregate.is_some()
     };
     function.role != FunctionRole::Main && function.parameters.iter().any(is_value)
+}
+
+/// Whether a function may return a kernel, for its caller to launch.
+fn hands_out_kernel(function: &Function) -> bool {
+    let is_kernel = |operand: &Operand| matches!(operand, Operand::Kernel(_));
+    let mut names_kernel = false;
+    for instruction in function.instructions().filter(|each| !matches!(each.op, Op::Launch(_) | Op::Call(_))) {
+        instruction.op.for_each_input(|operand| names_kernel |= is_kernel(operand));
+    }
+    function.blocks.iter().any(|block| match block.terminator {
+        Terminator::Return(Some(Operand::Register(result))) => names_kernel && function.type_of(result) == Type::Pointer,
+        Terminator::Return(Some(result)) => is_kernel(&result),
+        _ => false,
+    })
 }

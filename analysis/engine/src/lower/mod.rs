@@ -1,7 +1,9 @@
 //! Stage 4: turns a unit's plan into jobs for the evaluator: its instances, lowered, under their launches.
 
+mod given;
 mod launches;
 
+use gpulint_rules::NO_INSTANCE;
 use std::sync::Arc;
 
 use gpulint_evidence::Preferences;
@@ -10,13 +12,12 @@ use gpulint_rules::{Instance, Kernel, LaunchSite};
 use gpulint_warp::LaunchFacts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::given::has_parameter;
 use self::launches::{Variant, assumed_block, launch_sites, variants};
 use crate::frontend::{Definition, Failure, HostCode, InstanceKey, LoweredUnit};
 use crate::inputs::{Session, UnitSpec, catch_panic};
 use crate::plan::UnitPlan;
 
-const NO_INSTANCE: &str =
-    "no instance of the template was found (`// gpulint: instantiate=<...>` gives one)";
 
 const CUT_SHORT: &str = "the host code that launches it is too long to follow to its end";
 
@@ -142,7 +143,16 @@ impl Builder<'_> {
                 Ok((variants.map_err(Failure::Panic)?, lowered))
             });
             match result {
-                Ok((variants, lowered)) => {
+                Ok((mut variants, lowered)) => {
+                    let given = [(self.session.overrides().launch.clone(), false), (request.launch, true)];
+                    for (values, is_own) in given.into_iter().chain(settings.launch_values(kernel)) {
+                        let mut launches = variants.iter_mut().map(|variant| &mut variant.launch);
+                        let program = &lowered.lowered.program;
+                        if let Err(cause) = launches.try_for_each(|launch| given::apply(&values, is_own, program, launch)) {
+                            let message = format!("`{}` {cause}", kernel.name);
+                            self.problems.errors.push(Problem::at(&kernel.span.file, kernel.span.start, message));
+                        }
+                    }
                     let instance = Arc::new(Instance {
                         kernel: kernel.clone(),
                         template_arguments: lowered.template_arguments,

@@ -29,7 +29,11 @@ pub fn build(alike: &[Analysis], unit: &Arc<Path>) -> KernelReport {
 }
 
 fn time(analysis: &Analysis) -> Option<TimeReport> {
-    let execution = analysis.execution().filter(|execution| !execution.workload.is_partial)?;
+    let mut execution = analysis.execution().filter(|execution| !execution.workload.is_partial)?;
+    // A check disassembles only some kernels, so the gains of findings go by the source's counts.
+    if let Some(mix) = analysis.compiled.as_ref().and_then(|compiled| compiled.counts?.mix) {
+        execution.count_as(mix);
+    }
     let estimate = execution.estimate();
     Some(TimeReport { next_step: execution.best_change(&estimate), estimate, grid: analysis.launch.grid, measured: None })
 }

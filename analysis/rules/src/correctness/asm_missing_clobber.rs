@@ -1,3 +1,4 @@
+use crate::Severity;
 use std::ops::Range;
 
 use gpulint_ir::SiteId;
@@ -10,7 +11,8 @@ rule! {
     /// Inline PTX that writes memory, waits or fences, and has no `"memory"` clobber.
     ///
     /// `cp.async` and its commit need none. A wait is flagged only if C++ accesses memory after it with
-    /// no barrier between, and a fence if it does so on either side.
+    /// no barrier between, and a fence if it does so on either side. A write is only a hint unless C++
+    /// uses the same array with no barrier between.
     ///
     /// ## Why it is wrong
     /// The compiler does not read the instructions of an `asm` statement. Without the clobber it may keep
@@ -56,7 +58,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .at(&found.place, message)
             .note(format!("the compiler may {risk}"))
             .help("add `\"memory\"` to the statement's clobbers")
-            .fixes(fix(&kernel.code, site));
+            .fixes(fix(&kernel.code, site)).at_most(if found.is_observed { Severity::Warning } else { Severity::Hint });
     }
 }
 

@@ -11,7 +11,7 @@ rule! {
     /// Code that stays in 32 bits throughout is not flagged (see `narrow-index`), nor are products
     /// with a small factor, such as `blockIdx.x * blockDim.x`, or whose factors the launch gives.
     /// It is only a hint where the product is first kept in a 32-bit variable, which says that the
-    /// author expects it to fit.
+    /// author expects it to fit, and in host code unless it goes to a kernel or is a whole size in bytes.
     ///
     /// ## Why it is wrong
     /// The wide type shows that the result may be large, but the multiplication wraps before it is
@@ -67,6 +67,9 @@ fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
             .label(format!("wraps past 2^{}", if product.is_signed { 31 } else { 32 }))
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
+        if !product.reaches_gpu {
+ finding.at_most(Severity::Hint);
+ }
         if is_one_expression(code, product) {
             finding.fixes(widen::fixes(code, product).unwrap_or_default());
         } else {

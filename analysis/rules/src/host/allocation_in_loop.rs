@@ -1,10 +1,13 @@
+use crate::Severity;
+use gpulint_timing::rates;
 use crate::{Findings, HostContext, rule};
 
 rule! {
     /// ## What it finds
     /// Loops that launch kernels and allocate and free device or pinned memory on every trip.
     ///
-    /// Stream-ordered allocation (`cudaMallocAsync`) is not flagged.
+    /// Stream-ordered allocation (`cudaMallocAsync`) is not flagged. It is only a hint where the loop is
+    /// timed, where the size changes, or where its kernels are not known to be short.
     ///
     /// ## Why it is slow
     /// Allocating goes to the driver, and freeing waits for the whole GPU. Both can take longer
@@ -52,6 +55,6 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             .related(host.code.span(&each.place), "in this loop")
             .related(host.code.span(&release.place), format!("`{free}` waits for the whole GPU"))
             .help("allocate once, before the loop, or use stream-ordered allocation")
-            .cost(each.trips.unwrap_or(0) as f64);
+            .cost(each.trips.unwrap_or(0) as f64).weigh(&host.gain(each, rates::ALLOCATION_MICROSECONDS)).at_most(if each.allocates_alike && !each.is_timed { Severity::Warning } else { Severity::Hint });
     }
 }

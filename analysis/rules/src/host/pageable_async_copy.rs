@@ -1,3 +1,4 @@
+use crate::Severity;
 use gpulint_ir::{Allocator, Library};
 
 use crate::{Findings, HostContext, rule};
@@ -7,7 +8,8 @@ rule! {
     /// `cudaMemcpyAsync` on a stream other than the default, of memory from `malloc`, `new` or
     /// `std::vector`.
     ///
-    /// Memory that is pinned, registered or of unknown origin is not flagged.
+    /// Memory that is pinned, registered or of unknown origin is not flagged, nor is a copy of up to
+    /// 64 KB, or one that is waited for at once. It is only a hint unless a kernel runs on another stream.
     ///
     /// ## Why it is slow
     /// The GPU can only copy pinned memory by itself. For other memory the driver goes through a
@@ -29,7 +31,7 @@ rule! {
     /// ```
     ///
     /// ## When to ignore it
-    /// The copy is small, and is on the stream only to keep its order.
+    /// The copy is on the stream only to keep its order.
     name: "pageable-async-copy",
     severity: Warning,
     is_default: true,
@@ -54,6 +56,6 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             )
             .label("the memory is pageable")
             .related(host.code.span(&copy.allocation), "it comes from here")
-            .help(format!("allocate it with `{allocate}`, or pin it with `{pin}`"));
+            .help(format!("allocate it with `{allocate}`, or pin it with `{pin}`")).at_most(if copy.could_overlap { Severity::Warning } else { Severity::Hint });
     }
 }

@@ -1,3 +1,5 @@
+use crate::Severity;
+use gpulint_timing::rates;
 use gpulint_ir::HostEffect;
 
 use crate::{Findings, HostContext, rule};
@@ -8,7 +10,8 @@ rule! {
     /// blocking copy.
     ///
     /// Loops that read a clock, that go on only if a result says so, or that wait on every Nth trip
-    /// are not flagged.
+    /// are not flagged. It is only a hint where each trip copies results to the host, or where its kernels
+    /// are not known to be short.
     ///
     /// ## Why it is slow
     /// While the host waits it queues nothing, so the GPU then idles until the next launch arrives.
@@ -58,6 +61,6 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             .related(host.code.span(&each.place), "in this loop")
             .related(host.code.span(&each.launch), "which launches here")
             .help(help)
-            .cost(each.trips.unwrap_or(0) as f64);
+            .cost(each.trips.unwrap_or(0) as f64).weigh(&host.gain(each, rates::WAIT_MICROSECONDS)).at_most(if each.fetches_results { Severity::Hint } else { Severity::Warning });
     }
 }

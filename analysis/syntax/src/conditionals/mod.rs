@@ -8,6 +8,7 @@ mod functions;
 mod kernels;
 mod outline;
 
+use crate::token::Kind;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
@@ -74,6 +75,19 @@ impl<'a> Conditionals<'a> {
             Some(taken) => taken.requirement(false),
             None => branch.requirement(true),
         }
+    }
+
+    /// A name in the item at `span` that only an inactive branch defines as a macro, and what that branch needs.
+    pub fn hidden_macro(&self, span: &Span) -> Option<(Symbol, String)> {
+        let (file, offset) = self.locate(span)?;
+        let tokens = self.item_at(file, offset)?;
+        tokens.iter().filter(|token| token.kind == Kind::Identifier).find_map(|token| {
+            self.definitions().get(&token.text)?.iter().find_map(|&(outline, definition)| {
+                let file = self.unit.files.iter().find(|file| std::ptr::eq(file.conditionals(), outline))?;
+                let branch = self.inactive(file).find(|branch| branch.body.contains(&definition.offset))?;
+                Some((token.text, self.needs(file, branch)))
+            })
+        })
     }
 
     fn locate(&self, span: &Span) -> Option<(&'a SourceFile, u32)> {

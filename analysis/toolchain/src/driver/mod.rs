@@ -216,13 +216,14 @@ impl Toolchain {
         let text = if path.extension().is_some_and(|extension| extension == "ncu-rep") {
             files::open(path).map_err(unreadable)?;
             let (report, ncu) = (files::absolute(path), self.cuda_tool("ncu")?.path);
-            let options = profile::EXPORT_OPTIONS.split(' ').map(OsStr::new);
-            let arguments: Vec<_> =
-                [OsStr::new("--import"), report.as_os_str()].into_iter().chain(options).collect();
             // It maps the whole report, which can be larger than any compiler's memory.
             let memory_limit = limits::address_space_limit().unwrap_or(u64::MAX);
             let options = ToolOptions { memory_limit, ..ToolOptions::clone(&self.options) };
-            process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout
+            let export = |page: &str| {
+let arguments: Vec<_> = [OsStr::new("--import"), report.as_os_str()].into_iter().chain(page.split(' ').map(OsStr::new)).collect();
+Ok::<_, ToolError>(process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout)
+};
+export(profile::EXPORT_OPTIONS)? + &export("--page raw --csv")?
         } else {
             files::read_text(path, 2048).map_err(unreadable)?
         };

@@ -3,6 +3,7 @@
 mod amd;
 mod sass;
 
+use gpulint_hardware::Pipe;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -63,6 +64,17 @@ pub enum Direction {
 }
 
 impl MachineInstruction {
+    /// For SASS.
+    pub fn pipe(&self) -> Pipe {
+        sass::pipe(&self.text, self.kind)
+    }
+
+    /// The label that a SASS branch names.
+    pub fn jump_target(&self) -> Option<&str> {
+        let (_, target) = self.text.split_once("BRA")?.1.split_once("`(")?;
+        target.split(')').next()
+    }
+
     pub fn is_local_access(&self) -> bool {
         matches!(self.kind, InstructionKind::Memory { space: Some(Space::Local), .. })
     }

@@ -1,5 +1,6 @@
 //! Reads nvdisasm's text, made with `-gi` for lines or with `-lrm count` for live registers.
 
+use gpulint_hardware::Pipe;
 use std::sync::Arc;
 
 use gpulint_ir::Space;
@@ -63,6 +64,20 @@ fn split_instruction(line: &str) -> Option<(u32, &str, &str)> {
     let (text, comment) = rest.split_once("//").unwrap_or((rest, ""));
     let text = text.trim_matches([' ', '\t', ';', '{', '}']);
     Some((u32::from_str_radix(offset, 16).ok()?, text, comment))
+}
+
+pub(super) fn pipe(text: &str, kind: InstructionKind) -> Pipe {
+    let opcode = text.split_whitespace().find(|word| !word.starts_with('@')).unwrap_or_default();
+    match (kind, opcode.split('.').next().unwrap_or_default()) {
+        (InstructionKind::Fp64, _) => Pipe::Fp64,
+        (InstructionKind::TensorCore, _) => Pipe::Tensor,
+        // `HFMA2.MMA` only moves a constant.
+        (_, "FADD" | "FMUL" | "FFMA" | "HADD2" | "HMUL2" | "HFMA2") if !opcode.contains("MMA") => Pipe::Fp32,
+        (_, "IMAD" | "IDP") => Pipe::Multiply,
+        (_, "MUFU" | "F2F" | "F2I" | "I2F" | "FRND" | "FCHK" | "POPC" | "FLO" | "BREV") => Pipe::Sfu,
+        (_, "IADD3" | "LOP3" | "SHF" | "LEA" | "PRMT" | "SEL" | "FSEL" | "ISETP" | "FSETP" | "IMNMX" | "VIMNMX" | "FMNMX" | "I2FP" | "IABS" | "MOV") => Pipe::Logic,
+        _ => Pipe::Other,
+    }
 }
 
 pub(crate) fn kind(text: &str) -> InstructionKind {

@@ -5,6 +5,7 @@
 //! and Nsight Compute may list the instructions of one line twice.
 
 mod counts;
+mod durations;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,6 +36,8 @@ const SASS: usize = 3;
 pub struct Profile {
     /// By the kernel's demangled signature. The launches of one kernel are summed.
     pub kernels: BTreeMap<String, Vec<Measurement>>,
+    /// Microseconds, where the export holds the raw or the details page too.
+    pub durations: BTreeMap<String, f64>,
 }
 
 /// One memory instruction in one space, or one branch.
@@ -59,7 +62,11 @@ pub enum Measured {
 impl Profile {
     /// The error says what is wrong, and how to export the right page.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let table = table::find(text)?.ok_or_else(|| {
+        let (table, durations) = (table::find(text)?, durations::read(text));
+        if table.is_none() && !durations.is_empty() {
+            return Ok(Self { durations, ..Self::default() });
+        }
+        let table = table.ok_or_else(|| {
             format!(
                 "it is not Nsight Compute's source page, as no row starts with `{FILE_PATH}`; build \
                  with -lineinfo, and export with `ncu --import REPORT {EXPORT_OPTIONS}`"
@@ -81,7 +88,7 @@ impl Profile {
                 "it has no source counters; profile with `ncu --section SourceCounters`".to_owned()
             );
         }
-        let mut profile = Self::default();
+        let mut profile = Self { durations, ..Self::default() };
         for ((kernel, ..), measurement) in reader.measurements {
             profile.kernels.entry(kernel).or_default().push(measurement);
         }
@@ -120,6 +127,9 @@ impl Reader {
                 ));
             }
             (self.columns, self.line) = (row.cells().map(str::to_owned).collect(), None);
+        } else if starts_with("ID") {
+            // Another page follows.
+            self.file = None;
         } else if !first.is_empty() {
             let number = self.counts.read(first).ok().flatten();
             (self.line, self.addresses) = (number.map(|line| line as u32), BTreeSet::new());

@@ -1,5 +1,7 @@
 //! Finds `asm` statements that write memory, wait or fence without telling the compiler.
 
+use crate::value::Base;
+use crate::facts::Operation;
 use gpulint_ir::{AsmEffect, Note, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,17 +27,29 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
             continue;
         }
         let is_exposed = *effect == AsmEffect::Writes
-            || meets_access(view, index, index + 1..view.trace.events.len())
-            || *effect == AsmEffect::Fences && meets_access(view, index, (0..index).rev());
+            || meets_access(view, index, None, index + 1..view.trace.events.len())
+            || *effect == AsmEffect::Fences && meets_access(view, index, None, (0..index).rev());
         if is_exposed {
             *looks = MOST_LOOKS;
             hazards.missing_clobbers.push(MissingClobber {
                 place: view.place(index),
                 opcode: opcode.clone(),
                 writes: *effect == AsmEffect::Writes,
+ is_observed: *effect != AsmEffect::Writes || is_write_observed(view, index),
             });
         }
     }
+}
+
+fn is_write_observed(view: &TraceView, statement: usize) -> bool {
+    let events = &view.trace.events;
+    let mut own = events[statement + 1..].iter().take_while(|event| event.at == events[statement].at);
+    let array = own.find_map(|event| match &event.kind {
+        EventKind::Request(request) if request.operation != Operation::Load => Some(request.address.base),
+        _ => None,
+    });
+    let array = array.filter(|&base| base != Base::None);
+    meets_access(view, statement, array, statement + 1..events.len()) || meets_access(view, statement, array, (0..statement).rev())
 }
 
 /// Whether C++ makes an access that the compiler may move across a statement, among its `neighbours`
@@ -43,6 +57,7 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
 fn meets_access(
     view: &TraceView,
     statement: usize,
+    array: Option<Base>,
     neighbours: impl Iterator<Item = usize> + Clone,
 ) -> bool {
     const MOST_EVENTS: usize = 2_000;
@@ -66,7 +81,7 @@ fn meets_access(
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
             | EventKind::Unmodelled => return false,
-            EventKind::Request(request) if may_move(request) && shares_a_thread(index) => {
+            EventKind::Request(request) if may_move(request) && array.is_none_or(|array| array == request.address.base) && shares_a_thread(index) => {
                 return true;
             }
             _ => {}

@@ -201,6 +201,8 @@ pub struct MissingClobber {
     pub opcode: Name,
     /// Whether it writes memory. Otherwise it waits or fences.
     pub writes: bool,
+    /// Whether C++ makes an access that the compiler could move across it, to the same array if it writes.
+    pub is_observed: bool,
 }
 
 /// An intrinsic or opcode that the compiler will meet, with the targets that have it.

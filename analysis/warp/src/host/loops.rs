@@ -10,8 +10,10 @@ use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, LoopEvent};
 use crate::value::term::InputSource;
 use crate::value::{Base, Value};
 
+/// `cudaMemcpyDeviceToHost`.
+const DEVICE_TO_HOST: i64 = 2;
 /// `cudaMemcpyDeviceToDevice`, for which the host does not wait.
-const DEVICE_TO_DEVICE: i64 = 3;
+pub(super) const DEVICE_TO_DEVICE: i64 = 3;
 /// `cudaMemcpyDefault`, with which the pointers tell the direction.
 const INFERRED_DIRECTION: i64 = 4;
 
@@ -21,6 +23,12 @@ pub struct LaunchLoop {
     pub trips: Option<u64>,
     /// Its first launch.
     pub launch: Place,
+    /// The launches of one trip.
+    pub launches: Vec<Place>,
+    /// Whether the wait is a copy of results to the host, which then needs them.
+    pub fetches_results: bool,
+    /// Whether the allocation has the same size on every trip.
+    pub allocates_alike: bool,
     /// The blocks of its largest launch, if all are known.
     pub most_blocks: Option<u64>,
     /// A call that makes the host wait for the GPU on every trip.
@@ -121,6 +129,14 @@ fn describe(host: &HostTrace, starts: &[usize], trips: Option<u64>) -> Option<La
         place: host.trace.place(events[starts[0]].at),
         trips,
         launch: host.trace.place(events[launches[0].0].at),
+        launches: launches_in(&ran[0]).iter().map(|launch| host.trace.place(events[launch.0].at)).collect(),
+        fetches_results: host.runtime_calls_in(ran[0].clone()).iter().any(|(_, effect, call)| {
+            matches!(effect, HostEffect::Copy | HostEffect::CopyAsync) && call.arguments.get(3).and_then(Value::exact) == Some(DEVICE_TO_HOST)
+        }),
+        allocates_alike: allocation.is_some_and(|((index, _, first), _)| {
+            let size = |call: &CallEvent| call.arguments.get(1).map(|size| size.term);
+            host.runtime_calls_in(whole.clone()).iter().all(|other| events[other.0].at != events[index].at || size(other.2) == size(first))
+        }),
         most_blocks: launches
             .iter()
             .try_fold(0, |most, (_, launch)| Some(blocks(launch)?.max(most))),

@@ -8,6 +8,7 @@ mod calls;
 mod choices;
 mod cut_short;
 mod grids;
+mod handed_out;
 mod loops;
 mod sources;
 mod streams;
@@ -21,6 +22,7 @@ use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::grids::{LaunchDimension, Quotient};
+pub use self::handed_out::ResultLaunch;
 pub use self::loops::LaunchLoop;
 use self::sources::Sources;
 pub use self::streams::{GivenStream, PageableCopy, SlowCall};
@@ -53,7 +55,7 @@ pub struct HostFacts {
     pub widened_products: Vec<Product>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LaunchFacts {
     pub place: Place,
     pub kernel: KernelId,
@@ -97,6 +99,8 @@ pub struct OutsideCall {
     pub name: Name,
     /// For a struct or the address of one, the parts are its fields.
     pub arguments: Vec<Argument>,
+    /// How the caller launches the kernel that the call returns.
+    pub launch: Option<ResultLaunch>,
 }
 
 /// Runs every entry of `program`. An entry that `callers` name runs with their arguments, which may be
@@ -104,11 +108,14 @@ pub struct OutsideCall {
 pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     let routines = Routines::new(program);
     let mut cut = Vec::new();
-    let mut trace =
-        run_host(&routines, &entries(program, callers, &mut cut), &FxHashSet::default());
-    trace.cut_short.splice(..0, cut);
-    let mut facts = facts_of(program, trace);
-    unreached::add_launches(&routines, &mut facts);
+    let entries = entries(program, callers, &mut cut);
+let runs: Vec<_> = entries.iter().map(|&(entry, call)| (entry, call.map_or(&[][..], |call| &call.arguments))).collect();
+let mut trace = run_host(&routines, &runs, &FxHashSet::default());
+trace.cut_short.splice(..0, cut);
+let handed_out = handed_out::launches(program, &trace, &entries);
+let mut facts = facts_of(program, trace);
+facts.launches.extend(handed_out);
+unreached::add_launches(&routines, &mut facts);
     facts
 }
 
@@ -133,10 +140,11 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
         facts.launches.extend(found.into_iter().filter(|each| seen_launches.insert(each.clone())));
     }
     facts.cut_short.extend(cut_short::kernels_named_from(program, cut));
-    for event in &trace.events {
+    let launched = handed_out::by_call(&host);
+    for (index, event) in trace.events.iter().enumerate() {
         if let EventKind::Call(call) = &event.kind {
             facts.outside_calls.extend(
-                outside_call(&trace, event, call).filter(|each| seen_calls.insert(each.clone())),
+                outside_call(&trace, event, call, launched.get(&index).copied()).filter(|each| seen_calls.insert(each.clone())),
             );
         }
     }
@@ -148,7 +156,7 @@ fn entries<'c>(
     program: &Program,
     callers: &'c [OutsideCall],
     cut_short: &mut Vec<FunctionId>,
-) -> Vec<(FunctionId, &'c [Argument])> {
+) -> Vec<(FunctionId, Option<&'c OutsideCall>)> {
     let mut entries = Vec::new();
     for &entry in &program.entries {
         let function = program.function(entry);
@@ -157,9 +165,9 @@ fn entries<'c>(
         });
         cut_short.extend(calls.clone().nth(MOST_CALLERS).map(|_| entry));
         let before = entries.len();
-        entries.extend(calls.take(MOST_CALLERS).map(|call| (entry, &call.arguments[..])));
+        entries.extend(calls.take(MOST_CALLERS).map(|call| (entry, Some(call))));
         if entries.len() == before {
-            entries.push((entry, &[]));
+            entries.push((entry, None));
         }
     }
     entries
@@ -283,7 +291,7 @@ fn argument(
     }
 }
 
-fn outside_call(trace: &Trace, event: &Event, call: &CallEvent) -> Option<OutsideCall> {
+fn outside_call(trace: &Trace, event: &Event, call: &CallEvent, launch: Option<ResultLaunch>) -> Option<OutsideCall> {
     if call.callee.name.is_empty() || call.callee.library != Library::Other {
         return None;
     }
@@ -312,5 +320,5 @@ fn outside_call(trace: &Trace, event: &Event, call: &CallEvent) -> Option<Outsid
         .iter()
         .flat_map(|argument| &argument.parts)
         .any(|part| !matches!(part.value, Known::Same(..)));
-    is_informative.then(|| OutsideCall { name: call.callee.name.clone(), arguments })
+    (is_informative || launch.is_some()).then(|| OutsideCall { name: call.callee.name.clone(), arguments, launch })
 }

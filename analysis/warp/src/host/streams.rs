@@ -1,5 +1,7 @@
 //! What functions do with the streams that they are given, and what they copy on streams.
 
+use super::loops::DEVICE_TO_DEVICE;
+use crate::trace::CallEvent;
 use gpulint_ir::{
     Allocator, Block, BranchKind, Function, HostEffect, Name, Operand, Space, Terminator,
 };
@@ -36,6 +38,8 @@ pub struct PageableCopy {
     /// The function that allocated it.
     pub function: Name,
     pub allocation: crate::Place,
+    /// Whether a kernel is launched on another stream, which the copy could overlap with.
+    pub could_overlap: bool,
 }
 
 /// A stream's term, then the terms that it had in the callers that passed it on.
@@ -176,6 +180,17 @@ fn is_first_time_only(host: &HostTrace, since: usize, call: usize) -> bool {
     uses_static && functions().flat_map(|function| &function.blocks).any(is_test)
 }
 
+/// Whether a copy is within the device, is small enough for the driver to queue it, or is waited for at once.
+fn gains_nothing(host: &HostTrace, index: usize, call: &CallEvent) -> bool {
+    const QUEUED_BYTES: i64 = 64 * 1024;
+    let [.., kind, _] = &call.arguments[..] else { return false };
+    let is_small = matches!(&call.arguments[..], [_, _, bytes, _, _] if bytes.exact().is_some_and(|bytes| bytes <= QUEUED_BYTES));
+    let mut later = host.runtime_calls_in(index + 1..usize::MAX).iter();
+    let wait = later.find(|call| call.1 != HostEffect::FetchError).filter(|call| matches!(call.1, HostEffect::SynchronizeStream | HostEffect::SynchronizeDevice));
+    let is_awaited = wait.is_some_and(|wait| host.launches.iter().all(|launch| !(index..wait.0).contains(&launch.0)));
+    kind.exact() == Some(DEVICE_TO_DEVICE) || is_small || is_awaited
+}
+
 pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
     let (trace, mut found) = (host.trace, Vec::new());
     let registered: Vec<Base> = host
@@ -190,7 +205,7 @@ pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
             .arguments
             .last()
             .is_some_and(|stream| stream.exact().is_none_or(|stream| stream > 1));
-        if effect != HostEffect::CopyAsync || !is_on_stream {
+        if effect != HostEffect::CopyAsync || !is_on_stream || gains_nothing(host, index, call) {
             continue;
         }
         let pageable = |pointer: &Value| {
@@ -217,6 +232,10 @@ pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
                 allocator,
                 function: made.callee.name.clone(),
                 allocation: trace.place(allocation.at),
+                could_overlap: call.arguments.last().is_some_and(|own| {
+                    let first = |stream: &Value| lineage(&trace.terms, stream.term).last();
+                    host.launches.iter().any(|(_, launch)| first(&launch.stream) != first(own))
+                }),
             })
         };
         found.extend(call.arguments.iter().find_map(pageable).filter(|copy| !found.contains(copy)));

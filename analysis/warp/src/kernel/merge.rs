@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::facts::{AccessForm, Operation};
 use crate::trace::{At, EventKind, LoopEvent, Request, Trace, WIDEST_ACCESS};
 use crate::value::Base;
-use crate::value::lanes::VectorId;
+use crate::value::lanes::{Lanes, VectorId};
 use crate::value::mask::MaskId;
 use crate::value::term::{Term, TermId};
 
@@ -82,6 +82,7 @@ pub(crate) fn merge(trace: &Trace) -> Merged {
     }
     open.iter().for_each(|(_, members)| merge_family(trace, members, &mut merged));
     drop_coincidences(trace, &mut merged);
+    drop_unaligned_steps(trace, &mut merged);
     merged
 }
 
@@ -106,6 +107,30 @@ fn drop_coincidences(trace: &Trace, merged: &mut Merged) {
     merged.retain(|&index, _| {
         lead_of_unmerged.get(&trace.events[index].at).is_none_or(|&lead| lead <= 0)
     });
+}
+
+/// An address that moves from trip to trip of a loop which is not unrolled is only as aligned as its step.
+fn drop_unaligned_steps(trace: &Trace, merged: &mut Merged) {
+    if merged.is_empty() {
+        return;
+    }
+    // For each access: its latest trip, its first address in that, and the bits of all its steps.
+    let (mut trip, mut steps) = (0, FxHashMap::<At, (usize, Lanes, i64)>::default());
+    for event in &trace.events {
+        match &event.kind {
+            EventKind::Loop(LoopEvent::Repeat { fused: false, .. }) => trip += 1,
+            EventKind::Request(request) if request.address.origin.rolled && request.align == request.width => {
+                let lanes = request.address.lanes;
+                let (latest, first, bits) = steps.entry(event.at).or_insert((trip, lanes, 0));
+                if std::mem::replace(latest, trip) != trip {
+                    let earlier = std::mem::replace(first, lanes);
+                    *bits |= if earlier.vector == lanes.vector { lanes.offset.wrapping_sub(earlier.offset) } else { 0 };
+                }
+            }
+            _ => {}
+        }
+    }
+    merged.retain(|&index, &mut (_, width)| steps.get(&trace.events[index].at).is_none_or(|step| step.2 % i64::from(width) == 0));
 }
 
 fn may_overlap(trace: &Trace, first: &Family, second: &Family) -> bool {

@@ -3,6 +3,8 @@
 //! The address's term is differentiated by the thread's number. The result is believed only if, with
 //! this run's numbers put in, it is the distance that the lanes really have.
 
+use gpulint_ir::Special;
+use crate::value::term::Node;
 use gpulint_ir::{BinaryOp, Name};
 
 use super::Kernel;
@@ -25,7 +27,7 @@ pub(super) fn of(kernel: &Kernel, trace: &Trace, tally: &Tally, sample: &Sample)
     let symbolic = slope.filter(|slope| algebra.number(slope) == Some(bytes)).and_then(|slope| {
         let element = i64::from(request.ty.bytes().max(request.width));
         let element = if slope.values().all(|factor| factor % element == 0) { element } else { 1 };
-        let may_be_one = lone_stride(trace, tally, &slope, element, &algebra);
+        let may_be_one = lone_stride(kernel, trace, tally, &slope, element, &algebra);
         Some(Stride::Symbolic {
             elements: algebra.text(&slope, element)?,
             element_bytes: element as u32,
@@ -52,6 +54,7 @@ fn common_distance(sample: &Sample) -> Option<i64> {
 ///
 /// A row length is no such stride: it bounds an index, or another index runs along the row.
 fn lone_stride(
+    kernel: &Kernel,
     trace: &Trace,
     tally: &Tally,
     slope: &Polynomial,
@@ -61,11 +64,18 @@ fn lone_stride(
     let (factors, &coefficient) = slope.first_key_value().filter(|_| slope.len() == 1)?;
     let &[stride] = &factors[..] else { return None };
     let input = trace.terms.input(algebra.input(stride)?);
-    if input.is_known || coefficient != element {
+    if input.is_known || !input.bounds.contains(1) || coefficient != element {
         return None;
     }
     let terms = &trace.terms;
     let is_stride = |term| terms.unconverted(term) == stride;
+    // A block one thread wide that tests `threadIdx.x < width` is meant for rows of one element.
+    let is_only_thread = |term| matches!(terms[terms.unconverted(term)], Term::Special(Special::ThreadIndex(axis)) if kernel.launch.block[usize::from(axis)] == 1);
+    let is_one_column = |node: &Node| matches!(node.term, Term::Binary { op: BinaryOp::Lt | BinaryOp::Ge, left, right, .. } if is_stride(right) && is_only_thread(left));
+    let walks = trace.events.iter().any(|event| matches!(event.kind, EventKind::Loop(_)));
+    if !walks && terms.nodes().iter().any(is_one_column) {
+        return Some(input.name.clone());
+    }
     let bounds_an_index = terms.nodes().iter().any(|node| match node.term {
         Term::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } => is_stride(right),
         // `incx > 0` and `incx == 1` ask about the stride itself; a loop starts with `0 < n`.

@@ -1,5 +1,7 @@
 //! Facts about the kernel as a whole: its memory, its loops and its features.
 
+use crate::value::term::Term;
+use crate::value::term::TermId;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
@@ -101,9 +103,13 @@ pub(crate) fn note_local_arrays(
         let variable = program.object(object);
         let may_be_array =
             !variable.dimensions.is_empty() || variable.size.is_some_and(|size| size > 32);
+        // An index such as `(lane + 8 * k) / 8` is the same in all threads, which the compiler proves from their range.
+        let address = &request.address;
+        let is_provably_uniform = node.is_per_thread && address.origin.is_exact() && address.lanes.uniform().is_some() && trace.vectors.threads > 1;
         if request.space != Space::Local
             || !may_be_array
-            || (node.is_constant && !request.address.origin.rolled)
+            || (!request.address.origin.rolled && is_constant_or_null(trace, request.address.term))
+ || is_provably_uniform
         {
             continue;
         }
@@ -123,3 +129,17 @@ pub(crate) fn note_local_arrays(
 }
 
 
+
+/// Whether an address is a constant wherever its pointer is not null.
+fn is_constant_or_null(trace: &Trace, mut address: TermId) -> bool {
+    let is_constant = |term| trace.terms.node(term).is_constant;
+    while !is_constant(address) {
+        address = match trace.terms[address] {
+            Term::Index { base, index, .. } if is_constant(index) => base,
+            Term::Select { then, otherwise, .. } if trace.terms[otherwise] == Term::Int(0) => then,
+            Term::Select { then, otherwise, .. } if trace.terms[then] == Term::Int(0) => otherwise,
+            _ => return false,
+        };
+    }
+    true
+}

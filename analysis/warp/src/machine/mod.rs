@@ -119,14 +119,14 @@ impl<'a, S: Side> Machine<'a, S> {
         }
     }
 
-    fn run_entry(&mut self, entry: FunctionId, known: &[Argument]) {
+    fn run_entry(&mut self, entry: FunctionId, known: &[Argument]) -> Option<(State, Value)> {
         let mut state = State::new();
         self.at = At { frame: FrameId(0), site: self.program.function(entry).site };
         let arguments = self.entry_arguments(entry, known, &mut state);
         let parameters = self.program.function(entry).parameters.iter().zip(&arguments);
         let restricted = parameters.filter(|(parameter, _)| parameter.is_restrict);
         self.trace.restricted = restricted.map(|(_, argument)| argument.base).collect();
-        self.call(entry, &arguments, state);
+        self.call(entry, &arguments, state)
     }
 
     fn precision(&self) -> Precision {

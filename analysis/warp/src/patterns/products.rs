@@ -27,6 +27,8 @@ pub struct Product {
     /// Whether a cast that the user wrote widens it.
     pub is_cast: bool,
     pub is_signed: bool,
+    /// On the host: whether the widened value goes to a kernel, or is the whole size of an allocation or copy.
+    pub reaches_gpu: bool,
     pub overflow: Overflow,
     /// The run-time values among its factors.
     pub factors: Vec<Name>,
@@ -120,14 +122,22 @@ impl<'a> Search<'a> {
         let terms = &self.trace.terms;
         let gather = || {
             let mut limits: FxHashMap<TermId, f64> = FxHashMap::default();
+            let mut equal: FxHashMap<TermId, Vec<f64>> = FxHashMap::default();
             for node in terms.nodes() {
-                use BinaryOp::{Ge, Gt, Le, Lt};
+                use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
+                if let Term::Binary { op: Eq | Ne, left, right, .. } = node.term && let Term::Int(choice @ 1..) = terms[right] {
+                    equal.entry(terms.unconverted(left)).or_default().push(choice as f64);
+                }
                 if let Term::Binary { op: Lt | Le | Gt | Ge, left, right, .. } = node.term
                     && let Term::Int(limit @ 2..) = terms[right]
                 {
                     let known = limits.entry(terms.unconverted(left)).or_default();
                     *known = known.max(limit as f64);
                 }
+            }
+            // A value that is tested against several constants is taken to be one of them.
+            for (term, choices) in equal.into_iter().filter(|(_, choices)| choices.len() > 1) {
+                limits.entry(term).or_insert(choices.into_iter().fold(0.0, f64::max));
             }
             limits
         };
@@ -159,12 +169,25 @@ impl<'a> Search<'a> {
                 place: self.trace.place(at),
                 widened: self.trace.place(place),
                 is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
+                reaches_gpu: self.reaches_gpu(id),
                 is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
                 overflow: self.overflow(product, narrow, node.term),
                 factors: terms.unknown_names(product),
             });
         }
         found.into_values().collect()
+    }
+
+    /// Sizes that the runtime is given count only if the program keeps them in 64 bits, and does not merely
+    /// multiply by a `sizeof`: the kernels that follow mostly index in 32 bits anyway.
+    fn reaches_gpu(&self, widened: TermId) -> bool {
+        let terms = &self.trace.terms;
+        self.launch.is_some()
+            || self.trace.events.iter().any(|event| match &event.kind {
+                EventKind::Launch(launch) => launch.arguments.iter().flatten().any(|cell| terms.parts(cell.value.term).any(|part| part == widened)),
+                EventKind::Call(call) if call.callee.library.is_runtime() && call.callee.effect.takes_size() => call.arguments.iter().any(|size| size.term == widened),
+                _ => false,
+            })
     }
 
     /// `narrow` is the 32-bit value that holds `product`, and the operand of `widening`.

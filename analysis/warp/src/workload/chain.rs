@@ -53,6 +53,7 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
     // When each node is issued, and when its result is ready.
     let mut moments = vec![[Moment::default(); 2]; code.nodes.len()];
     let (mut floor, mut now, mut issued) = (Moment::default(), Moment::default(), Mix::default());
+    let (mut latest, mut latest_node) = (Moment::default(), 0);
     for &id in &code.order {
         let node = &code.nodes[id as usize];
         if trace.vectors.masks[trace.events[node.event].mask].warp(warp, size) == 0 {
@@ -61,6 +62,7 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
         let ready = |operand: &&u32| moments[**operand as usize][1];
         let critical = node.operands.iter().max_by(|a, b| ready(a).cycles.total_cmp(&ready(b).cycles));
         let start = critical.as_ref().map_or(floor, |operand| floor.later(ready(operand)));
+        let start = if node.kind == NodeKind::LoopStart { start.later(latest) } else { start };
         let start = node.after.map_or(start, |store| start.later(moments[store as usize][0]));
         let mut result = start.after(node.cost.effort.cycles);
         if let NodeKind::Request(index) = node.kind
@@ -73,11 +75,14 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
             chain.rounds[start.misses].requests.push(index);
         }
         moments[id as usize] = [start, result];
+        let cause = if node.kind == NodeKind::LoopStart { latest_node } else { critical.copied().unwrap_or(id) } as usize;
+        if result.cycles > latest.cycles {
+            (latest, latest_node) = (result, id);
+        }
 
         let longest: f64 = weights.loops_around(node.event).map(|(_, visit)| visit.longest).product();
         if start.cycles > now.cycles {
             // Only the first trip of a loop waits for what was computed before it.
-            let cause = critical.copied().unwrap_or(id) as usize;
             let times = node.times.min(code.nodes[cause].times) * longest;
             let misses = now.misses.min(start.misses)..start.misses;
             chain.cycles[cause] += times * (start.cycles - now.cycles - NOMINAL_MISS * misses.len() as f64).max(0.0);
@@ -86,7 +91,7 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
         }
         issued += node.cost.effort.mix;
         let mut spent = (floor.cycles + issue_cycles(&issued) - now.cycles).max(0.0);
-        if node.kind == NodeKind::Boundary {
+        if matches!(node.kind, NodeKind::Boundary | NodeKind::LoopStart) {
             spent += node.cost.effort.cycles;
             (floor, issued) = (now.after(spent), Mix::default());
         }

@@ -55,6 +55,9 @@ pub(crate) enum FileKind {
 
 impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
+        if path.file_stem()?.eq_ignore_ascii_case("makefile") {
+            return None;
+        }
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "cu" | "hip" => Some(Self::Device),
             "cpp" | "cc" | "cxx" | "c" => Some(Self::Host),

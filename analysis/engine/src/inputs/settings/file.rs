@@ -2,6 +2,7 @@
 //!
 //! Each value is checked while it is parsed, so that an error has the line of that value.
 
+use super::LaunchValues;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -54,13 +55,54 @@ pub(super) struct SettingsFile {
     pub kernels: BTreeMap<Pattern, KernelSettings>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct KernelSettings {
     /// The block shape, for where no launch gives one.
     pub block: Option<Block>,
+    /// The grid, for where no launch gives one.
+    pub grid: Option<Grid>,
+    /// Values for the parameters that no launch gives, as in `{ n = 4096 }`.
+    pub args: BTreeMap<String, ArgumentValue>,
     /// What the kernel may use.
     pub budget: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a parameter's value is a number, `true` or `false`")]
+#[schemars(inline)]
+pub(super) enum ArgumentValue {
+    Integer(i64),
+    Float(f64),
+    Flag(bool),
+}
+
+impl KernelSettings {
+    pub fn launch(&self) -> LaunchValues {
+        let text = |value: &ArgumentValue| match value {
+            ArgumentValue::Integer(number) => number.to_string(),
+            ArgumentValue::Float(number) => format!("{number:?}"),
+            ArgumentValue::Flag(flag) => flag.to_string(),
+        };
+        let arguments = self.args.iter().map(|(name, value)| (name.clone(), text(value))).collect();
+        LaunchValues { grid: self.grid.map(|grid| grid.0), arguments }
+    }
+}
+
+/// One to three sizes.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<u32>")]
+pub(super) struct Grid([u32; 3]);
+
+impl TryFrom<Vec<u32>> for Grid {
+    type Error = &'static str;
+
+    fn try_from(sizes: Vec<u32>) -> Result<Self, Self::Error> {
+        match (1..=3).contains(&sizes.len()) && !sizes.contains(&0) {
+            true => Ok(Self(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))),
+            false => Err("a grid has one to three positive sizes, as in `[128, 128]`"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

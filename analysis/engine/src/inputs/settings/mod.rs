@@ -1,6 +1,7 @@
 //! Settings: `gpulint.toml`, and the flags or editor settings that override it.
 
 mod file;
+mod given;
 mod names;
 mod resolved;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use file::settings_schema;
 use gpulint_hardware::Target;
+pub use given::LaunchValues;
 pub use names::select_rules;
 pub use resolved::Settings;
 pub(crate) use resolved::{FILE_NAME, candidates, of_folder};
@@ -27,6 +29,8 @@ pub struct Overrides {
     pub defines: Vec<String>,
     /// The block shape of kernels whose launch is not known.
     pub block: Option<[u32; 3]>,
+    /// For every kernel.
+    pub launch: LaunchValues,
     /// Exactly these rules, as [`select_rules`] names them.
     pub select: Option<Vec<&'static str>>,
     pub ignore: Vec<&'static str>,

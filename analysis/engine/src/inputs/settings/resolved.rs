@@ -1,5 +1,6 @@
 //! The settings in force in a folder: the nearest file, under the overrides.
 
+use super::LaunchValues;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -103,7 +104,7 @@ impl Settings {
         kernels
             .sort_by_key(|(Pattern(name), _)| (name.contains('*'), std::cmp::Reverse(name.len())));
         let kernels = kernels.into_iter().filter_map(|(Pattern(name), settings)| {
-            Some((Glob::new(name).ok()?.compile_matcher(), *settings))
+            Some((Glob::new(name).ok()?.compile_matcher(), settings.clone()))
         });
         let per_file_ignores = file.per_file_ignores.iter().map(|(pattern, selectors)| {
             (Paths::new(folder, std::slice::from_ref(pattern)), rules_of(selectors))
@@ -161,9 +162,18 @@ impl Settings {
     }
 
     fn of_kernel(&self, kernel: &Kernel) -> impl Iterator<Item = &KernelSettings> {
-        let names = [&kernel.name, &kernel.qualified_name];
+self.matching(kernel).map(|(_, settings)| settings)
+}
+
+fn matching(&self, kernel: &Kernel) -> impl Iterator<Item = &(GlobMatcher, KernelSettings)> {
+let names = [&kernel.name, &kernel.qualified_name];
         let matches = move |glob: &GlobMatcher| names.iter().any(|name| glob.is_match(&***name));
-        self.kernels.iter().filter(move |(glob, _)| matches(glob)).map(|(_, settings)| settings)
+        self.kernels.iter().filter(move |(glob, _)| matches(glob))
+    }
+
+    /// The most specific first, each with whether its pattern names this kernel alone.
+    pub(crate) fn launch_values(&self, kernel: &Kernel) -> impl Iterator<Item = (LaunchValues, bool)> {
+        self.matching(kernel).map(|(glob, settings)| (settings.launch(), !glob.glob().glob().contains(['*', '?', '['])))
     }
 
     pub(crate) fn budget(&self, kernel: &Kernel) -> Budget {

@@ -41,13 +41,15 @@ pub(crate) fn run_host<'a>(
     let side = HostSide { open_branches, slow: FxHashSet::default(), queried: Vec::new() };
     let mut machine = Machine::new(routines, side, Trace::new(1, 1));
     let mut total_steps = 0;
-    for &(entry, arguments) in entries {
+    for (number, &(entry, arguments)) in entries.iter().enumerate() {
         machine.statics.clear();
         let head_start = if total_steps > HOST_STEPS { MAX_STEPS - LATE_ENTRY_STEPS } else { 0 };
         (machine.steps, machine.is_stopped) = (head_start, false);
         machine.side.slow.clear();
         machine.nest = Nest::default();
-        machine.run_entry(entry, arguments);
+        if let Some((state, result)) = machine.run_entry(entry, arguments) {
+ machine.record(&state, EventKind::Returned(number, result));
+ }
         if machine.is_stopped {
             cut_short(&mut machine.trace, entry);
         }

@@ -195,7 +195,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let Some(run) = activation.loops.last_mut() else { return };
         run.exits = run.exits | condition.origin;
         run.has_constant_bounds |=
-            run.trips == 0 && self.is_constant(condition) && !condition.origin.rolled;
+            run.trips == 0 && (self.is_constant(condition) || S::MEASURES && self.is_clamped(condition)) && !condition.origin.rolled;
         let Some((register, negated)) = activation.routine.comparison_of(block) else { return };
         let Some(comparison) = activation.comparisons.iter().find(|each| each.register == register)
         else {
@@ -220,6 +220,15 @@ impl<'a, S: Side> Machine<'a, S> {
             test.is_linear = test.step.is_some() && test.step == last.step;
         }
         run.tests.push(test);
+    }
+
+    /// Whether a condition is `counter < min(anything, constant)`, which the compiler unrolls to the constant.
+    fn is_clamped(&self, condition: &Value) -> bool {
+        let terms = &self.trace.terms;
+        let Term::Binary { op: BinaryOp::Lt, left, right, .. } = terms[condition.term] else { return false };
+        let Term::Binary { op: BinaryOp::Min, left: first, right: second, .. } = terms[terms.unconverted(right)] else { return false };
+        let is_small = |bound| matches!(terms[bound], Term::Int(trips) if trips as u64 <= MOST_UNROLLED_TRIPS);
+        terms.node(left).is_constant && (is_small(first) || is_small(second))
     }
 
     /// Ends a trip, and says whether `group` runs another.

@@ -131,12 +131,16 @@ impl Selector<'_> {
         let (key, after) = (combine(start.key(), request.width.into()), self.latest_store(&request, start));
         let is_plain = !request.is_volatile && request.form == AccessForm::Plain;
         if let Some(&(node, value, own)) = self.memory.held.get(&key).filter(|held| is_plain && Some(held.0) >= after) {
-            let is_other_part = own != address.constant && self.code.nodes[node as usize].hoisted == 0;
-            let is_same_operation = matches!(self.code.nodes[node as usize].kind, NodeKind::Request(index) if self.code.requests[index as usize].request.operation == request.operation);
-            let is_spared = match request.operation {
-                Operation::Load if !is_same_operation => self.trace.events[self.code.nodes[node as usize].event].mask == self.trace.events[event].mask && self.code.nodes.len() - node as usize <= MOST_FORWARDED,
-                Operation::Load => (is_other_part && self.code.nodes.len() - node as usize <= MOST_FORWARDED) || self.reuse(node),
-                _ => is_same_operation && is_other_part,
+            let holder = &self.code.nodes[node as usize];
+            let NodeKind::Request(index) = holder.kind else { return None };
+            let earlier = self.code.requests[index as usize].request;
+            let is_near = self.code.nodes.len() - node as usize <= MOST_FORWARDED;
+            let is_other_part = own != address.constant && holder.hoisted == 0 && is_near;
+            let is_spared = match (earlier.operation, request.operation) {
+                (Operation::Store, Operation::Load) => is_near && self.trace.events[holder.event].mask == self.trace.events[event].mask,
+                (Operation::Load, Operation::Load) => is_other_part || self.reuse(node, own == address.constant && earlier.address.term != request.address.term && !request.address.origin.is_data()),
+                (Operation::Store, Operation::Store) => is_other_part,
+                _ => false,
             };
             if is_spared {
                 sources.iter().for_each(|&source| self.demand(source));

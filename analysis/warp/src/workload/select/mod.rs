@@ -53,6 +53,8 @@ pub(super) enum NodeKind {
     Request(u32),
     /// A branch or a barrier, across which nothing is scheduled.
     Boundary,
+    /// The start of a long loop. Its first trips stand for the rest, and so must overlap with nothing earlier.
+    LoopStart,
 }
 
 impl Node {
@@ -93,6 +95,8 @@ struct Selector<'a> {
     splits: FxHashMap<MaskId, At>,
     /// The latest event at which an address had to be computed.
     last_address: usize,
+    /// The latest jump back in a loop.
+    latest_jump: NodeId,
 }
 
 pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selected {
@@ -108,6 +112,7 @@ pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selec
         memory: Memory::new(kernel, trace),
         splits: FxHashMap::default(),
         last_address: 0,
+ latest_jump: 0,
     };
     for (index, event) in trace.events.iter().enumerate() {
         selector.event = index;
@@ -122,6 +127,9 @@ pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selec
                     let condition = selector.number_of(condition.term).node;
                     selector.branch(kind, condition);
                 }
+            }
+            EventKind::Loop(LoopEvent::Enter) if weights.times.get(index + 1) > Some(&weights.times[index]) => {
+                selector.emit(NodeKind::LoopStart, OperationCost::default(), Operands::new());
             }
             EventKind::Loop(LoopEvent::Repeat { fused, .. }) => selector.repeat(*fused),
             _ => {}
@@ -175,8 +183,9 @@ impl Selector<'_> {
         }
     }
 
-    /// Whether the result of a node is still in a register here. One from an earlier trip is hoisted.
-    fn reuse(&mut self, id: NodeId) -> bool {
+    /// Whether the result of a node is still in a register here. What the same expression gave on an
+    /// earlier trip is hoisted, unless it `moves`, as a sliding window does. Then it is lost at a jump.
+    fn reuse(&mut self, id: NodeId, moves: bool) -> bool {
         let (node, weights) = (&mut self.code.nodes[id as usize], self.weights);
         let masks = &self.trace.vectors.masks;
         let [had, needs] = [node.event, self.event].map(|event| self.trace.events[event].mask);
@@ -186,7 +195,11 @@ impl Selector<'_> {
         if is_lost || (had != needs && !masks[needs].without(&masks[had]).is_empty()) {
             return false;
         }
-        for (_, visit) in weights.loops_around(self.event).filter(|(_, visit)| visit.events.start < node.event) {
+        if moves && id < self.latest_jump {
+            return false;
+        }
+        let is_invariant = !moves && self.trace.events[node.event].at == self.trace.events[self.event].at;
+        for (_, visit) in weights.loops_around(self.event).filter(|(_, visit)| is_invariant && visit.events.start < node.event) {
             let bit = 1 << visit.depth.min(63);
             if node.event < weights.trip_start(visit, self.event) && node.hoisted & bit == 0 {
                 node.hoisted |= bit;
@@ -197,7 +210,7 @@ impl Selector<'_> {
     }
 
     fn look_up(&mut self, key: u64) -> Option<NodeId> {
-        self.known.get(&key).copied().filter(|&id| self.reuse(id))
+        self.known.get(&key).copied().filter(|&id| self.reuse(id, false))
     }
 
     fn note_split(&mut self, then: MaskId, otherwise: MaskId) {
@@ -240,6 +253,7 @@ impl Selector<'_> {
         if (trips as u64).is_multiple_of(together) || follows_skip {
             let id = self.emit(NodeKind::Boundary, Effort::of(Pipe::Other, 3.0).taking(latency::BRANCH).into(), Operands::new());
             self.code.nodes[id as usize].times = self.weights.times[start];
+ self.latest_jump = id;
         }
     }
 }
