@@ -78,7 +78,10 @@ impl AnalysisOptions {
             includes: self.includes.iter().map(|path| absolute(path)).collect::<Result<_>>()?,
             defines: self.defines.clone(),
             block: self.block,
- launch: LaunchValues { grid: self.grid, arguments: self.arguments.iter().cloned().collect() },
+            launch: LaunchValues {
+                grid: self.grid,
+                arguments: self.arguments.iter().cloned().collect(),
+            },
             compile_scope: CompileScope::Named(Arc::new(
                 self.absolute_paths()?.into_iter().collect(),
             )),
@@ -158,7 +161,9 @@ impl<'a> Session<'a> {
         // A part of the inputs need not hold the kernel that a value is for.
         if self.options.shard.is_none() && self.options.changed_since.is_none() {
             let unused = outcome.unused_arguments.iter();
-            outcome.errors.extend(unused.map(|name| Problem::general(format!("--arg: no kernel has a parameter `{name}`"))));
+            outcome.errors.extend(unused.map(|name| {
+                Problem::general(format!("--arg: no kernel has a parameter `{name}`"))
+            }));
         }
         Ok(outcome)
     }

@@ -49,7 +49,7 @@ pub fn roofline(roofline: Roofline) -> String {
         small_figure(roofline.intensity),
         small_figure(roofline.ridge()),
         roofline.card.title,
- if roofline.is_tensor { "'s tensor cores" } else { "" },
+        if roofline.is_tensor { "'s tensor cores" } else { "" },
     )
 }
 

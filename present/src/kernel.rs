@@ -224,7 +224,8 @@ pub fn resource_rows(group: &[&KernelReport]) -> Vec<(&'static str, Vec<String>)
         ("roofline", cells(|it| it.roofline().map(charts::roofline).unwrap_or_default())),
     ];
     let times: Vec<_> = group.iter().map(|kernel| crate::time::rows(kernel)).collect();
-    let of_time = (0..times[0].len()).map(|row| (times[0][row].0, times.iter().map(|it| it[row].1.clone()).collect()));
+    let of_time = (0..times[0].len())
+        .map(|row| (times[0][row].0, times.iter().map(|it| it[row].1.clone()).collect()));
     rows.splice(1..1, of_time);
     rows.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
     rows

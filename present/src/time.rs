@@ -10,7 +10,8 @@ const LEAST_LOAD: f64 = 0.05;
 
 /// `~430 µs`; `None` where the size of the problem is not known.
 pub fn microseconds(kernel: &KernelReport) -> Option<String> {
-    let estimate = kernel.time.as_ref().map(|time| &time.estimate).filter(|estimate| estimate.is_sized)?;
+    let estimate =
+        kernel.time.as_ref().map(|time| &time.estimate).filter(|estimate| estimate.is_sized)?;
     Some(format!("~{}", duration(estimate.microseconds)))
 }
 
@@ -23,7 +24,8 @@ pub fn bound(kernel: &KernelReport) -> Option<&'static str> {
 pub fn headline(kernel: &KernelReport) -> Option<String> {
     let (time, bound) = (kernel.time.as_ref()?, bound(kernel)?);
     let card = time.estimate.card.title;
-    let measured = time.measured.map(|measured| format!("; measured {measured:.1} µs")).unwrap_or_default();
+    let measured =
+        time.measured.map(|measured| format!("; measured {measured:.1} µs")).unwrap_or_default();
     Some(match microseconds(kernel) {
         Some(microseconds) => format!("{microseconds} on the {card}, bound by {bound}{measured}"),
         None => format!("bound by {bound} on the {card}, for a large problem{measured}"),
@@ -46,12 +48,19 @@ pub fn unit_name(unit: HardwareUnit) -> &'static str {
 fn loads(estimate: &Estimate) -> String {
     let mut loads: Vec<_> = HardwareUnit::ALL.into_iter().zip(estimate.loads).collect();
     loads.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let shown = loads.iter().enumerate().take_while(|(rank, (_, load))| *rank == 0 || *load >= LEAST_LOAD);
-    shown.map(|(_, &(unit, load))| format!("{} {}", unit_name(unit), percent(load))).collect::<Vec<_>>().join(", ")
+    let shown =
+        loads.iter().enumerate().take_while(|(rank, (_, load))| *rank == 0 || *load >= LEAST_LOAD);
+    shown
+        .map(|(_, &(unit, load))| format!("{} {}", unit_name(unit), percent(load)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn size(bytes: f64) -> String {
-    let (unit, name) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|&(unit, _)| bytes >= 0.995 * unit).unwrap_or((1.0, "B"));
+    let (unit, name) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
+        .into_iter()
+        .find(|&(unit, _)| bytes >= 0.995 * unit)
+        .unwrap_or((1.0, "B"));
     if bytes == 0.0 { "nothing".to_owned() } else { format!("~{} {name}", rounded(bytes / unit)) }
 }
 
@@ -59,15 +68,26 @@ fn size(bytes: f64) -> String {
 fn traffic(estimate: &Estimate) -> Option<String> {
     let Estimate { dram_bytes, l2_bytes, needed_bytes, .. } = *estimate;
     (needed_bytes > 0.0).then(|| match estimate.is_sized {
-        true => format!("needs {}; L2 moves {} and DRAM {}", size(needed_bytes), size(l2_bytes), size(dram_bytes)),
-        false => format!("L2 moves ~{}x the bytes needed, and DRAM ~{}x", rounded(l2_bytes / needed_bytes), rounded(dram_bytes / needed_bytes)),
+        true => format!(
+            "needs {}; L2 moves {} and DRAM {}",
+            size(needed_bytes),
+            size(l2_bytes),
+            size(dram_bytes)
+        ),
+        false => format!(
+            "L2 moves ~{}x the bytes needed, and DRAM ~{}x",
+            rounded(l2_bytes / needed_bytes),
+            rounded(dram_bytes / needed_bytes)
+        ),
     })
 }
 
 /// The change that would gain most, or else what is left to do at the kernel's bound.
 pub fn next_step(kernel: &KernelReport) -> Option<String> {
     let (time, words) = (kernel.time.as_ref()?, kernel.target.words());
-    let Some((change, gain)) = time.next_step else { return Some(at_the_bound(&time.estimate).to_owned()) };
+    let Some((change, gain)) = time.next_step else {
+        return Some(at_the_bound(&time.estimate).to_owned());
+    };
     let (warp, block) = (words.warp, words.block);
     let advice = match change {
         Change::Coalesce => "let neighbouring threads use neighbouring addresses".to_owned(),
@@ -76,24 +96,36 @@ pub fn next_step(kernel: &KernelReport) -> Option<String> {
         Change::CombineAtomics => format!("reduce in each {warp} before the atomic"),
         Change::Reconverge => format!("let the threads of a {warp} take the same path"),
         Change::CompleteWarps => format!("make the {block} a whole number of {warp}s"),
-        Change::SinglePrecision => "compute in single precision, if that is exact enough".to_owned(),
+        Change::SinglePrecision => {
+            "compute in single precision, if that is exact enough".to_owned()
+        }
         Change::FillCard => format!("share each thread's loop among more {block}s"),
         Change::RaiseOccupancy => "raise the occupancy".to_owned(),
-        Change::MoreInFlight => "let each thread load several elements before it uses any".to_owned(),
-        Change::KeepData => format!("keep what a {block} reads again in registers or {}", words.shared_memory),
-        Change::ReuseInRegisters => "let each thread compute several results from each value that it loads".to_owned(),
+        Change::MoreInFlight => {
+            "let each thread load several elements before it uses any".to_owned()
+        }
+        Change::KeepData => {
+            format!("keep what a {block} reads again in registers or {}", words.shared_memory)
+        }
+        Change::ReuseInRegisters => {
+            "let each thread compute several results from each value that it loads".to_owned()
+        }
     };
     Some(format!("{advice} (~{})", ratio(gain)))
 }
 
 fn at_the_bound(estimate: &Estimate) -> &'static str {
     match estimate.bound {
-        Bound::Unit(HardwareUnit::Dram) => "move fewer bytes: use a narrower type, or fuse it with the next kernel",
+        Bound::Unit(HardwareUnit::Dram) => {
+            "move fewer bytes: use a narrower type, or fuse it with the next kernel"
+        }
         Bound::Unit(HardwareUnit::L2) => "use larger tiles, so that fewer blocks read each value",
         Bound::Unit(HardwareUnit::L1) => "make fewer or wider requests",
         Bound::Unit(HardwareUnit::Issue) => "run fewer instructions for each element",
         Bound::Unit(HardwareUnit::Sfu) => "call fewer special functions, and convert less",
-        Bound::Unit(HardwareUnit::Fp64 | HardwareUnit::Tensor) => "only less arithmetic, or a narrower type, would help",
+        Bound::Unit(HardwareUnit::Fp64 | HardwareUnit::Tensor) => {
+            "only less arithmetic, or a narrower type, would help"
+        }
         Bound::Latency => "give the launch more independent work, or fuse it with the next",
         Bound::Atomics => "spread the updates over more addresses, or make one for each block",
     }
@@ -101,13 +133,17 @@ fn at_the_bound(estimate: &Estimate) -> &'static str {
 
 /// What the figures rest on.
 fn basis(kernel: &KernelReport, time: &TimeReport) -> Option<String> {
-    let mut unknown: Vec<String> = time.estimate.assumes.iter().map(|name| format!("`{name}`")).collect();
+    let mut unknown: Vec<String> =
+        time.estimate.assumes.iter().map(|name| format!("`{name}`")).collect();
     unknown.extend(time.grid.contains(&None).then(|| "the grid".to_owned()));
-    unknown.extend((!kernel.block_from.is_stated()).then(|| format!("the {}", kernel.target.words().block)));
+    unknown.extend(
+        (!kernel.block_from.is_stated()).then(|| format!("the {}", kernel.target.words().block)),
+    );
     let flags = if time.estimate.is_sized { "" } else { " (--arg and --grid give a time)" };
     let clauses = crate::clauses([
         (!unknown.is_empty()).then(|| format!("typical values for {}{flags}", list(unknown))),
-        (!kernel.target.is_measured()).then(|| "the maker's figures, with Hopper's measured rates".to_owned()),
+        (!kernel.target.is_measured())
+            .then(|| "the maker's figures, with Hopper's measured rates".to_owned()),
     ]);
     (!clauses.is_empty()).then_some(clauses)
 }

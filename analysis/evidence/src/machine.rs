@@ -22,9 +22,13 @@ pub(crate) fn merge(analysis: &mut Analysis, code: &[MachineInstruction], with_l
     add_line_facts(analysis, code, with_listing);
     count_spills(analysis, code);
     correct_ptx(analysis, code);
-    if analysis.target.vendor() == Vendor::Nvidia && (with_listing || analysis.resources.spilled_bytes() > 0) {
+    if analysis.target.vendor() == Vendor::Nvidia
+        && (with_listing || analysis.resources.spilled_bytes() > 0)
+    {
         let warps = analysis.threads().div_ceil(analysis.target.lanes()).into();
-        let counts = analysis.workload().and_then(|workload| crate::counts::count(code, workload, &analysis.instance.map, warps));
+        let counts = analysis.workload().and_then(|workload| {
+            crate::counts::count(code, workload, &analysis.instance.map, warps)
+        });
         if let Some(compiled) = &mut analysis.compiled {
             Arc::make_mut(compiled).counts = counts;
         }

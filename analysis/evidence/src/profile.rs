@@ -54,8 +54,10 @@ pub fn apply_profile(
     for (report, index) in pair(kernels, &names) {
         weighed.extend(measure(&mut kernels[report], measurements[index]));
     }
-    let names: Vec<_> = profile.durations.keys().map(|it| gpulint_ptx::split_signature(it)).collect();
-    let (timed, durations) = (pair(kernels, &names), profile.durations.values().collect::<Vec<_>>());
+    let names: Vec<_> =
+        profile.durations.keys().map(|it| gpulint_ptx::split_signature(it)).collect();
+    let (timed, durations) =
+        (pair(kernels, &names), profile.durations.values().collect::<Vec<_>>());
     for &(report, index) in &timed {
         kernels[report].time.iter_mut().for_each(|time| time.measured = Some(*durations[index]));
     }

@@ -152,8 +152,13 @@ const CDNA2: Architecture = Architecture {
     shared_memory: &banks::CDNA,
 };
 
-const CDNA3: Architecture =
-    Architecture { name: "gfx942", family: "CDNA 3", sector_bytes: 128, throughput: Throughput { fp32: 128, tensor: 1024, l1_bytes: 32 * KIB, ..CDNA2.throughput }, ..CDNA2 };
+const CDNA3: Architecture = Architecture {
+    name: "gfx942",
+    family: "CDNA 3",
+    sector_bytes: 128,
+    throughput: Throughput { fp32: 128, tensor: 1024, l1_bytes: 32 * KIB, ..CDNA2.throughput },
+    ..CDNA2
+};
 
 const CDNA4: Architecture = Architecture {
     name: "gfx950",
@@ -192,8 +197,13 @@ const RDNA3: Architecture = Architecture {
     shared_memory: &banks::RDNA3,
 };
 
-const RDNA4: Architecture =
-    Architecture { name: "gfx1201", family: "RDNA 4", shared_memory: &banks::RDNA4, throughput: Throughput { tensor: 1024, ..RDNA3.throughput }, ..RDNA3 };
+const RDNA4: Architecture = Architecture {
+    name: "gfx1201",
+    family: "RDNA 4",
+    shared_memory: &banks::RDNA4,
+    throughput: Throughput { tensor: 1024, ..RDNA3.throughput },
+    ..RDNA3
+};
 
 /// RDNA under `-mwavefrontsize64`, where a register takes twice the room.
 const fn wavefront64(base: Architecture, shared_memory: &'static SharedMemory) -> Architecture {

@@ -17,7 +17,6 @@ pub struct Card {
     pub cache_kilobytes: u32,
 }
 
-
 const fn card(
     name: &'static str,
     title: &'static str,
@@ -27,7 +26,15 @@ const fn card(
     fp32_gigaflops: u32,
     cache_kilobytes: u32,
 ) -> Card {
-    Card { name, title, architecture, multiprocessors, gigabytes_per_second, fp32_gigaflops, cache_kilobytes }
+    Card {
+        name,
+        title,
+        architecture,
+        multiprocessors,
+        gigabytes_per_second,
+        fp32_gigaflops,
+        cache_kilobytes,
+    }
 }
 
 pub(crate) static CARDS: &[Card] = &[
@@ -84,5 +91,16 @@ pub(crate) static CARDS: &[Card] = &[
 ];
 
 /// The cards that stand for an architecture that has several.
-pub(crate) const BEST_KNOWN: [&str; 11] =
-    ["t4", "a100", "rtx3090", "rtx4090", "h100", "rtx5090", "mi250x", "mi300x", "mi355x", "rx7900xtx", "rx9070xt"];
+pub(crate) const BEST_KNOWN: [&str; 11] = [
+    "t4",
+    "a100",
+    "rtx3090",
+    "rtx4090",
+    "h100",
+    "rtx5090",
+    "mi250x",
+    "mi300x",
+    "mi355x",
+    "rx7900xtx",
+    "rx9070xt",
+];

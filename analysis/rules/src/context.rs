@@ -1,8 +1,8 @@
 //! What a rule is given to look at.
 
-use std::cell::OnceCell;
 use gpulint_timing::Estimate;
 use gpulint_timing::Execution;
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
@@ -94,7 +94,13 @@ impl<'a> KernelContext<'a> {
         budget: Budget,
     ) -> Self {
         let (program, map) = (&analysis.instance.program, &analysis.instance.map);
-        Self { analysis, code: Code { program, map, sources }, thresholds, budget, timed: OnceCell::new() }
+        Self {
+            analysis,
+            code: Code { program, map, sources },
+            thresholds,
+            budget,
+            timed: OnceCell::new(),
+        }
     }
 
     pub(crate) fn timed(&self) -> Option<&(Execution, Estimate)> {

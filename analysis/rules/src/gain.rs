@@ -1,10 +1,10 @@
 //! What mending the cause of a finding would gain, by the timing model.
 
 use crate::HostContext;
-use gpulint_warp::LaunchLoop;
-use gpulint_warp::Place;
 use gpulint_ir::{Name, SiteId, Span};
 use gpulint_timing::Execution;
+use gpulint_warp::LaunchLoop;
+use gpulint_warp::Place;
 
 use crate::{Code, Finding, KernelContext, phrase};
 
@@ -60,7 +60,10 @@ pub(crate) struct Weighed {
 impl Weighed {
     /// Makes it the gain of every finding about `subject` in this kernel.
     pub fn shared_by(self, kernel: &KernelContext<'_>, subject: impl Into<Name>) -> Self {
-        Self { cause: Some(Cause { owner: kernel.kernel().span.clone(), subject: subject.into() }), ..self }
+        Self {
+            cause: Some(Cause { owner: kernel.kernel().span.clone(), subject: subject.into() }),
+            ..self
+        }
     }
 }
 
@@ -83,7 +86,13 @@ impl KernelContext<'_> {
         };
         let gain = (execution.gain(now.microseconds, mend) * 100.0).round() / 100.0;
         let (gain, note) = match execution.workload.is_partial {
-            true => (Gain::AtMost(gain), format!("mending it gains at most {}, since part of the kernel was not analysed", phrase::ratio(gain))),
+            true => (
+                Gain::AtMost(gain),
+                format!(
+                    "mending it gains at most {}, since part of the kernel was not analysed",
+                    phrase::ratio(gain)
+                ),
+            ),
             false => (Gain::About(gain), phrase::gain(gain, now, self.target)),
         };
         Weighed { gain, note: Some(note), cause: None }
@@ -95,13 +104,27 @@ impl HostContext<'_> {
     pub(crate) fn gain(&self, each: &LaunchLoop, microseconds: f64) -> Weighed {
         let time = |place: &Place| {
             let (launch, analysis) = self.launches().find(|(launch, _)| launch.place == *place)?;
-            analysis.filter(|analysis| analysis.launch.grid == launch.grid)?.time().filter(|time| time.is_sized)
+            analysis
+                .filter(|analysis| analysis.launch.grid == launch.grid)?
+                .time()
+                .filter(|time| time.is_sized)
         };
-        let kernels: Option<f64> = each.launches.iter().map(|place| Some(time(place)?.microseconds)).sum();
-        let Some(kernels) = kernels else { return Weighed { gain: Gain::Unknown, note: None, cause: None } };
+        let kernels: Option<f64> =
+            each.launches.iter().map(|place| Some(time(place)?.microseconds)).sum();
+        let Some(kernels) = kernels else {
+            return Weighed { gain: Gain::Unknown, note: None, cause: None };
+        };
         let saved = each.trips.map_or(f64::MAX, |trips| trips as f64 * microseconds);
-        let gain = if saved < WORTH_SAVING { 1.0 } else { ((1.0 + microseconds / kernels) * 100.0).round() / 100.0 };
-        let note = format!("it takes ~{} on each trip, beside ~{} in kernels", phrase::duration(microseconds), phrase::duration(kernels));
+        let gain = if saved < WORTH_SAVING {
+            1.0
+        } else {
+            ((1.0 + microseconds / kernels) * 100.0).round() / 100.0
+        };
+        let note = format!(
+            "it takes ~{} on each trip, beside ~{} in kernels",
+            phrase::duration(microseconds),
+            phrase::duration(kernels)
+        );
         Weighed { gain: Gain::About(gain), note: Some(note), cause: None }
     }
 }
@@ -113,12 +136,19 @@ impl Code<'_> {
     /// Whether two places are one. Compiled code knows only their lines.
     pub(crate) fn is_same(&self, first: &[SiteId], second: &[SiteId]) -> bool {
         let line = |place| self.span(place).map(|span| (&span.file, span.start.line));
-        first == second || (!(self.is_source(first) && self.is_source(second)) && line(first).is_some() && line(first) == line(second))
+        first == second
+            || (!(self.is_source(first) && self.is_source(second))
+                && line(first).is_some()
+                && line(first) == line(second))
     }
 
     /// Whether `inner` is part of the expression at `outer`, or of a function that it calls.
     pub(crate) fn is_within(&self, inner: &[SiteId], outer: &[SiteId]) -> bool {
-        let contains = |outer: &Span| self.map.stack(inner).any(|span| span.file == outer.file && outer.start <= span.start && span.end <= outer.end);
+        let contains = |outer: &Span| {
+            self.map.stack(inner).any(|span| {
+                span.file == outer.file && outer.start <= span.start && span.end <= outer.end
+            })
+        };
         self.span(outer).is_some_and(contains) || self.is_same(inner, outer)
     }
 }

@@ -1,8 +1,8 @@
 //! The subject of kernel rules and of reports: a kernel instance under one launch, on one target.
 
-use gpulint_warp::Workload;
 use gpulint_timing::Estimate;
 use gpulint_timing::Execution;
+use gpulint_warp::Workload;
 use std::sync::Arc;
 
 use gpulint_hardware::{self as hardware, Occupancy, Target};
@@ -12,7 +12,8 @@ use gpulint_warp::{Incomplete, KernelFacts, Launch};
 use crate::{Compiled, KernelLanguage, Resources, phrase};
 
 /// Why a template is not analysed.
-pub const NO_INSTANCE: &str = "no instance of the template was found (`// gpulint: instantiate=<...>` gives one)";
+pub const NO_INSTANCE: &str =
+    "no instance of the template was found (`// gpulint: instantiate=<...>` gives one)";
 
 /// The definition of a `__global__` function, which all instances of a template share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +56,8 @@ impl Instance {
 
     /// A gap that names a member of a guessed type is the fault of the guess.
     fn without_guesses(&self, gap: &Incomplete) -> Incomplete {
-        let is_guess = |argument: &Name| self.is_assumed && gap.reason.contains(&format!("`{argument}::"));
+        let is_guess =
+            |argument: &Name| self.is_assumed && gap.reason.contains(&format!("`{argument}::"));
         match self.template_arguments.iter().any(is_guess) {
             true => Incomplete { place: Vec::new(), reason: NO_INSTANCE.into() },
             false => gap.clone(),
@@ -143,7 +145,10 @@ impl Analysis {
         let is_whole = self.compiled.as_ref().is_some_and(|compiled| compiled.is_whole);
         let not_understood = if is_whole { &[] } else { &self.facts.incomplete[..] };
         let of_kernel = |reason: &Name| Incomplete { place: Vec::new(), reason: reason.clone() };
-        let in_code = not_understood.iter().chain(&self.facts.unchecked).map(|gap| self.instance.without_guesses(gap));
+        let in_code = not_understood
+            .iter()
+            .chain(&self.facts.unchecked)
+            .map(|gap| self.instance.without_guesses(gap));
         in_code.chain(self.left_out.iter().map(of_kernel))
     }
 
@@ -168,7 +173,8 @@ impl Analysis {
 
     /// The launch, for the timing model.
     pub fn execution(&self) -> Option<Execution> {
-        let mut execution = Execution::new(self.workload()?.clone(), &self.launch, self.target, self.demand())?;
+        let mut execution =
+            Execution::new(self.workload()?.clone(), &self.launch, self.target, self.demand())?;
         if let Some(counts) = self.compiled.as_ref().and_then(|compiled| compiled.counts) {
             execution.add_spills(counts.spills, self.resources.stack.unwrap_or(0));
         }
@@ -177,7 +183,9 @@ impl Analysis {
 
     /// `None` where too little of the kernel is understood.
     pub fn time(&self) -> Option<Estimate> {
-        self.execution().filter(|execution| !execution.workload.is_partial).map(|execution| execution.estimate())
+        self.execution()
+            .filter(|execution| !execution.workload.is_partial)
+            .map(|execution| execution.estimate())
     }
 
     pub fn occupancy(&self) -> Occupancy {

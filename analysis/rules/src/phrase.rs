@@ -201,8 +201,18 @@ pub fn bound(estimate: &Estimate, target: Target) -> &'static str {
 pub(crate) fn gain(gain: f64, now: &Estimate, target: Target) -> String {
     let (card, bound) = (now.card.title, bound(now, target));
     match (gain < 1.02, now.is_sized) {
-        (true, _) => format!("mending it would gain nothing on the {card}: the kernel is bound by {bound}"),
-        (_, true) => format!("mending it would gain about {} on the {card}: ~{} → ~{}", ratio(gain), duration(now.microseconds), duration(now.microseconds / gain)),
-        (_, false) => format!("mending it would gain about {} on the {card}, for a large problem", ratio(gain)),
+        (true, _) => {
+            format!("mending it would gain nothing on the {card}: the kernel is bound by {bound}")
+        }
+        (_, true) => format!(
+            "mending it would gain about {} on the {card}: ~{} → ~{}",
+            ratio(gain),
+            duration(now.microseconds),
+            duration(now.microseconds / gain)
+        ),
+        (_, false) => format!(
+            "mending it would gain about {} on the {card}, for a large problem",
+            ratio(gain)
+        ),
     }
 }

@@ -124,19 +124,29 @@ const MOST_THREADS: u32 = 1024;
 
 /// One to three positive sizes, and the rest of the text.
 fn parse_shape(text: &str) -> (Option<[u32; 3]>, &str) {
-    let end = text.find(|next: char| !next.is_ascii_digit() && !matches!(next, ',' | ' ' | 'x')).unwrap_or(text.len());
+    let end = text
+        .find(|next: char| !next.is_ascii_digit() && !matches!(next, ',' | ' ' | 'x'))
+        .unwrap_or(text.len());
     let sizes = text[..end].trim_end_matches([',', ' ']).split([',', 'x']);
-    let sizes: Option<Vec<u32>> = sizes.map(|size| size.trim().parse().ok().filter(|&size| size > 0)).collect();
+    let sizes: Option<Vec<u32>> =
+        sizes.map(|size| size.trim().parse().ok().filter(|&size| size > 0)).collect();
     let sizes = sizes.filter(|sizes| sizes.len() <= 3);
-    (sizes.map(|sizes| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))), &text[end..])
+    (
+        sizes.map(|sizes| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))),
+        &text[end..],
+    )
 }
 
 fn parse_block(text: &str) -> (AnnotationKind, &str) {
     let (sizes, rest) = parse_shape(text);
     let kind = match sizes {
-        Some(sizes) if sizes.into_iter().fold(1, u32::saturating_mul) > MOST_THREADS => AnnotationKind::Invalid(format!("a block has 1 to {MOST_THREADS} threads")),
+        Some(sizes) if sizes.into_iter().fold(1, u32::saturating_mul) > MOST_THREADS => {
+            AnnotationKind::Invalid(format!("a block has 1 to {MOST_THREADS} threads"))
+        }
         Some(sizes) => AnnotationKind::Block(sizes),
-        None => AnnotationKind::Invalid("`block=` takes one to three positive sizes, such as `block=32,8`".into()),
+        None => AnnotationKind::Invalid(
+            "`block=` takes one to three positive sizes, such as `block=32,8`".into(),
+        ),
     };
     (kind, rest)
 }
@@ -151,10 +161,15 @@ fn parse_grid(text: &str) -> (AnnotationKind, &str) {
 fn parse_arguments(text: &str) -> (AnnotationKind, &str) {
     let mut spaces = text.match_indices([' ', '\t', ';']).map(|(at, _)| at);
     let end = spaces.find(|&at| !text[..at].trim_end().ends_with(',')).unwrap_or(text.len());
-    let pair = |pair: &str| pair.trim().split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let pair = |pair: &str| {
+        pair.trim().split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()))
+    };
     let pairs: Option<Vec<_>> = text[..end].trim_end_matches(',').split(',').map(pair).collect();
     let message = "`args=` takes parameters with their values, such as `args=n=4096,stride=1`";
-    (pairs.map_or_else(|| AnnotationKind::Invalid(message.into()), AnnotationKind::Arguments), &text[end..])
+    (
+        pairs.map_or_else(|| AnnotationKind::Invalid(message.into()), AnnotationKind::Arguments),
+        &text[end..],
+    )
 }
 
 fn parse_instantiate(text: &str) -> (AnnotationKind, &str) {

@@ -44,22 +44,41 @@ impl Execution {
             Change::KeepData,
             Change::ReuseInRegisters,
         ];
-        let gains = changes.into_iter().filter(|&change| self.allows(change, now)).map(|change| (change, self.gain(now.microseconds, |mended| mended.apply(change))));
+        let gains = changes
+            .into_iter()
+            .filter(|&change| self.allows(change, now))
+            .map(|change| (change, self.gain(now.microseconds, |mended| mended.apply(change))));
         // The earlier changes are the more definite, and win a near tie.
-        gains.filter(|&(_, gain)| gain >= LEAST_GAIN).reduce(|best, next| if next.1 > best.1 * LEAST_GAIN { next } else { best })
+        gains
+            .filter(|&(_, gain)| gain >= LEAST_GAIN)
+            .reduce(|best, next| if next.1 > best.1 * LEAST_GAIN { next } else { best })
     }
 
     fn allows(&self, change: Change, now: &Estimate) -> bool {
-        let (mut accesses, mut operations) = (self.workload.accesses.iter(), self.workload.operations.iter());
+        let (mut accesses, mut operations) =
+            (self.workload.accesses.iter(), self.workload.operations.iter());
         match change {
-            Change::Coalesce => accesses.any(|it| it.space == Space::Global && it.actual.sectors >= 2.0 * it.ideal.sectors) && self.workload.patterns.iter().all(|it| it.table_bytes.is_none()),
-            Change::RemoveBankConflicts => accesses.any(|it| it.space == Space::Shared && it.actual.passes > it.ideal.passes),
-            Change::KeepInRegisters => accesses.any(|it| it.space == Space::Local && it.requests > 0.0),
+            Change::Coalesce => {
+                accesses.any(|it| {
+                    it.space == Space::Global && it.actual.sectors >= 2.0 * it.ideal.sectors
+                }) && self.workload.patterns.iter().all(|it| it.table_bytes.is_none())
+            }
+            Change::RemoveBankConflicts => {
+                accesses.any(|it| it.space == Space::Shared && it.actual.passes > it.ideal.passes)
+            }
+            Change::KeepInRegisters => {
+                accesses.any(|it| it.space == Space::Local && it.requests > 0.0)
+            }
             Change::CombineAtomics => now.bound == Bound::Atomics,
-            Change::Reconverge => operations.any(|it| it.activity.split_by.is_some() && it.activity.lanes < 1.0),
+            Change::Reconverge => {
+                operations.any(|it| it.activity.split_by.is_some() && it.activity.lanes < 1.0)
+            }
             Change::CompleteWarps => !self.demand.threads.is_multiple_of(self.target.lanes()),
             Change::SinglePrecision => operations.any(|it| it.single.is_some()),
-            Change::FillCard => self.blocks * 2.0 <= self.resident * self.multiprocessors() && self.parallel_trips() >= 2.0,
+            Change::FillCard => {
+                self.blocks * 2.0 <= self.resident * self.multiprocessors()
+                    && self.parallel_trips() >= 2.0
+            }
             Change::RaiseOccupancy | Change::MoreInFlight => now.bound == Bound::Latency,
             Change::KeepData => now.l2_bytes > 1.5 * now.needed_bytes,
             Change::ReuseInRegisters => now.bound == Bound::Unit(HardwareUnit::L1),
@@ -83,7 +102,8 @@ impl Execution {
             Change::MoreInFlight => self.widen(TILE, &|_| false),
             Change::KeepData => self.keeps_all = true,
             Change::ReuseInRegisters => {
-                let loads = self.workload.accesses.iter_mut().filter(|it| it.operation == Operation::Load);
+                let loads =
+                    self.workload.accesses.iter_mut().filter(|it| it.operation == Operation::Load);
                 loads.for_each(|access| access.actual.passes /= TILE);
             }
         }

@@ -33,7 +33,8 @@ pub enum HardwareUnit {
 }
 
 impl HardwareUnit {
-    pub const ALL: [Self; 7] = [Self::Dram, Self::L2, Self::L1, Self::Issue, Self::Sfu, Self::Fp64, Self::Tensor];
+    pub const ALL: [Self; 7] =
+        [Self::Dram, Self::L2, Self::L1, Self::Issue, Self::Sfu, Self::Fp64, Self::Tensor];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,7 +123,8 @@ impl Execution {
         let on_all = |cycles: f64| cycles * self.blocks / self.megahertz();
         let bandwidth = f64::from(self.card.gigabytes_per_second) * 1000.0;
         let dram_bytes = (traffic.dram_read + traffic.dram_written) * self.blocks;
-        let dram = traffic.dram_read / rates::DRAM_READ_EFFICIENCY + traffic.dram_written / rates::DRAM_WRITE_EFFICIENCY;
+        let dram = traffic.dram_read / rates::DRAM_READ_EFFICIENCY
+            + traffic.dram_written / rates::DRAM_WRITE_EFFICIENCY;
         let times = [
             dram * self.blocks / bandwidth,
             on_all(caches.l2).max(on_busiest(caches.port)),
@@ -132,14 +134,17 @@ impl Execution {
             on_busiest(pipe(mix[Pipe::Fp64], throughput.fp64.into())),
             on_busiest(products / rates::MMA_PRODUCTS.min(throughput.tensor.into())),
         ];
-        let (waiting, queued) = (self.latency_cycles(&traffic, &caches) / self.megahertz(), on_all(caches.queued));
+        let (waiting, queued) =
+            (self.latency_cycles(&traffic, &caches) / self.megahertz(), on_all(caches.queued));
         let powers = times.iter().chain([&waiting, &queued]).map(|time| time.powi(OVERLAP_NORM));
         let overlapped = powers.sum::<f64>().powf(f64::from(OVERLAP_NORM).recip());
-        let microseconds = rates::LAUNCH_MICROSECONDS + overlapped.max(on_busiest(rates::BLOCK_CYCLES * self.spread));
+        let microseconds = rates::LAUNCH_MICROSECONDS
+            + overlapped.max(on_busiest(rates::BLOCK_CYCLES * self.spread));
 
         let busy_share = self.blocks / (self.blocks_per_multiprocessor() * self.multiprocessors());
         let mut loads = times.map(|time| time * busy_share / microseconds);
-        (loads[0], loads[1]) = (dram_bytes / bandwidth / microseconds, on_all(caches.l2) / microseconds);
+        (loads[0], loads[1]) =
+            (dram_bytes / bandwidth / microseconds, on_all(caches.l2) / microseconds);
         let busiest = (0..loads.len()).max_by(|&a, &b| loads[a].total_cmp(&loads[b])).unwrap_or(0);
         let bound = match () {
             () if loads[busiest] >= BUSY => Bound::Unit(HardwareUnit::ALL[busiest]),
@@ -174,19 +179,26 @@ impl Execution {
             cycles.l1 += access.actual.passes;
             cycles.shared += if access.space == Space::Shared { access.actual.passes } else { 0.0 };
             cycles.replays += (access.actual.passes - access.requests).max(0.0);
-            let (sectors, lines) = (access.actual.sectors * misses.sectors, access.actual.lines * misses.sectors);
+            let (sectors, lines) =
+                (access.actual.sectors * misses.sectors, access.actual.lines * misses.sectors);
             cycles.l2_sectors += sectors;
             if access.operation == Operation::Load {
-                cycles.l2 += (sectors / rates::L2_READ_SECTORS).max(lines / rates::L2_READ_REQUESTS) / size;
-                port_in += (sectors / rates::PORT_READ_SECTORS).max(lines / rates::PORT_READ_REQUESTS);
+                cycles.l2 +=
+                    (sectors / rates::L2_READ_SECTORS).max(lines / rates::L2_READ_REQUESTS) / size;
+                port_in +=
+                    (sectors / rates::PORT_READ_SECTORS).max(lines / rates::PORT_READ_REQUESTS);
                 continue;
             }
-            port_out += (sectors / rates::PORT_WRITE_SECTORS).max(lines / rates::PORT_WRITE_REQUESTS);
+            port_out +=
+                (sectors / rates::PORT_WRITE_SECTORS).max(lines / rates::PORT_WRITE_REQUESTS);
             if access.operation == Operation::Store {
-                let partial = if access.actual.sectors > 1.5 * access.ideal.sectors { lines } else { 0.0 };
-                cycles.l2 += (sectors / rates::L2_WRITE_SECTORS + partial / rates::L2_PARTIAL_WRITES) / size;
+                let partial =
+                    if access.actual.sectors > 1.5 * access.ideal.sectors { lines } else { 0.0 };
+                cycles.l2 +=
+                    (sectors / rates::L2_WRITE_SECTORS + partial / rates::L2_PARTIAL_WRITES) / size;
             } else if access.space == Space::Global {
-                let in_turn = (access.serial_updates * rates::ATOMIC_ADDRESS_CYCLES).max(sectors * rates::ATOMIC_SECTOR_CYCLES);
+                let in_turn = (access.serial_updates * rates::ATOMIC_ADDRESS_CYCLES)
+                    .max(sectors * rates::ATOMIC_SECTOR_CYCLES);
                 let slices = rates::L2_ATOMIC_SECTORS * rates::ATOMIC_SECTOR_CYCLES * size;
                 let used = (misses.span / rates::SLICE_BYTES).max(1.0);
                 cycles.l2 += sectors / rates::L2_ATOMIC_SECTORS / size;
@@ -202,17 +214,28 @@ impl Execution {
     /// The slowest warp's chain, once for each wave of blocks.
     fn latency_cycles(&self, traffic: &Traffic, caches: &CacheCycles) -> f64 {
         let workload = &self.workload;
-        let computing: f64 = workload.operations.iter().map(|operation| operation.effort.cycles).sum();
+        let computing: f64 =
+            workload.operations.iter().map(|operation| operation.effort.cycles).sum();
         let waits = workload.waits.iter().map(|wait| {
             let (mut loads, mut to_l2, mut to_dram) = (0.0, 0.0, 0.0);
-            for &(access, count) in wait.loads.iter().filter(|load| workload.accesses[load.0].requests > 0.0) {
+            for &(access, count) in
+                wait.loads.iter().filter(|load| workload.accesses[load.0].requests > 0.0)
+            {
                 let (count, misses) = (f64::from(count), traffic.misses[access]);
-                (loads, to_l2, to_dram) = (loads + count, to_l2 + count * misses.l2_chance, to_dram + count * misses.dram_chance);
+                (loads, to_l2, to_dram) = (
+                    loads + count,
+                    to_l2 + count * misses.l2_chance,
+                    to_dram + count * misses.dram_chance,
+                );
             }
             let rounds = (loads / MOST_IN_FLIGHT).max(1.0);
             let (to_l2, to_dram) = (to_l2 / rounds, to_dram / rounds);
-            let slowest = latency::DRAM * (1.0 + rates::DRAM_LATENCY_SPREAD * to_dram.max(1.0).log2());
-            wait.times * rounds * (to_l2.min(1.0) * (latency::L2 - latency::L1) + to_dram.min(1.0) * (slowest - latency::L2))
+            let slowest =
+                latency::DRAM * (1.0 + rates::DRAM_LATENCY_SPREAD * to_dram.max(1.0).log2());
+            wait.times
+                * rounds
+                * (to_l2.min(1.0) * (latency::L2 - latency::L1)
+                    + to_dram.min(1.0) * (slowest - latency::L2))
         });
         let chain = computing + waits.sum::<f64>() / self.overlap + caches.replays / self.warps();
         // Blocks drift apart over many waves, so only a few are whole ones.

@@ -20,7 +20,10 @@ impl Footprint {
         if new.stride == 0 || new.count <= 1.0 {
             return;
         }
-        let continued = self.progressions.iter_mut().find(|old| old.stride as f64 * old.count == new.stride as f64);
+        let continued = self
+            .progressions
+            .iter_mut()
+            .find(|old| old.stride as f64 * old.count == new.stride as f64);
         match continued {
             Some(old) => old.count *= new.count,
             None => {
@@ -51,7 +54,11 @@ impl Footprint {
                 // Copies that overlap either fall on the pieces that are there, or into the gaps.
                 let piece = run.max(granule);
                 let apart = (stride + pitch / 2.0) % pitch - pitch / 2.0;
-                let most = if apart.abs() < piece { runs * (1.0 + reach / extent) } else { (extent + reach) / piece };
+                let most = if apart.abs() < piece {
+                    runs * (1.0 + reach / extent)
+                } else {
+                    (extent + reach) / piece
+                };
                 (runs, extent) = ((runs * count).min(most.max(runs)), extent + reach);
             }
         }
@@ -69,10 +76,14 @@ mod tests {
         let mut points = vec![0];
         let mut footprint = Footprint::new(4, None);
         for &(stride, count) in progressions {
-            points = points.iter().flat_map(|point| (0..count.into()).map(move |k: u64| point + k * stride)).collect();
+            points = points
+                .iter()
+                .flat_map(|point| (0..count.into()).map(move |k: u64| point + k * stride))
+                .collect();
             footprint.add(Progression { stride, count: count.into() });
         }
-        let units: std::collections::BTreeSet<u64> = points.iter().map(|point| point / granule).collect();
+        let units: std::collections::BTreeSet<u64> =
+            points.iter().map(|point| point / granule).collect();
         footprint.bytes(granule as f64) / (units.len() as u64 * granule) as f64
     }
 

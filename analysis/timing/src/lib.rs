@@ -52,11 +52,17 @@ pub struct Execution {
 
 impl Execution {
     /// `None` if the launch cannot run, or the target has no card.
-    pub fn new(workload: Workload, launch: &Launch, target: Target, demand: Demand) -> Option<Self> {
+    pub fn new(
+        workload: Workload,
+        launch: &Launch,
+        target: Target,
+        demand: Demand,
+    ) -> Option<Self> {
         let card = target.card()?;
         let resident = f64::from(target.occupancy(&demand).blocks_per_sm);
         let grid = launch.blocks();
-        let filling = FILLING_WAVES * f64::from(card.multiprocessors * target.limits().blocks_per_sm);
+        let filling =
+            FILLING_WAVES * f64::from(card.multiprocessors * target.limits().blocks_per_sm);
         (resident > 0.0 && grid != Some(0)).then(|| Self {
             target,
             card,
@@ -80,7 +86,10 @@ impl Execution {
         let mut per_instruction = machine * source.total().recip();
         per_instruction[Pipe::Tensor] = 0.0;
         let kept = [Pipe::Sfu, Pipe::Fp64].into_iter().filter(|&pipe| source[pipe] > 0.0);
-        let scales: Vec<_> = kept.map(|pipe| (pipe, machine[pipe] / source[pipe])).chain([(Pipe::Tensor, 1.0)]).collect();
+        let scales: Vec<_> = kept
+            .map(|pipe| (pipe, machine[pipe] / source[pipe]))
+            .chain([(Pipe::Tensor, 1.0)])
+            .collect();
         for operation in &mut self.workload.operations {
             let mut mix = per_instruction * operation.effort.mix.total();
             scales.iter().for_each(|&(pipe, scale)| mix[pipe] = operation.effort.mix[pipe] * scale);
@@ -90,7 +99,9 @@ impl Execution {
 
     /// Adds one block's spill loads and stores: the requests of each, and the bytes that a lane moves in them.
     pub fn add_spills(&mut self, spills: [(f64, f64); 2], stack_bytes: u64) {
-        for ((requests, bytes), operation) in spills.into_iter().zip([Operation::Load, Operation::Store]) {
+        for ((requests, bytes), operation) in
+            spills.into_iter().zip([Operation::Load, Operation::Store])
+        {
             let bytes = bytes * f64::from(self.target.lanes());
             let lines = bytes / f64::from(LINE_BYTES);
             let service = Service { passes: lines, sectors: bytes / SECTOR_BYTES, lines };

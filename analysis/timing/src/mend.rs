@@ -31,7 +31,8 @@ impl Execution {
     pub fn widen(&mut self, elements: f64, places: Places<'_>) {
         for access in self.workload.accesses.iter_mut().filter(|access| places(&access.place)) {
             access.requests /= elements;
-            (access.actual.passes, access.actual.lines) = (access.actual.passes / elements, access.actual.lines / elements);
+            (access.actual.passes, access.actual.lines) =
+                (access.actual.passes / elements, access.actual.lines / elements);
         }
         if self.blocks / elements >= self.resident * self.multiprocessors() {
             self.spread /= elements;
@@ -42,7 +43,12 @@ impl Execution {
 
     /// One lane of each warp makes the update.
     pub fn combine_atomics(&mut self, places: Places<'_>) {
-        for access in self.workload.accesses.iter_mut().filter(|access| access.operation == Operation::Atomic && places(&access.place)) {
+        for access in self
+            .workload
+            .accesses
+            .iter_mut()
+            .filter(|access| access.operation == Operation::Atomic && places(&access.place))
+        {
             access.serial_updates = access.serial_updates.min(access.requests);
         }
     }
@@ -50,14 +56,21 @@ impl Execution {
     pub fn remove_accesses(&mut self, is_removed: impl Fn(&AccessWork) -> bool) {
         for access in self.workload.accesses.iter_mut().filter(|access| is_removed(access)) {
             (access.requests, access.actual, access.local_bytes) = (0.0, Service::default(), 0.0);
-            for operation in self.workload.operations.iter_mut().filter(|operation| operation.place == access.place) {
+            for operation in self
+                .workload
+                .operations
+                .iter_mut()
+                .filter(|operation| operation.place == access.place)
+            {
                 operation.effort = Effort::default();
             }
         }
     }
 
     pub fn keep_in_registers(&mut self, array: Option<ObjectId>) {
-        self.remove_accesses(|access| access.space == Space::Local && (array.is_none() || access.object == array));
+        self.remove_accesses(|access| {
+            access.space == Space::Local && (array.is_none() || access.object == array)
+        });
     }
 
     pub fn use_single_precision(&mut self, places: Places<'_>) {
@@ -78,12 +91,15 @@ impl Execution {
 
     /// The threads that go one way at these branches share their warps.
     pub fn reconverge(&mut self, branches: Places<'_>) {
-        self.fill_warps(|activity| activity.split_by.as_ref().filter(|branch| branches(branch)).map(|_| activity.lanes));
+        self.fill_warps(|activity| {
+            activity.split_by.as_ref().filter(|branch| branches(branch)).map(|_| activity.lanes)
+        });
     }
 
     /// The block is a whole number of warps.
     pub fn complete_warps(&mut self) {
-        let lanes = f64::from(self.demand.threads) / (self.warps() * f64::from(self.target.lanes()));
+        let lanes =
+            f64::from(self.demand.threads) / (self.warps() * f64::from(self.target.lanes()));
         self.fill_warps(|_| Some(lanes));
         self.overlap /= lanes;
     }
@@ -92,7 +108,10 @@ impl Execution {
     fn fill_warps(&mut self, share: impl Fn(&Activity) -> Option<f64>) {
         for operation in &mut self.workload.operations {
             let Some(share) = share(&operation.activity) else { continue };
-            operation.effort = Effort { mix: operation.effort.mix * share, cycles: operation.effort.cycles * share };
+            operation.effort = Effort {
+                mix: operation.effort.mix * share,
+                cycles: operation.effort.cycles * share,
+            };
             operation.shuffles *= share;
         }
         for access in &mut self.workload.accesses {
@@ -105,13 +124,17 @@ impl Execution {
     /// At least this share of the warp slots is used, as far as the block's size allows.
     pub fn raise_occupancy(&mut self, fraction: f64) {
         let slots = f64::from(self.target.limits().warps_per_sm);
-        self.resident = self.resident.max((fraction * slots / self.warps()).ceil().min((slots / self.warps()).floor()));
+        self.resident = self
+            .resident
+            .max((fraction * slots / self.warps()).ceil().min((slots / self.warps()).floor()));
         let most = self.target.limits().shared_per_sm / self.resident as u64;
         self.demand = Demand { shared_bytes: self.demand.shared_bytes.min(most), ..self.demand };
     }
 
     /// The work of each block is shared among enough to fill the card, but at most `most`.
     pub fn fill_card(&mut self, most: f64) {
-        self.spread = (self.resident * self.multiprocessors() / self.blocks).floor().clamp(1.0, most.max(1.0));
+        self.spread = (self.resident * self.multiprocessors() / self.blocks)
+            .floor()
+            .clamp(1.0, most.max(1.0));
     }
 }

@@ -1,19 +1,19 @@
 //! Rates that `corpus/timing/rates` measured on a Hopper GPU with 132 multiprocessors. A test derives
-//! each from the counters there. Other cards are taken to do as much for each multiprocessor and cycle.
+//! them from the counters there. Other cards are taken to do as much for each multiprocessor and cycle.
 
 pub const MEASURED_MULTIPROCESSORS: f64 = 132.0;
 
 /// An empty kernel.
 pub const LAUNCH_MICROSECONDS: f64 = 1.6;
 /// What the host's wait after a launch adds, and an allocation of 4 MB with its release.
-pub const WAIT_MICROSECONDS: f64 = 4.0;
-pub const ALLOCATION_MICROSECONDS: f64 = 200.0;
+pub const WAIT_MICROSECONDS: f64 = 7.8;
+pub const ALLOCATION_MICROSECONDS: f64 = 83.0;
 /// From one block's start on a multiprocessor to the next's.
 pub const BLOCK_CYCLES: f64 = 157.0;
 /// The share of issue slots that independent instructions fill.
 pub const ISSUE_EFFICIENCY: f64 = 0.95;
 /// Multiply-adds in a cycle on one multiprocessor, with `mma`. Only `wgmma` and later forms do more.
-pub const MMA_PRODUCTS: f64 = 1250.0;
+pub const MMA_PRODUCTS: f64 = 1210.0;
 
 /// The shares of the maker's bandwidth at which memory is read and written.
 pub const DRAM_READ_EFFICIENCY: f64 = 0.95;

@@ -29,7 +29,8 @@ impl Roofline {
             return Err("no floating-point work");
         }
         let throughput = target.throughput();
-        let over_fp32 = if is_tensor { f64::from(throughput.tensor) / f64::from(throughput.fp32) } else { 1.0 };
+        let over_fp32 =
+            if is_tensor { f64::from(throughput.tensor) / f64::from(throughput.fp32) } else { 1.0 };
         Ok(Self {
             intensity: flops / bytes,
             card: estimate.card,

@@ -144,6 +144,8 @@ pub(crate) struct Executed {
     pub bases: [Base; 2],
     /// Whether a result rests on data.
     pub is_data: bool,
+    /// Whether its last input changes in a loop that is not unrolled, and so is no constant to the compiler.
+    pub is_rolled: bool,
 }
 
 /// An access by all threads of the mask. Local variables have one only where an array is indexed.
@@ -182,7 +184,10 @@ pub(crate) enum LoopEvent {
     Skip,
     /// In a run that counts instructions: threads make different numbers of trips, and the skip was of
     /// the mean over the warps. These are the longest warp's trips and the mean thread's, over that.
-    Uneven { longest: f64, lanes: f64 },
+    Uneven {
+        longest: f64,
+        lanes: f64,
+    },
     /// In a run that counts instructions: an unknown number of trips is left out.
     Cut,
     Leave {

@@ -34,7 +34,9 @@ impl Summary<'_> {
         if self.outcome.findings.len() >= FEWEST_FOR_A_TABLE {
             text += &self.by_rule();
         }
-        if !self.options.shows_hints() && self.outcome.findings.iter().any(|it| it.severity == Severity::Hint) {
+        if !self.options.shows_hints()
+            && self.outcome.findings.iter().any(|it| it.severity == Severity::Hint)
+        {
             text += "Hints are not shown: --hints shows them.\n";
         }
         if self.options.fix {

@@ -17,11 +17,17 @@ pub fn merge(findings: Vec<Finding>) -> Vec<Finding> {
             *known = index;
         }
     }
-    let leaders: Vec<usize> = findings.iter().enumerate().map(|(index, it)| key(it).map_or(index, |key| worst[&key])).collect();
+    let leaders: Vec<usize> = findings
+        .iter()
+        .enumerate()
+        .map(|(index, it)| key(it).map_or(index, |key| worst[&key]))
+        .collect();
     let mut slots: Vec<Option<Finding>> = findings.into_iter().map(Some).collect();
     for (index, &leader) in leaders.iter().enumerate().filter(|&(index, &leader)| leader != index) {
         if let (Some(other), Some(leader)) = (slots[index].take(), &mut slots[leader]) {
-            leader.related.push(Label { span: other.span, message: format!("also here: {}", other.message) });
+            leader
+                .related
+                .push(Label { span: other.span, message: format!("also here: {}", other.message) });
             leader.fixes.extend(other.fixes);
         }
     }

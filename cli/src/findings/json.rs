@@ -99,7 +99,7 @@ fn diagnostic<'a>(finding: &'a Finding, sources: &SourceFiles) -> Diagnostic<'a>
             .map(|it| Related { message: &it.message, place: place(&it.span) })
             .collect(),
         cost: finding.cost,
- gain: finding.gain.estimate(),
+        gain: finding.gain.estimate(),
     }
 }
 

@@ -9,8 +9,8 @@ mod line_hash;
 mod sarif;
 mod text;
 
-use gpulint_engine::Severity;
 use anyhow::Result;
+use gpulint_engine::Severity;
 use gpulint_engine::{Finding, Outcome};
 
 pub use self::identity::FindingKey;
@@ -19,12 +19,18 @@ use crate::arguments::{Check, FindingsFormat};
 use crate::output::Document;
 use crate::sources::SourceFiles;
 
-pub fn render(options: &Check, outcome: &Outcome, shows_hints: bool, sources: &SourceFiles) -> Result<Document> {
+pub fn render(
+    options: &Check,
+    outcome: &Outcome,
+    shows_hints: bool,
+    sources: &SourceFiles,
+) -> Result<Document> {
     let findings = &outcome.findings;
     let is_profiled = options.analysis.profile.is_some();
     match options.format {
         FindingsFormat::Text => {
-            let shown = findings.iter().filter(|finding| shows_hints || finding.severity > Severity::Hint);
+            let shown =
+                findings.iter().filter(|finding| shows_hints || finding.severity > Severity::Hint);
             text::full(shown.collect(), is_profiled, sources).map(Document::Styled)
         }
         FindingsFormat::Concise => Ok(Document::Styled(text::concise(findings, sources))),

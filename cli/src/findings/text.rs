@@ -15,8 +15,14 @@ use crate::output::{BLUE, BOLD, paint, printable, severity_style};
 use crate::sources::SourceFiles;
 
 /// The most severe first, and then by gain. With a profile, what it measured decides instead.
-pub fn full(mut ordered: Vec<&Finding>, is_profiled: bool, sources: &SourceFiles) -> Result<String> {
-    let rank = |finding: &Finding| if is_profiled { (finding.severity, 1.0, finding.cost) } else { finding.rank() };
+pub fn full(
+    mut ordered: Vec<&Finding>,
+    is_profiled: bool,
+    sources: &SourceFiles,
+) -> Result<String> {
+    let rank = |finding: &Finding| {
+        if is_profiled { (finding.severity, 1.0, finding.cost) } else { finding.rank() }
+    };
     ordered.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
     let mut text = String::new();
     let mut explained = Vec::new();

@@ -1,17 +1,16 @@
 //! `report --format json`. Fields may be added, but never removed or changed within a version.
 
-use std::collections::BTreeMap;
+use anyhow::Result;
 use gpulint_engine::Bound;
 use gpulint_engine::HardwareUnit;
 use gpulint_engine::TimeReport;
-use anyhow::Result;
 use gpulint_engine::hardware::Limiter;
 use gpulint_engine::{
-    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Span, Target,
-    Undecided,
+    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Span, Target, Undecided,
 };
 use gpulint_present as present;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 use crate::findings::Run;
 use crate::output::Document;

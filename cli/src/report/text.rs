@@ -155,7 +155,7 @@ fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
         "at",
         "target",
         "time",
- "bound",
+        "bound",
         "block",
         "registers",
         "shared",
@@ -176,7 +176,10 @@ fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
             printable(&sources.place(&kernel.span)).into_owned(),
             kernel.target.to_string(),
             present::time::microseconds(kernel).unwrap_or_else(|| paint(DIM, "-")),
- kernel.time.as_ref().map_or_else(|| paint(DIM, "-"), |time| time.estimate.bound.as_str().to_owned()),
+            kernel
+                .time
+                .as_ref()
+                .map_or_else(|| paint(DIM, "-"), |time| time.estimate.bound.as_str().to_owned()),
             present::kernel::block_shape(kernel),
             present::kernel::register_count(kernel),
             present::kernel::shared_total(kernel),

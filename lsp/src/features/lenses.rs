@@ -58,7 +58,10 @@ fn figures(instances: &[&KernelReport]) -> String {
         instances.iter().copied().max_by_key(|it| amount(it)).filter(|it| amount(it) > 0)
     };
     let names = distinct(instances.iter().map(|kernel| &kernel.template_arguments)).len();
-    let alike = |part: fn(&KernelReport) -> Option<String>| match &distinct(instances.iter().map(|it| part(it)))[..] {
+    let alike = |part: fn(&KernelReport) -> Option<String>| match &distinct(
+        instances.iter().map(|it| part(it)),
+    )[..]
+    {
         [only] => only.clone(),
         _ => None,
     };

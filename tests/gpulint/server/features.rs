@@ -49,7 +49,11 @@ fn a_kernels_hover_has_every_instance_and_a_launchs_has_its_own() {
     );
     assert_contains(
         &hover,
-        &["Block size", "saving 2 KB of shared memory gives 50% (at most 40 KB of shared memory)", "estimated"],
+        &[
+            "Block size",
+            "saving 2 KB of shared memory gives 50% (at most 40 KB of shared memory)",
+            "estimated",
+        ],
     );
 
     let hover = client.hover("a.cu", TILES, "stage<42>");

@@ -67,6 +67,8 @@ impl<'a> Context<'a> {
                     self.functions[special].arguments = self.functions[function].arguments.clone();
                     return Some(special);
                 }
+            } else if other.is_specialization() && matches!(overload.owner, Owner::Namespace(_)) {
+                // It belongs to a template of the same name.
             } else if has_body && (overload.body.is_none() || !is_template) && definition.is_none()
             {
                 definition = self.redeclaration(&other, syntax, function);

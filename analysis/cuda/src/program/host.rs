@@ -208,18 +208,33 @@ impl<'a> Context<'a> {
         }
         let mut methods = Vec::new();
         for overload in overloads {
-            let method = self.instance_with(overload, &[]).map(|declared| self.definition(declared));
-            methods.extend(method.filter(|&method| self.functions.declaration(method).body.is_some()));
+            let method =
+                self.instance_with(overload, &[]).map(|declared| self.definition(declared));
+            methods
+                .extend(method.filter(|&method| self.functions.declaration(method).body.is_some()));
         }
         methods
     }
 
     fn virtual_names(&mut self, class: ClassId, depth: u32) -> Vec<Symbol> {
         const MOST_DEPTH: u32 = 8;
-        let is_virtual = |member: &Found<'a>| member.function().is_some_and(|it| it.specifiers.has(Specifiers::VIRTUAL) && it.kind != FunctionKind::Destructor);
-        let mut names: Vec<Symbol> = self.member_declarations(class).filter(is_virtual).filter_map(|member| member.name()).collect();
+        let is_virtual = |member: &Found<'a>| {
+            member.function().is_some_and(|it| {
+                it.specifiers.has(Specifiers::VIRTUAL) && it.kind != FunctionKind::Destructor
+            })
+        };
+        let mut names: Vec<Symbol> = self
+            .member_declarations(class)
+            .filter(is_virtual)
+            .filter_map(|member| member.name())
+            .collect();
         for &base in self.bases(class).iter().filter(|_| depth < MOST_DEPTH) {
-            names.extend(self.types.class(base).map(|base| self.virtual_names(base, depth + 1)).unwrap_or_default());
+            names.extend(
+                self.types
+                    .class(base)
+                    .map(|base| self.virtual_names(base, depth + 1))
+                    .unwrap_or_default(),
+            );
         }
         names
     }

@@ -58,7 +58,9 @@ impl Classes<'_> {
     /// The instances of templates of which an object may have been made.
     pub fn laid_out_instances(&self) -> Vec<ClassId> {
         let all = self.all.iter().enumerate();
-        all.filter(|(_, class)| class.template.is_some() && class.layout.is_some()).map(|(index, _)| ClassId::new(index)).collect()
+        all.filter(|(_, class)| class.template.is_some() && class.layout.is_some())
+            .map(|(index, _)| ClassId::new(index))
+            .collect()
     }
 }
 

@@ -176,7 +176,14 @@ pub(crate) fn conclude(
         notes: all.problems.notes,
         coverage: coverage::coverage(&all.statuses, overview),
         inputs: overview.inputs.clone(),
-        unused_arguments: session.overrides().launch.arguments.keys().filter(|name| !all.used_arguments.contains(name)).cloned().collect(),
+        unused_arguments: session
+            .overrides()
+            .launch
+            .arguments
+            .keys()
+            .filter(|name| !all.used_arguments.contains(name))
+            .cloned()
+            .collect(),
         binaries: all.binaries,
         targets: targets.into_iter().collect(),
     };

@@ -81,8 +81,12 @@ impl UnitResult {
             unit_result.add_kernels(&runner, &analyses, &spec.main, detail);
             all.append(&mut analyses);
         }
-        let is_used = |name: &&String| all.iter().any(|analysis: &Analysis| has_parameter(&analysis.instance.program, name));
-        unit_result.used_arguments.extend(session.overrides().launch.arguments.keys().filter(is_used).cloned());
+        let is_used = |name: &&String| {
+            all.iter().any(|analysis: &Analysis| has_parameter(&analysis.instance.program, name))
+        };
+        unit_result
+            .used_arguments
+            .extend(session.overrides().launch.arguments.keys().filter(is_used).cloned());
         unit_result.add_host(&runner, prepared, &all);
         if let Some(focus) = &prepared.plan.focus {
             let is_wanted = |span: &Span| focus.contains(&span.file);

@@ -1,8 +1,8 @@
 //! The figures before and after a fix, for its title.
 
-use gpulint_timing::Estimate;
 use gpulint_ir::{Space, Span};
 use gpulint_rules::{Analysis, Evidence, phrase};
+use gpulint_timing::Estimate;
 
 use super::edits::{Shifts, line_of};
 
@@ -10,8 +10,14 @@ use super::edits::{Shifts, line_of};
 const NOTICEABLE: f64 = 1.05;
 
 /// `pairs` are the analyses of the kernel that has a finding at `span`, before and after.
-pub(super) fn gain(pairs: &[(&Analysis, &Analysis)], span: &Span, shifts: &Shifts, is_about_time: bool) -> Option<String> {
-    let figures = [cost_gain(pairs, span, shifts), is_about_time.then(|| time_gain(pairs)).flatten()];
+pub(super) fn gain(
+    pairs: &[(&Analysis, &Analysis)],
+    span: &Span,
+    shifts: &Shifts,
+    is_about_time: bool,
+) -> Option<String> {
+    let figures =
+        [cost_gain(pairs, span, shifts), is_about_time.then(|| time_gain(pairs)).flatten()];
     let figures: Vec<String> = figures.into_iter().flatten().collect();
     (!figures.is_empty()).then(|| figures.join(", "))
 }
@@ -24,13 +30,16 @@ fn time_gain(pairs: &[(&Analysis, &Analysis)]) -> Option<String> {
     let [before, after] = [&best.0, &best.1].map(|time| phrase::duration(time.microseconds));
     match best.0.is_sized {
         true => (before != after).then(|| format!("~{before} → ~{after}")),
-        false => (ratio(&best) >= NOTICEABLE).then(|| format!("~{} as fast", phrase::ratio(ratio(&best)))),
+        false => (ratio(&best) >= NOTICEABLE)
+            .then(|| format!("~{} as fast", phrase::ratio(ratio(&best)))),
     }
 }
 
 /// Whether an edit is predicted to make a launch slower.
 pub(super) fn is_slower(old: &Analysis, new: &Analysis) -> bool {
-    old.time().zip(new.time()).is_some_and(|(old, new)| new.microseconds > NOTICEABLE * old.microseconds)
+    old.time()
+        .zip(new.time())
+        .is_some_and(|(old, new)| new.microseconds > NOTICEABLE * old.microseconds)
 }
 
 fn cost_gain(pairs: &[(&Analysis, &Analysis)], span: &Span, shifts: &Shifts) -> Option<String> {

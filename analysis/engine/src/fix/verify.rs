@@ -176,18 +176,39 @@ impl<'a> Trial<'a> {
 
     fn failures(&self, session: Session<'_>) -> BTreeSet<Suspects> {
         let mut failures = self.misplaced_elements(session);
-        let timed = self.batch.iter().map(|each| each.findings[0]).filter(|finding| finding.gain != Gain::None);
-        let mut slowed: BTreeSet<Option<&Name>> = timed.map(|finding| finding.kernel.as_ref()).collect();
-        slowed.retain(|name| name.and_then(|name| self.pairs.get(name)).into_iter().flatten().any(|(old, new)| is_slower(old, new)));
+        let timed = self
+            .batch
+            .iter()
+            .map(|each| each.findings[0])
+            .filter(|finding| finding.gain != Gain::None);
+        let mut slowed: BTreeSet<Option<&Name>> =
+            timed.map(|finding| finding.kernel.as_ref()).collect();
+        slowed.retain(|name| {
+            name.and_then(|name| self.pairs.get(name))
+                .into_iter()
+                .flatten()
+                .any(|(old, new)| is_slower(old, new))
+        });
         for (index, Candidate { fix, findings }) in self.batch.iter().enumerate() {
             let mut sides = self.pairs_of(findings[0]).iter().flat_map(|(old, new)| [old, new]);
             if fix.needs(&Condition::Compiled)
                 && sides.any(|each| each.resources.evidence != Evidence::Compiled)
             {
                 failures.insert([index].into());
-            } else if findings[0].gain != Gain::None && slowed.contains(&findings[0].kernel.as_ref()) {
-failures.insert(findings[0].kernel.iter().filter_map(|name| self.by_kernel.get(name)).flatten().copied().chain([index]).collect());
-} else if !findings.iter().any(|finding| self.mends(finding)) {
+            } else if findings[0].gain != Gain::None
+                && slowed.contains(&findings[0].kernel.as_ref())
+            {
+                failures.insert(
+                    findings[0]
+                        .kernel
+                        .iter()
+                        .filter_map(|name| self.by_kernel.get(name))
+                        .flatten()
+                        .copied()
+                        .chain([index])
+                        .collect(),
+                );
+            } else if !findings.iter().any(|finding| self.mends(finding)) {
                 failures.insert(self.by_key[&self.key(findings[0])].clone());
             }
         }
@@ -250,7 +271,12 @@ failures.insert(findings[0].kernel.iter().filter_map(|name| self.by_kernel.get(n
             .iter()
             .flat_map(|each| each.findings.iter().map(|&finding| (finding, &each.fix)));
         let mended = all.filter(|(finding, _)| self.mends(finding)).map(|(finding, fix)| {
-            let title = match gain(self.pairs_of(finding), &finding.span, self.shifts, finding.gain != Gain::None) {
+            let title = match gain(
+                self.pairs_of(finding),
+                &finding.span,
+                self.shifts,
+                finding.gain != Gain::None,
+            ) {
                 Some(gain) => format!("{} ({gain})", fix.title),
                 None => fix.title.clone(),
             };

@@ -170,15 +170,15 @@ impl LoweredUnit {
             let annotations =
                 conditionals.unit.items[unit.kernels()[definition].item].annotations();
             let (mut block, mut launch) = (None, LaunchValues::default());
-for annotation in annotations {
-    match annotation.kind {
-        AnnotationKind::Block(sizes) => block = block.or(Some(sizes)),
-        AnnotationKind::Grid(sizes) => launch.grid = Some(sizes),
-        AnnotationKind::Arguments(pairs) => launch.arguments.extend(pairs),
-        _ => {}
-    }
-}
-let result =
+            for annotation in annotations {
+                match annotation.kind {
+                    AnnotationKind::Block(sizes) => block = block.or(Some(sizes)),
+                    AnnotationKind::Grid(sizes) => launch.grid = Some(sizes),
+                    AnnotationKind::Arguments(pairs) => launch.arguments.extend(pairs),
+                    _ => {}
+                }
+            }
+            let result =
                 catch_panic(|| lower(spec, conditionals, unit, definition, key, known.get(key)));
             let result =
                 result.map_err(Failure::Panic).and_then(|found| found.ok_or(Failure::NoInstance));
@@ -304,7 +304,8 @@ fn lower(
         Arc::make_mut(&mut lowered.program).attributes.is_fast_math = true;
     }
     Some(LoweredInstance {
-        compiled_out: fit::compiled_out(conditionals, &lowered).or_else(|| fit::missing_macro(conditionals, &lowered)),
+        compiled_out: fit::compiled_out(conditionals, &lowered)
+            .or_else(|| fit::missing_macro(conditionals, &lowered)),
         lowered,
         template_arguments: instance.signature.template_arguments,
         is_assumed: instance.is_assumed,

@@ -225,8 +225,9 @@ impl UnitSummary {
             .map(|function| {
                 let reaches =
                     function.instructions().filter_map(|each| reach_of_site.get(&each.site));
-                let unlaunched = if hands_out_kernel(function) { Reach::Project } else { Reach::Nowhere };
-(function.name.clone(), reaches.copied().max().unwrap_or(unlaunched))
+                let unlaunched =
+                    if hands_out_kernel(function) { Reach::Project } else { Reach::Nowhere };
+                (function.name.clone(), reaches.copied().max().unwrap_or(unlaunched))
             })
             .collect();
         self.calls.clone_from(&host.facts.outside_calls);
@@ -250,11 +251,15 @@ fn takes_values(function: &Function) -> bool {
 fn hands_out_kernel(function: &Function) -> bool {
     let is_kernel = |operand: &Operand| matches!(operand, Operand::Kernel(_));
     let mut names_kernel = false;
-    for instruction in function.instructions().filter(|each| !matches!(each.op, Op::Launch(_) | Op::Call(_))) {
+    for instruction in
+        function.instructions().filter(|each| !matches!(each.op, Op::Launch(_) | Op::Call(_)))
+    {
         instruction.op.for_each_input(|operand| names_kernel |= is_kernel(operand));
     }
     function.blocks.iter().any(|block| match block.terminator {
-        Terminator::Return(Some(Operand::Register(result))) => names_kernel && function.type_of(result) == Type::Pointer,
+        Terminator::Return(Some(Operand::Register(result))) => {
+            names_kernel && function.type_of(result) == Type::Pointer
+        }
         Terminator::Return(Some(result)) => is_kernel(&result),
         _ => false,
     })

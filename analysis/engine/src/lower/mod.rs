@@ -18,7 +18,6 @@ use crate::frontend::{Definition, Failure, HostCode, InstanceKey, LoweredUnit};
 use crate::inputs::{Session, UnitSpec, catch_panic};
 use crate::plan::UnitPlan;
 
-
 const CUT_SHORT: &str = "the host code that launches it is too long to follow to its end";
 
 pub(crate) struct Prepared {
@@ -144,13 +143,21 @@ impl Builder<'_> {
             });
             match result {
                 Ok((mut variants, lowered)) => {
-                    let given = [(self.session.overrides().launch.clone(), false), (request.launch, true)];
-                    for (values, is_own) in given.into_iter().chain(settings.launch_values(kernel)) {
+                    let given =
+                        [(self.session.overrides().launch.clone(), false), (request.launch, true)];
+                    for (values, is_own) in given.into_iter().chain(settings.launch_values(kernel))
+                    {
                         let mut launches = variants.iter_mut().map(|variant| &mut variant.launch);
                         let program = &lowered.lowered.program;
-                        if let Err(cause) = launches.try_for_each(|launch| given::apply(&values, is_own, program, launch)) {
+                        if let Err(cause) = launches
+                            .try_for_each(|launch| given::apply(&values, is_own, program, launch))
+                        {
                             let message = format!("`{}` {cause}", kernel.name);
-                            self.problems.errors.push(Problem::at(&kernel.span.file, kernel.span.start, message));
+                            self.problems.errors.push(Problem::at(
+                                &kernel.span.file,
+                                kernel.span.start,
+                                message,
+                            ));
                         }
                     }
                     let instance = Arc::new(Instance {

@@ -35,7 +35,12 @@ fn time(analysis: &Analysis) -> Option<TimeReport> {
         execution.count_as(mix);
     }
     let estimate = execution.estimate();
-    Some(TimeReport { next_step: execution.best_change(&estimate), estimate, grid: analysis.launch.grid, measured: None })
+    Some(TimeReport {
+        next_step: execution.best_change(&estimate),
+        estimate,
+        grid: analysis.launch.grid,
+        measured: None,
+    })
 }
 
 /// Sorts reports, and merges those that several units gave for one instance, shape and target.

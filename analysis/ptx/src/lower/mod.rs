@@ -243,8 +243,12 @@ impl<'a, 'b> Body<'a, 'b> {
             "dp4a" | "dp2a" => Intrinsic::DotProduct,
             "rcp" | "div" if !instruction.has("approx") => Intrinsic::Divide,
             "sqrt" if !instruction.has("approx") => Intrinsic::Sqrt,
-            "rcp" | "div" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh" => Intrinsic::Approximate,
-            _ if class == ComputeClass::TensorCore => matrix_product(instruction).unwrap_or_default(),
+            "rcp" | "div" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh" => {
+                Intrinsic::Approximate
+            }
+            _ if class == ComputeClass::TensorCore => {
+                matrix_product(instruction).unwrap_or_default()
+            }
             _ => Intrinsic::Other,
         };
         self.emit(Op::Compute { to, name: instruction.spelling.into(), intrinsic, class, inputs })

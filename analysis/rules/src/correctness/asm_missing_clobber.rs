@@ -58,7 +58,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .at(&found.place, message)
             .note(format!("the compiler may {risk}"))
             .help("add `\"memory\"` to the statement's clobbers")
-            .fixes(fix(&kernel.code, site)).at_most(if found.is_observed { Severity::Warning } else { Severity::Hint });
+            .fixes(fix(&kernel.code, site))
+            .at_most(if found.is_observed { Severity::Warning } else { Severity::Hint });
     }
 }
 

@@ -68,8 +68,8 @@ fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
         if !product.reaches_gpu {
- finding.at_most(Severity::Hint);
- }
+            finding.at_most(Severity::Hint);
+        }
         if is_one_expression(code, product) {
             finding.fixes(widen::fixes(code, product).unwrap_or_default());
         } else {

@@ -48,7 +48,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let promotions = &kernel.facts.patterns.promotions;
     let values = LazyCell::new(|| constants(&kernel.code));
     let gain = LazyCell::new(|| {
-        let is_promoted = |place: &[_]| promotions.iter().any(|promotion| place == promotion.narrowed || kernel.code.is_within(place, &promotion.place));
+        let is_promoted = |place: &[_]| {
+            promotions.iter().any(|promotion| {
+                place == promotion.narrowed || kernel.code.is_within(place, &promotion.place)
+            })
+        };
         kernel.gain(|launch| launch.use_single_precision(&is_promoted)).shared_by(kernel, "")
     });
     for promotion in promotions.iter().filter(|promotion| is_compiled_as_fp64(kernel, promotion)) {
@@ -76,7 +80,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .note("the data is single precision, and the result is rounded to it again")
             .help(format!("write `{}`", as_float(first)))
             .fixes(fix(kernel, promotion, &literals).filter(|_| only_round(&values)))
-            .cost(promotion.operations.into()).weigh(&gain);
+            .cost(promotion.operations.into())
+            .weigh(&gain);
     }
 }
 

@@ -1,5 +1,5 @@
-use gpulint_warp::BranchFacts;
 use gpulint_ir::BranchKind;
+use gpulint_warp::BranchFacts;
 use gpulint_warp::{Arm, Split};
 
 use crate::{Findings, KernelContext, Severity, phrase, rule};
@@ -113,7 +113,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             ))
             .notes(kernel.assumptions(&branch.assumes))
             .help(help)
-            .cost(wasted * share).weigh(&kernel.gain(|launch| launch.reconverge(&|place| kernel.code.is_same(place, &branch.place))));
+            .cost(wasted * share)
+            .weigh(&kernel.gain(|launch| {
+                launch.reconverge(&|place| kernel.code.is_same(place, &branch.place))
+            }));
         // With other values than the stand-ins, the condition may not split at all.
         if !branch.assumes.is_empty() {
             finding.at_most(Severity::Hint);
@@ -122,14 +125,23 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 }
 
 fn check_loops(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    let splits = |branch: &&BranchFacts| branch.kind == BranchKind::Loop && branch.sample.is_some() && branch.assumes.is_empty();
+    let splits = |branch: &&BranchFacts| {
+        branch.kind == BranchKind::Loop && branch.sample.is_some() && branch.assumes.is_empty()
+    };
     for branch in kernel.facts.branches.iter().filter(splits).filter(|_| kernel.is_stated()) {
         let Some(launch) = kernel.execution() else { return };
         let mut uneven = launch.workload.uneven_loops.iter();
-        let Some((_, lanes)) = uneven.find(|(place, lanes)| **place == *branch.place && *lanes <= MOST) else { continue };
+        let Some((_, lanes)) =
+            uneven.find(|(place, lanes)| **place == *branch.place && *lanes <= MOST)
+        else {
+            continue;
+        };
         let warp = kernel.words().warp;
         findings
-            .at(&branch.place, format!("the lanes of a {warp} make different numbers of trips through this loop"))
+            .at(
+                &branch.place,
+                format!("the lanes of a {warp} make different numbers of trips through this loop"),
+            )
             .label(format!("{} of the lanes work on the mean trip", phrase::percent(*lanes)))
             .notes(kernel.assumptions(&[]))
             .help(format!("give the threads with long loops {warp}s of their own"))

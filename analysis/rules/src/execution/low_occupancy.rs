@@ -99,7 +99,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         ))
         .notes(kernel.assumptions(&[]))
         .cost(f64::from(occupancy.max_warps_per_sm - occupancy.warps_per_sm));
-    let reached = step.as_ref().filter(|_| !is_low).map_or(NARROW_MISS_OCCUPANCY, |step| step.occupancy.fraction());
+    let reached = step
+        .as_ref()
+        .filter(|_| !is_low)
+        .map_or(NARROW_MISS_OCCUPANCY, |step| step.occupancy.fraction());
     finding.weigh(&kernel.gain(|launch| launch.raise_occupancy(reached)));
     let advice = [
         step.as_ref().map(|step| phrase::saving(target, &demand, step)),

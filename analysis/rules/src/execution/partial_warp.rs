@@ -61,6 +61,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 "use {choices} threads, or put the work of several {}s into one",
                 words.block
             ))
-            .cost(idle as f64).weigh(&kernel.gain(|launch| launch.complete_warps()).shared_by(kernel, block));
+            .cost(idle as f64)
+            .weigh(&kernel.gain(|launch| launch.complete_warps()).shared_by(kernel, block));
     }
 }

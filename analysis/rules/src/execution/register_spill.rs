@@ -1,5 +1,5 @@
-use gpulint_ir::Space;
 use gpulint_hardware::Vendor;
+use gpulint_ir::Space;
 
 use crate::{Findings, KernelContext, phrase, rule};
 
@@ -88,7 +88,9 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let registers = phrase::count(kernel.resources.registers, words.register);
     let name = kernel.instance.display_name();
     finding.note(format!("{} gives `{name}` {registers} and {amount}", compiled.compiler));
-    finding.weigh(&kernel.gain(|launch| launch.remove_accesses(|access| access.space == Space::Local && access.object.is_none())));
+    finding.weigh(&kernel.gain(|launch| {
+        launch.remove_accesses(|access| access.space == Space::Local && access.object.is_none())
+    }));
     if let Some((span, live)) = compiled.live_registers.iter().rev().max_by_key(|(_, live)| live) {
         finding.note(format!("the peak of {live} live registers is at {}", phrase::place(span)));
     }

@@ -1,6 +1,6 @@
+use gpulint_warp::SlowMath;
 use rustc_hash::FxHashMap;
 use std::mem::discriminant;
-use gpulint_warp::SlowMath;
 
 use crate::{Findings, KernelContext, rule};
 
@@ -65,7 +65,9 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         };
         let gain = gains.entry(label).or_insert_with(|| {
             let alike = || all.iter().filter(|other| discriminant(*other) == discriminant(slow));
-            let is_mended = |place: &[_]| alike().flat_map(SlowMath::places).any(|own| kernel.code.is_same(place, own));
+            let is_mended = |place: &[_]| {
+                alike().flat_map(SlowMath::places).any(|own| kernel.code.is_same(place, own))
+            };
             kernel.gain(|launch| launch.simplify_math(&is_mended)).shared_by(kernel, label)
         });
         findings.at(place, message).label(label).help(help).weigh(gain);

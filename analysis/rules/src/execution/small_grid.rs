@@ -64,6 +64,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .label("most of the GPU idles")
             .related(kernel.code.span(&longest.place), format!("each thread loops {trips} times"))
             .help(format!("share the loop's trips among more {}s", words.block))
-            .cost(trips as f64).weigh(&kernel.gain(|launch| launch.fill_card(launch.parallel_trips())).shared_by(kernel, ""));
+            .cost(trips as f64)
+            .weigh(
+                &kernel
+                    .gain(|launch| launch.fill_card(launch.parallel_trips()))
+                    .shared_by(kernel, ""),
+            );
     }
 }

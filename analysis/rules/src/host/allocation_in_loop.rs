@@ -1,6 +1,6 @@
 use crate::Severity;
-use gpulint_timing::rates;
 use crate::{Findings, HostContext, rule};
+use gpulint_timing::rates;
 
 rule! {
     /// ## What it finds
@@ -55,6 +55,12 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             .related(host.code.span(&each.place), "in this loop")
             .related(host.code.span(&release.place), format!("`{free}` waits for the whole GPU"))
             .help("allocate once, before the loop, or use stream-ordered allocation")
-            .cost(each.trips.unwrap_or(0) as f64).weigh(&host.gain(each, rates::ALLOCATION_MICROSECONDS)).at_most(if each.allocates_alike && !each.is_timed { Severity::Warning } else { Severity::Hint });
+            .cost(each.trips.unwrap_or(0) as f64)
+            .weigh(&host.gain(each, rates::ALLOCATION_MICROSECONDS))
+            .at_most(if each.allocates_alike && !each.is_timed {
+                Severity::Warning
+            } else {
+                Severity::Hint
+            });
     }
 }

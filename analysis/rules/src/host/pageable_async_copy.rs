@@ -56,6 +56,7 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             )
             .label("the memory is pageable")
             .related(host.code.span(&copy.allocation), "it comes from here")
-            .help(format!("allocate it with `{allocate}`, or pin it with `{pin}`")).at_most(if copy.could_overlap { Severity::Warning } else { Severity::Hint });
+            .help(format!("allocate it with `{allocate}`, or pin it with `{pin}`"))
+            .at_most(if copy.could_overlap { Severity::Warning } else { Severity::Hint });
     }
 }

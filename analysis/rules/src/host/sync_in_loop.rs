@@ -1,6 +1,6 @@
 use crate::Severity;
-use gpulint_timing::rates;
 use gpulint_ir::HostEffect;
+use gpulint_timing::rates;
 
 use crate::{Findings, HostContext, rule};
 
@@ -61,6 +61,8 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             .related(host.code.span(&each.place), "in this loop")
             .related(host.code.span(&each.launch), "which launches here")
             .help(help)
-            .cost(each.trips.unwrap_or(0) as f64).weigh(&host.gain(each, rates::WAIT_MICROSECONDS)).at_most(if each.fetches_results { Severity::Hint } else { Severity::Warning });
+            .cost(each.trips.unwrap_or(0) as f64)
+            .weigh(&host.gain(each, rates::WAIT_MICROSECONDS))
+            .at_most(if each.fetches_results { Severity::Hint } else { Severity::Warning });
     }
 }

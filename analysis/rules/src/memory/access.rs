@@ -1,7 +1,7 @@
 //! What the rules about the cost of an access share.
 
-use gpulint_warp::Place;
 use crate::gain::Weighed;
+use gpulint_warp::Place;
 use std::collections::hash_map::Entry;
 
 use gpulint_ir::Space;
@@ -41,25 +41,36 @@ pub(super) fn costly<'a>(kernel: &KernelContext<'a>, space: Space, ratio: f64) -
             Entry::Occupied(entry) => {
                 let other = &mut found[*entry.get()];
                 other.is_update |= other.access.operation != access.operation;
- other.places.push(&access.place);
+                other.places.push(&access.place);
             }
             // `p[i] + p[i + 1] + p[i + 2]` is one thing to mend.
             Entry::Vacant(entry) => {
                 let key = (line, &access.name, access.operation, mean.cost.to_bits());
-let index = *entry.insert(*lines.entry(key).or_insert(found.len()));
-if index == found.len() {
-    let name = name(kernel, access);
-    found.push(Costly { access, mean, sample, is_update: false, name, places: Vec::new() });
-}
-found[index].places.push(&access.place);
-}
+                let index = *entry.insert(*lines.entry(key).or_insert(found.len()));
+                if index == found.len() {
+                    let name = name(kernel, access);
+                    found.push(Costly {
+                        access,
+                        mean,
+                        sample,
+                        is_update: false,
+                        name,
+                        places: Vec::new(),
+                    });
+                }
+                found[index].places.push(&access.place);
+            }
         }
     }
     found
 }
 
 /// Each access with what making it contiguous would gain, together with the others that have its `subject`.
-pub(super) fn weighed<'a>(kernel: &KernelContext<'a>, all: Vec<Costly<'a>>, subject: impl Fn(&Costly<'_>) -> String) -> Vec<(Costly<'a>, Weighed)> {
+pub(super) fn weighed<'a>(
+    kernel: &KernelContext<'a>,
+    all: Vec<Costly<'a>>,
+    subject: impl Fn(&Costly<'_>) -> String,
+) -> Vec<(Costly<'a>, Weighed)> {
     let subjects: Vec<String> = all.iter().map(subject).collect();
     let mut places: FxHashMap<&str, Vec<&Place>> = FxHashMap::default();
     for (costly, subject) in all.iter().zip(&subjects) {
@@ -68,10 +79,18 @@ pub(super) fn weighed<'a>(kernel: &KernelContext<'a>, all: Vec<Costly<'a>>, subj
     let Some(space) = all.first().map(|costly| costly.access.space) else { return Vec::new() };
     let gains = places.into_iter().map(|(subject, places)| {
         let is_mended = |place: &[_]| places.iter().any(|own| kernel.code.is_same(place, own));
-        (subject, kernel.gain(|launch| launch.make_contiguous(space, &is_mended)).shared_by(kernel, subject))
+        (
+            subject,
+            kernel
+                .gain(|launch| launch.make_contiguous(space, &is_mended))
+                .shared_by(kernel, subject),
+        )
     });
     let gains: FxHashMap<&str, Weighed> = gains.collect();
-    all.into_iter().zip(&subjects).map(|(costly, subject)| (costly, gains[&**subject].clone())).collect()
+    all.into_iter()
+        .zip(&subjects)
+        .map(|(costly, subject)| (costly, gains[&**subject].clone()))
+        .collect()
 }
 
 /// The variable or parameter. Dynamic shared memory is one buffer that pointers carve up, so there

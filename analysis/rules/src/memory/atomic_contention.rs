@@ -1,7 +1,7 @@
-use std::cell::LazyCell;
 use gpulint_hardware::Words;
 use gpulint_ir::AtomicOp;
 use gpulint_warp::is_combined;
+use std::cell::LazyCell;
 
 use crate::{Findings, KernelContext, rule};
 
@@ -42,12 +42,17 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let Words { warp, block, .. } = kernel.words();
     let (target, lanes) = (kernel.target, kernel.target.lanes());
     let gain = LazyCell::new(|| {
- let all = &kernel.facts.patterns.contention;
- let is_mended = |place: &[_]| all.iter().any(|atomic| kernel.code.is_same(place, &atomic.place));
- kernel.gain(|launch| launch.combine_atomics(&is_mended)).shared_by(kernel, "")
-});
-    for atomic in
-        kernel.facts.patterns.contention.iter().filter(|atomic| !is_combined(target, atomic.op, atomic.is_float, atomic.is_constant))
+        let all = &kernel.facts.patterns.contention;
+        let is_mended =
+            |place: &[_]| all.iter().any(|atomic| kernel.code.is_same(place, &atomic.place));
+        kernel.gain(|launch| launch.combine_atomics(&is_mended)).shared_by(kernel, "")
+    });
+    for atomic in kernel
+        .facts
+        .patterns
+        .contention
+        .iter()
+        .filter(|atomic| !is_combined(target, atomic.op, atomic.is_float, atomic.is_constant))
     {
         let operation = match atomic.op {
             AtomicOp::CompareAndSwap => "compare-and-swap",
@@ -66,7 +71,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .help(format!(
                 "reduce in the {warp} first, with shuffles, and let one lane make the update"
             ))
-            .cost(f64::from(lanes - 1)).weigh(&gain);
+            .cost(f64::from(lanes - 1))
+            .weigh(&gain);
     }
 }
-

@@ -52,7 +52,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let words = kernel.words();
     let mut remedies: FxHashMap<ObjectId, Option<Remedy>> = FxHashMap::default();
     let all = costly(kernel, Space::Shared, kernel.thresholds.bank_conflict_ratio);
-for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
+    for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
         let Costly { access, mean, sample, .. } = costly;
         // A misaligned access faults, and takes no passes at all.
         if sample.offsets.iter().flatten().any(|offset| offset % i64::from(access.width) != 0) {
@@ -78,7 +78,8 @@ for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
             ))
             .notes(kernel.assumptions(&access.assumes))
             .help("change the index or the layout so that neighbouring lanes use different banks")
-            .cost(costly.excess()).weigh(&gain);
+            .cost(costly.excess())
+            .weigh(&gain);
         if kernel.is_triton() {
             finding.at_most(Severity::Hint).help(
                 "Triton chose this layout: another block shape or `num_warps` may give a better \

@@ -39,7 +39,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         return;
     }
     let all = costly(kernel, Space::Constant, kernel.thresholds.divergent_constant_addresses);
-for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
+    for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
         let (access, addresses) = (costly.access, phrase::figure(costly.mean.cost));
         let declaration = access
             .object
@@ -56,6 +56,7 @@ for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
             ))
             .notes(kernel.assumptions(&access.assumes))
             .help("keep the table in shared memory, or in global memory and read it with `__ldg`")
-            .cost(costly.excess()).weigh(&gain);
+            .cost(costly.excess())
+            .weigh(&gain);
     }
 }

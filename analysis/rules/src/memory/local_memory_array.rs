@@ -87,7 +87,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .at_span(span, format!("`{name}` keeps a per-thread array in {memory}"))
             .label(format!("this line uses {memory}"))
             .note(evidence(kernel))
-            .help(advice(kernel, None)).weigh(&kernel.gain(|launch| launch.keep_in_registers(None)));
+            .help(advice(kernel, None))
+            .weigh(&kernel.gain(|launch| launch.keep_in_registers(None)));
     }
 }
 

@@ -1,5 +1,5 @@
-use gpulint_warp::Sample;
 use gpulint_ir::Space;
+use gpulint_warp::Sample;
 
 use super::access::{costly, is_contiguous, weighed};
 use crate::{Findings, KernelContext, phrase, rule};
@@ -37,12 +37,16 @@ const LEAST_RATIO: f64 = 1.03;
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let (words, sector) = (kernel.words(), i64::from(kernel.target.sector_bytes()));
-    let start = |sample: &Sample| sample.offsets.iter().flatten().min().map_or(0, |first| first.rem_euclid(sector));
-let mut all = costly(kernel, Space::Global, LEAST_RATIO);
-all.retain(|it| is_contiguous(it.access) && start(it.sample) != 0 && it.sample.cost <= 2 * it.sample.ideal);
-for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
-let (access, start) = (costly.access, start(costly.sample));
-let subject = costly.subject("global memory");
+    let start = |sample: &Sample| {
+        sample.offsets.iter().flatten().min().map_or(0, |first| first.rem_euclid(sector))
+    };
+    let mut all = costly(kernel, Space::Global, LEAST_RATIO);
+    all.retain(|it| {
+        is_contiguous(it.access) && start(it.sample) != 0 && it.sample.cost <= 2 * it.sample.ideal
+    });
+    for (costly, gain) in weighed(kernel, all, |costly| costly.array()) {
+        let (access, start) = (costly.access, start(costly.sample));
+        let subject = costly.subject("global memory");
         let cost = phrase::count(phrase::figure(costly.mean.cost), words.sector);
         let ideal = phrase::figure(costly.mean.ideal);
         findings
@@ -50,6 +54,7 @@ let subject = costly.subject("global memory");
             .label(format!("starts {} into a {}", phrase::count(start, "byte"), words.sector))
             .notes(kernel.assumptions(&access.assumes))
             .help(format!("pad each row to a multiple of {sector} bytes, or shift the start"))
-            .cost(costly.excess()).weigh(&gain);
+            .cost(costly.excess())
+            .weigh(&gain);
     }
 }

@@ -53,8 +53,15 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     }
     let fixes = LazyCell::new(|| [true, false].map(|adds_const| fix(kernel, adds_const)));
     let gain = LazyCell::new(|| {
-        let is_reload = |place: &[_]| kernel.facts.patterns.reloads.iter().any(|reload| reload.place == place);
-        kernel.gain(|launch| launch.remove_accesses(|access| access.operation == Operation::Load && is_reload(&access.place))).shared_by(kernel, "")
+        let is_reload =
+            |place: &[_]| kernel.facts.patterns.reloads.iter().any(|reload| reload.place == place);
+        kernel
+            .gain(|launch| {
+                launch.remove_accesses(|access| {
+                    access.operation == Operation::Load && is_reload(&access.place)
+                })
+            })
+            .shared_by(kernel, "")
     });
     // PTX does not record the qualifier.
     for reload in
@@ -71,7 +78,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                  variable"
             ))
             .fixes(fixes.iter().flatten().cloned())
-            .cost(1.0).weigh(&gain);
+            .cost(1.0)
+            .weigh(&gain);
     }
 }
 

@@ -1,5 +1,5 @@
-use gpulint_warp::AccessFacts;
 use gpulint_ir::Space;
+use gpulint_warp::AccessFacts;
 use gpulint_warp::Operation;
 
 use super::access::is_contiguous;
@@ -44,14 +44,19 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     if kernel.facts.has_barrier || kernel.accesses_in(Space::Shared).next().is_some() {
         return;
     }
-    let is_narrow = |access: &&AccessFacts| access.width <= 2 && access.operation != Operation::Atomic && is_contiguous(access);
-let narrow: Vec<_> = kernel.accesses_in(Space::Global).filter(is_narrow).collect();
-let Some(widest) = narrow.iter().map(|access| access.width).max() else { return };
-let is_mended = |place: &[_]| narrow.iter().any(|access| kernel.code.is_same(place, &access.place));
-let gain = kernel.gain(|launch| launch.widen(VECTOR_BYTES / f64::from(widest), &is_mended)).shared_by(kernel, "");
-for access in &narrow {
-let width = access.width;
-let (words, request) = (kernel.words(), width * kernel.target.lanes());
+    let is_narrow = |access: &&AccessFacts| {
+        access.width <= 2 && access.operation != Operation::Atomic && is_contiguous(access)
+    };
+    let narrow: Vec<_> = kernel.accesses_in(Space::Global).filter(is_narrow).collect();
+    let Some(widest) = narrow.iter().map(|access| access.width).max() else { return };
+    let is_mended =
+        |place: &[_]| narrow.iter().any(|access| kernel.code.is_same(place, &access.place));
+    let gain = kernel
+        .gain(|launch| launch.widen(VECTOR_BYTES / f64::from(widest), &is_mended))
+        .shared_by(kernel, "");
+    for access in &narrow {
+        let width = access.width;
+        let (words, request) = (kernel.words(), width * kernel.target.lanes());
         findings
             .at(
                 &access.place,
@@ -62,6 +67,7 @@ let (words, request) = (kernel.words(), width * kernel.target.lanes());
                 "let each thread take several elements at once, as `{}` or `float4`",
                 if width == 1 { "uchar4" } else { "half2" }
             ))
-            .cost(access.requests).weigh(&gain);
+            .cost(access.requests)
+            .weigh(&gain);
     }
 }

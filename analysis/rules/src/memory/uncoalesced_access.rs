@@ -58,11 +58,15 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let words = kernel.words();
     let swap = std::cell::LazyCell::new(|| swap_axes::fix(kernel));
     let mut all = costly(kernel, Space::Global, kernel.thresholds.uncoalesced_access_ratio);
-all.retain(|it| it.active_lanes() >= FEWEST_LANES && it.mean.cost - it.mean.ideal > MISALIGNMENT);
-// Accesses whose threads are equally far apart follow from one layout, or one mapping of threads.
-for (costly, gain) in weighed(kernel, all, |costly| costly.distance().unwrap_or_else(|| costly.array())) {
-let Costly { access, mean, .. } = costly;
-let mut message = format!(
+    all.retain(|it| {
+        it.active_lanes() >= FEWEST_LANES && it.mean.cost - it.mean.ideal > MISALIGNMENT
+    });
+    // Accesses whose threads are equally far apart follow from one layout, or one mapping of threads.
+    for (costly, gain) in
+        weighed(kernel, all, |costly| costly.distance().unwrap_or_else(|| costly.array()))
+    {
+        let Costly { access, mean, .. } = costly;
+        let mut message = format!(
             "{} moves {} instead of {}",
             costly.subject("global memory"),
             phrase::count(phrase::figure(mean.cost), words.sector),
@@ -88,7 +92,7 @@ let mut message = format!(
             phrase::percent(mean.ideal / mean.cost),
         ));
         if may_be_contiguous(access) {
-finding.at_most(Severity::Hint);
+            finding.at_most(Severity::Hint);
         }
         finding.notes(kernel.assumptions(&access.assumes)).help(advice(kernel, &costly));
         finding.fixes(swap.clone()).weigh(&gain);

@@ -83,8 +83,13 @@ impl<'a> Conditionals<'a> {
         let tokens = self.item_at(file, offset)?;
         tokens.iter().filter(|token| token.kind == Kind::Identifier).find_map(|token| {
             self.definitions().get(&token.text)?.iter().find_map(|&(outline, definition)| {
-                let file = self.unit.files.iter().find(|file| std::ptr::eq(file.conditionals(), outline))?;
-                let branch = self.inactive(file).find(|branch| branch.body.contains(&definition.offset))?;
+                let file = self
+                    .unit
+                    .files
+                    .iter()
+                    .find(|file| std::ptr::eq(file.conditionals(), outline))?;
+                let branch =
+                    self.inactive(file).find(|branch| branch.body.contains(&definition.offset))?;
                 Some((token.text, self.needs(file, branch)))
             })
         })

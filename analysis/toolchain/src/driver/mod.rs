@@ -220,10 +220,15 @@ impl Toolchain {
             let memory_limit = limits::address_space_limit().unwrap_or(u64::MAX);
             let options = ToolOptions { memory_limit, ..ToolOptions::clone(&self.options) };
             let export = |page: &str| {
-let arguments: Vec<_> = [OsStr::new("--import"), report.as_os_str()].into_iter().chain(page.split(' ').map(OsStr::new)).collect();
-Ok::<_, ToolError>(process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout)
-};
-export(profile::EXPORT_OPTIONS)? + &export("--page raw --csv")?
+                let arguments: Vec<_> = [OsStr::new("--import"), report.as_os_str()]
+                    .into_iter()
+                    .chain(page.split(' ').map(OsStr::new))
+                    .collect();
+                Ok::<_, ToolError>(
+                    process::run(&ncu, &arguments, &Workspace::new()?, &options, stop)?.stdout,
+                )
+            };
+            export(profile::EXPORT_OPTIONS)? + &export("--page raw --csv")?
         } else {
             files::read_text(path, 2048).map_err(unreadable)?
         };

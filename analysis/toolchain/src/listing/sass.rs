@@ -72,10 +72,18 @@ pub(super) fn pipe(text: &str, kind: InstructionKind) -> Pipe {
         (InstructionKind::Fp64, _) => Pipe::Fp64,
         (InstructionKind::TensorCore, _) => Pipe::Tensor,
         // `HFMA2.MMA` only moves a constant.
-        (_, "FADD" | "FMUL" | "FFMA" | "HADD2" | "HMUL2" | "HFMA2") if !opcode.contains("MMA") => Pipe::Fp32,
+        (_, "FADD" | "FMUL" | "FFMA" | "HADD2" | "HMUL2" | "HFMA2") if !opcode.contains("MMA") => {
+            Pipe::Fp32
+        }
         (_, "IMAD" | "IDP") => Pipe::Multiply,
-        (_, "MUFU" | "F2F" | "F2I" | "I2F" | "FRND" | "FCHK" | "POPC" | "FLO" | "BREV") => Pipe::Sfu,
-        (_, "IADD3" | "LOP3" | "SHF" | "LEA" | "PRMT" | "SEL" | "FSEL" | "ISETP" | "FSETP" | "IMNMX" | "VIMNMX" | "FMNMX" | "I2FP" | "IABS" | "MOV") => Pipe::Logic,
+        (_, "MUFU" | "F2F" | "F2I" | "I2F" | "FRND" | "FCHK" | "POPC" | "FLO" | "BREV") => {
+            Pipe::Sfu
+        }
+        (
+            _,
+            "IADD3" | "LOP3" | "SHF" | "LEA" | "PRMT" | "SEL" | "FSEL" | "ISETP" | "FSETP"
+            | "IMNMX" | "VIMNMX" | "FMNMX" | "I2FP" | "IABS" | "MOV",
+        ) => Pipe::Logic,
         _ => Pipe::Other,
     }
 }

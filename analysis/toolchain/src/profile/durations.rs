@@ -10,16 +10,23 @@ const METRIC: &str = "gpu__time_duration.sum";
 pub(super) fn read(text: &str) -> BTreeMap<String, f64> {
     let mut durations = BTreeMap::new();
     let Some(start) = text.find("\"ID\",") else { return durations };
-    let reader = ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&text.as_bytes()[start..]);
+    let reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(&text.as_bytes()[start..]);
     let mut rows = reader.into_records().map_while(Result::ok);
     let Some(header) = rows.next() else { return durations };
-    let cell = |row: &StringRecord, name: &str| Some(row.get(header.iter().position(|it| it == name)?)?.to_owned());
+    let cell = |row: &StringRecord, name: &str| {
+        Some(row.get(header.iter().position(|it| it == name)?)?.to_owned())
+    };
     // The raw page has a column for each metric, and their units in its second row.
     let raw_unit = cell(&header, METRIC).and_then(|_| cell(&rows.next()?, METRIC));
     let duration = |row: &StringRecord| {
         let (value, unit) = match &raw_unit {
             Some(unit) => (cell(row, METRIC)?, unit.clone()),
-            None if [METRIC, "Duration"].contains(&&*cell(row, "Metric Name")?) => (cell(row, "Metric Value")?, cell(row, "Metric Unit")?),
+            None if [METRIC, "Duration"].contains(&&*cell(row, "Metric Name")?) => {
+                (cell(row, "Metric Value")?, cell(row, "Metric Unit")?)
+            }
             None => return None,
         };
         let scale = match &*unit {

@@ -1,7 +1,7 @@
 //! Finds `asm` statements that write memory, wait or fence without telling the compiler.
 
-use crate::value::Base;
 use crate::facts::Operation;
+use crate::value::Base;
 use gpulint_ir::{AsmEffect, Note, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,7 +35,7 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
                 place: view.place(index),
                 opcode: opcode.clone(),
                 writes: *effect == AsmEffect::Writes,
- is_observed: *effect != AsmEffect::Writes || is_write_observed(view, index),
+                is_observed: *effect != AsmEffect::Writes || is_write_observed(view, index),
             });
         }
     }
@@ -43,13 +43,17 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
 
 fn is_write_observed(view: &TraceView, statement: usize) -> bool {
     let events = &view.trace.events;
-    let mut own = events[statement + 1..].iter().take_while(|event| event.at == events[statement].at);
+    let mut own =
+        events[statement + 1..].iter().take_while(|event| event.at == events[statement].at);
     let array = own.find_map(|event| match &event.kind {
-        EventKind::Request(request) if request.operation != Operation::Load => Some(request.address.base),
+        EventKind::Request(request) if request.operation != Operation::Load => {
+            Some(request.address.base)
+        }
         _ => None,
     });
     let array = array.filter(|&base| base != Base::None);
-    meets_access(view, statement, array, statement + 1..events.len()) || meets_access(view, statement, array, (0..statement).rev())
+    meets_access(view, statement, array, statement + 1..events.len())
+        || meets_access(view, statement, array, (0..statement).rev())
 }
 
 /// Whether C++ makes an access that the compiler may move across a statement, among its `neighbours`
@@ -81,7 +85,11 @@ fn meets_access(
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
             | EventKind::Unmodelled => return false,
-            EventKind::Request(request) if may_move(request) && array.is_none_or(|array| array == request.address.base) && shares_a_thread(index) => {
+            EventKind::Request(request)
+                if may_move(request)
+                    && array.is_none_or(|array| array == request.address.base)
+                    && shares_a_thread(index) =>
+            {
                 return true;
             }
             _ => {}

@@ -8,6 +8,15 @@ use crate::value::term::{Term, TermId, Terms};
 
 pub(super) fn on_path(trace: &Trace, path: PathId, unknown: TermId) -> Bounds {
     let mut bounds = Bounds::default();
+    if let Term::Binary { op, left, right, .. } = trace.terms[unknown] {
+        for limit in [left, right].map(|operand| trace.terms[operand]) {
+            match (op, limit) {
+                (BinaryOp::Max, Term::Int(least)) => bounds.least = least,
+                (BinaryOp::Min, Term::Int(most)) => bounds.most = most,
+                _ => {}
+            }
+        }
+    }
     // The test of a loop speaks of one trip, and the launch stands for all.
     for side in trace.conditions(path).filter(|side| !side.leaves_loop) {
         narrow(&trace.terms, &mut bounds, unknown, side.condition, side.holds);

@@ -25,7 +25,11 @@ pub(super) fn by_call(host: &HostTrace) -> FxHashMap<usize, ResultLaunch> {
     let launches = host.launches.iter().rev().filter_map(|(_, launch)| {
         let Term::Input(id) = terms[terms.unconverted(launch.kernel.term)] else { return None };
         let size = |value: Value| value.exact().map(|size| size as u32);
-        let shape = ResultLaunch { block: launch.block.map(size), grid: launch.grid.map(size), dynamic_shared: size(launch.shared_bytes) };
+        let shape = ResultLaunch {
+            block: launch.block.map(size),
+            grid: launch.grid.map(size),
+            dynamic_shared: size(launch.shared_bytes),
+        };
         (terms.input(id).source == InputSource::Call).then_some((terms.input(id).born, shape))
     });
     launches.collect()
@@ -33,12 +37,19 @@ pub(super) fn by_call(host: &HostTrace) -> FxHashMap<usize, ResultLaunch> {
 
 /// The launches that callers make of what the entries return. Each stands at its entry's name, and has no
 /// fault of its own to report there.
-pub(super) fn launches(program: &Program, trace: &Trace, entries: &[(FunctionId, Option<&OutsideCall>)]) -> Vec<LaunchFacts> {
+pub(super) fn launches(
+    program: &Program,
+    trace: &Trace,
+    entries: &[(FunctionId, Option<&OutsideCall>)],
+) -> Vec<LaunchFacts> {
     let mut found = Vec::new();
     for event in &trace.events {
         let EventKind::Returned(number, result) = event.kind else { continue };
         let (entry, call) = entries[number];
-        let Some(ResultLaunch { block, grid, dynamic_shared }) = call.and_then(|call| call.launch) else { continue };
+        let Some(ResultLaunch { block, grid, dynamic_shared }) = call.and_then(|call| call.launch)
+        else {
+            continue;
+        };
         let is_definite = result.origin.is_exact();
         let describe = |choices: &mut Choices| {
             let Base::Kernel(kernel) = choices.address(&result)?.0 else { return None };

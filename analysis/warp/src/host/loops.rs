@@ -129,13 +129,19 @@ fn describe(host: &HostTrace, starts: &[usize], trips: Option<u64>) -> Option<La
         place: host.trace.place(events[starts[0]].at),
         trips,
         launch: host.trace.place(events[launches[0].0].at),
-        launches: launches_in(&ran[0]).iter().map(|launch| host.trace.place(events[launch.0].at)).collect(),
+        launches: launches_in(&ran[0])
+            .iter()
+            .map(|launch| host.trace.place(events[launch.0].at))
+            .collect(),
         fetches_results: host.runtime_calls_in(ran[0].clone()).iter().any(|(_, effect, call)| {
-            matches!(effect, HostEffect::Copy | HostEffect::CopyAsync) && call.arguments.get(3).and_then(Value::exact) == Some(DEVICE_TO_HOST)
+            matches!(effect, HostEffect::Copy | HostEffect::CopyAsync)
+                && call.arguments.get(3).and_then(Value::exact) == Some(DEVICE_TO_HOST)
         }),
         allocates_alike: allocation.is_some_and(|((index, _, first), _)| {
             let size = |call: &CallEvent| call.arguments.get(1).map(|size| size.term);
-            host.runtime_calls_in(whole.clone()).iter().all(|other| events[other.0].at != events[index].at || size(other.2) == size(first))
+            host.runtime_calls_in(whole.clone())
+                .iter()
+                .all(|other| events[other.0].at != events[index].at || size(other.2) == size(first))
         }),
         most_blocks: launches
             .iter()

@@ -109,13 +109,16 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     let routines = Routines::new(program);
     let mut cut = Vec::new();
     let entries = entries(program, callers, &mut cut);
-let runs: Vec<_> = entries.iter().map(|&(entry, call)| (entry, call.map_or(&[][..], |call| &call.arguments))).collect();
-let mut trace = run_host(&routines, &runs, &FxHashSet::default());
-trace.cut_short.splice(..0, cut);
-let handed_out = handed_out::launches(program, &trace, &entries);
-let mut facts = facts_of(program, trace);
-facts.launches.extend(handed_out);
-unreached::add_launches(&routines, &mut facts);
+    let runs: Vec<_> = entries
+        .iter()
+        .map(|&(entry, call)| (entry, call.map_or(&[][..], |call| &call.arguments)))
+        .collect();
+    let mut trace = run_host(&routines, &runs, &FxHashSet::default());
+    trace.cut_short.splice(..0, cut);
+    let handed_out = handed_out::launches(program, &trace, &entries);
+    let mut facts = facts_of(program, trace);
+    facts.launches.extend(handed_out);
+    unreached::add_launches(&routines, &mut facts);
     facts
 }
 
@@ -144,7 +147,8 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
     for (index, event) in trace.events.iter().enumerate() {
         if let EventKind::Call(call) = &event.kind {
             facts.outside_calls.extend(
-                outside_call(&trace, event, call, launched.get(&index).copied()).filter(|each| seen_calls.insert(each.clone())),
+                outside_call(&trace, event, call, launched.get(&index).copied())
+                    .filter(|each| seen_calls.insert(each.clone())),
             );
         }
     }
@@ -291,7 +295,12 @@ fn argument(
     }
 }
 
-fn outside_call(trace: &Trace, event: &Event, call: &CallEvent, launch: Option<ResultLaunch>) -> Option<OutsideCall> {
+fn outside_call(
+    trace: &Trace,
+    event: &Event,
+    call: &CallEvent,
+    launch: Option<ResultLaunch>,
+) -> Option<OutsideCall> {
     if call.callee.name.is_empty() || call.callee.library != Library::Other {
         return None;
     }
@@ -320,5 +329,9 @@ fn outside_call(trace: &Trace, event: &Event, call: &CallEvent, launch: Option<R
         .iter()
         .flat_map(|argument| &argument.parts)
         .any(|part| !matches!(part.value, Known::Same(..)));
-    (is_informative || launch.is_some()).then(|| OutsideCall { name: call.callee.name.clone(), arguments, launch })
+    (is_informative || launch.is_some()).then(|| OutsideCall {
+        name: call.callee.name.clone(),
+        arguments,
+        launch,
+    })
 }

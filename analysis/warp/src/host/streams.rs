@@ -186,8 +186,12 @@ fn gains_nothing(host: &HostTrace, index: usize, call: &CallEvent) -> bool {
     let [.., kind, _] = &call.arguments[..] else { return false };
     let is_small = matches!(&call.arguments[..], [_, _, bytes, _, _] if bytes.exact().is_some_and(|bytes| bytes <= QUEUED_BYTES));
     let mut later = host.runtime_calls_in(index + 1..usize::MAX).iter();
-    let wait = later.find(|call| call.1 != HostEffect::FetchError).filter(|call| matches!(call.1, HostEffect::SynchronizeStream | HostEffect::SynchronizeDevice));
-    let is_awaited = wait.is_some_and(|wait| host.launches.iter().all(|launch| !(index..wait.0).contains(&launch.0)));
+    let wait = later.find(|call| call.1 != HostEffect::FetchError).filter(|call| {
+        matches!(call.1, HostEffect::SynchronizeStream | HostEffect::SynchronizeDevice)
+    });
+    let is_awaited = wait.is_some_and(|wait| {
+        host.launches.iter().all(|launch| !(index..wait.0).contains(&launch.0))
+    });
     kind.exact() == Some(DEVICE_TO_DEVICE) || is_small || is_awaited
 }
 

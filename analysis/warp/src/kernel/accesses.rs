@@ -40,8 +40,8 @@ pub(super) fn gather(kernel: &Kernel, runs: &mut [Run], facts: &mut KernelFacts)
         unreached::widths(kernel, runs).into_iter().filter(|(key, _)| !observed.contains_key(key));
     let unreached: Vec<AccessFacts> = unreached.map(|(key, width)| blank(key, width)).collect();
     for (key, observations) in observed {
-                facts.accesses.push(describe(kernel, runs, key, &observations));
-}
+        facts.accesses.push(describe(kernel, runs, key, &observations));
+    }
     facts.accesses.extend(unreached);
 }
 

@@ -119,18 +119,26 @@ fn drop_unaligned_steps(trace: &Trace, merged: &mut Merged) {
     for event in &trace.events {
         match &event.kind {
             EventKind::Loop(LoopEvent::Repeat { fused: false, .. }) => trip += 1,
-            EventKind::Request(request) if request.address.origin.rolled && request.align == request.width => {
+            EventKind::Request(request)
+                if request.address.origin.rolled && request.align == request.width =>
+            {
                 let lanes = request.address.lanes;
                 let (latest, first, bits) = steps.entry(event.at).or_insert((trip, lanes, 0));
                 if std::mem::replace(latest, trip) != trip {
                     let earlier = std::mem::replace(first, lanes);
-                    *bits |= if earlier.vector == lanes.vector { lanes.offset.wrapping_sub(earlier.offset) } else { 0 };
+                    *bits |= if earlier.vector == lanes.vector {
+                        lanes.offset.wrapping_sub(earlier.offset)
+                    } else {
+                        0
+                    };
                 }
             }
             _ => {}
         }
     }
-    merged.retain(|&index, &mut (_, width)| steps.get(&trace.events[index].at).is_none_or(|step| step.2 % i64::from(width) == 0));
+    merged.retain(|&index, &mut (_, width)| {
+        steps.get(&trace.events[index].at).is_none_or(|step| step.2 % i64::from(width) == 0)
+    });
 }
 
 fn may_overlap(trace: &Trace, first: &Family, second: &Family) -> bool {

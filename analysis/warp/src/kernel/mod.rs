@@ -85,7 +85,11 @@ impl Run {
 }
 
 impl<'a> Kernel<'a> {
-    pub(crate) fn new(routines: &'a Routines<'a>, launch: &'a Launch, target: Target) -> Option<Self> {
+    pub(crate) fn new(
+        routines: &'a Routines<'a>,
+        launch: &'a Launch,
+        target: Target,
+    ) -> Option<Self> {
         let entry = *routines.program.entries.first()?;
         Some(Self { program: routines.program, routines, entry, launch, target })
     }
@@ -95,16 +99,28 @@ impl<'a> Kernel<'a> {
         self.program.functions.iter().flat_map(Function::instructions)
     }
 
-        pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns, pins: &[Pin]) -> Trace {
-        run_kernel(self.routines, self.entry, Scenario { stand_ins, pins, ..self.scenario(block_index) })
+    pub(crate) fn run(&self, block_index: [u32; 3], stand_ins: StandIns, pins: &[Pin]) -> Trace {
+        run_kernel(
+            self.routines,
+            self.entry,
+            Scenario { stand_ins, pins, ..self.scenario(block_index) },
+        )
     }
 
     pub(crate) fn scenario(&self, block_index: [u32; 3]) -> Scenario<'a> {
-let warp_size = self.target.lanes() as usize;
+        let warp_size = self.target.lanes() as usize;
         let models_fragments =
             self.target.compute_capability().is_some_and(|capability| capability >= 75);
-                let (stand_ins, pins) = (StandIns::Rising, &[]);
-        Scenario { launch: self.launch, block_index, stand_ins, pins, warp_size, models_fragments, counts: false }
+        let (stand_ins, pins) = (StandIns::Rising, &[]);
+        Scenario {
+            launch: self.launch,
+            block_index,
+            stand_ins,
+            pins,
+            warp_size,
+            models_fragments,
+            counts: false,
+        }
     }
 
     pub(crate) fn interior_block(&self) -> [u32; 3] {
@@ -115,10 +131,10 @@ let warp_size = self.target.lanes() as usize;
         self.launch.grid.map(|size| size.map_or(1, middle).min(last))
     }
 
-/// An interior block first, then the first block, where edges and one-off work are.
-        fn run_blocks(&self, visits: &mut Visits) -> Vec<Run> {
+    /// An interior block first, then the first block, where edges and one-off work are.
+    fn run_blocks(&self, visits: &mut Visits) -> Vec<Run> {
         let interior = self.interior_block();
-let mut run = |block_index| {
+        let mut run = |block_index| {
             let trace = self.run(block_index, StandIns::Rising, &[]);
             let fresh = visits.add(self, &trace);
             Run { trace, block_index, pins: Vec::new(), weight: 1.0, fresh }

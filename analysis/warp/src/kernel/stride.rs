@@ -3,8 +3,8 @@
 //! The address's term is differentiated by the thread's number. The result is believed only if, with
 //! this run's numbers put in, it is the distance that the lanes really have.
 
-use gpulint_ir::Special;
 use crate::value::term::Node;
+use gpulint_ir::Special;
 use gpulint_ir::{BinaryOp, Name};
 
 use super::Kernel;

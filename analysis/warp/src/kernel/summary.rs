@@ -4,10 +4,7 @@ use crate::value::term::Term;
 use crate::value::term::TermId;
 use std::collections::BTreeMap;
 
-use gpulint_ir::{
-    ComputeClass, Feature, Note, ObjectId, Op, Operand, Program, Space,
-    Sync, Type,
-};
+use gpulint_ir::{ComputeClass, Feature, Note, ObjectId, Op, Operand, Program, Space, Sync, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Kernel, Run};
@@ -105,11 +102,14 @@ pub(crate) fn note_local_arrays(
             !variable.dimensions.is_empty() || variable.size.is_some_and(|size| size > 32);
         // An index such as `(lane + 8 * k) / 8` is the same in all threads, which the compiler proves from their range.
         let address = &request.address;
-        let is_provably_uniform = node.is_per_thread && address.origin.is_exact() && address.lanes.uniform().is_some() && trace.vectors.threads > 1;
+        let is_provably_uniform = node.is_per_thread
+            && address.origin.is_exact()
+            && address.lanes.uniform().is_some()
+            && trace.vectors.threads > 1;
         if request.space != Space::Local
             || !may_be_array
             || (!request.address.origin.rolled && is_constant_or_null(trace, request.address.term))
- || is_provably_uniform
+            || is_provably_uniform
         {
             continue;
         }
@@ -127,8 +127,6 @@ pub(crate) fn note_local_arrays(
         array.is_written |= request.operation != Operation::Load;
     }
 }
-
-
 
 /// Whether an address is a constant wherever its pointer is not null.
 fn is_constant_or_null(trace: &Trace, mut address: TermId) -> bool {

@@ -131,15 +131,17 @@ impl<'a, S: Side> Machine<'a, S> {
                 self.record(&state, EventKind::Block(block));
             }
             for (position, instruction) in contents.instructions.iter().enumerate() {
-self.at.site = instruction.site;
-let started = (S::MEASURES && self.counts).then(|| self.start_counting(activation, block, position)).flatten();
-if !self.execute(activation, &instruction.op, &mut state) {
-return;
-}
-if let Some(started) = started {
-self.finish_counting(activation, &instruction.op, started, &state);
-}
-}
+                self.at.site = instruction.site;
+                let started = (S::MEASURES && self.counts)
+                    .then(|| self.start_counting(activation, block, position))
+                    .flatten();
+                if !self.execute(activation, &instruction.op, &mut state) {
+                    return;
+                }
+                if let Some(started) = started {
+                    self.finish_counting(activation, &instruction.op, started, &state);
+                }
+            }
             let Some((next, next_state)) = self.terminate(activation, block, state) else { return };
             let step = routine.flow.destination(block, next);
             let is_due = activation.waiting.last().is_none_or(|group| group.step > step);

@@ -15,12 +15,21 @@ use crate::value::{Base, Value};
 impl<'a, S: Side> Machine<'a, S> {
     /// Notes the inputs, which the instruction may overwrite. `None` for one that becomes no code.
     #[inline(never)]
-    pub(super) fn start_counting(&self, activation: &Activation<'a>, block: BlockId, position: usize) -> Option<Executed> {
+    pub(super) fn start_counting(
+        &self,
+        activation: &Activation<'a>,
+        block: BlockId,
+        position: usize,
+    ) -> Option<Executed> {
         let op = &activation.routine.function.block(block).instructions[position].op;
-        if matches!(op, Op::Move { .. } | Op::Special { .. } | Op::Call(_) | Op::Note(_) | Op::Launch(_)) {
+        if matches!(
+            op,
+            Op::Move { .. } | Op::Special { .. } | Op::Call(_) | Op::Note(_) | Op::Launch(_)
+        ) {
             return None;
         }
         let (mut inputs, mut bases) = (SmallVec::<[TermId; 4]>::new(), [Base::None; 2]);
+        let mut is_rolled = false;
         op.for_each_input(|&operand| {
             let value = match operand {
                 Operand::Register(register) => activation.registers[register.index()],
@@ -31,12 +40,27 @@ impl<'a, S: Side> Machine<'a, S> {
                 *base = value.base;
             }
             inputs.push(value.term);
+            is_rolled = value.origin.rolled;
         });
-        Some(Executed { block, position: position as u32, inputs, outputs: SmallVec::new(), bases, is_data: false })
+        Some(Executed {
+            block,
+            position: position as u32,
+            inputs,
+            outputs: SmallVec::new(),
+            bases,
+            is_data: false,
+            is_rolled,
+        })
     }
 
     #[inline(never)]
-    pub(super) fn finish_counting(&mut self, activation: &Activation<'a>, op: &Op, mut executed: Executed, state: &State) {
+    pub(super) fn finish_counting(
+        &mut self,
+        activation: &Activation<'a>,
+        op: &Op,
+        mut executed: Executed,
+        state: &State,
+    ) {
         let results = || op.outputs().iter().map(|to| &activation.registers[to.index()]);
         let is_pure = !op.outputs().is_empty() && !matches!(op, Op::Load { .. } | Op::Warp { .. });
         if is_pure && results().all(|value| self.is_constant(value)) {

@@ -138,8 +138,9 @@ impl Progress {
         self.has_reached(&[OVER_BUDGET])
     }
 
-        fn is_short(&self, left: u64) -> bool {
-        self.trips + left <= SHORT_TRIPS && self.steps as u64 * left <= SHORT_REST_STEPS * self.trips
+    fn is_short(&self, left: u64) -> bool {
+        self.trips + left <= SHORT_TRIPS
+            && self.steps as u64 * left <= SHORT_REST_STEPS * self.trips
     }
 
     /// For totals, the trips that a compiler unrolls together show all.
@@ -156,7 +157,7 @@ impl Progress {
 
     pub fn is_enough_on_device(&self) -> bool {
         let is_exact = self.exits.is_exact();
-self.has_reached(match self.remaining {
+        self.has_reached(match self.remaining {
             Some(0..=1) => &ENDING,
             Some(left) if is_exact && self.is_short(left) => &[],
             Some(_) if is_exact => &COUNTED,

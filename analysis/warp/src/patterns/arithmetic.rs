@@ -39,7 +39,10 @@ pub(super) fn gather(trace: &Trace, is_fast_math: bool) -> Vec<SlowMath> {
             && let root = trace.terms.node(right)
             && matches!(root.term, Term::Call(Intrinsic::Sqrt, ..))
         {
-            found.entry(node.at).or_insert_with(|| SlowMath::RootDivision { place: trace.place(node.at), root: trace.place(root.at) });
+            found.entry(node.at).or_insert_with(|| SlowMath::RootDivision {
+                place: trace.place(node.at),
+                root: trace.place(root.at),
+            });
         }
     }
     found.into_values().collect()

@@ -84,7 +84,7 @@ pub(super) fn gather(kernel: &Kernel, trace: &Trace) -> Vec<Promotion> {
                 found.push(Promotion {
                     place: trace.place(At { frame, site: site.unwrap_or(instruction.site) }),
                     narrowed: trace.place(At { frame, site: instruction.site }),
- literals,
+                    literals,
                     operations,
                 });
             }

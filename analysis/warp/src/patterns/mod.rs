@@ -45,9 +45,8 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run]) -> Patterns {
         all.promotions.extend(new.promotions.into_iter().filter(|it| is_fresh(&it.place)));
         all.contention.extend(new.contention.into_iter().filter(|it| is_fresh(&it.place)));
         all.reloads.extend(new.reloads.into_iter().filter(|it| is_fresh(&it.place)));
-        all.slow_math.extend(new.slow_math.into_iter().filter(
-            |it| it.places().take(1).all(is_fresh),
-        ));
+        all.slow_math
+            .extend(new.slow_math.into_iter().filter(|it| it.places().take(1).all(is_fresh)));
     }
     all
 }

@@ -125,7 +125,9 @@ impl<'a> Search<'a> {
             let mut equal: FxHashMap<TermId, Vec<f64>> = FxHashMap::default();
             for node in terms.nodes() {
                 use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
-                if let Term::Binary { op: Eq | Ne, left, right, .. } = node.term && let Term::Int(choice @ 1..) = terms[right] {
+                if let Term::Binary { op: Eq | Ne, left, right, .. } = node.term
+                    && let Term::Int(choice @ 1..) = terms[right]
+                {
                     equal.entry(terms.unconverted(left)).or_default().push(choice as f64);
                 }
                 if let Term::Binary { op: Lt | Le | Gt | Ge, left, right, .. } = node.term
@@ -184,8 +186,16 @@ impl<'a> Search<'a> {
         let terms = &self.trace.terms;
         self.launch.is_some()
             || self.trace.events.iter().any(|event| match &event.kind {
-                EventKind::Launch(launch) => launch.arguments.iter().flatten().any(|cell| terms.parts(cell.value.term).any(|part| part == widened)),
-                EventKind::Call(call) if call.callee.library.is_runtime() && call.callee.effect.takes_size() => call.arguments.iter().any(|size| size.term == widened),
+                EventKind::Launch(launch) => launch
+                    .arguments
+                    .iter()
+                    .flatten()
+                    .any(|cell| terms.parts(cell.value.term).any(|part| part == widened)),
+                EventKind::Call(call)
+                    if call.callee.library.is_runtime() && call.callee.effect.takes_size() =>
+                {
+                    call.arguments.iter().any(|size| size.term == widened)
+                }
                 _ => false,
             })
     }

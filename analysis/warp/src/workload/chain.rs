@@ -60,7 +60,8 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
             continue;
         }
         let ready = |operand: &&u32| moments[**operand as usize][1];
-        let critical = node.operands.iter().max_by(|a, b| ready(a).cycles.total_cmp(&ready(b).cycles));
+        let critical =
+            node.operands.iter().max_by(|a, b| ready(a).cycles.total_cmp(&ready(b).cycles));
         let start = critical.as_ref().map_or(floor, |operand| floor.later(ready(operand)));
         let start = if node.kind == NodeKind::LoopStart { start.later(latest) } else { start };
         let start = node.after.map_or(start, |store| start.later(moments[store as usize][0]));
@@ -75,17 +76,23 @@ pub(super) fn follow(trace: &Trace, weights: &Weights, code: &Selected) -> Chain
             chain.rounds[start.misses].requests.push(index);
         }
         moments[id as usize] = [start, result];
-        let cause = if node.kind == NodeKind::LoopStart { latest_node } else { critical.copied().unwrap_or(id) } as usize;
+        let cause = if node.kind == NodeKind::LoopStart {
+            latest_node
+        } else {
+            critical.copied().unwrap_or(id)
+        } as usize;
         if result.cycles > latest.cycles {
             (latest, latest_node) = (result, id);
         }
 
-        let longest: f64 = weights.loops_around(node.event).map(|(_, visit)| visit.longest).product();
+        let longest: f64 =
+            weights.loops_around(node.event).map(|(_, visit)| visit.longest).product();
         if start.cycles > now.cycles {
             // Only the first trip of a loop waits for what was computed before it.
             let times = node.times.min(code.nodes[cause].times) * longest;
             let misses = now.misses.min(start.misses)..start.misses;
-            chain.cycles[cause] += times * (start.cycles - now.cycles - NOMINAL_MISS * misses.len() as f64).max(0.0);
+            chain.cycles[cause] +=
+                times * (start.cycles - now.cycles - NOMINAL_MISS * misses.len() as f64).max(0.0);
             chain.rounds[misses].iter_mut().for_each(|round| round.times = round.times.max(times));
             now = Moment { misses: start.misses.max(now.misses), ..start };
         }
@@ -127,7 +134,8 @@ impl Chain {
     pub fn waits(&self, access_of: &[usize]) -> Vec<LoadWait> {
         let mut waits: BTreeMap<Vec<(usize, u32)>, f64> = BTreeMap::new();
         for round in self.rounds.iter().filter(|round| round.times > 0.0) {
-            let mut accesses: Vec<usize> = round.requests.iter().map(|&request| access_of[request as usize]).collect();
+            let mut accesses: Vec<usize> =
+                round.requests.iter().map(|&request| access_of[request as usize]).collect();
             accesses.sort_unstable();
             let loads = accesses.chunk_by(usize::eq).map(|same| (same[0], same.len() as u32));
             *waits.entry(loads.collect()).or_default() += round.times;

@@ -28,7 +28,8 @@ impl<'a> Grid<'a> {
             let stand_in = trace.terms.inputs.iter().find(|input| &*input.name == name);
             let mut terms = trace.terms.nodes().iter();
             launch.grid[axis].or(stand_in.map(|input| input.number as u32)).unwrap_or_else(|| {
-                let is_used = terms.any(|node| node.term == Term::Special(Special::BlockIndex(axis as u8)));
+                let is_used =
+                    terms.any(|node| node.term == Term::Special(Special::BlockIndex(axis as u8)));
                 if is_used { ASSUMED_BLOCKS } else { 1 }
             })
         });
@@ -44,23 +45,39 @@ impl<'a> Grid<'a> {
         let (parts, thread) = (parts(trace, address), self.launch.thread_index(thread as u32));
         let (mut all, mut values) = (Vec::new(), Vec::new());
         for (axis, &size) in self.sizes.iter().enumerate() {
-            let is_used = parts.iter().any(|part| part.0 == Term::Special(Special::BlockIndex(axis as u8)));
+            let is_used =
+                parts.iter().any(|part| part.0 == Term::Special(Special::BlockIndex(axis as u8)));
             for bit in (0..32).map(|shift| 1u32 << shift).take_while(|&bit| bit < size) {
                 // The first blocks may be clamped at an edge.
-                let from = if size < 8 { 0 } else if bit == 2 { 4 } else { 2 };
+                let from = if size < 8 {
+                    0
+                } else if bit == 2 {
+                    4
+                } else {
+                    2
+                };
                 let mut at = |index: u32| {
                     let mut block = [0; 3];
                     block[axis] = index;
                     self.evaluate(trace, &parts, [thread, block], &mut values)
                 };
                 let stride = if is_used { at(from + bit).abs_diff(at(from)) } else { 0 };
-                all.push(Progression { stride, count: (f64::from(size) / f64::from(bit)).min(2.0) });
+                all.push(Progression {
+                    stride,
+                    count: (f64::from(size) / f64::from(bit)).min(2.0),
+                });
             }
         }
         all
     }
 
-    fn evaluate(&self, trace: &Trace, parts: &[Part], [thread, block]: [[u32; 3]; 2], values: &mut Vec<i64>) -> i64 {
+    fn evaluate(
+        &self,
+        trace: &Trace,
+        parts: &[Part],
+        [thread, block]: [[u32; 3]; 2],
+        values: &mut Vec<i64>,
+    ) -> i64 {
         values.clear();
         for &(term, operands) in parts {
             let [first, second, third] = operands.map(|operand| operand.map_or(0, |at| values[at]));
@@ -69,16 +86,30 @@ impl<'a> Grid<'a> {
                 Term::Input(id) => trace.terms.input(id).number,
                 Term::Special(Special::ThreadIndex(axis)) => thread[usize::from(axis)].into(),
                 Term::Special(Special::BlockIndex(axis)) => block[usize::from(axis)].into(),
-                Term::Special(Special::BlockSize(axis)) => self.launch.block[usize::from(axis)].into(),
+                Term::Special(Special::BlockSize(axis)) => {
+                    self.launch.block[usize::from(axis)].into()
+                }
                 Term::Special(Special::GridSize(axis)) => self.sizes[usize::from(axis)].into(),
                 Term::Special(Special::WarpSize) => trace.vectors.warp_size as i64,
-                Term::Unary(op, ty, _) if !ty.is_float() => Integer::exact(ty, true).unary(op, first),
-                Term::Binary { op, ty, signed, .. } if !ty.is_float() => Integer { ty, signed, wraps: false }.binary(op, first, second),
+                Term::Unary(op, ty, _) if !ty.is_float() => {
+                    Integer::exact(ty, true).unary(op, first)
+                }
+                Term::Binary { op, ty, signed, .. } if !ty.is_float() => {
+                    Integer { ty, signed, wraps: false }.binary(op, first, second)
+                }
                 Term::Index { scale, .. } => first.wrapping_add(second.wrapping_mul(scale)),
-                Term::Select { .. } => if first != 0 { second } else { third },
+                Term::Select { .. } => {
+                    if first != 0 {
+                        second
+                    } else {
+                        third
+                    }
+                }
                 Term::Convert { .. } | Term::Counter(_) | Term::Bits(_) => first,
                 // Made-up data, which differs wherever its inputs do.
-                Term::Loaded(_) | Term::Call(..) | Term::Binary { .. } => (scramble(first, second as u64) >> 2) as i64,
+                Term::Loaded(_) | Term::Call(..) | Term::Binary { .. } => {
+                    (scramble(first, second as u64) >> 2) as i64
+                }
                 _ => 0,
             });
         }

@@ -60,7 +60,10 @@ impl Workload {
         let operations = self.operations.iter_mut().map(|it| (&mut it.place, &mut it.activity));
         let accesses = self.accesses.iter_mut().map(|it| (&mut it.place, &mut it.activity));
         let mut known = std::collections::BTreeMap::<SharedPlace, SharedPlace>::new();
-        for place in operations.chain(accesses).flat_map(|(place, it)| std::iter::once(place).chain(&mut it.split_by)) {
+        for place in operations
+            .chain(accesses)
+            .flat_map(|(place, it)| std::iter::once(place).chain(&mut it.split_by))
+        {
             *place = known.entry(place.clone()).or_insert_with(|| moved(place).into()).clone();
         }
         self.uneven_loops.clear();
@@ -120,7 +123,11 @@ pub struct Service {
 
 impl Service {
     pub fn scaled(self, factor: f64) -> Self {
-        Self { passes: self.passes * factor, sectors: self.sectors * factor, lines: self.lines * factor }
+        Self {
+            passes: self.passes * factor,
+            sectors: self.sectors * factor,
+            lines: self.lines * factor,
+        }
     }
 
     fn add(&mut self, other: Self) {
@@ -172,10 +179,10 @@ pub fn workload(program: &Program, launch: &Launch, target: Target) -> Option<Wo
     let kernel = Kernel::new(&routines, launch, target)?;
     let scenario = Scenario { counts: true, ..kernel.scenario(kernel.interior_block()) };
     let mut trace = run_kernel(&routines, kernel.entry, scenario);
-        if trace.events.is_empty() {
+    if trace.events.is_empty() {
         return None;
     }
-let weights = weights::Weights::of(&kernel, &trace);
+    let weights = weights::Weights::of(&kernel, &trace);
     let code = select::select(&kernel, &trace, &weights);
     let chain = chain::follow(&trace, &weights, &code);
     let mut places = operations::Places::default();
@@ -187,7 +194,8 @@ let weights = weights::Weights::of(&kernel, &trace);
     assumes.sort();
     assumes.dedup();
     let uneven = weights.loops.iter().filter(|each| each.lanes < 1.0);
-    let mut uneven_loops: Vec<_> = uneven.map(|each| (places.get(&trace, each.test), each.lanes)).collect();
+    let mut uneven_loops: Vec<_> =
+        uneven.map(|each| (places.get(&trace, each.test), each.lanes)).collect();
     uneven_loops.dedup_by(|a, b| a.0 == b.0);
     Some(Workload {
         operations,

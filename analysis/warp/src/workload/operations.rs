@@ -75,7 +75,9 @@ impl Costs {
                 Expansion::Pow => Some(Cheaper::Instructions(Pipe::Fp32, 2)),
                 Expansion::Divide => Some(Cheaper::Instructions(Pipe::Fp32, 1)),
                 Expansion::Sqrt => Some(Cheaper::Expanded(Expansion::Rsqrt)),
-                Expansion::IntegerDivide | Expansion::RepeatedDivide | Expansion::WideDivide => Some(Cheaper::Instructions(Pipe::Other, 3)),
+                Expansion::IntegerDivide | Expansion::RepeatedDivide | Expansion::WideDivide => {
+                    Some(Cheaper::Instructions(Pipe::Other, 3))
+                }
                 _ => None,
             },
         }
@@ -93,19 +95,33 @@ impl Costs {
     pub fn binary(self, op: BinaryOp, ty: Type) -> OperationCost {
         match op {
             BinaryOp::Div if ty.is_float() => self.expanded(Expansion::Divide, ty),
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_float() => self.arithmetic(ty, 1.0),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_float() => {
+                self.arithmetic(ty, 1.0)
+            }
             _ if ty == Type::F64 => self.arithmetic(ty, 0.0),
             BinaryOp::Add | BinaryOp::Sub => instructions(Pipe::Other, words(ty)),
-            BinaryOp::Mul | BinaryOp::MulHigh => instructions(Pipe::Multiply, 2.0 * words(ty) - 1.0),
+            BinaryOp::Mul | BinaryOp::MulHigh => {
+                instructions(Pipe::Multiply, 2.0 * words(ty) - 1.0)
+            }
             _ => instructions(Pipe::Logic, words(ty)),
         }
     }
 
     /// Of integers. A divisor that `is_repeated` has its reciprocal computed already.
-    pub fn quotient(self, ty: Type, signed: bool, divisor: Option<i64>, is_repeated: bool) -> OperationCost {
+    pub fn quotient(
+        self,
+        ty: Type,
+        signed: bool,
+        divisor: Option<i64>,
+        is_repeated: bool,
+    ) -> OperationCost {
         match divisor.map(i64::unsigned_abs) {
-            Some(divisor) if divisor.is_power_of_two() => instructions(Pipe::Logic, if signed { 3.0 } else { 1.0 }),
-            Some(_) => (Effort::of(Pipe::Multiply, words(ty).powi(2)) + Effort::of(Pipe::Logic, 1.0 + f64::from(signed))).into(),
+            Some(divisor) if divisor.is_power_of_two() => {
+                instructions(Pipe::Logic, if signed { 3.0 } else { 1.0 })
+            }
+            Some(_) => (Effort::of(Pipe::Multiply, words(ty).powi(2))
+                + Effort::of(Pipe::Logic, 1.0 + f64::from(signed)))
+            .into(),
             None if ty.bytes() > 4 => self.expanded(Expansion::WideDivide, ty),
             None if is_repeated => self.expanded(Expansion::RepeatedDivide, ty),
             None => self.expanded(Expansion::IntegerDivide, ty),
@@ -117,8 +133,10 @@ impl Costs {
         match (from, to) {
             _ if from == to || !(from.is_float() || to.is_float()) => None,
             (Type::F64, _) | (_, Type::F64) => {
-                let pipe = if self.target.throughput().has_fast_fp64() { Pipe::Sfu } else { Pipe::Fp64 };
-                let single = Cheaper::Instructions(Pipe::Other, (!from.is_float() || !to.is_float()).into());
+                let pipe =
+                    if self.target.throughput().has_fast_fp64() { Pipe::Sfu } else { Pipe::Fp64 };
+                let single =
+                    Cheaper::Instructions(Pipe::Other, (!from.is_float() || !to.is_float()).into());
                 Some(OperationCost { single: Some(single), ..instructions(pipe, 1.0) })
             }
             (Type::I32 | Type::Bool, _) | (_, Type::Bool) => Some(instructions(Pipe::Logic, 1.0)),
@@ -128,10 +146,20 @@ impl Costs {
     }
 
     /// `ty` is that of its first result, and `bytes` are those of all.
-    pub fn compute(self, intrinsic: Intrinsic, class: ComputeClass, ty: Type, bytes: u32) -> OperationCost {
+    pub fn compute(
+        self,
+        intrinsic: Intrinsic,
+        class: ComputeClass,
+        ty: Type,
+        bytes: u32,
+    ) -> OperationCost {
         let expansion = match (intrinsic, class) {
-            (Intrinsic::MatrixProduct(products), _) => return instructions(Pipe::Tensor, f64::from(products) / TENSOR_UNIT),
-            (_, ComputeClass::TensorCore) => return instructions(Pipe::Tensor, WMMA_TILE / TENSOR_UNIT),
+            (Intrinsic::MatrixProduct(products), _) => {
+                return instructions(Pipe::Tensor, f64::from(products) / TENSOR_UNIT);
+            }
+            (_, ComputeClass::TensorCore) => {
+                return instructions(Pipe::Tensor, WMMA_TILE / TENSOR_UNIT);
+            }
             (Intrinsic::Sin | Intrinsic::Cos, _) => Expansion::Sin,
             (Intrinsic::Log | Intrinsic::Log2, _) => Expansion::Log,
             (Intrinsic::Sqrt, _) => Expansion::Sqrt,
@@ -145,11 +173,20 @@ impl Costs {
             (Intrinsic::FastExp, _) => Expansion::FastExp,
             (Intrinsic::Approximate, _) => Expansion::FastSin,
             (_, ComputeClass::Library) => Expansion::Atan,
-            (Intrinsic::Ceil | Intrinsic::Floor | Intrinsic::Round | Intrinsic::Rint | Intrinsic::Trunc, _) => return instructions(Pipe::Sfu, 1.0),
+            (
+                Intrinsic::Ceil
+                | Intrinsic::Floor
+                | Intrinsic::Round
+                | Intrinsic::Rint
+                | Intrinsic::Trunc,
+                _,
+            ) => return instructions(Pipe::Sfu, 1.0),
             (Intrinsic::Abs, _) => return OperationCost::default(),
             (Intrinsic::Min | Intrinsic::Max, _) => return self.binary(BinaryOp::Min, ty),
             (Intrinsic::DotProduct, _) => return instructions(Pipe::Multiply, 1.0),
-            (Intrinsic::MultiplyAdd, _) => return self.arithmetic(ty, f64::from(2 * bytes / ty.bytes())),
+            (Intrinsic::MultiplyAdd, _) => {
+                return self.arithmetic(ty, f64::from(2 * bytes / ty.bytes()));
+            }
             _ if ty.is_float() => return self.arithmetic(ty, 1.0),
             _ => return instructions(Pipe::Logic, 1.0),
         };
@@ -172,7 +209,13 @@ impl Places {
 }
 
 /// The work of each place, and the floating-point operations of all.
-pub(super) fn gather(trace: &Trace, weights: &Weights, code: &Selected, chain: &Chain, places: &mut Places) -> (Vec<OperationWork>, f64) {
+pub(super) fn gather(
+    trace: &Trace,
+    weights: &Weights,
+    code: &Selected,
+    chain: &Chain,
+    places: &mut Places,
+) -> (Vec<OperationWork>, f64) {
     #[derive(Default)]
     struct Sums {
         efforts: [Effort; 3],
@@ -184,29 +227,40 @@ pub(super) fn gather(trace: &Trace, weights: &Weights, code: &Selected, chain: &
     for &index in &code.order {
         let node = &code.nodes[index as usize];
         let (event, cost) = (&trace.events[node.event], &node.cost);
-        let (times, threads) = (node.times * weights.warps(event.mask), node.times * weights.threads(trace, node.event));
+        let (times, threads) = (
+            node.times * weights.warps(event.mask),
+            node.times * weights.threads(trace, node.event),
+        );
         let sums = sums.entry((event.at, node.split_by)).or_default();
-        let forms = [None, cost.single, cost.simplified].map(|form| form.map_or(cost.effort, Cheaper::effort));
+        let forms = [None, cost.single, cost.simplified]
+            .map(|form| form.map_or(cost.effort, Cheaper::effort));
         for (sum, form) in sums.efforts.iter_mut().zip(forms) {
-            let share = if cost.effort.cycles > 0.0 { form.cycles / cost.effort.cycles } else { 1.0 };
-            *sum = *sum + Effort { mix: form.mix * times, cycles: chain.cycles[index as usize] * share };
+            let share =
+                if cost.effort.cycles > 0.0 { form.cycles / cost.effort.cycles } else { 1.0 };
+            *sum = *sum
+                + Effort { mix: form.mix * times, cycles: chain.cycles[index as usize] * share };
         }
-        sums.has_cheaper = [sums.has_cheaper[0] || cost.single.is_some(), sums.has_cheaper[1] || cost.simplified.is_some()];
+        sums.has_cheaper = [
+            sums.has_cheaper[0] || cost.single.is_some(),
+            sums.has_cheaper[1] || cost.simplified.is_some(),
+        ];
         sums.shuffles += times * node.shuffles();
         sums.threads += threads * cost.effort.mix.total();
         flops += threads * cost.flops;
     }
-    let work = sums.into_iter().filter(|(_, sums)| sums.efforts[0].mix.total() > 0.0).map(|((at, split_by), sums)| {
-        let [effort, single, simplified] = sums.efforts;
-        let lanes = sums.threads / effort.mix.total() / trace.vectors.warp_size as f64;
-        OperationWork {
-            place: places.get(trace, at),
-            effort,
-            single: sums.has_cheaper[0].then_some(single),
-            simplified: sums.has_cheaper[1].then_some(simplified),
-            shuffles: sums.shuffles,
-            activity: Activity { lanes, split_by: split_by.map(|at| places.get(trace, at)) },
-        }
-    });
+    let work = sums.into_iter().filter(|(_, sums)| sums.efforts[0].mix.total() > 0.0).map(
+        |((at, split_by), sums)| {
+            let [effort, single, simplified] = sums.efforts;
+            let lanes = sums.threads / effort.mix.total() / trace.vectors.warp_size as f64;
+            OperationWork {
+                place: places.get(trace, at),
+                effort,
+                single: sums.has_cheaper[0].then_some(single),
+                simplified: sums.has_cheaper[1].then_some(simplified),
+                shuffles: sums.shuffles,
+                activity: Activity { lanes, split_by: split_by.map(|at| places.get(trace, at)) },
+            }
+        },
+    );
     (work.collect(), flops)
 }

@@ -38,7 +38,13 @@ struct Priced {
     repeats: f64,
 }
 
-pub(super) fn gather(kernel: &Kernel, trace: &mut Trace, weights: &Weights, code: &Selected, places: &mut Places) -> Requests {
+pub(super) fn gather(
+    kernel: &Kernel,
+    trace: &mut Trace,
+    weights: &Weights,
+    code: &Selected,
+    places: &mut Places,
+) -> Requests {
     let mut all = Requests { accesses: Vec::new(), access_of: Vec::new(), executions: Vec::new() };
     let (mut numbers, mut prices) = (FxHashMap::default(), FxHashMap::default());
     for &Issued { node, mut request, pieces } in &code.requests {
@@ -46,10 +52,13 @@ pub(super) fn gather(kernel: &Kernel, trace: &mut Trace, weights: &Weights, code
         let (at, mask) = (trace.events[node.event].at, trace.events[node.event].mask);
         request.address.lanes = trace.vectors.force(request.address.lanes);
         let Request { space, operation, width, address, .. } = request;
-        let number = *numbers.entry((at, space, operation, address.base)).or_insert(all.accesses.len());
+        let number =
+            *numbers.entry((at, space, operation, address.base)).or_insert(all.accesses.len());
         if number == all.accesses.len() {
             let object = if let Base::Object(id) = address.base { Some(id) } else { None };
-            let size = object.and_then(|id| kernel.program.object(id).size).filter(|_| space == Space::Local);
+            let size = object
+                .and_then(|id| kernel.program.object(id).size)
+                .filter(|_| space == Space::Local);
             all.accesses.push(AccessWork {
                 place: places.get(trace, at),
                 space,
@@ -61,24 +70,32 @@ pub(super) fn gather(kernel: &Kernel, trace: &mut Trace, weights: &Weights, code
                 ideal: Service::default(),
                 serial_updates: 0.0,
                 local_bytes: size.unwrap_or(0) as f64 * trace.vectors.threads as f64,
-                activity: Activity { lanes: 0.0, split_by: node.split_by.map(|at| places.get(trace, at)) },
+                activity: Activity {
+                    lanes: 0.0,
+                    split_by: node.split_by.map(|at| places.get(trace, at)),
+                },
             });
             all.executions.push(Vec::new());
         }
         let offset = address.lanes.offset.rem_euclid(LINE_BYTES.into());
         let key = (number, address.lanes.vector, offset, mask, width);
-        let priced = *prices.entry(key).or_insert_with(|| price(&mut trace.vectors, kernel.target, &request, mask));
+        let priced = *prices
+            .entry(key)
+            .or_insert_with(|| price(&mut trace.vectors, kernel.target, &request, mask));
         let (access, times) = (&mut all.accesses[number], node.times * f64::from(pieces));
         let requests = times * weights.warps(mask);
         access.requests += requests;
         access.actual.add(priced.actual.scaled(requests));
         access.ideal.add(priced.ideal.scaled(requests));
         access.serial_updates += priced.repeats * requests;
-        access.activity.lanes += times * weights.threads(trace, node.event) / trace.vectors.warp_size as f64;
+        access.activity.lanes +=
+            times * weights.threads(trace, node.event) / trace.vectors.warp_size as f64;
         all.access_of.push(number);
         all.executions[number].push((node.event, request, pieces));
     }
-    all.accesses.iter_mut().for_each(|access| access.activity.lanes /= access.requests.max(f64::MIN_POSITIVE));
+    all.accesses
+        .iter_mut()
+        .for_each(|access| access.activity.lanes /= access.requests.max(f64::MIN_POSITIVE));
     all
 }
 
@@ -104,29 +121,45 @@ fn price(vectors: &mut Vectors, target: Target, request: &Request, mask: MaskId)
             let address = values[warp * size + lane].wrapping_add(offset);
             addresses[lane] = match request.space {
                 // The threads' copies of an element lie side by side.
-                Space::Local => (address / width).wrapping_mul(size as i64).wrapping_add(lane as i64).wrapping_mul(width),
-                _ if request.address.origin.is_data() => address.wrapping_sub(address.rem_euclid(width)),
+                Space::Local => (address / width)
+                    .wrapping_mul(size as i64)
+                    .wrapping_add(lane as i64)
+                    .wrapping_mul(width),
+                _ if request.address.origin.is_data() => {
+                    address.wrapping_sub(address.rem_euclid(width))
+                }
                 _ => address,
             };
         }
         let one = hardware::Request { addresses: &addresses[..size], active, width: request.width };
         let repeats = match request.atomic {
-            Some(op) if request.address.lanes.uniform().is_some() && is_combined(target, op, request.ty.is_float(), false) => 1,
+            Some(op)
+                if request.address.lanes.uniform().is_some()
+                    && is_combined(target, op, request.ty.is_float(), false) =>
+            {
+                1
+            }
             Some(_) => one.most_repeats(),
             None => 0,
         };
         let (passes, cycles) = match request.space {
-            Space::Shared if request.matrices > 0 => (target.matrix_cost(&one, request.matrices), 1.0),
+            Space::Shared if request.matrices > 0 => {
+                (target.matrix_cost(&one, request.matrices), 1.0)
+            }
             Space::Shared => {
                 let passes = target.shared_cost(&one, request.operation == Operation::Load);
                 let is_loop = request.atomic.is_some() && request.ty.is_float();
-                (Cost { cost: passes.cost.max(repeats), ..passes }, if is_loop { SHARED_FLOAT_ATOMIC_PASSES } else { 1.0 })
+                (
+                    Cost { cost: passes.cost.max(repeats), ..passes },
+                    if is_loop { SHARED_FLOAT_ATOMIC_PASSES } else { 1.0 },
+                )
             }
             Space::Constant => (target.constant_cost(&one), CONSTANT_ADDRESS_PASSES),
             Space::Global | Space::Local => (target.cache_cost(&one), 1.0),
         };
         let is_cached = matches!(request.space, Space::Global | Space::Local);
-        let [sectors, lines] = if is_cached { [target.global_cost(&one), one.lines()] } else { [Cost::default(); 2] };
+        let [sectors, lines] =
+            if is_cached { [target.global_cost(&one), one.lines()] } else { [Cost::default(); 2] };
         let service = |part: fn(Cost) -> u32| Service {
             passes: f64::from(part(passes)) * cycles,
             sectors: f64::from(part(sectors) * target.sector_bytes()) / super::SECTOR_BYTES,

@@ -65,7 +65,8 @@ impl Weights {
     /// The loops around an event, innermost first.
     pub fn loops_around(&self, event: usize) -> impl Iterator<Item = (usize, &LoopVisit)> {
         let innermost = self.loop_of[event].map(|index| index as usize);
-        std::iter::successors(innermost, |&index| self.loops[index].parent).map(|index| (index, &self.loops[index]))
+        std::iter::successors(innermost, |&index| self.loops[index].parent)
+            .map(|index| (index, &self.loops[index]))
     }
 
     /// The threads that take part in an event, less those that have left an uneven loop.
@@ -116,7 +117,9 @@ impl Weights {
                         visit.trips.push(last.min(index + 1));
                     }
                     LoopEvent::Skip => visit.skips.push(visit.trips.len()),
-                    LoopEvent::Uneven { longest, lanes } => (visit.longest, visit.lanes, visit.is_rolled) = (longest, lanes, true),
+                    LoopEvent::Uneven { longest, lanes } => {
+                        (visit.longest, visit.lanes, visit.is_rolled) = (longest, lanes, true)
+                    }
                     LoopEvent::Cut => (self.are_trips_known, visit.is_rolled) = (false, true),
                     LoopEvent::Leave { .. } => (visit.events.end, open) = (index, visit.parent),
                     LoopEvent::Enter => {}
@@ -133,7 +136,8 @@ impl Weights {
                 _ => {}
             }
         }
-        self.are_trips_known &= !trace.paths.iter().any(|side| side.leaves_loop && side.origin.rests_on_stand_ins());
+        self.are_trips_known &=
+            !trace.paths.iter().any(|side| side.leaves_loop && side.origin.rests_on_stand_ins());
     }
 
     /// The trips of the mean warp in one visit.
@@ -147,7 +151,9 @@ impl Weights {
     fn follow_inner_loops(&mut self) {
         let mut inner: FxHashMap<(usize, At), Vec<usize>> = FxHashMap::default();
         for (index, visit) in self.loops.iter().enumerate() {
-            if let Some(parent) = visit.parent.filter(|&parent| !self.loops[parent].skips.is_empty()) {
+            if let Some(parent) =
+                visit.parent.filter(|&parent| !self.loops[parent].skips.is_empty())
+            {
                 inner.entry((parent, visit.at)).or_default().push(index);
             }
         }
@@ -159,15 +165,24 @@ impl Weights {
                 let end = outer.trips.get(ran).copied().unwrap_or(outer.events.end);
                 let factor = self.trip_factor(outer, end - 1);
                 let before = visits().rev().skip_while(|visit| visit.events.start >= end);
-                let sample: Vec<_> = before.take_while(|visit| self.trip_factor(outer, visit.events.start) == factor).collect();
-                let counts: Vec<f64> = sample.iter().rev().map(|visit| self.trip_count(visit)).collect();
-                let ([first, .., latest], size) = (&counts[..], counts.len() as f64) else { continue };
+                let sample: Vec<_> = before
+                    .take_while(|visit| self.trip_factor(outer, visit.events.start) == factor)
+                    .collect();
+                let counts: Vec<f64> =
+                    sample.iter().rev().map(|visit| self.trip_count(visit)).collect();
+                let ([first, .., latest], size) = (&counts[..], counts.len() as f64) else {
+                    continue;
+                };
                 let by_slope = first + (latest - first) / (size - 1.0) * (size * factor - 1.0);
                 let next = visits().find(|visit| visit.events.start >= end);
                 let last = next.map_or(by_slope.max(0.0), |next| self.trip_count(next));
                 let ratio = (first + last) / 2.0 / (counts.iter().sum::<f64>() / size);
                 if factor > 1.0 && ratio.is_normal() && (last - first).abs() > 1.0 {
-                    corrections.extend(sample.iter().map(|visit| (visit.events.start + 1..visit.events.end, ratio)));
+                    corrections.extend(
+                        sample
+                            .iter()
+                            .map(|visit| (visit.events.start + 1..visit.events.end, ratio)),
+                    );
                 }
             }
         }
@@ -180,17 +195,29 @@ impl Weights {
     /// A warp runs both sides of a condition on each lane's own data. Of any other fork it runs one.
     fn weigh_forks(&mut self, trace: &Trace) {
         let mut has_work = vec![false; trace.paths.len()];
-        for event in trace.events.iter().filter(|event| matches!(event.kind, EventKind::Instruction(_))) {
+        for event in
+            trace.events.iter().filter(|event| matches!(event.kind, EventKind::Instruction(_)))
+        {
             has_work[event.path.index()] = true;
         }
         for (index, side) in trace.paths.iter().enumerate().rev() {
             has_work[side.parent.index()] |= has_work[index];
         }
-        let working: FxHashSet<(usize, bool)> = trace.paths.iter().zip(has_work).skip(1).filter(|(_, works)| *works).map(|(side, _)| (side.branch, side.holds)).collect();
+        let working: FxHashSet<(usize, bool)> = trace
+            .paths
+            .iter()
+            .zip(has_work)
+            .skip(1)
+            .filter(|(_, works)| *works)
+            .map(|(side, _)| (side.branch, side.holds))
+            .collect();
         let mut odds = vec![1.0];
         for index in 1..trace.paths.len() {
             let side = trace.path(PathId::new(index));
-            let is_bound = matches!(trace.terms[side.condition], Term::Binary { op: BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, .. });
+            let is_bound = matches!(
+                trace.terms[side.condition],
+                Term::Binary { op: BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, .. }
+            );
             let own = match side.origin.data {
                 _ if !side.is_fork || side.leaves_loop => 1.0,
                 Uniformity::Lane => 1.0,
@@ -211,7 +238,11 @@ impl Weights {
 fn unroll_at(kernel: &Kernel, trace: &Trace, index: usize) -> Unroll {
     let source = trace.events.get(index).and_then(|event| {
         let EventKind::Block(block) = event.kind else { return None };
-        kernel.program.function(trace.frames[event.at.frame.index()].function).block(block).heads_loop
+        kernel
+            .program
+            .function(trace.frames[event.at.frame.index()].function)
+            .block(block)
+            .heads_loop
     });
     source.map_or(Unroll::By(1), |source| source.unroll)
 }
@@ -220,7 +251,9 @@ fn unroll_at(kernel: &Kernel, trace: &Trace, index: usize) -> Unroll {
 pub(super) fn unknowns(trace: &Trace, term: TermId) -> Vec<Name> {
     let terms = &trace.terms;
     let arrays = terms.parts(term).filter_map(|part| match terms[part] {
-        Term::Loaded(address) => terms.inputs_of(address).find(|input| input.ty == gpulint_ir::Type::Pointer),
+        Term::Loaded(address) => {
+            terms.inputs_of(address).find(|input| input.ty == gpulint_ir::Type::Pointer)
+        }
         _ => None,
     });
     let mut names = terms.unknown_names(term);

@@ -62,7 +62,10 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
 
     let steps = kernels.iter().zip(&labels).filter_map(|(kernel, label)| {
         let label = if kernels.len() > 1 { format!(" for {label}") } else { String::new() };
-        Some(format!("To raise occupancy{label}: {}.", kernel::next_step(kernel.target, &kernel.demand())?))
+        Some(format!(
+            "To raise occupancy{label}: {}.",
+            kernel::next_step(kernel.target, &kernel.demand())?
+        ))
     });
     let mut sentences: Vec<_> = steps.collect();
     if all.len() > kernels.len() {
@@ -80,7 +83,11 @@ fn times(kernels: &[&KernelReport], labels: &[String]) -> Vec<String> {
         let rows = time::rows(kernel).into_iter().filter(|(_, text)| !text.is_empty());
         return rows.map(|(label, text)| format!("{}: {text}.", capitalised(label))).collect();
     }
-    kernels.iter().zip(labels).filter_map(|(kernel, label)| Some(format!("{label}: {}.", time::headline(kernel)?))).collect()
+    kernels
+        .iter()
+        .zip(labels)
+        .filter_map(|(kernel, label)| Some(format!("{label}: {}.", time::headline(kernel)?)))
+        .collect()
 }
 
 fn write_heading(view: &View, kernels: &[&KernelReport], page: &mut Markdown) {

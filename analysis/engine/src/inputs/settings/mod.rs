@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use file::settings_schema;
-use gpulint_hardware::Target;
 pub use given::LaunchValues;
+use gpulint_hardware::Target;
 pub use names::select_rules;
 pub use resolved::Settings;
 pub(crate) use resolved::{FILE_NAME, candidates, of_folder};

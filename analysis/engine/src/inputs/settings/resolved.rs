@@ -156,24 +156,29 @@ impl Settings {
         let was_lowered = finding.severity < rule.severity;
         finding.severity = if was_lowered { finding.severity.min(level) } else { level };
         if self.levels[rule.name].is_none() && finding.gain.is_below(self.thresholds.min_gain) {
- finding.at_most(Severity::Hint);
- }
+            finding.at_most(Severity::Hint);
+        }
         Some(finding)
     }
 
     fn of_kernel(&self, kernel: &Kernel) -> impl Iterator<Item = &KernelSettings> {
-self.matching(kernel).map(|(_, settings)| settings)
-}
+        self.matching(kernel).map(|(_, settings)| settings)
+    }
 
-fn matching(&self, kernel: &Kernel) -> impl Iterator<Item = &(GlobMatcher, KernelSettings)> {
-let names = [&kernel.name, &kernel.qualified_name];
+    fn matching(&self, kernel: &Kernel) -> impl Iterator<Item = &(GlobMatcher, KernelSettings)> {
+        let names = [&kernel.name, &kernel.qualified_name];
         let matches = move |glob: &GlobMatcher| names.iter().any(|name| glob.is_match(&***name));
         self.kernels.iter().filter(move |(glob, _)| matches(glob))
     }
 
     /// The most specific first, each with whether its pattern names this kernel alone.
-    pub(crate) fn launch_values(&self, kernel: &Kernel) -> impl Iterator<Item = (LaunchValues, bool)> {
-        self.matching(kernel).map(|(glob, settings)| (settings.launch(), !glob.glob().glob().contains(['*', '?', '['])))
+    pub(crate) fn launch_values(
+        &self,
+        kernel: &Kernel,
+    ) -> impl Iterator<Item = (LaunchValues, bool)> {
+        self.matching(kernel).map(|(glob, settings)| {
+            (settings.launch(), !glob.glob().glob().contains(['*', '?', '[']))
+        })
     }
 
     pub(crate) fn budget(&self, kernel: &Kernel) -> Budget {

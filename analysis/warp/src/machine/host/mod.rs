@@ -48,8 +48,8 @@ pub(crate) fn run_host<'a>(
         machine.side.slow.clear();
         machine.nest = Nest::default();
         if let Some((state, result)) = machine.run_entry(entry, arguments) {
- machine.record(&state, EventKind::Returned(number, result));
- }
+            machine.record(&state, EventKind::Returned(number, result));
+        }
         if machine.is_stopped {
             cut_short(&mut machine.trace, entry);
         }

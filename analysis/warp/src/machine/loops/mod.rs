@@ -194,8 +194,9 @@ impl<'a, S: Side> Machine<'a, S> {
     ) {
         let Some(run) = activation.loops.last_mut() else { return };
         run.exits = run.exits | condition.origin;
-        run.has_constant_bounds |=
-            run.trips == 0 && (self.is_constant(condition) || S::MEASURES && self.is_clamped(condition)) && !condition.origin.rolled;
+        run.has_constant_bounds |= run.trips == 0
+            && (self.is_constant(condition) || S::MEASURES && self.is_clamped(condition))
+            && !condition.origin.rolled;
         let Some((register, negated)) = activation.routine.comparison_of(block) else { return };
         let Some(comparison) = activation.comparisons.iter().find(|each| each.register == register)
         else {
@@ -225,9 +226,16 @@ impl<'a, S: Side> Machine<'a, S> {
     /// Whether a condition is `counter < min(anything, constant)`, which the compiler unrolls to the constant.
     fn is_clamped(&self, condition: &Value) -> bool {
         let terms = &self.trace.terms;
-        let Term::Binary { op: BinaryOp::Lt, left, right, .. } = terms[condition.term] else { return false };
-        let Term::Binary { op: BinaryOp::Min, left: first, right: second, .. } = terms[terms.unconverted(right)] else { return false };
-        let is_small = |bound| matches!(terms[bound], Term::Int(trips) if trips as u64 <= MOST_UNROLLED_TRIPS);
+        let Term::Binary { op: BinaryOp::Lt, left, right, .. } = terms[condition.term] else {
+            return false;
+        };
+        let Term::Binary { op: BinaryOp::Min, left: first, right: second, .. } =
+            terms[terms.unconverted(right)]
+        else {
+            return false;
+        };
+        let is_small =
+            |bound| matches!(terms[bound], Term::Int(trips) if trips as u64 <= MOST_UNROLLED_TRIPS);
         terms.node(left).is_constant && (is_small(first) || is_small(second))
     }
 
@@ -251,7 +259,10 @@ impl<'a, S: Side> Machine<'a, S> {
             (Phase::Tail { until_trip } | Phase::Turning { until_trip }, _)
                 if run.trips < until_trip => {}
             (Phase::Turning { .. }, _) => self.start_afresh(&mut run),
-(Phase::First, Some(_)) if S::MEASURES && self.counts && self.skip_unevenly(activation, &mut run, group) => {}
+            (Phase::First, Some(_))
+                if S::MEASURES
+                    && self.counts
+                    && self.skip_unevenly(activation, &mut run, group) => {}
             (Phase::First, Some(remaining))
                 if is_ready && (remaining > 1 || !run.exits.is_exact()) =>
             {
@@ -370,10 +381,10 @@ impl<'a, S: Side> Machine<'a, S> {
             self.leave_trips_out(activation, run);
         }
         if self.counts && !is_tail {
-self.record_loop(activation, run, &group.state, LoopEvent::Cut);
-}
-self.carry_over(activation, run, group, None, run.exits);
-self.record_loop(activation, run, &group.state, LoopEvent::Skip);
+            self.record_loop(activation, run, &group.state, LoopEvent::Cut);
+        }
+        self.carry_over(activation, run, group, None, run.exits);
+        self.record_loop(activation, run, &group.state, LoopEvent::Skip);
         *self.trace.sampled_loops.entry((self.at.frame, run.index)).or_insert(is_tail) &= is_tail;
         run.phase = Phase::Leaving { first_event: self.trace.events.len() };
     }

@@ -51,13 +51,19 @@ impl<'a, S: Side> Machine<'a, S> {
         };
         self.precision() == Precision::Minimal
             || progress.is_over_budget()
-            || if self.counts { progress.is_enough_to_count() } else { S::has_run_enough(&progress) }
+            || if self.counts {
+                progress.is_enough_to_count()
+            } else {
+                S::has_run_enough(&progress)
+            }
     }
 
     /// How many more times every thread will pass the exit tests that move linearly.
     pub(super) fn remaining_trips(&mut self, run: &LoopRun) -> Option<u64> {
         let current = run.tests.iter().filter(|test| test.is_linear && test.trip == run.trips);
-        current.filter_map(|test| test.passes(self.trace.vectors.range_in(test.difference, test.mask))).min()
+        current
+            .filter_map(|test| test.passes(self.trace.vectors.range_in(test.difference, test.mask)))
+            .min()
     }
 }
 
@@ -70,7 +76,12 @@ impl ExitTest {
             BinaryOp::Le if step > 0 => -most / step,
             BinaryOp::Gt if step < 0 => (least - 1) / -step,
             BinaryOp::Ge if step < 0 => least / -step,
-            BinaryOp::Ne if step != 0 && least % step == 0 && most % step == 0 && least.signum() == -step.signum() => {
+            BinaryOp::Ne
+                if step != 0
+                    && least % step == 0
+                    && most % step == 0
+                    && least.signum() == -step.signum() =>
+            {
                 least.abs().min(most.abs()) / step.abs() - 1
             }
             _ => return None,

@@ -71,13 +71,24 @@ impl Memory {
 impl Selector<'_> {
     pub(super) fn access(&mut self, op: &Op, executed: &Executed, inputs: &[Number]) {
         let [first, second] = executed.bases;
-        let copied = matches!(op, Op::Copy { .. }).then(|| self.memory.contents.get(&second).copied()).flatten();
-        let values = if matches!(op, Op::Store { .. }) { &inputs[1..] } else if matches!(op, Op::Atomic { .. }) { &inputs[..1] } else { &[] };
-        let mut sources: Operands = values.iter().filter_map(|value| value.node).chain(copied).collect();
+        let copied = matches!(op, Op::Copy { .. })
+            .then(|| self.memory.contents.get(&second).copied())
+            .flatten();
+        let values = if matches!(op, Op::Store { .. }) {
+            &inputs[1..]
+        } else if matches!(op, Op::Atomic { .. }) {
+            &inputs[..1]
+        } else {
+            &[]
+        };
+        let mut sources: Operands =
+            values.iter().filter_map(|value| value.node).chain(copied).collect();
         let mut loaded = None;
         for event in std::mem::take(&mut self.memory.pending) {
             let EventKind::Request(request) = self.trace.events[event].kind else { continue };
-            let Some(result) = self.request(event, request, pieces(op, &request), &sources) else { continue };
+            let Some(result) = self.request(event, request, pieces(op, &request), &sources) else {
+                continue;
+            };
             if request.operation != Operation::Store {
                 loaded = Some(result);
                 match request.form {
@@ -98,9 +109,14 @@ impl Selector<'_> {
                 Some(loaded) if position == 0 => loaded,
                 Some(loaded) => Number::opaque(combine(loaded.key(), position as u64), loaded.node),
                 // A field of a variable that was copied whole.
-                None if self.trace.terms[output] == Term::Unknown && output.index() >= self.numbers.len() => {
+                None if self.trace.terms[output] == Term::Unknown
+                    && output.index() >= self.numbers.len() =>
+                {
                     let source = self.memory.contents.get(&first).copied();
-                    Number::opaque(combine(inputs[0].key(), source.map_or(output.0, |node| !node).into()), source)
+                    Number::opaque(
+                        combine(inputs[0].key(), source.map_or(output.0, |node| !node).into()),
+                        source,
+                    )
                 }
                 None => continue,
             };
@@ -109,14 +125,25 @@ impl Selector<'_> {
     }
 
     /// Gives the value that is loaded. `None` where no instruction touches memory.
-    fn request(&mut self, event: usize, mut request: Request, pieces: u32, sources: &[NodeId]) -> Option<Number> {
+    fn request(
+        &mut self,
+        event: usize,
+        mut request: Request,
+        pieces: u32,
+        sources: &[NodeId],
+    ) -> Option<Number> {
         let (base, address) = (request.address.base, self.number_of(request.address.term));
         let is_constant = self.trace.terms.node(request.address.term).is_constant;
         if request.space == Space::Local && !self.memory.in_memory.contains(&base) {
             // A chain of selects, one for each element.
             let Base::Object(id) = base else { return None };
-            let elements = self.kernel.program.object(id).size.filter(|_| !is_constant)? / u64::from(request.width);
-            self.emit(NodeKind::Plain, instructions(Pipe::Logic, elements.min(32) as f64), address.node.into_iter().collect());
+            let elements = self.kernel.program.object(id).size.filter(|_| !is_constant)?
+                / u64::from(request.width);
+            self.emit(
+                NodeKind::Plain,
+                instructions(Pipe::Logic, elements.min(32) as f64),
+                address.node.into_iter().collect(),
+            );
             return None;
         }
         if request.space == Space::Constant && is_constant && !request.address.origin.rolled {
@@ -128,23 +155,39 @@ impl Selector<'_> {
             start.constant = start.constant.wrapping_add(merged.wrapping_sub(offset));
             (request.address.lanes.offset, request.width) = (merged, width);
         }
-        let (key, after) = (combine(start.key(), request.width.into()), self.latest_store(&request, start));
+        let (key, after) =
+            (combine(start.key(), request.width.into()), self.latest_store(&request, start));
         let is_plain = !request.is_volatile && request.form == AccessForm::Plain;
-        if let Some(&(node, value, own)) = self.memory.held.get(&key).filter(|held| is_plain && Some(held.0) >= after) {
+        if let Some(&(node, value, own)) =
+            self.memory.held.get(&key).filter(|held| is_plain && Some(held.0) >= after)
+        {
             let holder = &self.code.nodes[node as usize];
             let NodeKind::Request(index) = holder.kind else { return None };
             let earlier = self.code.requests[index as usize].request;
             let is_near = self.code.nodes.len() - node as usize <= MOST_FORWARDED;
             let is_other_part = own != address.constant && holder.hoisted == 0 && is_near;
             let is_spared = match (earlier.operation, request.operation) {
-                (Operation::Store, Operation::Load) => is_near && self.trace.events[holder.event].mask == self.trace.events[event].mask,
-                (Operation::Load, Operation::Load) => is_other_part || self.reuse(node, own == address.constant && earlier.address.term != request.address.term && !request.address.origin.is_data()),
+                (Operation::Store, Operation::Load) => {
+                    is_near && self.trace.events[holder.event].mask == self.trace.events[event].mask
+                }
+                (Operation::Load, Operation::Load) => {
+                    is_other_part
+                        || self.reuse(
+                            node,
+                            own == address.constant
+                                && earlier.address.term != request.address.term
+                                && !request.address.origin.is_data(),
+                        )
+                }
                 (Operation::Store, Operation::Store) => is_other_part,
                 _ => false,
             };
             if is_spared {
                 sources.iter().for_each(|&source| self.demand(source));
-                return Some(Number { variable: combine(value.variable, address.constant as u64), ..value });
+                return Some(Number {
+                    variable: combine(value.variable, address.constant as u64),
+                    ..value
+                });
             }
         }
 
@@ -154,16 +197,30 @@ impl Selector<'_> {
         }
         let cycles = if request.space == Space::Shared { latency::SHARED } else { latency::L1 };
         let count = if request.form == AccessForm::AsyncCopy { 0.5 } else { pieces.into() };
-        let node = self.emit(NodeKind::Request(self.code.requests.len() as u32), Effort::of(Pipe::Other, count).taking(cycles).into(), operands);
+        let node = self.emit(
+            NodeKind::Request(self.code.requests.len() as u32),
+            Effort::of(Pipe::Other, count).taking(cycles).into(),
+            operands,
+        );
         self.code.nodes[node as usize].after = after;
         self.code.requests.push(Issued { node, request, pieces });
-        let source = if request.operation == Operation::Store { sources.last().copied() } else { Some(node) };
+        let source = if request.operation == Operation::Store {
+            sources.last().copied()
+        } else {
+            Some(node)
+        };
         let value = Number::opaque(combine(node.into(), 4), source);
         if request.operation != Operation::Atomic {
             self.memory.held.insert(key, (node, value, address.constant));
         }
         if request.operation != Operation::Load {
-            let unrelated = self.memory.stored.get(&base).and_then(|last| if last.address.variable == start.variable { last.unrelated } else { Some(last.node) });
+            let unrelated = self.memory.stored.get(&base).and_then(|last| {
+                if last.address.variable == start.variable {
+                    last.unrelated
+                } else {
+                    Some(last.node)
+                }
+            });
             self.memory.stored.insert(base, Stored { node, address: start, unrelated });
             if self.may_alias(&request) {
                 self.memory.aliasing = Some((base, node));
@@ -174,18 +231,22 @@ impl Selector<'_> {
 
     fn may_alias(&self, request: &Request) -> bool {
         let base = request.address.base;
-        request.space == Space::Global && !matches!(base, Base::Object(_)) && !self.trace.restricted.contains(&base)
+        request.space == Space::Global
+            && !matches!(base, Base::Object(_))
+            && !self.trace.restricted.contains(&base)
     }
 
     /// The latest store or barrier that the compiler cannot move a request ahead of.
     fn latest_store(&self, request: &Request, address: Number) -> Option<NodeId> {
         let (base, memory) = (request.address.base, &self.memory);
         let own = memory.stored.get(&base).and_then(|last| {
-            let is_apart = last.address.variable == address.variable && last.address.constant != address.constant;
+            let is_apart = last.address.variable == address.variable
+                && last.address.constant != address.constant;
             if is_apart { last.unrelated } else { Some(last.node) }
         });
         let other = memory.aliasing.filter(|&(other, _)| other != base && self.may_alias(request));
-        own.max(other.map(|(_, node)| node)).max(memory.latest_barrier.filter(|_| request.space != Space::Local))
+        own.max(other.map(|(_, node)| node))
+            .max(memory.latest_barrier.filter(|_| request.space != Space::Local))
     }
 
     /// What computes an address, whose constant part goes into the instruction. One that steps evenly
@@ -199,7 +260,11 @@ impl Selector<'_> {
         let steps = self.memory.addresses.insert(at, address.newest) == Some(address.newest);
         let node = match address.stem {
             Some(stem) if !steps || self.code.nodes[stem as usize].is_emitted => stem,
-            _ => self.add(NodeKind::Plain, instructions(Pipe::Other, 1.0), address.newest.into_iter().collect()),
+            _ => self.add(
+                NodeKind::Plain,
+                instructions(Pipe::Other, 1.0),
+                address.newest.into_iter().collect(),
+            ),
         };
         self.known.insert(key, node);
         self.last_address = self.event;
@@ -219,5 +284,6 @@ fn pieces(op: &Op, request: &Request) -> u32 {
         FragmentRole::B => [k, n],
         FragmentRole::Accumulator => [m, n],
     };
-    (rows.saturating_mul(columns).saturating_mul(fragment.element_bytes) / (32 * request.width)).max(1)
+    (rows.saturating_mul(columns).saturating_mul(fragment.element_bytes) / (32 * request.width))
+        .max(1)
 }

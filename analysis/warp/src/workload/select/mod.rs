@@ -104,7 +104,10 @@ pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selec
         kernel,
         trace,
         weights,
-        costs: Costs { target: kernel.target, is_fast_math: kernel.program.attributes.is_fast_math },
+        costs: Costs {
+            target: kernel.target,
+            is_fast_math: kernel.program.attributes.is_fast_math,
+        },
         code: Selected::default(),
         event: 0,
         numbers: Vec::with_capacity(trace.terms.nodes().len()),
@@ -112,7 +115,7 @@ pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selec
         memory: Memory::new(kernel, trace),
         splits: FxHashMap::default(),
         last_address: 0,
- latest_jump: 0,
+        latest_jump: 0,
     };
     for (index, event) in trace.events.iter().enumerate() {
         selector.event = index;
@@ -128,7 +131,9 @@ pub(super) fn select(kernel: &Kernel, trace: &Trace, weights: &Weights) -> Selec
                     selector.branch(kind, condition);
                 }
             }
-            EventKind::Loop(LoopEvent::Enter) if weights.times.get(index + 1) > Some(&weights.times[index]) => {
+            EventKind::Loop(LoopEvent::Enter)
+                if weights.times.get(index + 1) > Some(&weights.times[index]) =>
+            {
                 selector.emit(NodeKind::LoopStart, OperationCost::default(), Operands::new());
             }
             EventKind::Loop(LoopEvent::Repeat { fused, .. }) => selector.repeat(*fused),
@@ -173,7 +178,8 @@ impl Selector<'_> {
             } else if !std::mem::replace(&mut nodes[id as usize].is_emitted, true) {
                 if let Some(position) = absorbed(nodes, id) {
                     let inner = nodes[id as usize].operands.swap_remove(position);
-                    let (operands, flops) = (nodes[inner as usize].operands.clone(), nodes[inner as usize].cost.flops);
+                    let (operands, flops) =
+                        (nodes[inner as usize].operands.clone(), nodes[inner as usize].cost.flops);
                     nodes[id as usize].operands.extend(operands);
                     nodes[id as usize].cost.flops += flops;
                 }
@@ -190,7 +196,9 @@ impl Selector<'_> {
         let masks = &self.trace.vectors.masks;
         let [had, needs] = [node.event, self.event].map(|event| self.trace.events[event].mask);
         let is_lost = weights.loops_around(node.event).any(|(_, visit)| {
-            visit.is_rolled && visit.events.end < self.event && node.hoisted >> visit.depth.min(63) & 1 == 0
+            visit.is_rolled
+                && visit.events.end < self.event
+                && node.hoisted >> visit.depth.min(63) & 1 == 0
         });
         if is_lost || (had != needs && !masks[needs].without(&masks[had]).is_empty()) {
             return false;
@@ -198,8 +206,12 @@ impl Selector<'_> {
         if moves && id < self.latest_jump {
             return false;
         }
-        let is_invariant = !moves && self.trace.events[node.event].at == self.trace.events[self.event].at;
-        for (_, visit) in weights.loops_around(self.event).filter(|(_, visit)| is_invariant && visit.events.start < node.event) {
+        let is_invariant =
+            !moves && self.trace.events[node.event].at == self.trace.events[self.event].at;
+        for (_, visit) in weights
+            .loops_around(self.event)
+            .filter(|(_, visit)| is_invariant && visit.events.start < node.event)
+        {
             let bit = 1 << visit.depth.min(63);
             if node.event < weights.trip_start(visit, self.event) && node.hoisted & bit == 0 {
                 node.hoisted |= bit;
@@ -219,7 +231,8 @@ impl Selector<'_> {
         }
         let (event, vectors) = (&self.trace.events[self.event], &self.trace.vectors);
         let mut warps = vectors.masks[then].warps(vectors.warp_size);
-        let splits = warps.any(|(warp, _)| vectors.masks[otherwise].warp(warp, vectors.warp_size) != 0);
+        let splits =
+            warps.any(|(warp, _)| vectors.masks[otherwise].warp(warp, vectors.warp_size) != 0);
         if let Some(at) = splits.then_some(event.at).or(self.splits.get(&event.mask).copied()) {
             self.splits.extend([(then, at), (otherwise, at)]);
         }
@@ -229,9 +242,12 @@ impl Selector<'_> {
     fn branch(&mut self, kind: BranchKind, condition: Option<NodeId>) {
         let operands = condition.into_iter().collect();
         match kind {
-            BranchKind::Expression | BranchKind::Predicate => self.emit(NodeKind::Plain, instructions(Pipe::Logic, 1.0), operands),
+            BranchKind::Expression | BranchKind::Predicate => {
+                self.emit(NodeKind::Plain, instructions(Pipe::Logic, 1.0), operands)
+            }
             _ => {
-                let jump = Effort::of(Pipe::Other, 1.0).taking(latency::BRANCH - 2.0 * latency::ARITHMETIC);
+                let jump = Effort::of(Pipe::Other, 1.0)
+                    .taking(latency::BRANCH - 2.0 * latency::ARITHMETIC);
                 self.emit(NodeKind::Boundary, jump.into(), operands)
             }
         };
@@ -239,10 +255,15 @@ impl Selector<'_> {
 
     /// Ends a trip. The last of those that are unrolled together counts, compares and jumps.
     fn repeat(&mut self, is_fused: bool) {
-        let Some((_, visit)) = self.weights.loops_around(self.event).next().filter(|(_, visit)| visit.is_rolled) else { return };
+        let Some((_, visit)) =
+            self.weights.loops_around(self.event).next().filter(|(_, visit)| visit.is_rolled)
+        else {
+            return;
+        };
         let trips = visit.trips.partition_point(|&start| start <= self.event).max(1);
         let start = visit.trips[trips - 1];
-        let is_small = self.event - start <= SMALL_TRIP_STEPS / 2 && (trips == 1 || self.last_address < start);
+        let is_small =
+            self.event - start <= SMALL_TRIP_STEPS / 2 && (trips == 1 || self.last_address < start);
         let together = match visit.unroll {
             _ if !is_fused => 1,
             Unroll::By(count) => count.max(1).into(),
@@ -251,9 +272,13 @@ impl Selector<'_> {
         };
         let follows_skip = self.weights.times[self.event] < self.weights.times[start];
         if (trips as u64).is_multiple_of(together) || follows_skip {
-            let id = self.emit(NodeKind::Boundary, Effort::of(Pipe::Other, 3.0).taking(latency::BRANCH).into(), Operands::new());
+            let id = self.emit(
+                NodeKind::Boundary,
+                Effort::of(Pipe::Other, 3.0).taking(latency::BRANCH).into(),
+                Operands::new(),
+            );
             self.code.nodes[id as usize].times = self.weights.times[start];
- self.latest_jump = id;
+            self.latest_jump = id;
         }
     }
 }
@@ -268,7 +293,9 @@ fn absorbed(nodes: &[Node], id: NodeId) -> Option<usize> {
             && operand.hoisted == node.hoisted
             && matches!(
                 (node.kind, operand.kind),
-                (NodeKind::Sum, NodeKind::Sum | NodeKind::Product) | (NodeKind::FloatSum, NodeKind::FloatProduct) | (NodeKind::Bitwise, NodeKind::Bitwise)
+                (NodeKind::Sum, NodeKind::Sum | NodeKind::Product)
+                    | (NodeKind::FloatSum, NodeKind::FloatProduct)
+                    | (NodeKind::Bitwise, NodeKind::Bitwise)
             )
     })
 }

@@ -24,7 +24,8 @@ pub(super) struct Number {
 }
 
 pub(super) fn combine(first: u64, second: u64) -> u64 {
-    let mixed = (first.rotate_left(23) ^ second).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed =
+        (first.rotate_left(23) ^ second).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ (mixed >> 31)).wrapping_mul(0xbf58_476d_1ce4_e5b9) | 1
 }
 
@@ -51,13 +52,23 @@ impl Number {
 
     fn plus(self, other: Self) -> Self {
         let (node, stem) = (self.node.max(other.node), self.stem.max(other.stem));
-        Self { variable: self.variable.wrapping_add(other.variable), constant: self.constant.wrapping_add(other.constant), node, stem, newest: self.newest.max(other.newest) }
+        Self {
+            variable: self.variable.wrapping_add(other.variable),
+            constant: self.constant.wrapping_add(other.constant),
+            node,
+            stem,
+            newest: self.newest.max(other.newest),
+        }
     }
 
     fn times(self, other: Self) -> Self {
         let whole = |number: Self| number.variable.wrapping_add(number.constant as u64);
         let constant = self.constant.wrapping_mul(other.constant);
-        Self { variable: whole(self).wrapping_mul(whole(other)).wrapping_sub(constant as u64), constant, ..self.plus(other) }
+        Self {
+            variable: whole(self).wrapping_mul(whole(other)).wrapping_sub(constant as u64),
+            constant,
+            ..self.plus(other)
+        }
     }
 }
 
@@ -76,13 +87,22 @@ impl Selector<'_> {
                 Term::Float(bits, _) => Number::opaque(combine(bits, 2), None),
                 Term::Address(base) => Number::of_base(base),
                 Term::Counter(inner) => self.numbers[inner.index()],
-                Term::Binary { op: BinaryOp::Add, ty, left, right, .. } if !ty.is_float() => self.numbers[left.index()].plus(self.numbers[right.index()]),
-                Term::Index { base, index, scale, .. } => self.numbers[base.index()].plus(self.numbers[index.index()].times(Number::of(scale))),
+                Term::Binary { op: BinaryOp::Add, ty, left, right, .. } if !ty.is_float() => {
+                    self.numbers[left.index()].plus(self.numbers[right.index()])
+                }
+                Term::Index { base, index, scale, .. } => self.numbers[base.index()]
+                    .plus(self.numbers[index.index()].times(Number::of(scale))),
                 other => {
-                    let operands: Operands = other.operands().filter_map(|operand| self.numbers[operand.index()].node).collect();
+                    let operands: Operands = other
+                        .operands()
+                        .filter_map(|operand| self.numbers[operand.index()].node)
+                        .collect();
                     match operands[..] {
                         [] | [_] => Number::opaque(own, operands.first().copied()),
-                        _ => Number::opaque(own, Some(self.add(NodeKind::Plain, OperationCost::default(), operands))),
+                        _ => Number::opaque(
+                            own,
+                            Some(self.add(NodeKind::Plain, OperationCost::default(), operands)),
+                        ),
                     }
                 }
             };
@@ -103,7 +123,8 @@ impl Selector<'_> {
     pub(super) fn instruction(&mut self, executed: &Executed) {
         let function = self.trace.frames[self.trace.events[self.event].at.frame.index()].function;
         let Some(routine) = self.kernel.routines.get(function) else { return };
-        let op = &routine.function.block(executed.block).instructions[executed.position as usize].op;
+        let op =
+            &routine.function.block(executed.block).instructions[executed.position as usize].op;
         let mut inputs = SmallVec::<[Number; 4]>::new();
         op.for_each_input(|&operand| {
             inputs.push(match operand {
@@ -115,31 +136,59 @@ impl Selector<'_> {
         });
         let result = op.outputs().first().map_or(Type::I32, |&to| routine.function.type_of(to));
         let number = match *op {
-            Op::Unary { op, ty, .. } => self.pure(op as u64 + 100, self.costs.unary(op, ty), &inputs),
-            Op::Binary { op, ty, signed, .. } => self.binary(op, ty, signed, [inputs[0], inputs[1]], executed.is_data),
+            Op::Unary { op, ty, .. } => {
+                self.pure(op as u64 + 100, self.costs.unary(op, ty), &inputs)
+            }
+            Op::Binary { op, ty, signed, .. } => {
+                self.binary(op, ty, signed, [inputs[0], inputs[1]], executed)
+            }
             Op::Convert { ty, .. } if !ty.is_float() && !result.is_float() => inputs[0],
-            Op::Convert { ty, .. } => self.pure(result as u64 + 200, self.costs.conversion(ty, result), &inputs),
-            Op::Select { .. } => self.pure(300, Some(instructions(Pipe::Logic, words(result))), &inputs),
-            Op::Index { scale, .. } => self.sum(inputs[0], inputs[1].times(Number::of(scale)), instructions(Pipe::Other, 1.0)),
+            Op::Convert { ty, .. } => {
+                self.pure(result as u64 + 200, self.costs.conversion(ty, result), &inputs)
+            }
+            Op::Select { .. } => {
+                self.pure(300, Some(instructions(Pipe::Logic, words(result))), &inputs)
+            }
+            Op::Index { scale, .. } => self.sum(
+                inputs[0],
+                inputs[1].times(Number::of(scale)),
+                instructions(Pipe::Other, 1.0),
+            ),
             Op::Compute { ref to, ref name, intrinsic, class, .. } => {
                 let bytes = to.iter().map(|&to| routine.function.type_of(to).bytes()).sum();
                 let cost = self.costs.compute(intrinsic, class, result, bytes);
                 if matches!(class, ComputeClass::Simple | ComputeClass::Library) {
-                    self.pure(name.bytes().fold(0, |key, byte| combine(key, byte.into())), Some(cost), &inputs)
+                    self.pure(
+                        name.bytes().fold(0, |key, byte| combine(key, byte.into())),
+                        Some(cost),
+                        &inputs,
+                    )
                 } else {
                     let mut operands = nodes_of(&inputs);
-                    operands.extend(self.memory.latest_tile.filter(|_| class == ComputeClass::TensorCore));
+                    operands.extend(
+                        self.memory.latest_tile.filter(|_| class == ComputeClass::TensorCore),
+                    );
                     self.effect(NodeKind::Plain, cost, operands)
                 }
             }
-            Op::Warp { op: WarpOp::Shuffle { .. }, .. } => self.effect(NodeKind::Shuffle, Effort::of(Pipe::Other, words(result)).taking(latency::SHUFFLE).into(), nodes_of(&inputs)),
+            Op::Warp { op: WarpOp::Shuffle { .. }, .. } => self.effect(
+                NodeKind::Shuffle,
+                Effort::of(Pipe::Other, words(result)).taking(latency::SHUFFLE).into(),
+                nodes_of(&inputs),
+            ),
             Op::Sync(Sync::Block | Sync::Named { .. } | Sync::Fence | Sync::AsyncWait { .. }) => {
                 let copies = std::mem::take(&mut self.memory.copies);
-                let barrier = self.effect(NodeKind::Boundary, Effort::of(Pipe::Other, 1.0).taking(latency::BARRIER).into(), copies);
+                let barrier = self.effect(
+                    NodeKind::Boundary,
+                    Effort::of(Pipe::Other, 1.0).taking(latency::BARRIER).into(),
+                    copies,
+                );
                 self.memory.latest_barrier = barrier.node;
                 barrier
             }
-            Op::Sync(_) | Op::Warp { .. } | Op::Unsupported { .. } => self.effect(NodeKind::Plain, instructions(Pipe::Other, 1.0), nodes_of(&inputs)),
+            Op::Sync(_) | Op::Warp { .. } | Op::Unsupported { .. } => {
+                self.effect(NodeKind::Plain, instructions(Pipe::Other, 1.0), nodes_of(&inputs))
+            }
             _ => return self.access(op, executed, &inputs),
         };
         for (position, &output) in executed.outputs.iter().enumerate() {
@@ -155,18 +204,32 @@ impl Selector<'_> {
 
     /// A function of its inputs alone, which is free without a `cost`.
     fn pure(&mut self, function: u64, cost: Option<OperationCost>, inputs: &[Number]) -> Number {
-        let Some(cost) = cost else { return Number::opaque(combine(function, inputs[0].key()), inputs[0].node) };
+        let Some(cost) = cost else {
+            return Number::opaque(combine(function, inputs[0].key()), inputs[0].node);
+        };
         let number = self.numbered(function, NodeKind::Plain, cost, inputs);
         number.node.into_iter().for_each(|node| self.demand(node));
         number
     }
 
-    fn numbered(&mut self, function: u64, kind: NodeKind, cost: OperationCost, inputs: &[Number]) -> Number {
+    fn numbered(
+        &mut self,
+        function: u64,
+        kind: NodeKind,
+        cost: OperationCost,
+        inputs: &[Number],
+    ) -> Number {
         let key = inputs.iter().fold(function, |key, input| combine(key, input.key()));
         Number::opaque(key, Some(self.node_for(key, kind, cost, nodes_of(inputs))))
     }
 
-    fn node_for(&mut self, key: u64, kind: NodeKind, cost: OperationCost, operands: Operands) -> NodeId {
+    fn node_for(
+        &mut self,
+        key: u64,
+        kind: NodeKind,
+        cost: OperationCost,
+        operands: Operands,
+    ) -> NodeId {
         self.look_up(key).unwrap_or_else(|| {
             let id = self.add(kind, cost, operands);
             self.known.insert(key, id);
@@ -180,23 +243,36 @@ impl Selector<'_> {
         if is_offset && [left, right].iter().any(|side| side.literal() == Some(0)) {
             return sum;
         }
-        let operands = if is_offset { sum.stem.into_iter().collect() } else { nodes_of(&[left, right]) };
+        let operands =
+            if is_offset { sum.stem.into_iter().collect() } else { nodes_of(&[left, right]) };
         let node = Some(self.node_for(sum.key(), NodeKind::Sum, cost, operands));
         Number { node, stem: if is_offset { sum.stem } else { node }, ..sum }
     }
 
-    fn binary(&mut self, op: BinaryOp, ty: Type, signed: bool, inputs @ [left, right]: [Number; 2], is_data: bool) -> Number {
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        signed: bool,
+        inputs @ [left, right]: [Number; 2],
+        executed: &Executed,
+    ) -> Number {
         let (function, cost) = (combine(op as u64, ty as u64), self.costs.binary(op, ty));
         let shift = right.literal().filter(|count| op == BinaryOp::Shl && (0..63).contains(count));
         let number = match op {
-            BinaryOp::Mul if ty.is_float() => return self.numbered(function, NodeKind::FloatProduct, cost, &inputs),
-            BinaryOp::Add | BinaryOp::Sub if ty.is_float() => self.numbered(function, NodeKind::FloatSum, cost, &inputs),
+            BinaryOp::Mul if ty.is_float() => {
+                return self.numbered(function, NodeKind::FloatProduct, cost, &inputs);
+            }
+            BinaryOp::Add | BinaryOp::Sub if ty.is_float() => {
+                self.numbered(function, NodeKind::FloatSum, cost, &inputs)
+            }
             _ if ty.is_float() => return self.pure(function, Some(cost), &inputs),
             BinaryOp::Add => self.sum(left, right, cost),
             BinaryOp::Sub => self.sum(left, right.times(Number::of(-1)), cost),
             _ if op == BinaryOp::Mul || shift.is_some() => {
                 let product = left.times(shift.map_or(right, |count| Number::of(1 << count)));
-                let node = Some(self.node_for(product.key(), NodeKind::Product, cost, nodes_of(&inputs)));
+                let node =
+                    Some(self.node_for(product.key(), NodeKind::Product, cost, nodes_of(&inputs)));
                 return Number { node, stem: node, ..product };
             }
             BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => {
@@ -206,27 +282,51 @@ impl Selector<'_> {
                 }
                 number
             }
-            BinaryOp::Div | BinaryOp::Rem => self.divide(op, ty, signed, inputs),
-            _ if op.is_comparison() => return self.numbered(function, NodeKind::Plain, cost, &inputs),
+            BinaryOp::Div | BinaryOp::Rem => {
+                self.divide(op, ty, signed, inputs, right.literal().filter(|_| !executed.is_rolled))
+            }
+            _ if op.is_comparison() => {
+                return self.numbered(function, NodeKind::Plain, cost, &inputs);
+            }
             _ => return self.pure(function, Some(cost), &inputs),
         };
         // Sums of data are emitted in their place, so that the waits for their loads are.
-        number.node.filter(|_| is_data).into_iter().for_each(|node| self.demand(node));
+        number.node.filter(|_| executed.is_data).into_iter().for_each(|node| self.demand(node));
         number
     }
 
     /// A remainder is a quotient, multiplied and subtracted.
-    fn divide(&mut self, op: BinaryOp, ty: Type, signed: bool, inputs @ [left, right]: [Number; 2]) -> Number {
-        let divisor = right.literal();
-        if op == BinaryOp::Rem && !signed && divisor.is_some_and(|it| it.unsigned_abs().is_power_of_two()) {
-            return self.numbered(400, NodeKind::Bitwise, self.costs.binary(BinaryOp::And, ty), &inputs);
+    fn divide(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        signed: bool,
+        inputs @ [left, right]: [Number; 2],
+        divisor: Option<i64>,
+    ) -> Number {
+        if op == BinaryOp::Rem
+            && !signed
+            && divisor.is_some_and(|it| it.unsigned_abs().is_power_of_two())
+        {
+            return self.numbered(
+                400,
+                NodeKind::Bitwise,
+                self.costs.binary(BinaryOp::And, ty),
+                &inputs,
+            );
         }
         let reciprocal = combine(401, right.key());
-        let is_repeated = self.known.contains_key(&reciprocal) || (right.node.is_none() && self.weights.loop_of[self.event].is_some());
-        let quotient = self.pure(402, Some(self.costs.quotient(ty, signed, divisor, is_repeated)), &inputs);
+        let is_repeated = self.known.contains_key(&reciprocal)
+            || (right.node.is_none()
+                && right.literal().is_none()
+                && self.weights.loop_of[self.event].is_some());
+        let quotient =
+            self.pure(402, Some(self.costs.quotient(ty, signed, divisor, is_repeated)), &inputs);
         self.known.extend(quotient.node.map(|node| (reciprocal, node)));
         match op {
-            BinaryOp::Rem => self.pure(403, Some(instructions(Pipe::Multiply, words(ty))), &[left, quotient]),
+            BinaryOp::Rem => {
+                self.pure(403, Some(instructions(Pipe::Multiply, words(ty))), &[left, quotient])
+            }
             _ => quotient,
         }
     }
