@@ -65,7 +65,7 @@ def check_figures(page: Page) -> None:
     expect(on_h100.locator(".live.peak").first).to_be_visible()
 
     roofline = kernel(page, "matmul_v0").locator(".instance[open] .chart").last
-    expect(roofline).to_contain_text("memory-bound")
+    expect(roofline).to_contain_text("compute-bound")
     expect(roofline).to_contain_text("H100")
 
 

@@ -79,7 +79,9 @@ fn fixes_keep_the_results_of_every_build() {
         let versions = source.lines().zip(safe.lines().zip(all.lines()));
         for (number, (line, (safe, all))) in (1..).zip(versions) {
             let marker = line.split_once("//~ ").map_or("", |(_, marker)| marker);
-            let has_finding = findings.iter().any(|finding| finding["line"] == number);
+            let related =
+                findings.iter().flat_map(|finding| finding["related"].as_array().unwrap());
+            let has_finding = findings.iter().chain(related).any(|place| place["line"] == number);
             let outcome = match () {
                 () if safe != line => "safe",
                 () if all != line => "unsafe",

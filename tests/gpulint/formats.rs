@@ -24,7 +24,7 @@ fn text_shows_the_code_and_marks_the_access() {
 
 #[test]
 fn text_puts_the_costliest_first_and_sums_up_by_rule() {
-    let loads = [2, 32, 4, 2, 2].iter().enumerate().map(|(index, stride)| {
+    let loads = [2, 32, 4, 8, 16].iter().enumerate().map(|(index, stride)| {
         format!("    sum += in[{} + threadIdx.x * {stride}];\n", index << 16)
     });
     let source = format!(
@@ -32,11 +32,11 @@ fn text_puts_the_costliest_first_and_sums_up_by_rule() {
          out[threadIdx.x] = sum;\n}}\n",
         loads.collect::<String>()
     );
-    let run = check(&Project::new().with_file("k.cu", source), "text");
+    let run = check(&Project::new().with_file("k.cu", source), "text --hints");
     let places =
         run.stdout.lines().filter_map(|line| line.split_once("┌─ k.cu:")?.1.split(':').next());
-    assert_eq!(places.collect::<Vec<_>>(), ["4", "5", "3", "6", "7"], "{run}");
-    run.printing("  5  warning  uncoalesced-access\n");
+    assert_eq!(places.collect::<Vec<_>>(), ["4", "7", "6", "5", "3"], "{run}");
+    run.printing("  3  warning  uncoalesced-access\n  2  hint     uncoalesced-access\n");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn code_hosts_get_paths_from_the_top_of_the_repository() {
 #[test]
 fn fingerprints_are_distinct_and_survive_moved_lines() {
     let twice =
-        STRIDED.replace("}\nvoid", "    __syncthreads();\n    out[at] += in[at * 32];\n}\nvoid");
+        STRIDED.replace("}\nvoid", "    __syncthreads();\n    out[at] += in[at * 64];\n}\nvoid");
     let fingerprints = |source: String| {
         let issues = check(&Project::new().with_file("k.cu", source), "gitlab").json();
         issues

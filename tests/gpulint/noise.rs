@@ -109,3 +109,20 @@ fn a_makefile_is_no_source_whatever_its_suffix() {
         .with_file("Makefile.hip", "all:\n");
     project.run("check .").ending(0).printing("in 1 file");
 }
+
+#[test]
+fn the_reads_that_race_with_one_write_are_one_finding() {
+    let source = "__global__ void blur(float* x) {
+        __shared__ float row[256];
+        for (int pass = 0; pass < 2; ++pass) {
+            row[threadIdx.x] = x[threadIdx.x];
+            if (pass == 0) x[threadIdx.x] = row[(threadIdx.x + 224) % 256];
+            else x[threadIdx.x] = row[(threadIdx.x + 32) % 256];
+            __syncthreads();
+        }
+    }
+    void run(float* x) { blur<<<1, 256>>>(x); }";
+    let findings = Project::new().with_file("k.cu", source).check("k.cu");
+    let [race] = &warnings(&findings, "shared-race").collect::<Vec<_>>()[..] else { panic!() };
+    assert!(race["related"].to_string().contains("also here"), "{race}");
+}

@@ -126,7 +126,7 @@ fn flags_comments_and_settings_give_a_time_where_the_source_has_no_sizes() {
     let plain = || Project::new().with_file("k.cu", SCALE);
     let open = time(plain(), "");
     assert!(open["microseconds"].is_null() && open["dram_bytes"].is_null());
-    assert_eq!(open["assumes"], serde_json::json!(["gridDim.x", "n", "stride"]));
+    assert_eq!(open["assumes"], serde_json::json!(["n", "stride", "gridDim"]));
 
     let flagged = time(plain(), "--grid 4096 --arg n=67108864 --arg stride=1");
     assert_eq!((&flagged["bound"], &flagged["assumes"]), (&"dram".into(), &serde_json::json!([])));
@@ -175,9 +175,8 @@ fn a_triangular_nest_does_half_the_work_of_a_square_one() {
 
 #[test]
 fn the_gain_sets_the_level_unless_the_user_does() {
-    let source =
-        "__global__ void spread(float* x) { x[(blockIdx.x * 256 + threadIdx.x) * 32] = 0; }
-        void run(float* x) { spread<<<BLOCKS, 256>>>(x); }";
+    let source = "__global__ void spread(float* x) { x[(blockIdx.x * 64 + threadIdx.x) * 32] = 0; }
+        void run(float* x) { spread<<<BLOCKS, 64>>>(x); }";
     let level = |blocks: u32, settings: &str| {
         let project = Project::new().with_file("k.cu", source).with_file("gpulint.toml", settings);
         project.check(&format!("-D BLOCKS={blocks} k.cu"))[0]["severity"].clone()

@@ -51,12 +51,12 @@ template <class T, class Index> struct TensorAccessor<T, 1, Index> {
     T& operator[](Index at) const { return __data[at * *__strides]; }
 };
 template <class T, size_t Rank, class Index> struct __packed_accessor {
-    T* data_;
+    T* __data;
     Index sizes_[Rank], strides_[Rank];
     Index size(int axis) const { return sizes_[axis]; }
     Index stride(int axis) const { return strides_[axis]; }
-    T* data() const { return data_; }
-    decltype(auto) operator[](Index at) const { return TensorAccessor<T, Rank, Index>{data_, sizes_, strides_}[at]; }
+    T* data() const { return __data; }
+    decltype(auto) operator[](Index at) const { return TensorAccessor<T, Rank, Index>{__data, sizes_, strides_}[at]; }
 };
 #define ACCESSOR(name, Index) \
     template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits> using name = __packed_accessor<T, Rank, Index>;
@@ -79,7 +79,7 @@ struct Tensor {
     // Only the last axis of a tensor is taken to be contiguous.
     template <class T, size_t Rank, class Index> __packed_accessor<T, Rank, Index> __packed() const {
         __packed_accessor<T, Rank, Index> accessor;
-        accessor.data_ = data_ptr<T>();
+        accessor.__data = data_ptr<T>();
         for (size_t axis = 0; axis < Rank; ++axis) {
             accessor.sizes_[axis] = size(axis);
             accessor.strides_[axis] = axis + 1 < Rank ? __gpulint_binary(Max, stride(axis), (int64_t)2) : stride(axis);

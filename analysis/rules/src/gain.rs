@@ -44,7 +44,7 @@ impl Gain {
 /// What the findings of one rule share if one change mends them all.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cause {
-    /// The definition of the kernel or the variable.
+    /// The definition of the kernel or the variable, or the access that the others conflict with.
     pub owner: Span,
     pub subject: Name,
 }

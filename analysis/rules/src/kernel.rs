@@ -88,6 +88,8 @@ pub struct LaunchSite {
     pub is_definite: bool,
     /// Whether even the conditions that lead here leave that choice open.
     pub is_one_of_several: bool,
+    /// Whether a condition on the way here tests a property of the GPU.
+    pub tests_device: bool,
 }
 
 /// An instance, evaluated under one launch on one target.

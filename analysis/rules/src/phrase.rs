@@ -139,27 +139,6 @@ pub fn resources(
     list(parts.into_iter().flatten())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_read_naturally() {
-        assert_eq!(count(figure(1.02), "pass"), "1 pass");
-        assert_eq!(count(figure(4.46), "pass"), "4.5 passes");
-        assert_eq!([bytes(40960), bytes(4224)], ["40 KB", "4224 bytes"]);
-        assert_eq!([shape([1, 1, 1]), shape([1, 8, 1])], ["1", "1 x 8"]);
-        assert_eq!(names(["a", "b", "c"]), "`a`, `b` and `c`");
-    }
-
-    #[test]
-    fn lanes_are_written_as_runs() {
-        assert_eq!(lanes(1 << 63), "lane 63");
-        assert_eq!(lanes(u64::MAX), "lanes 0-63");
-        assert_eq!(lanes(0x5555), "lanes 0, 2, 4, ...");
-    }
-}
-
 /// Two significant digits, which is all that an estimate deserves.
 pub fn rounded(value: f64) -> String {
     let digits = 1 - value.abs().max(0.1).log10().floor() as i32;
@@ -214,5 +193,26 @@ pub(crate) fn gain(gain: f64, now: &Estimate, target: Target) -> String {
             "mending it would gain about {} on the {card}, for a large problem",
             ratio(gain)
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_naturally() {
+        assert_eq!(count(figure(1.02), "pass"), "1 pass");
+        assert_eq!(count(figure(4.46), "pass"), "4.5 passes");
+        assert_eq!([bytes(40960), bytes(4224)], ["40 KB", "4224 bytes"]);
+        assert_eq!([shape([1, 1, 1]), shape([1, 8, 1])], ["1", "1 x 8"]);
+        assert_eq!(names(["a", "b", "c"]), "`a`, `b` and `c`");
+    }
+
+    #[test]
+    fn lanes_are_written_as_runs() {
+        assert_eq!(lanes(1 << 63), "lane 63");
+        assert_eq!(lanes(u64::MAX), "lanes 0-63");
+        assert_eq!(lanes(0x5555), "lanes 0, 2, 4, ...");
     }
 }

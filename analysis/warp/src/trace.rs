@@ -293,6 +293,11 @@ impl Trace {
         place
     }
 
+    /// The frame of the entry in which an event happens.
+    pub fn entry_of(&self, event: usize) -> Option<FrameId> {
+        self.stack(self.events[event].at).last().map(|at| at.frame)
+    }
+
     pub fn path(&self, id: PathId) -> &Path {
         &self.paths[id.index()]
     }

@@ -89,7 +89,7 @@ struct Time<'a> {
     card: &'static str,
     microseconds: Option<f64>,
     bound: &'static str,
-    assumes: &'a [Name],
+    assumes: Vec<&'a str>,
     load: BTreeMap<&'static str, f64>,
     dram_bytes: Option<u64>,
     instructions: Option<u64>,
@@ -223,7 +223,12 @@ fn time<'a>(kernel: &KernelReport, time: &'a TimeReport) -> Time<'a> {
         card: estimate.card.name,
         microseconds: estimate.is_sized.then(|| (estimate.microseconds * 10.0).round() / 10.0),
         bound: estimate.bound.as_str(),
-        assumes: &estimate.assumes,
+        assumes: estimate
+            .assumes
+            .iter()
+            .map(|name| &**name)
+            .chain(time.grid.contains(&None).then_some("gridDim"))
+            .collect(),
         load: loads.map(|(unit, load)| (Bound::Unit(unit).as_str(), hundredths(load))).collect(),
         dram_bytes: total(estimate.dram_bytes),
         instructions: total(estimate.instructions),

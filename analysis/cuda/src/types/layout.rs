@@ -339,7 +339,10 @@ impl<'a> Context<'a> {
                 let count = if self.is_union(class) { 1 } else { usize::MAX };
                 for field in self.layout(class).fields.iter().take(count) {
                     if let Some(name) = field.name.filter(|name| !name.is_empty()) {
-                        path.extend([".", &name]);
+                        // The prelude's own members have reserved names, which the user never wrote.
+                        if !name.starts_with("__") {
+                            path.extend([".", &name]);
+                        }
                     }
                     let offset = offset + field.offset;
                     self.bounded(|this| this.visit_scalars(field.ty, path, offset, visit))??;

@@ -9,6 +9,7 @@ mod outcome;
 mod profile;
 mod spans;
 mod suppression;
+mod sweeps;
 mod unit_result;
 
 use std::path::Path;

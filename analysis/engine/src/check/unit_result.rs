@@ -11,6 +11,7 @@ use gpulint_warp::LaunchFacts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::Status;
+use super::sweeps;
 use crate::check::{Found, Origin, Suppressions};
 use crate::evaluate::{self, Evaluations, Evaluator};
 use crate::inputs::settings::Settings;
@@ -185,7 +186,10 @@ impl UnitResult {
             let context = KernelContext::new(analysis, &session, &settings.thresholds, budget);
             run_rules(rules, main, |rule| rule.check_kernel(&context))
         });
-        for (analysis, (findings, errors)) in analyses.iter().zip(results) {
+        let (mut findings, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        sweeps::weigh(analyses, &mut findings);
+        self.problems.errors.extend(errors.into_iter().flatten());
+        for (analysis, findings) in analyses.iter().zip(findings) {
             let status = Status::of(analysis);
             let is_certain = status.gap.is_none() && !analysis.instance.is_assumed;
             self.suppressions.cover(
@@ -195,7 +199,6 @@ impl UnitResult {
                 status.is_compiled,
             );
             self.add(runner, findings, Origin::of(analysis));
-            self.problems.errors.extend(errors);
             self.statuses.push(status);
         }
         if detail == Detail::Reports {

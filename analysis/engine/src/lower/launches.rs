@@ -42,6 +42,7 @@ pub(crate) fn launch_sites(host: &HostCode) -> Vec<Option<LaunchSite>> {
             aliased: launch.aliased.clone(),
             is_definite: launch.is_definite,
             is_one_of_several: launch.is_one_of_several,
+            tests_device: launch.tests_device,
         })
     };
     host.facts.launches.iter().map(site_of).collect()

@@ -191,7 +191,7 @@ fn a_finding_on_guessed_template_arguments_is_a_hint() {
         outcome.findings.iter().find(|it| it.rule == "bank-conflict").map(|it| it.severity)
     };
     assert_eq!(severity(kernel), Some(Severity::Hint));
-    let launched = format!("{kernel} void run(float* p) {{ k<2><<<4096, 32>>>(p); }}");
+    let launched = format!("{kernel} void run(float* p) {{ k<2><<<1 << 16, 1024>>>(p); }}");
     assert_eq!(severity(&launched), Some(Severity::Warning));
 }
 

@@ -20,7 +20,10 @@ fn titles(source: &str) -> Vec<String> {
 
 #[test]
 fn a_title_has_the_figures_before_and_after() {
-    assert_eq!(titles(CONFLICT), ["Pad the rows of `tile` by 1 element (32 → 1 pass)"]);
+    let [title] = &titles(CONFLICT)[..] else { panic!() };
+    let times = title.strip_prefix("Pad the rows of `tile` by 1 element (32 → 1 pass, ~").unwrap();
+    let (before, after) = times.strip_suffix(" µs)").unwrap().split_once(" µs → ~").unwrap();
+    assert!(before.parse::<f64>().unwrap() > 2.0 * after.parse::<f64>().unwrap(), "{title}");
 }
 
 #[test]
@@ -39,7 +42,8 @@ fn a_fix_that_only_moves_the_problem_is_not_offered() {
 fn where_padding_does_not_fit_a_swizzle_is_shown_but_never_applied() {
     let source = CONFLICT.replace("tile[32][32]", "tile[384][32]");
     let [fix] = &offered("select=bank-conflict", &[("k.cu", &source)])[..] else { panic!() };
-    assert_eq!(fix.title, "Swizzle the indices as `tile[row][column ^ (row & 31)]` (32 → 1 pass)");
+    let title = "Swizzle the indices as `tile[row][column ^ (row & 31)]` (32 → 1 pass";
+    assert!(fix.title.starts_with(title), "{}", fix.title);
     assert_eq!(fix.safety, Safety::DisplayOnly);
     assert_eq!(Project::new("", &[("k.cu", &source)]).fix_all("", Safety::DisplayOnly).changes, []);
 }

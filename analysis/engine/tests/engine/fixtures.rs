@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gpulint_engine::{Detail, Engine, Finding, Rule, Safety, Writable};
+use gpulint_engine::{Detail, Engine, Finding, Rule, Safety, Severity, Writable};
+use gpulint_rules::Thresholds;
 
 use crate::harness::{edited, is_current, overrides, repository};
 
@@ -22,7 +23,11 @@ struct Marker<'a> {
 impl Marker<'_> {
     fn matches(&self, finding: &Finding) -> bool {
         let Finding { span, .. } = finding;
-        let usual = Rule::named(finding.rule).unwrap().severity;
+        let gains_little = finding.gain.is_below(Thresholds::default().min_gain);
+        let usual = match gains_little && self.severity.is_none() {
+            true => Severity::Hint,
+            false => Rule::named(finding.rule).unwrap().severity,
+        };
         let mut texts = [&finding.message, &finding.label]
             .into_iter()
             .chain(&finding.notes)

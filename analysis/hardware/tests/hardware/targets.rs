@@ -43,8 +43,9 @@ fn the_error_suggests_a_name_and_lists_the_choices() {
 }
 
 #[test]
-fn an_architecture_stands_for_its_smallest_card() {
-    assert_eq!(target("sm_90a").card().unwrap().name, "h100-pcie");
+fn an_architecture_stands_for_its_best_known_card() {
+    assert_eq!(target("sm_90a").card().unwrap().name, "h100");
+    assert_eq!(target("sm_80").card().unwrap().name, "a100");
     assert_eq!(target("h100").card().unwrap().multiprocessors, 132);
     assert_eq!(target("h100").architecture(), target("sm_90"));
 }

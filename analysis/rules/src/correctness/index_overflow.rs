@@ -1,3 +1,4 @@
+use crate::gain::Cause;
 use gpulint_warp::Product;
 
 use crate::fixes::widen;
@@ -11,7 +12,8 @@ rule! {
     /// Code that stays in 32 bits throughout is not flagged (see `narrow-index`), nor are products
     /// with a small factor, such as `blockIdx.x * blockDim.x`, or whose factors the launch gives.
     /// It is only a hint where the product is first kept in a 32-bit variable, which says that the
-    /// author expects it to fit, and in host code unless it goes to a kernel or is a whole size in bytes.
+    /// author expects it to fit, and where it is a divisor. In host code it is a warning only if it has three
+    /// run-time factors or more, and goes to a kernel in 64 bits or is a whole size in bytes.
     ///
     /// ## Why it is wrong
     /// The wide type shows that the result may be large, but the multiplication wraps before it is
@@ -67,7 +69,13 @@ fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
             .label(format!("wraps past 2^{}", if product.is_signed { 31 } else { 32 }))
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
-        if !product.reaches_gpu {
+        // One wider type for these variables mends every product of them in the function.
+        let function = code.map.site(code.program.function(product.function).site);
+        finding.cause = function.filter(|_| !product.factors.is_empty()).map(|function| Cause {
+            owner: function.span.clone().unwrap_or_else(|| finding.span.clone()),
+            subject: product.factors.join("*").into(),
+        });
+        if !product.is_at_risk {
             finding.at_most(Severity::Hint);
         }
         if is_one_expression(code, product) {

@@ -1,3 +1,4 @@
+use crate::gain::Cause;
 use gpulint_hardware::Vendor;
 use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
 
@@ -83,6 +84,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 witness::verb(earlier),
                 witness::verb(later),
             ));
+        // A barrier after the earlier access orders all that follow it.
+        finding.cause = kernel
+            .code
+            .span(&earlier.place)
+            .map(|span| Cause { owner: span.clone(), subject: "".into() });
         let call = if in_warp { "__syncwarp()" } else { "__syncthreads()" };
         if race.reach == RaceScope::SynchronisedWarps {
             finding

@@ -1,10 +1,12 @@
-use crate::{Findings, KernelContext, phrase, rule};
+use crate::{Findings, KernelContext, Severity, phrase, rule};
+use gpulint_ir::Space;
 
 rule! {
     /// ## What it finds
     /// Blocks that are no multiple of the warp size, so that over 10% of their lanes idle.
     ///
-    /// Launches of a single block, such as `<<<1, 1>>>`, are not flagged.
+    /// Launches of a single block, such as `<<<1, 1>>>`, are not flagged. It is only a hint for a block of several
+    /// warps that uses shared memory, whose size is that of a tile and its halo.
     ///
     /// ## Why it is slow
     /// Threads run in whole warps. A block of 48 threads takes the registers and the issue slots of 64.
@@ -44,6 +46,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let launches = sites.map(|site| {
         site.configuration.get(1).and_then(|block| block.span.as_ref()).unwrap_or(&site.span)
     });
+    let is_tile = threads > size && kernel.accesses_in(Space::Shared).next().is_some();
     let annotated = kernel.sites.is_empty().then_some(&kernel.kernel().span);
     let choices = [lanes - size, lanes].map(|threads| threads.to_string());
     let choices = choices[usize::from(lanes == size)..].join(" or ");
@@ -62,6 +65,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 words.block
             ))
             .cost(idle as f64)
+            .at_most(if is_tile { Severity::Hint } else { Severity::Warning })
             .weigh(&kernel.gain(|launch| launch.complete_warps()).shared_by(kernel, block));
     }
 }

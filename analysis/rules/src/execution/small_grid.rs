@@ -50,7 +50,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         return;
     }
     let (words, name) = (kernel.words(), &kernel.kernel().name);
-    for site in kernel.sites.iter().filter(|site| site.grid == kernel.launch.grid) {
+    // A launch that the host chooses by the size of the GPU may be meant for another.
+    for site in
+        kernel.sites.iter().filter(|site| site.grid == kernel.launch.grid && !site.tests_device)
+    {
         let span =
             site.configuration.first().and_then(|grid| grid.span.as_ref()).unwrap_or(&site.span);
         let message = format!(

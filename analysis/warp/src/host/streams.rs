@@ -38,7 +38,7 @@ pub struct PageableCopy {
     /// The function that allocated it.
     pub function: Name,
     pub allocation: crate::Place,
-    /// Whether a kernel is launched on another stream, which the copy could overlap with.
+    /// Whether the same entry launches a kernel on another stream, which the copy could overlap with.
     pub could_overlap: bool,
 }
 
@@ -238,7 +238,10 @@ pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
                 allocation: trace.place(allocation.at),
                 could_overlap: call.arguments.last().is_some_and(|own| {
                     let first = |stream: &Value| lineage(&trace.terms, stream.term).last();
-                    host.launches.iter().any(|(_, launch)| first(&launch.stream) != first(own))
+                    host.launches.iter().any(|(other, launch)| {
+                        first(&launch.stream) != first(own)
+                            && trace.entry_of(*other) == trace.entry_of(index)
+                    })
                 }),
             })
         };

@@ -21,10 +21,12 @@ pub(super) fn of(kernel: &Kernel, trace: &Trace, tally: &Tally, sample: &Sample)
         return Some(Stride::Bytes(bytes));
     }
     let algebra = Algebra::new(&trace.terms, kernel.launch.block);
-    let slope = algebra
-        .slope(request.address.term)
-        .filter(|slope| slope.keys().any(|factors| !factors.is_empty()));
-    let symbolic = slope.filter(|slope| algebra.number(slope) == Some(bytes)).and_then(|slope| {
+    let slope =
+        algebra.slope(request.address.term).filter(|slope| algebra.number(slope) == Some(bytes));
+    if slope.as_ref().is_some_and(|slope| slope.keys().all(Vec::is_empty)) {
+        return Some(Stride::Bytes(bytes));
+    }
+    let symbolic = slope.and_then(|slope| {
         let element = i64::from(request.ty.bytes().max(request.width));
         let element = if slope.values().all(|factor| factor % element == 0) { element } else { 1 };
         let may_be_one = lone_stride(kernel, trace, tally, &slope, element, &algebra);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use gpulint_ir::{BinaryOp, Name, Special, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, FunctionId, Name, Special, Type, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::Place;
@@ -22,13 +22,14 @@ const MOST_DEPTH: u32 = 8;
 pub struct Product {
     /// The multiplication.
     pub place: Place,
+    pub function: FunctionId,
     /// Where its result becomes 64 bits wide.
     pub widened: Place,
     /// Whether a cast that the user wrote widens it.
     pub is_cast: bool,
     pub is_signed: bool,
-    /// On the host: whether the widened value goes to a kernel, or is the whole size of an allocation or copy.
-    pub reaches_gpu: bool,
+    /// Whether a real problem is likely to need more than 32 bits here, and the code around it to use them.
+    pub is_at_risk: bool,
     pub overflow: Overflow,
     /// The run-time values among its factors.
     pub factors: Vec<Name>,
@@ -169,9 +170,11 @@ impl<'a> Search<'a> {
             let at = latest_places.get(&product).copied().unwrap_or(terms.node(product).at);
             found.entry(at).or_insert_with(|| Product {
                 place: self.trace.place(at),
+                function: self.trace.frames[at.frame.index()].function,
                 widened: self.trace.place(place),
                 is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
-                reaches_gpu: self.reaches_gpu(id),
+                is_at_risk: matches!(node.term, Term::Convert { .. })
+                    && self.is_at_risk(id, narrow),
                 is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
                 overflow: self.overflow(product, narrow, node.term),
                 factors: terms.unknown_names(product),
@@ -180,24 +183,52 @@ impl<'a> Search<'a> {
         found.into_values().collect()
     }
 
-    /// Sizes that the runtime is given count only if the program keeps them in 64 bits, and does not merely
-    /// multiply by a `sizeof`: the kernels that follow mostly index in 32 bits anyway.
+    /// A divisor is the size of some axes, and not of a whole array. So, on the host, is a product of two
+    /// sizes.
+    fn is_at_risk(&self, widened: TermId, narrow: TermId) -> bool {
+        let terms = &self.trace.terms;
+        let uses =
+            || terms.nodes().iter().filter(|node| node.term.operands().any(|it| it == widened));
+        let divides_by_it = |term| matches!(term, Term::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } if right == widened);
+        let is_divisor = uses().next().is_some() && uses().all(|node| divides_by_it(node.term));
+        !is_divisor
+            && (self.launch.is_some() || self.degree(narrow, 0) >= 3 && self.reaches_gpu(widened))
+    }
+
+    /// The most run-time values that are multiplied together.
+    fn degree(&self, id: TermId, depth: u32) -> u32 {
+        let terms = &self.trace.terms;
+        let of = |operand| self.degree(operand, depth + 1);
+        match terms[id] {
+            _ if terms.node(id).is_constant => 0,
+            _ if depth > MOST_DEPTH => 1,
+            Term::Binary { op: BinaryOp::Mul, left, right, .. } => of(left) + of(right),
+            Term::Binary { op: BinaryOp::Add | BinaryOp::Max, left, right, .. } => {
+                of(left).max(of(right))
+            }
+            Term::Convert { from, .. } => of(from),
+            _ => 1,
+        }
+    }
+
+    /// Whether a kernel gets the value in 64 bits, or it is the whole size of an allocation or a copy. One
+    /// that is only multiplied by a `sizeof` is not: the kernels that follow mostly index in 32 bits anyway.
     fn reaches_gpu(&self, widened: TermId) -> bool {
         let terms = &self.trace.terms;
-        self.launch.is_some()
-            || self.trace.events.iter().any(|event| match &event.kind {
-                EventKind::Launch(launch) => launch
-                    .arguments
-                    .iter()
-                    .flatten()
-                    .any(|cell| terms.parts(cell.value.term).any(|part| part == widened)),
-                EventKind::Call(call)
-                    if call.callee.library.is_runtime() && call.callee.effect.takes_size() =>
-                {
-                    call.arguments.iter().any(|size| size.term == widened)
-                }
-                _ => false,
-            })
+        let is_narrowed =
+            |id| matches!(terms[id], Term::Convert { source: Type::I64, to: Type::I32, .. });
+        let holds_it = |id| !is_narrowed(id) && terms.parts(id).any(|part| part == widened);
+        self.trace.events.iter().any(|event| match &event.kind {
+            EventKind::Launch(launch) => {
+                launch.arguments.iter().flatten().any(|cell| holds_it(cell.value.term))
+            }
+            EventKind::Call(call)
+                if call.callee.library.is_runtime() && call.callee.effect.takes_size() =>
+            {
+                call.arguments.iter().any(|size| size.term == widened)
+            }
+            _ => false,
+        })
     }
 
     /// `narrow` is the 32-bit value that holds `product`, and the operand of `widening`.

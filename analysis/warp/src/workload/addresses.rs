@@ -89,7 +89,10 @@ pub(super) fn patterns(
                 && matches!(base, Base::Input(_) | Base::Object(_))
         };
         if let Some((pattern, _, all)) = found.iter_mut().rfind(|other| {
-            is_alike(other) && other.0.loops == loops && other.0.width == request.width
+            let stride = |lanes: &[Progression]| lanes.first().map(|first| first.stride);
+            is_alike(other)
+                && (&other.0.loops, other.0.width) == (&loops, request.width)
+                && stride(&other.0.lanes) == stride(&lanes)
         }) {
             pattern.accesses.push(index);
             all.extend(starts);

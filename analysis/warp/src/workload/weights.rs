@@ -11,6 +11,9 @@ use crate::value::Uniformity;
 use crate::value::mask::MaskId;
 use crate::value::term::{Term, TermId};
 
+/// The trips of a loop that counts up to a bound from memory, such as the length of a row.
+const TRIPS_TO_A_LOADED_BOUND: f64 = 64.0;
+
 /// One run of a loop, from its entry to its end.
 pub(super) struct LoopVisit {
     pub at: At,
@@ -24,6 +27,7 @@ pub(super) struct LoopVisit {
     /// How many trips had run at each skip.
     skips: Vec<usize>,
     pub is_rolled: bool,
+    has_loaded_bound: bool,
     pub unroll: Unroll,
     /// The slowest warp's trips and the mean thread's, over the mean warp's.
     pub longest: f64,
@@ -106,6 +110,7 @@ impl Weights {
                         trips: vec![last.min(index + 1)],
                         skips: Vec::new(),
                         is_rolled: false,
+                        has_loaded_bound: false,
                         unroll: unroll_at(kernel, trace, index + 1),
                         longest: 1.0,
                         lanes: 1.0,
@@ -120,13 +125,23 @@ impl Weights {
                     LoopEvent::Uneven { longest, lanes } => {
                         (visit.longest, visit.lanes, visit.is_rolled) = (longest, lanes, true)
                     }
-                    LoopEvent::Cut => (self.are_trips_known, visit.is_rolled) = (false, true),
+                    LoopEvent::Cut => {
+                        (self.are_trips_known, visit.is_rolled) = (false, true);
+                        if visit.has_loaded_bound {
+                            let ran = (visit.trips.len() - 1).max(1) as f64;
+                            let factor = (TRIPS_TO_A_LOADED_BOUND / ran).max(1.0);
+                            let body = &mut self.times[visit.events.start + 1..index];
+                            body.iter_mut().for_each(|times| *times *= factor);
+                        }
+                    }
                     LoopEvent::Leave { .. } => (visit.events.end, open) = (index, visit.parent),
                     LoopEvent::Enter => {}
                 },
                 (EventKind::Branch { kind, condition, .. }, visit) => {
                     if let Some(visit) = visit.filter(|_| *kind == BranchKind::Loop) {
                         visit.test = event.at;
+                        visit.has_loaded_bound =
+                            condition.origin.is_data() && is_loaded_bound(trace, condition.term);
                         self.are_trips_known &= !condition.origin.rests_on_stand_ins();
                     }
                     if condition.origin.rests_on_stand_ins() && named.insert(event.at) {
@@ -214,10 +229,7 @@ impl Weights {
         let mut odds = vec![1.0];
         for index in 1..trace.paths.len() {
             let side = trace.path(PathId::new(index));
-            let is_bound = matches!(
-                trace.terms[side.condition],
-                Term::Binary { op: BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, .. }
-            );
+            let is_bound = is_bound(trace, side.condition);
             let own = match side.origin.data {
                 _ if !side.is_fork || side.leaves_loop => 1.0,
                 Uniformity::Lane => 1.0,
@@ -232,6 +244,18 @@ impl Weights {
             *times *= odds[event.path.index()];
         }
     }
+}
+
+/// Whether a condition holds an integer against a limit.
+fn is_bound(trace: &Trace, condition: TermId) -> bool {
+    use BinaryOp::{Ge, Gt, Le, Lt};
+    matches!(trace.terms[condition], Term::Binary { op: Lt | Le | Gt | Ge, ty, .. } if !ty.is_float())
+}
+
+fn is_loaded_bound(trace: &Trace, condition: TermId) -> bool {
+    let terms = &trace.terms;
+    is_bound(trace, condition)
+        && terms.parts(condition).any(|part| matches!(terms[part], Term::Loaded(_)))
 }
 
 /// What the source asks for the loop whose header is the block of this event.
