@@ -1,4 +1,4 @@
-"""Checks that no stage of the engine imports a later one, and that no two public types share a name."""
+"""Checks that no stage of the engine imports a later one, and that public types differ in name."""
 
 import re
 import sys
@@ -26,7 +26,7 @@ def later_imports() -> Iterator[str]:
     stages = re.findall(r"^//! \| `(\w+)` \|", (ENGINE / "lib.rs").read_text(), re.MULTILINE)
     folders = {path.name for path in ENGINE.iterdir() if path.is_dir()} - {"tests"}
     if folders != set(stages):
-        yield f"the table in the engine's lib.rs lists {stages}, but the folders are {sorted(folders)}"
+        yield f"lib.rs lists the stages {stages}, but the folders are {sorted(folders)}"
     for number, stage in enumerate(stages):
         for file in sorted((ENGINE / stage).rglob("*.rs")):
             for name in sorted(set(crate_imports(file)) - set(stages[: number + 1])):
@@ -37,7 +37,9 @@ def shared_names() -> Iterator[str]:
     files: dict[str, list[str]] = defaultdict(list)
     for sources in [*ROOT.glob("analysis/*/src"), *ROOT.glob("*/src")]:
         for file in sorted(sources.rglob("*.rs")):
-            for name in re.findall(r"^pub (?:struct|enum|trait|type) (\w+)", code(file), re.MULTILINE):
+            for name in re.findall(
+                r"^pub (?:struct|enum|trait|type) (\w+)", code(file), re.MULTILINE
+            ):
                 files[name].append(str(file.relative_to(ROOT)))
     for name, places in sorted(files.items()):
         if len(places) > 1:

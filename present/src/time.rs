@@ -1,7 +1,7 @@
 //! A kernel's estimated time, what bounds it, and what to try next.
 
 use gpulint_engine::phrase::{self, duration, ratio, rounded};
-use gpulint_engine::{Bound, Change, Estimate, HardwareUnit, KernelReport, TimeReport};
+use gpulint_engine::{Bound, Estimate, HardwareUnit, Improvement, KernelReport, TimeReport};
 
 use crate::{list, percent};
 
@@ -90,24 +90,26 @@ pub fn next_step(kernel: &KernelReport) -> Option<String> {
     };
     let (warp, block) = (words.warp, words.block);
     let advice = match change {
-        Change::Coalesce => "let neighbouring threads use neighbouring addresses".to_owned(),
-        Change::RemoveBankConflicts => "remove the bank conflicts".to_owned(),
-        Change::KeepInRegisters => format!("keep per-thread values out of {}", words.local_memory),
-        Change::CombineAtomics => format!("reduce in each {warp} before the atomic"),
-        Change::Reconverge => format!("let the threads of a {warp} take the same path"),
-        Change::CompleteWarps => format!("make the {block} a whole number of {warp}s"),
-        Change::SinglePrecision => {
+        Improvement::Coalesce => "let neighbouring threads use neighbouring addresses".to_owned(),
+        Improvement::RemoveBankConflicts => "remove the bank conflicts".to_owned(),
+        Improvement::KeepInRegisters => {
+            format!("keep per-thread values out of {}", words.local_memory)
+        }
+        Improvement::CombineAtomics => format!("reduce in each {warp} before the atomic"),
+        Improvement::Reconverge => format!("let the threads of a {warp} take the same path"),
+        Improvement::CompleteWarps => format!("make the {block} a whole number of {warp}s"),
+        Improvement::SinglePrecision => {
             "compute in single precision, if that is exact enough".to_owned()
         }
-        Change::FillCard => format!("share each thread's loop among more {block}s"),
-        Change::RaiseOccupancy => "raise the occupancy".to_owned(),
-        Change::MoreInFlight => {
+        Improvement::FillCard => format!("share each thread's loop among more {block}s"),
+        Improvement::RaiseOccupancy => "raise the occupancy".to_owned(),
+        Improvement::MoreInFlight => {
             "let each thread load several elements before it uses any".to_owned()
         }
-        Change::KeepData => {
+        Improvement::KeepData => {
             format!("keep what a {block} reads again in registers or {}", words.shared_memory)
         }
-        Change::ReuseInRegisters => {
+        Improvement::ReuseInRegisters => {
             "let each thread compute several results from each value that it loads".to_owned()
         }
     };

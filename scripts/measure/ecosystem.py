@@ -82,7 +82,9 @@ def main() -> None:
         record, lines = RECORD / f"{package.name}.txt", lint(gpulint, package)
         if arguments.record:
             record.write_text("".join(f"{line}\n" for line in lines))
-        for change in difflib.unified_diff(record.read_text().splitlines(), lines, n=0, lineterm=""):
+        for change in difflib.unified_diff(
+            record.read_text().splitlines(), lines, n=0, lineterm=""
+        ):
             has_changed = True
             if change.startswith(("+", "-")) and not change.startswith(("+++", "---")):
                 print(f"  {change}")

@@ -9,7 +9,7 @@ use crate::functions::Functions;
 use crate::lower::{Body, Storage};
 use crate::names::{Index, ItemId, Lookups, Scope, Scopes};
 use crate::program::HostGraph;
-use crate::templates::{Expansion, Templates};
+use crate::templates::{PackExpansion, Templates};
 use crate::types::{Classes, Enums, Types};
 
 /// Levels of expressions, statements, types and instantiations that may be open at once.
@@ -53,7 +53,7 @@ pub struct Context<'a> {
     /// How many bodies have been begun, which numbers the next.
     pub bodies: u32,
     pub side: Side,
-    pub expansion: Option<Expansion>,
+    pub expansion: Option<PackExpansion>,
     /// Counts the ill-formed constructs met so far, which [`Self::sfinae`] compares.
     pub ill_formed: u32,
     /// How many functions and initialisers are being lowered, one for the sake of another.

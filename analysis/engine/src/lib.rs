@@ -42,7 +42,7 @@ pub use gpulint_rules::{
     Resources, Rule, Safety, Severity, SourceText, Spills, phrase,
 };
 pub use gpulint_syntax::{LexemeKind, decode, lexemes};
-pub use gpulint_timing::{Bound, Change, Estimate, HardwareUnit, Roofline};
+pub use gpulint_timing::{Bound, Estimate, HardwareUnit, Improvement, Roofline};
 pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
     AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, describe_trace,

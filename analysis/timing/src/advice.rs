@@ -9,7 +9,7 @@ use crate::{Bound, Estimate, Execution, HardwareUnit};
 const LEAST_GAIN: f64 = 1.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum Improvement {
     Coalesce,
     RemoveBankConflicts,
     KeepInRegisters,
@@ -29,20 +29,20 @@ pub enum Change {
 
 impl Execution {
     /// With its gain. `now` is this execution's own estimate.
-    pub fn best_change(&self, now: &Estimate) -> Option<(Change, f64)> {
+    pub fn best_change(&self, now: &Estimate) -> Option<(Improvement, f64)> {
         let changes = [
-            Change::Coalesce,
-            Change::RemoveBankConflicts,
-            Change::KeepInRegisters,
-            Change::CombineAtomics,
-            Change::Reconverge,
-            Change::CompleteWarps,
-            Change::SinglePrecision,
-            Change::FillCard,
-            Change::RaiseOccupancy,
-            Change::MoreInFlight,
-            Change::KeepData,
-            Change::ReuseInRegisters,
+            Improvement::Coalesce,
+            Improvement::RemoveBankConflicts,
+            Improvement::KeepInRegisters,
+            Improvement::CombineAtomics,
+            Improvement::Reconverge,
+            Improvement::CompleteWarps,
+            Improvement::SinglePrecision,
+            Improvement::FillCard,
+            Improvement::RaiseOccupancy,
+            Improvement::MoreInFlight,
+            Improvement::KeepData,
+            Improvement::ReuseInRegisters,
         ];
         let gains = changes
             .into_iter()
@@ -54,54 +54,54 @@ impl Execution {
             .reduce(|best, next| if next.1 > best.1 * LEAST_GAIN { next } else { best })
     }
 
-    fn allows(&self, change: Change, now: &Estimate) -> bool {
+    fn allows(&self, change: Improvement, now: &Estimate) -> bool {
         let (mut accesses, mut operations) =
             (self.workload.accesses.iter(), self.workload.operations.iter());
         match change {
-            Change::Coalesce => {
+            Improvement::Coalesce => {
                 accesses.any(|it| {
                     it.space == Space::Global && it.actual.sectors >= 2.0 * it.ideal.sectors
                 }) && self.workload.patterns.iter().all(|it| it.table_bytes.is_none())
             }
-            Change::RemoveBankConflicts => {
+            Improvement::RemoveBankConflicts => {
                 accesses.any(|it| it.space == Space::Shared && it.actual.passes > it.ideal.passes)
             }
-            Change::KeepInRegisters => {
+            Improvement::KeepInRegisters => {
                 accesses.any(|it| it.space == Space::Local && it.requests > 0.0)
             }
-            Change::CombineAtomics => now.bound == Bound::Atomics,
-            Change::Reconverge => {
+            Improvement::CombineAtomics => now.bound == Bound::Atomics,
+            Improvement::Reconverge => {
                 operations.any(|it| it.activity.split_by.is_some() && it.activity.lanes < 1.0)
             }
-            Change::CompleteWarps => !self.demand.threads.is_multiple_of(self.target.lanes()),
-            Change::SinglePrecision => operations.any(|it| it.single.is_some()),
-            Change::FillCard => {
+            Improvement::CompleteWarps => !self.demand.threads.is_multiple_of(self.target.lanes()),
+            Improvement::SinglePrecision => operations.any(|it| it.single.is_some()),
+            Improvement::FillCard => {
                 self.blocks * 2.0 <= self.resident * self.multiprocessors()
                     && self.parallel_trips() >= 2.0
             }
-            Change::RaiseOccupancy | Change::MoreInFlight => now.bound == Bound::Latency,
-            Change::KeepData => now.l2_bytes > 1.5 * now.needed_bytes,
-            Change::ReuseInRegisters => now.bound == Bound::Unit(HardwareUnit::L1),
+            Improvement::RaiseOccupancy | Improvement::MoreInFlight => now.bound == Bound::Latency,
+            Improvement::KeepData => now.l2_bytes > 1.5 * now.needed_bytes,
+            Improvement::ReuseInRegisters => now.bound == Bound::Unit(HardwareUnit::L1),
         }
     }
 
-    fn apply(&mut self, change: Change) {
+    fn apply(&mut self, change: Improvement) {
         /// The elements or results that a thread takes at once.
         const TILE: f64 = 4.0;
         let all = &|_: &[_]| true;
         match change {
-            Change::Coalesce => self.make_contiguous(Space::Global, all),
-            Change::RemoveBankConflicts => self.make_contiguous(Space::Shared, all),
-            Change::KeepInRegisters => self.keep_in_registers(None),
-            Change::CombineAtomics => self.combine_atomics(all),
-            Change::Reconverge => self.reconverge(all),
-            Change::CompleteWarps => self.complete_warps(),
-            Change::SinglePrecision => self.use_single_precision(all),
-            Change::FillCard => self.fill_card(self.parallel_trips()),
-            Change::RaiseOccupancy => self.raise_occupancy(1.0),
-            Change::MoreInFlight => self.widen(TILE, &|_| false),
-            Change::KeepData => self.keeps_all = true,
-            Change::ReuseInRegisters => {
+            Improvement::Coalesce => self.make_contiguous(Space::Global, all),
+            Improvement::RemoveBankConflicts => self.make_contiguous(Space::Shared, all),
+            Improvement::KeepInRegisters => self.keep_in_registers(None),
+            Improvement::CombineAtomics => self.combine_atomics(all),
+            Improvement::Reconverge => self.reconverge(all),
+            Improvement::CompleteWarps => self.complete_warps(),
+            Improvement::SinglePrecision => self.use_single_precision(all),
+            Improvement::FillCard => self.fill_card(self.parallel_trips()),
+            Improvement::RaiseOccupancy => self.raise_occupancy(1.0),
+            Improvement::MoreInFlight => self.widen(TILE, &|_| false),
+            Improvement::KeepData => self.keeps_all = true,
+            Improvement::ReuseInRegisters => {
                 let loads =
                     self.workload.accesses.iter_mut().filter(|it| it.operation == Operation::Load);
                 loads.for_each(|access| access.actual.passes /= TILE);

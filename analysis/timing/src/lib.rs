@@ -18,7 +18,7 @@ pub mod rates;
 mod roofline;
 mod traffic;
 
-pub use advice::Change;
+pub use advice::Improvement;
 pub use estimate::{Bound, Estimate, HardwareUnit};
 use gpulint_hardware::{Card, Demand, LINE_BYTES, Mix, Pipe, Target};
 use gpulint_ir::Space;

@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
                     let mut types = Vec::new();
                     this.push_parameter_types(parameter, &mut types);
                     match types.as_slice() {
-                        [ResolvedArgument::Expansion(pattern)] => pattern.as_type(),
+                        [ResolvedArgument::PackExpansion(pattern)] => pattern.as_type(),
                         [single] if !parameter.is_pack => single.as_type(),
                         _ => None,
                     }
@@ -156,7 +156,7 @@ impl<'a> Context<'a> {
         let pattern = self.pattern(id);
         let patterns = declared.iter().zip(&pattern.parameters).take(count);
         let patterns = patterns.map(|(parameter, &ty)| match parameter.is_pack {
-            true => ResolvedArgument::Expansion(ResolvedArgument::Type(ty).into()),
+            true => ResolvedArgument::PackExpansion(ResolvedArgument::Type(ty).into()),
             false => ResolvedArgument::Type(ty),
         });
         patterns.collect()

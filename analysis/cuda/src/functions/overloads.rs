@@ -229,8 +229,8 @@ impl Context<'_> {
             let bare = |ty| ResolvedArgument::Type(self.types.without_reference(ty).unqualified());
             let bare = patterns.into_iter().map(|pattern| match pattern {
                 ResolvedArgument::Type(ty) => bare(ty),
-                ResolvedArgument::Expansion(inner) if let Some(ty) = inner.as_type() => {
-                    ResolvedArgument::Expansion(bare(ty).into())
+                ResolvedArgument::PackExpansion(inner) if let Some(ty) = inner.as_type() => {
+                    ResolvedArgument::PackExpansion(bare(ty).into())
                 }
                 other => other,
             });

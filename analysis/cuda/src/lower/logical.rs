@@ -7,11 +7,11 @@ use gpulint_syntax::ast::{BinaryOperator, Expr};
 use super::Value;
 use super::body::Targets;
 use crate::context::Context;
-use crate::templates::Expansion;
+use crate::templates::PackExpansion;
 use crate::types::Ty;
 
 /// An operand of a fold: its pattern, and the element of the packs that it is read for.
-type FoldOperand<'a> = (&'a Expr, Expansion);
+type FoldOperand<'a> = (&'a Expr, PackExpansion);
 
 impl<'a> Context<'a> {
     /// Runs `work` for the types of the values that it gives, and drops its code and its errors.

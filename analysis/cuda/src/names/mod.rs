@@ -33,7 +33,7 @@ pub enum Entity {
     Field(ClassId),
     Pack(Rc<[Entity]>),
     /// In a pattern, an element of a pack that stands for any number of them.
-    Expansion(Rc<Entity>),
+    PackExpansion(Rc<Entity>),
     /// A value or template parameter of a pattern, yet to be deduced.
     Placeholder(u32),
 }

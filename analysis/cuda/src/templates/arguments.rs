@@ -25,7 +25,7 @@ pub enum ResolvedArgument {
     /// In a pattern, a value or template to deduce.
     Placeholder(u32),
     /// In a pattern, `pattern...`.
-    Expansion(Rc<ResolvedArgument>),
+    PackExpansion(Rc<ResolvedArgument>),
     /// In a pattern, a value that tells nothing about the placeholders.
     Dependent,
 }
@@ -53,7 +53,7 @@ impl ResolvedArgument {
         match self {
             Self::Type(ty) => types.is_dependent(*ty),
             Self::Pack(elements) => elements.iter().any(|element| element.is_dependent(types)),
-            Self::Placeholder(_) | Self::Expansion(_) | Self::Dependent => true,
+            Self::Placeholder(_) | Self::PackExpansion(_) | Self::Dependent => true,
             _ => false,
         }
     }

@@ -61,7 +61,7 @@ impl<'a> Context<'a> {
             let mut patterns = Vec::new();
             self.push_parameter_types(parameter, &mut patterns);
             let fits = match patterns.first()? {
-                ResolvedArgument::Expansion(pattern) => {
+                ResolvedArgument::PackExpansion(pattern) => {
                     let pattern = pattern.as_type()?;
                     self.match_each(
                         &mut deduction,

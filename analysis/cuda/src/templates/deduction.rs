@@ -157,11 +157,11 @@ impl Context<'_> {
         arguments: &[ResolvedArgument],
     ) -> bool {
         for (position, pattern) in patterns.iter().enumerate() {
-            if let ResolvedArgument::Expansion(pattern) = pattern {
+            if let ResolvedArgument::PackExpansion(pattern) = pattern {
                 let rest = arguments.get(position..).unwrap_or_default();
                 return self.match_each(deduction, rest, |this, deduction, argument| {
                     let element = match argument {
-                        ResolvedArgument::Expansion(inner) => inner,
+                        ResolvedArgument::PackExpansion(inner) => inner,
                         _ => argument,
                     };
                     this.match_argument(deduction, pattern, element)

@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
         let has_expansion = arguments
             .iter()
             .take(single)
-            .any(|each| matches!(each, ResolvedArgument::Expansion(_)));
+            .any(|each| matches!(each, ResolvedArgument::PackExpansion(_)));
         match primary.kind {
             DeclarationKind::Alias(alias) if !has_expansion => {
                 self.complete(id, arguments)?;

@@ -15,4 +15,4 @@ pub use arguments::ResolvedArgument;
 pub use constraints::constraints;
 pub use deduction::Deduction;
 pub use instances::{TemplateId, Templates};
-pub use packs::Expansion;
+pub use packs::PackExpansion;

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::names::Entity;
 
 #[derive(Clone, Copy, Default)]
-pub struct Expansion {
+pub struct PackExpansion {
     position: usize,
     /// The length of the packs met so far.
     length: Option<usize>,
@@ -21,7 +21,7 @@ impl Context<'_> {
         let expansion = self.expansion.as_mut()?;
         expansion.length = Some(elements.len());
         match elements.get(expansion.position)? {
-            Entity::Expansion(pattern) => {
+            Entity::PackExpansion(pattern) => {
                 expansion.is_open = true;
                 Some(Entity::clone(pattern))
             }
@@ -30,17 +30,21 @@ impl Context<'_> {
     }
 
     /// One for each element of the packs in a pattern, and one in all if it names no known pack.
-    pub fn expansions<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Vec<Expansion> {
-        let length = self.for_element(Expansion::default(), |this| {
+    pub fn expansions<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Vec<PackExpansion> {
+        let length = self.for_element(PackExpansion::default(), |this| {
             // Only reading the pattern shows its packs, and they may be empty.
             this.sfinae(|this| this.scratch(read));
             this.expansion?.length
         });
         let positions = 0..length.unwrap_or(1);
-        positions.map(|position| Expansion { position, ..Expansion::default() }).collect()
+        positions.map(|position| PackExpansion { position, ..PackExpansion::default() }).collect()
     }
 
-    pub fn for_element<T>(&mut self, element: Expansion, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn for_element<T>(
+        &mut self,
+        element: PackExpansion,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.expansion.replace(element);
         let result = read(self);
         self.expansion = outer;
@@ -63,7 +67,7 @@ impl Context<'_> {
             let element = read(this);
             let is_open = this.expansion.is_some_and(|it| it.is_open || it.length.is_none());
             match is_open && element.is_dependent(&this.types) {
-                true => ResolvedArgument::Expansion(element.into()),
+                true => ResolvedArgument::PackExpansion(element.into()),
                 false => element,
             }
         }));

@@ -126,8 +126,8 @@ impl<'a> Context<'a> {
                 Entity::Pack(elements.iter().map(|element| self.argument_entity(element)).collect())
             }
             ResolvedArgument::Placeholder(id) => Entity::Placeholder(*id),
-            ResolvedArgument::Expansion(pattern) => {
-                Entity::Expansion(self.argument_entity(pattern).into())
+            ResolvedArgument::PackExpansion(pattern) => {
+                Entity::PackExpansion(self.argument_entity(pattern).into())
             }
             ResolvedArgument::Dependent => Entity::Type(Ty::DEPENDENT),
             ResolvedArgument::Overloads(_) | ResolvedArgument::Unknown => {
@@ -147,8 +147,9 @@ impl<'a> Context<'a> {
                 false => ResolvedArgument::Placeholder(id),
             };
             if parameter.is_pack {
-                argument =
-                    ResolvedArgument::Pack([ResolvedArgument::Expansion(argument.into())].into());
+                argument = ResolvedArgument::Pack(
+                    [ResolvedArgument::PackExpansion(argument.into())].into(),
+                );
             }
             self.bind_argument(parameter, &argument);
         }

@@ -2,8 +2,8 @@
 
 mod build;
 
-use gpulint_timing::Change;
 use gpulint_timing::Estimate;
+use gpulint_timing::Improvement;
 use gpulint_timing::Roofline;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -69,7 +69,7 @@ impl KernelReport {
         self.block.iter().fold(1, |threads, &size| threads.saturating_mul(size))
     }
 
-    /// What one block asks of a multiprocessor. Change it to ask `target` what would happen.
+    /// What one block asks of a multiprocessor. Improvement it to ask `target` what would happen.
     pub fn demand(&self) -> hardware::Demand {
         self.resources.demand(self.threads())
     }
@@ -97,7 +97,7 @@ pub struct TimeReport {
     pub estimate: Estimate,
     pub grid: [Option<u32>; 3],
     /// The change that would gain most, with its gain.
-    pub next_step: Option<(Change, f64)>,
+    pub next_step: Option<(Improvement, f64)>,
     /// The microseconds that a profile measured.
     pub measured: Option<f64>,
 }

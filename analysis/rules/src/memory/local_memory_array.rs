@@ -1,3 +1,4 @@
+use crate::Severity;
 use gpulint_ir::{ComputeClass, Function, Object, ObjectId, Op, Site, Space, Span};
 use gpulint_warp::LocalArray;
 
@@ -11,7 +12,7 @@ rule! {
     /// Registers cannot be indexed at run time, so an array stays in them only if every index is a
     /// constant once loops are unrolled. With a compiler, the rule reports what the machine code does.
     /// Without one it is an estimate, which leaves out the small arrays that the compiler often turns
-    /// into a chain of selects.
+    /// into a chain of selects. An array of over 512 bytes is only a hint, since registers could not hold it.
     ///
     /// ## Why it is slow
     /// Local memory is device memory behind the L1 cache. Lanes that use different indices also touch
@@ -137,6 +138,9 @@ fn is_subscripted(kernel: &KernelContext<'_>, object: &Object, line: &Span) -> b
         && map.sites.iter().any(|site| site.form.array == Some(&object.name) && is_on_line(site))
 }
 
+/// Half of the registers that a thread can have.
+const LARGEST_IN_REGISTERS: u64 = 512;
+
 fn report(
     kernel: &KernelContext<'_>,
     findings: &mut Findings<'_>,
@@ -150,7 +154,8 @@ fn report(
         .at_span(declaration, format!("`{}` lives in {}", object.name, kernel.words().local_memory))
         .label(format!("{} for each thread", phrase::bytes(size)))
         .help(advice(kernel, array))
-        .cost(size as f64 / 4.0);
+        .cost(size as f64 / 4.0)
+        .at_most(if size > LARGEST_IN_REGISTERS { Severity::Hint } else { Severity::Warning });
     if array.is_none_or(|array| array.index_is_loop_counter) {
         finding.fixes(unroll::fixes(kernel, id).unwrap_or_default());
     }

@@ -42,6 +42,11 @@ pub struct PageableCopy {
     pub could_overlap: bool,
 }
 
+/// Whether it is not the legacy default stream, which waits for all others.
+fn is_own_stream(stream: &Value) -> bool {
+    stream.exact().is_none_or(|stream| stream > 1)
+}
+
 /// A stream's term, then the terms that it had in the callers that passed it on.
 fn lineage(terms: &Terms, stream: TermId) -> impl Iterator<Item = TermId> {
     std::iter::successors(Some(stream), |&id| match terms[id] {
@@ -205,10 +210,7 @@ pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
         .collect();
     for &(index, effect, call) in &host.runtime_calls {
         // 0 and 1 are the default and the legacy stream.
-        let is_on_stream = call
-            .arguments
-            .last()
-            .is_some_and(|stream| stream.exact().is_none_or(|stream| stream > 1));
+        let is_on_stream = call.arguments.last().is_some_and(is_own_stream);
         if effect != HostEffect::CopyAsync || !is_on_stream || gains_nothing(host, index, call) {
             continue;
         }
@@ -239,7 +241,8 @@ pub(super) fn pageable_copies(host: &HostTrace) -> Vec<PageableCopy> {
                 could_overlap: call.arguments.last().is_some_and(|own| {
                     let first = |stream: &Value| lineage(&trace.terms, stream.term).last();
                     host.launches.iter().any(|(other, launch)| {
-                        first(&launch.stream) != first(own)
+                        is_own_stream(&launch.stream)
+                            && first(&launch.stream) != first(own)
                             && trace.entry_of(*other) == trace.entry_of(index)
                     })
                 }),

@@ -11,8 +11,8 @@ use crate::value::Uniformity;
 use crate::value::mask::MaskId;
 use crate::value::term::{Term, TermId};
 
-/// The trips of a loop that counts up to a bound from memory, such as the length of a row.
-const TRIPS_TO_A_LOADED_BOUND: f64 = 64.0;
+/// The trips of a loop that counts up to a bound from memory, which is as large as a stand-in.
+const TRIPS_TO_A_LOADED_BOUND: f64 = 16_384.0;
 
 /// One run of a loop, from its entry to its end.
 pub(super) struct LoopVisit {
