@@ -18,6 +18,7 @@ mod compiled_accuracy;
 mod destinations;
 mod editors;
 mod fixed_programs;
+mod cpp;
 mod formats;
 mod html;
 mod instances;

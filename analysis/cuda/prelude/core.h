@@ -52,6 +52,8 @@ template <class T, int N> struct alignas(sizeof(T) * N) __gpulint_vector {
   const T& operator[](int i) const { return elements[i]; }
 };
 
+template <class Class, class Member> struct __member_pointer { long __offset; };
+
 namespace std {
 template <class T> struct __unreferenced { using type = T; };
 template <class T> struct __unreferenced<T&> { using type = T; };

@@ -60,8 +60,9 @@ template <class T, class... Among> constexpr bool __is_one_of = (is_same_v<remov
 #define PREDICATE(name, ...) \
     template <class T> constexpr bool name##_v = __VA_ARGS__; \
     template <class T> struct name : bool_constant<name##_v<T>> {};
+template <class T> struct __type;
 #define RELATION(name, Kind) \
-    template <class A, class B> constexpr bool name##_v = __gpulint_is(Kind, (remove_reference_t<A>*)0, (remove_reference_t<B>*)0); \
+    template <class A, class B> constexpr bool name##_v = __gpulint_is(Kind, (__type<A>*)0, (__type<B>*)0); \
     template <class A, class B> struct name : bool_constant<name##_v<A, B>> {};
 PREDICATE(is_void, __is_one_of<T, void>)
 PREDICATE(is_null_pointer, __is_one_of<T, decltype(nullptr)>)
@@ -78,10 +79,10 @@ PREDICATE(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
 PREDICATE(is_volatile, !is_same_v<T, remove_volatile_t<T>>)
 PREDICATE(is_array, !is_same_v<T, remove_extent_t<T>>)
 PREDICATE(is_const, !is_same_v<T, remove_const_t<T>>)
-PREDICATE(is_class, __gpulint_is(Class, (T*)0))
-PREDICATE(is_enum, __gpulint_is(Enum, (T*)0))
-PREDICATE(is_union, __gpulint_is(Union, (T*)0))
-PREDICATE(is_empty, __gpulint_is(Empty, (T*)0))
+PREDICATE(is_class, __gpulint_is(Class, (__type<T>*)0))
+PREDICATE(is_enum, __gpulint_is(Enum, (__type<T>*)0))
+PREDICATE(is_union, __gpulint_is(Union, (__type<T>*)0))
+PREDICATE(is_empty, __gpulint_is(Empty, (__type<T>*)0))
 PREDICATE(is_scalar, is_arithmetic_v<T> || is_pointer_v<T> || is_enum_v<T>)
 // Whatever reaches a kernel is these.
 PREDICATE(is_trivially_copyable, true)
@@ -136,4 +137,15 @@ FLOAT_LIMITS(__nv_fp8_e5m2, 3, 6.103515625e-5f, 57344.0f, 0.25f)
 FLOAT_LIMITS(__half, 11, 6.103515625e-5f, 65504.0f, 9.765625e-4f)
 FLOAT_LIMITS(__nv_bfloat16, 8, FLT_MIN, 3.38953139e38f, 7.8125e-3f)
 
+}
+
+namespace std {
+template <class T, class U> concept same_as = is_same_v<T, U>;
+template <class From, class To> concept convertible_to = is_convertible_v<From, To>;
+template <class Derived, class Base> concept derived_from = is_base_of_v<Base, Derived>;
+template <class T> concept integral = is_integral_v<T>;
+template <class T> concept signed_integral = integral<T> && is_signed_v<T>;
+template <class T> concept unsigned_integral = integral<T> && !is_signed_v<T>;
+template <class T> concept floating_point = is_floating_point_v<T>;
+template <class F, class... A> concept invocable = requires(F&& function, A&&... arguments) { function(static_cast<A&&>(arguments)...); };
 }

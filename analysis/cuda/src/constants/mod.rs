@@ -20,6 +20,8 @@ impl ImageId {
     pub const EMPTY: Self = Self(0);
 }
 
+type Cells = Vec<(u64, Type, Operand)>;
+
 /// The contents of a constant struct or array.
 #[derive(Clone)]
 pub struct ConstantImage {
@@ -27,13 +29,13 @@ pub struct ConstantImage {
     pub site: SiteId,
     pub ty: Ty,
     /// Scalars by their offset, in order. Bytes that none covers are zero.
-    pub cells: Vec<(u64, Type, Operand)>,
+    pub cells: Cells,
     /// The static object that holds it, if the user gave it a place.
     pub home: Option<ObjectId>,
 }
 
 impl ConstantImage {
-    fn new(ty: Ty, cells: Vec<(u64, Type, Operand)>) -> Self {
+    pub fn new(ty: Ty, cells: Cells) -> Self {
         Self { name: Name::default(), site: NO_SITE, ty, cells, home: None }
     }
 
@@ -74,20 +76,31 @@ pub struct Constants {
     /// The object that stands for every string literal.
     pub string: Option<ObjectId>,
     calls: FxHashMap<(FunctionId, Vec<Key>), Option<Value>>,
+canonical: FxHashMap<(Ty, Cells), ImageId>,
 }
 
 impl Default for Constants {
     fn default() -> Self {
         let images = vec![ConstantImage::new(Ty::VOID, Vec::new())];
-        Self { images, string: None, calls: FxHashMap::default() }
+        Self { images, string: None, calls: FxHashMap::default(), canonical: FxHashMap::default() }
     }
 }
 
 impl Constants {
     pub fn add(&mut self, image: ConstantImage) -> ImageId {
         self.images.push(image);
+        ImageId::new(self.images.len() - 1) }
+
+/// The one image of all objects of a type that equal these bytes.
+pub fn canonical(&mut self, ty: Ty, image: ImageId, bytes: std::ops::Range<u64>) -> ImageId {
+    let cells = self.images[image.index()].cells.iter();
+    let cells = cells.filter(|cell| bytes.contains(&cell.0));
+    let cells: Cells = cells.map(|&(offset, ty, value)| (offset - bytes.start, ty, value)).collect();
+    *self.canonical.entry((ty, cells)).or_insert_with_key(|(_, cells)| {
+        self.images.push(ConstantImage::new(ty, cells.clone()));
         ImageId::new(self.images.len() - 1)
-    }
+    })
+}
 }
 
 impl<'a> Context<'a> {

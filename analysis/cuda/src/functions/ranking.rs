@@ -25,10 +25,10 @@ impl Rank {
     const UNKNOWN: Self = Self(60);
     const USER: Self = Self(100);
     pub const ELLIPSIS: Self = Self(200);
-    /// C++ forbids it, but our own view of qualifiers and value categories is coarse.
+    /// C++ forbids it. It is a substitution failure, and elsewhere the last resort.
     pub const ILL_FORMED: Self = Self(300);
 
-    fn plus(self, more: u32) -> Self {
+    pub fn plus(self, more: u32) -> Self {
         Self(self.0 + more)
     }
 
@@ -36,7 +36,19 @@ impl Rank {
         self < other && (other > Self::QUALIFICATION || (self != Self::COPY && other != Self::COPY))
     }
 
-    pub fn total(costs: &[Self]) -> u32 {
+    /// The rank that C++ gives it, without our additions.
+pub fn tier(self) -> usize {
+    [Self::PROMOTION, Self::CONVERSION, Self::USER].iter().filter(|&&least| self >= least).count()
+}
+
+pub fn is_exact(self) -> bool {
+    self < Self::PROMOTION
+}
+
+/// Whether it rests on no unknown type.
+pub fn is_certain(self) -> bool { self < Self::UNKNOWN || (Self::USER..Self::USER.plus(Self::UNKNOWN.0)).contains(&self) }
+
+pub fn total(costs: &[Self]) -> u32 {
         costs.iter().map(|cost| cost.0).sum()
     }
 }
@@ -54,7 +66,8 @@ impl Context<'_> {
             let base = if distance == 0 { Rank::EXACT } else { Rank::CONVERSION.plus(distance) };
             let fits = match is_rvalue {
                 true => !value.is_lvalue(),
-                false => target.is_const || value.is_lvalue() || value.is_constant(),
+                // Variables of an empty class are constants to us, as are the parameters of the prelude.
+false => target.is_const || value.is_lvalue() || value.is_constant() && (self.types.is_aggregate(target) || self.in_prelude()),
             };
             let is_closest = target.is_const == value.ty.is_const && is_rvalue != value.is_lvalue();
             return Some(match fits && target.is_as_qualified_as(value.ty) {

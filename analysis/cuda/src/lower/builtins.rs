@@ -1,6 +1,7 @@
 //! The `__gpulint_*` functions through which the prelude reaches the IR. `prelude/README.md` lists them.
 //! Each gives `None` for arguments that it cannot take.
 
+use crate::functions::Rank;
 use gpulint_ir::{
     Access, AtomicOp, BinaryOp, BranchKind, Fragment, FragmentRole, Note, Op, Operand, ShuffleMode,
     Special, Sync, Terminator, Type, UnaryOp, WarpOp,
@@ -274,7 +275,9 @@ impl<'a> Context<'a> {
 
     fn type_trait(&mut self, word: &str, pointers: &[Value]) -> Option<bool> {
         let known = |pointer: &Value| {
-            self.types.pointee(pointer.ty).filter(|&ty| !self.types.is_unknown(ty))
+            let holder = self.types.class(self.types.pointee(pointer.ty)?)?;
+let ty = self.classes[holder].template.as_ref()?.1.first()?.as_type()?;
+(!self.types.is_unknown(self.types.without_reference(ty))).then_some(ty)
         };
         let types: Vec<Ty> = pointers.iter().map(known).collect::<Option<_>>()?;
         Some(match (word, types.as_slice()) {
@@ -286,7 +289,9 @@ impl<'a> Context<'a> {
                 self.types.class(base).and(self.base_distance(derived, base)).is_some()
             }
             ("Convertible", &[from, to]) => {
-                self.conversion_cost(&self.unreachable_variable(from), to, true).is_some()
+                let is_lvalue = self.types.referent(from).is_some() && !self.types.is_rvalue_reference(from);
+let value = self.unreachable_variable(from).with_category(!is_lvalue);
+from.is(to) && to.is(Ty::VOID) || self.conversion_cost(&value, to, true).is_some_and(|cost| cost < Rank::ILL_FORMED)
             }
             _ => return None,
         })

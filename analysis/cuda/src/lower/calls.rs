@@ -1,5 +1,6 @@
 //! Calls: finding the callee, and passing it the arguments.
 
+use gpulint_syntax::ast::AttributeKind;
 use gpulint_ir::{Call, Callee, FunctionId, Op, Operand, Terminator};
 use gpulint_syntax::ast::{CONVERSION, CastKind, Expr, ExprKind, FunctionKind, Path, Specifiers};
 use gpulint_syntax::name;
@@ -81,7 +82,7 @@ impl<'a> Context<'a> {
             return object.clone();
         }
         let entity = self.types.class(object.ty).and_then(|class| match member.segments.len() {
-            1 => self.member(class, name),
+            1 => { self.check_access(class, name); self.member(class, name) }
             _ => self.resolve_path(member),
         });
         let values = self.expressions(arguments);
@@ -114,7 +115,7 @@ impl<'a> Context<'a> {
         }
         let callee = self.as_builtin(callee);
         let Some((result, parameters)) = self.types.signature(callee.ty) else {
-            self.ill_formed += u32::from(!self.types.is_unknown(callee.ty));
+            self.reject_if(!self.types.is_unknown(callee.ty));
             let name = format!("{}::operator()", self.type_name(callee.ty.unqualified()));
             return self.undeclared_call(&name, Some(&callee), &values);
         };
@@ -163,8 +164,7 @@ impl<'a> Context<'a> {
         values: &[Value],
     ) -> Option<FunctionId> {
         self.best_visible_overload(overloads, Arguments::new(object, values)).or_else(|| {
-            self.ill_formed +=
-                u32::from(values.iter().all(|value| !self.types.is_unknown(value.ty)));
+            self.reject_if(values.iter().all(|value| !self.types.is_unknown(value.ty)));
             self.only_overload(overloads, values)
         })
     }
@@ -202,10 +202,26 @@ impl<'a> Context<'a> {
         let result = (self.fold_call(function, object.as_ref(), &values))
             .unwrap_or_else(|| self.unfolded_call(function, object.as_ref(), &values));
         if overload.attribute("noreturn").is_some() {
-            self.body.leave(Terminator::Exit);
-        }
-        result
+            self.body.leave(Terminator::Exit); }
+self.note_throws(function);
+let declared = self.functions[function].result;
+result.declared_as(self.types.referent(declared).map(|_| declared)) }
+
+/// Tells a `noexcept` operator whether a call in its operand may throw.
+pub fn note_throws(&mut self, function: FunctionId) {
+    if self.body.may_throw != Some(false) || self.is_prelude_function(function) {
+        return;
     }
+    let attributes = self.functions.declaration(function).attributes;
+    let is_noexcept = attributes.iter().any(|attribute| match &attribute.kind {
+        AttributeKind::Noexcept(None) => true,
+        AttributeKind::Noexcept(Some(condition)) => {
+            self.within(self.functions[function].scope, |this| this.satisfies(condition)) != Some(false)
+        }
+        _ => false,
+    });
+    self.body.may_throw = Some(!is_noexcept);
+}
 
     pub fn unfolded_call(
         &mut self,
@@ -214,7 +230,7 @@ impl<'a> Context<'a> {
         values: &[Value],
     ) -> Value {
         let overload = self.functions.declaration(function);
-        self.ill_formed += u32::from(overload.is_deleted);
+        self.reject_if(overload.is_deleted);
         if self.is_prelude_function(function) {
             self.note_requirements(function);
         }

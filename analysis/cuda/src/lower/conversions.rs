@@ -51,7 +51,7 @@ impl Context<'_> {
                 .bounded(|this| this.convert_as(&result, to, implicit))
                 .unwrap_or(Operand::Unknown);
         }
-        self.ill_formed += u32::from(!self.types.is_unknown(to));
+        self.reject_if(!self.types.is_unknown(to));
         let reason = format!(
             "no conversion from `{}` to `{}` is known",
             self.type_name(value.ty),

@@ -67,8 +67,10 @@ impl<'a> Context<'a> {
 
     /// A written type with what its initialiser decides: `auto`, a length, or template arguments.
     pub fn initialized_type(&mut self, syntax: &'a ast::TypeExpr, initial: &Initial) -> Ty {
-        let ty = self.resolve_type(syntax);
-        if self.types.is_dependent(ty) {
+        if let (TypeKind::DecltypeAuto, Some(declared)) = (&syntax.kind, initial.only().and_then(|it| it.declared)) {
+ return declared;
+}
+let ty = self.resolve_type(syntax); if self.types.is_dependent(ty) {
             return self.deduce_auto(ty, &initial.single());
         }
         match (&syntax.kind, self.types.element(ty), initial) {
@@ -205,7 +207,7 @@ impl<'a> Context<'a> {
                 self.initialize_from(target, elements)
             }
             _ => {
-                self.ill_formed += u32::from(!is_opaque);
+                self.reject_if(!is_opaque);
                 let name = self.type_name(target.ty.unqualified());
                 let reason = format!(
                     "no known constructor of `{name}` takes ({})",

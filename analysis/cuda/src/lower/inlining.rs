@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
                 }
                 None => self.converted(value, ty),
             };
-            bound.push(self.local_entity(argument.with_category(false)));
+            bound.push(self.local_entity(argument.with_category(false).declared_as(ty)));
         }
         let this = object.map(|object| self.pointer_to(object.clone()));
         let outer = self.expansion.take();
@@ -83,8 +83,7 @@ impl<'a> Context<'a> {
         for statement in statements {
             match &statement.kind {
                 StmtKind::Return(Some(expression)) => {
-                    let value = self.expression(expression);
-                    let ty = self.deduce_result(function, &value);
+                    let (value, ty) = self.returned_value(function, expression);
                     return match self.types.referent(ty) {
                         _ if ty.is(Ty::VOID) => Value::void(),
                         Some(target) => self

@@ -4,6 +4,7 @@
 //! argument, the expression is lowered into a scratch body that is then dropped or run.
 
 mod assembly;
+mod assertions;
 mod body;
 mod builtins;
 mod calls;

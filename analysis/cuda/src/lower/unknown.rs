@@ -35,7 +35,14 @@ impl<'a> Context<'a> {
         self.returned(ty, result)
     }
 
-    /// A value of which nothing is known, though nothing went wrong.
+    /// Says that what follows may not be what the compiler makes of the code.
+pub fn doubt(&mut self, reason: &str) {
+    if self.side == Side::Device && !self.body.is_scratch {
+        self.body.emit(Op::Unsupported { to: Vec::new(), inputs: Vec::new(), reason: reason.into() });
+    }
+}
+
+/// A value of which nothing is known, though nothing went wrong.
     pub fn arbitrary(&mut self, ty: Ty) -> Value {
         if self.types.is_aggregate(ty) {
             self.fresh(ty)
@@ -121,7 +128,7 @@ impl<'a> Context<'a> {
     /// The qualified name of a member that was not found, which is an error if the class is all known.
     fn missing_member(&mut self, ty: Ty, name: Symbol) -> String {
         let Some(id) = self.types.class(ty) else {
-            self.ill_formed += u32::from(!self.types.is_unknown(ty));
+            self.reject_if(!self.types.is_unknown(ty));
             return format!("{}::{name}", self.type_name(ty.unqualified()));
         };
         self.ill_formed += u32::from(!self.is_prelude_class(id) && !self.has_unknown_base(id));

@@ -18,7 +18,8 @@ pub struct Value {
     pub kind: ValueKind,
     /// The expression, where its load, store or conversion is placed.
     pub site: SiteId,
-}
+/// The type with which its variable or field was declared, or the reference that a call or a cast gave.
+pub declared: Option<Ty>, }
 
 #[derive(Clone, Debug)]
 pub enum ValueKind {
@@ -108,7 +109,7 @@ impl MemoryPlace {
 
 impl Value {
     pub fn new(ty: Ty, kind: ValueKind) -> Self {
-        Self { ty, kind, site: NO_SITE }
+        Self { ty, kind, site: NO_SITE, declared: None }
     }
 
     pub fn scalar(ty: Ty, operand: Operand) -> Self {
@@ -154,8 +155,10 @@ impl Value {
     }
 
     pub fn with_type(self, ty: Ty) -> Self {
-        Self { ty, ..self }
-    }
+        Self { ty, declared: None, ..self } }
+
+pub fn declared_as(self, declared: impl Into<Option<Ty>>) -> Self {
+Self { declared: declared.into(), ..self } }
 
     pub fn with_category(mut self, is_rvalue: bool) -> Self {
         if let ValueKind::Memory(place) = &mut self.kind {

@@ -37,7 +37,8 @@ impl<'a> Context<'a> {
                 }
             }
             DeclarationKind::Error => _ = self.syntax_error(),
-            DeclarationKind::Function(_) | DeclarationKind::StaticAssert(_) => {}
+            DeclarationKind::StaticAssert(condition) => self.check_assertion(condition),
+DeclarationKind::Function(_) => {}
             _ => {
                 let Some(name) = found.name() else { return };
                 if let Some(entity) = self.entity_of(Owner::Function, name, &[found]) {
@@ -51,7 +52,7 @@ impl<'a> Context<'a> {
     pub fn local_entity(&mut self, value: Value) -> Entity {
         match value.is_constant() {
             true => Entity::Value(value),
-            false if self.is_empty_class(value.ty) => Entity::Value(Value::empty(value.ty)),
+            false if self.is_empty_class(value.ty) => Entity::Value(Value::empty(value.ty).declared_as(value.declared)),
             false => Entity::Local(value, self.body.id),
         }
     }
@@ -79,7 +80,8 @@ impl<'a> Context<'a> {
             {
                 self.body.define(Type::Pointer, |to| Op::Move { to, from: place.base });
             }
-            return self.bind_variable(variable.name.last().name, Entity::Value(value));
+            let ty = value.ty;
+return self.bind_variable(variable.name.last().name, Entity::Value(value.declared_as(ty)));
         }
         self.automatic_variable(variable);
     }
@@ -111,8 +113,8 @@ impl<'a> Context<'a> {
         }
         let initial = match &variable.initializer {
             Some(Initializer::Assign(value)) if is_reference => Initial::Copy(self.lvalue(value)),
-            initializer => self.initial(initializer.as_ref()),
-        };
+            Some(Initializer::Assign(value)) if variable.ty.kind == TypeKind::DecltypeAuto => Initial::Copy(self.with_declared_type(value)),
+initializer => self.initial(initializer.as_ref()), };
         self.define_variable(variable, initial, mark);
     }
 
@@ -150,7 +152,8 @@ impl<'a> Context<'a> {
         if self.types.is_aggregate(ty) {
             self.destroy_later(&value);
         }
-        let entity = self.local_entity(value.at(NO_SITE));
+        self.at(site, |this| this.check_class_assertions(ty));
+let entity = self.local_entity(value.at(NO_SITE).declared_as(ty));
         self.bind_variable(name, entity);
     }
 

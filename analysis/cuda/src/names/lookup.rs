@@ -24,6 +24,7 @@ pub struct Lookups {
     declared: FxHashMap<(Owner, Symbol), Option<Entity>>,
     nominated: FxHashMap<NamespaceId, Rc<[NamespaceId]>>,
     associated: FxHashMap<ClassId, Rc<[Owner]>>,
+pub(super) hidden: FxHashMap<(ClassId, Symbol), bool>,
 }
 
 impl Lookups {
@@ -175,7 +176,16 @@ impl<'a> Context<'a> {
         self.resolve_segments(path, path.segments.split_last()?.1)
     }
 
-    fn resolve_segments(&mut self, path: &'a Path, segments: &'a [Segment]) -> Option<Entity> {
+    /// The meaning of a path without the template arguments at its end.
+pub fn resolve_template_name(&mut self, path: &'a Path) -> Option<Entity> {
+    if path.segments.len() == 1 && !path.global && path.root.is_none() {
+        return self.lookup(path.last().name);
+    }
+    let qualifier = self.resolve_qualifier(path)?;
+    self.lookup_qualified(&qualifier, path.last().name)
+}
+
+fn resolve_segments(&mut self, path: &'a Path, segments: &'a [Segment]) -> Option<Entity> {
         let mut qualifier = match &path.root {
             Some(root) => Some(Entity::Type(self.resolve_type(root))),
             None => path.global.then_some(Entity::Namespace(NamespaceId::GLOBAL)),
@@ -219,12 +229,12 @@ impl<'a> Context<'a> {
             _ => return None,
         };
         let (found, is_certain) = match self.types.kind(ty) {
-            Kind::Class(class) => (self.member(class, name), !self.has_unknown_base(class)),
+            Kind::Class(class) => { self.check_access(class, name); (self.member(class, name), !self.has_unknown_base(class)) }
             Kind::Enum(id) => (self.enumerator(id, name).map(Entity::Value), true),
             Kind::Unknown(_) => (None, false),
             _ => (None, true),
         };
-        self.ill_formed += u32::from(found.is_none() && is_certain);
+        self.reject_if(found.is_none() && is_certain);
         found
     }
 
@@ -257,7 +267,7 @@ impl<'a> Context<'a> {
     }
 
     /// The namespaces and befriending classes that belong with a type, each once.
-    fn associated(&mut self, ty: Ty) -> Rc<[Owner]> {
+    pub fn associated(&mut self, ty: Ty) -> Rc<[Owner]> {
         let class = match self.types.kind(ty) {
             Kind::Pointer(inner) | Kind::Array(inner, _) => return self.associated(inner),
             Kind::Enum(id) => {

@@ -1,6 +1,7 @@
 //! What names mean. Nothing is declared ahead: a lookup parses the items that may declare the name,
 //! and makes their entity then.
 
+mod access;
 mod declarations;
 mod index;
 mod lookup;

@@ -1,5 +1,7 @@
 //! Class, alias and variable templates, and their instances.
 
+use crate::lower::Value;
+use gpulint_ir::Operand;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -25,6 +27,7 @@ pub struct Template<'a> {
     /// The parameter lists of its other declarations, which may hold the defaults.
     defaults: Vec<&'a [TemplateParameter]>,
     pub(super) specializations: Vec<Found<'a>>,
+pub(super) guides: Vec<Found<'a>>,
     /// `None` until they are asked for.
     pub(super) patterns: Option<Rc<[Specialization<'a>]>>,
 }
@@ -68,8 +71,9 @@ impl<'a> Context<'a> {
     ) -> TemplateId {
         let (specializations, others): (Vec<Found>, Vec<Found>) =
             all.iter().partition(|found| found.is_specialization());
-        let defaults = others.iter().filter_map(|found| found.parameters).collect();
-        let template = Template { name, primary, defaults, specializations, patterns: None };
+        let (guides, others): (Vec<Found>, Vec<Found>) = others.iter().partition(|found| found.function().is_some());
+let defaults = others.iter().filter_map(|found| found.parameters).collect();
+        let template = Template { name, primary, defaults, specializations, guides, patterns: None };
         self.templates.all.push(template);
         TemplateId::new(self.templates.all.len() - 1)
     }
@@ -93,7 +97,7 @@ impl<'a> Context<'a> {
                 made
             }
         };
-        self.ill_formed += u32::from(!is_valid);
+        self.reject_if(!is_valid);
         entity
     }
 
@@ -125,8 +129,11 @@ impl<'a> Context<'a> {
         if complete != arguments {
             return self.bounded(|this| this.instantiate_template(id, complete))?;
         }
-        if let DeclarationKind::Class(_) = primary.kind {
-            let class = self.new_class(name, primary.scope);
+        if let Some(definition) = self.concept_definition(id) {
+ let holds = self.satisfies(definition);
+ return Some(Entity::Value(holds.map_or(Value::scalar(Ty::BOOL, Operand::Unknown), Value::boolean)));
+}
+if let DeclarationKind::Class(_) = primary.kind { let class = self.new_class(name, primary.scope);
             self.classes[class].template = Some((id, complete.into()));
             return Some(Entity::Type(self.classes[class].ty));
         }
@@ -145,7 +152,7 @@ impl<'a> Context<'a> {
         let defaults = self.templates[id].defaults.clone();
         let complete = ResolvedArgument::distribute(parameters, arguments)
             .and_then(|slots| self.bind_parameters(parameters, &defaults, &slots));
-        self.ill_formed += u32::from(complete.is_none());
+        self.reject_if(complete.is_none());
         complete
     }
 }

@@ -12,7 +12,7 @@ mod parameters;
 mod specializations;
 
 pub use arguments::ResolvedArgument;
-pub use constraints::constraints;
+pub use constraints::{Constrained, conjunction};
 pub use deduction::Deduction;
 pub use instances::{TemplateId, Templates};
 pub use packs::PackExpansion;

@@ -1,5 +1,7 @@
 //! The choice among the specialisations of a class or variable template.
 
+use super::Constrained;
+use gpulint_syntax::ast::Attribute;
 use std::rc::Rc;
 
 use gpulint_syntax::ast::{DeclarationKind, TemplateArgument, TemplateParameter};
@@ -14,6 +16,14 @@ pub(super) struct Specialization<'a> {
     written: &'a [TemplateArgument],
     first_placeholder: u32,
     pattern: Vec<ResolvedArgument>,
+}
+
+fn attributes<'a>(found: &Found<'a>) -> &'a [Attribute] {
+    match found.kind {
+        DeclarationKind::Class(class) => &class.attributes,
+        DeclarationKind::Variable(variable) => &variable.attributes,
+        _ => &[],
+    }
 }
 
 impl<'a> Context<'a> {
@@ -74,9 +84,7 @@ impl<'a> Context<'a> {
             this.within(candidate.found.scope, |this| {
                 let bound = this.bind_parameters(candidate.parameters, &[], &deduction.slots)?;
                 let found = Found { scope: this.scope, ..candidate.found };
-                if let DeclarationKind::Class(class) = found.kind {
-                    this.meets_constraints(&class.attributes).then_some(())?;
-                }
+                (this.meets_constraints(attributes(&found)) != Some(false)).then_some(())?;
                 let written = this.template_arguments(candidate.written);
                 this.scope = this.templates[id].primary.scope;
                 let substituted = ResolvedArgument::spliced(&this.complete(id, &written)?);
@@ -87,13 +95,16 @@ impl<'a> Context<'a> {
     }
 
     /// Partial ordering of partial specialisations.
-    fn is_more_specialized(&mut self, candidate: &Specialization, best: &Specialization) -> bool {
+    fn is_more_specialized(&mut self, candidate: &Specialization<'a>, best: &Specialization<'a>) -> bool {
         let mut covers = |general: &Specialization, special: &Specialization| {
             let mut deduction = Deduction::new(general.first_placeholder, general.parameters);
             self.match_list(&mut deduction, &general.pattern, &special.pattern)
         };
         let is_forward =
             matches!(best.found.kind, DeclarationKind::Class(class) if class.members.is_none());
-        covers(best, candidate) && (is_forward || !covers(candidate, best))
+        covers(best, candidate) && (is_forward || !covers(candidate, best) || {
+ let [own, other] = [candidate, best].map(|each| Constrained {
+   scope: each.found.scope, parameters: each.parameters, function_parameters: &[], attributes: attributes(&each.found) });
+ self.is_more_constrained(own, other) })
     }
 }

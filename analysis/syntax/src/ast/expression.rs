@@ -43,6 +43,10 @@ pub enum ExprKind {
         member: Path,
         is_arrow: bool,
     },
+    /// `object.*pointer` and `object->*pointer`.
+    MemberThrough { object: Box<Expr>, pointer: Box<Expr>, is_arrow: bool },
+    Requires(Box<RequiresExpr>),
+    Noexcept(Box<Expr>),
     Cast(CastKind, Box<TypeExpr>, Box<Expr>),
     /// `float(x)`, `T{x}`, `typename T::U(x)`, `(T){x}`: wherever the syntax shows a type.
     Construct(Box<TypeExpr>, Box<Initializer>),
@@ -253,4 +257,21 @@ pub struct Capture {
     pub name: Identifier,
     pub mode: CaptureMode,
     pub initializer: Option<Expr>,
+}
+
+/// `requires (parameters) { requirements }`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RequiresExpr {
+    pub parameters: Vec<super::ParameterDeclaration>,
+    pub requirements: Vec<Requirement>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Requirement {
+    /// `x + 1;`, or `{ x + 1 } -> Concept;` with the concept.
+    Expression(Expr, Option<Path>),
+    /// `typename T::U;`
+    Type(TypeExpr),
+    /// `requires Concept<T>;`
+    Nested(Expr),
 }

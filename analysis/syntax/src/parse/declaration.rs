@@ -228,7 +228,7 @@ impl Converter<'_> {
         // `concept` is no keyword before C++20, so a concept is read as a variable template.
         if matches!(&variable.ty.kind, TypeKind::Named(path) if path.last().name == "concept") {
             variable.ty.kind = TypeKind::Builtin(Builtin::Bool);
-            variable.specifiers |= Specifiers::CONSTEXPR;
+            variable.specifiers |= Specifiers::CONSTEXPR | Specifiers::CONCEPT;
         }
         variable.declarator = token_range(node.tokens());
         variable.initializer = self.initializer_after(head, whole, node);

@@ -13,6 +13,7 @@ mod expression;
 mod mask;
 mod operand;
 mod outline;
+mod requirements;
 mod statement;
 mod template;
 mod tree;

@@ -180,7 +180,11 @@ impl Converter<'_> {
             _ => {
                 let (name, ty) = self.value_parameter(head)?;
                 let default =
-                    default.map(|default| TemplateArgument::Value(self.expression_in(default)));
+                    default.map(|default| match ty.kind {
+ // It may name a concept, and the default a type.
+ TypeKind::Named(_) => self.template_argument(default),
+ _ => TemplateArgument::Value(self.expression_in(default)),
+});
                 let kind = TemplateParameterKind::Value(ty);
                 return Some(TemplateParameter { name, kind, is_pack, default });
             }

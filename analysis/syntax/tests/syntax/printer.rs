@@ -77,6 +77,7 @@ print! {
         TemplateArgument::Ambiguous(_, value) => show!("?{}", value),
     };
     Attribute => |attribute| match &attribute.kind {
+        AttributeKind::Noexcept(_) => "noexcept".into(),
         AttributeKind::Align(argument) => show!("align({})", argument),
         AttributeKind::Packed => "packed".into(),
         AttributeKind::Requires(condition) => show!("requires({})", condition),
@@ -185,6 +186,9 @@ fn type_kind(kind: &TypeKind) -> String {
 
 fn expression_kind(kind: &ExprKind) -> String {
     match kind {
+        ExprKind::MemberThrough { object, pointer, .. } => format!("(.* {} {})", object.print(), pointer.print()),
+        ExprKind::Requires(it) => format!("(requires {})", it.requirements.len()),
+        ExprKind::Noexcept(operand) => format!("(noexcept {})", operand.print()),
         ExprKind::Integer(literal) => {
             literal.value.to_string()
                 + &word(literal.is_unsigned, "u")

@@ -87,8 +87,7 @@ impl Outline<'_> {
     /// Whether keywords show that this `<` opens template parameters or arguments.
     fn is_certain(&self, less: usize) -> bool {
         let declares_parameter = matches!(self.kind(less + 1), Kind::Typename | Kind::ClassKey)
-            || matches!(self.kind(less + 1), Kind::Builtin | Kind::Auto | Kind::Identifier)
-                && self.kind(less + 2) == Kind::Identifier;
+            || self.kind(less - 1) == Kind::CloseBracket && self.starts_value_parameter(less + 1);
         match self.kind(less - 1) {
             Kind::Template => true,
             Kind::CloseBracket => declares_parameter,
@@ -97,7 +96,17 @@ impl Outline<'_> {
         }
     }
 
-    fn has_space_before(&self, index: usize) -> bool {
+    /// Whether a type and then a name or a `...` start here.
+fn starts_value_parameter(&self, start: usize) -> bool {
+    let end = match self.kind(start) {
+        Kind::Builtin => Some(self.builtin_end(start)),
+        Kind::Auto => Some(start + 1),
+        _ => self.path_end(start),
+    };
+    end.is_some_and(|end| matches!(self.kind(end), Kind::Identifier | Kind::Ellipsis))
+}
+
+fn has_space_before(&self, index: usize) -> bool {
         self.tokens.get(index).is_some_and(|token| token.has(Token::SPACE_BEFORE))
     }
 
