@@ -5,13 +5,43 @@ use std::fs::read_to_string;
 use crate::harness::{Project, Run, repository};
 
 const TYPES: [&str; 18] = [
-    "int", "const int", "int&", "const int&", "float", "int*", "const int*", "void*", "Empty", "Plain",
-    "const Plain&", "Derived&", "Number", "Explicit", "Implicit", "Closed", "Loose", "Scoped",
+    "int",
+    "const int",
+    "int&",
+    "const int&",
+    "float",
+    "int*",
+    "const int*",
+    "void*",
+    "Empty",
+    "Plain",
+    "const Plain&",
+    "Derived&",
+    "Number",
+    "Explicit",
+    "Implicit",
+    "Closed",
+    "Loose",
+    "Scoped",
 ];
 /// Each is tried with an `a` of every type.
 const OF_ONE: [&str; 16] = [
-    "a % 2", "a + 1", "-a", "~a", "*a", "++a", "a = 1", "a[0]", "a.x", "a.change()", "a.look()", "a()", "take(a)",
-    "bind(a)", "a == 0", "a << 1",
+    "a % 2",
+    "a + 1",
+    "-a",
+    "~a",
+    "*a",
+    "++a",
+    "a = 1",
+    "a[0]",
+    "a.x",
+    "a.change()",
+    "a.look()",
+    "a()",
+    "take(a)",
+    "bind(a)",
+    "a == 0",
+    "a << 1",
 ];
 
 fn probes() -> (String, Vec<String>) {
@@ -19,7 +49,9 @@ fn probes() -> (String, Vec<String>) {
     let written = read_to_string(repository("corpus/cpp/probes.txt")).unwrap();
     let mut probes: Vec<String> = written.lines().map(str::to_owned).collect();
     for (number, expression) in OF_ONE.iter().enumerate() {
-        declarations += &format!("template <class T> concept Can{number} = requires(T a) {{ {expression}; }};\n");
+        declarations += &format!(
+            "template <class T> concept Can{number} = requires(T a) {{ {expression}; }};\n"
+        );
         probes.extend(TYPES.map(|ty| format!("Can{number}<{ty}> /* {expression} */")));
     }
     for ty in TYPES {
@@ -33,7 +65,8 @@ fn probes() -> (String, Vec<String>) {
 #[ignore = "needs the installed tools"]
 fn constant_expressions_have_the_values_that_gxx_gives_them() {
     let (declarations, probes) = probes();
-    let (mut host, mut device) = (format!("#include <cstdio>\n{declarations}int main() {{\n"), declarations);
+    let (mut host, mut device) =
+        (format!("#include <cstdio>\n{declarations}int main() {{\n"), declarations);
     for (number, probe) in probes.iter().enumerate() {
         host += &format!("{{ constexpr int value = ({probe}); std::printf(\"%d\\n\", value); }}\n");
         device += &format!(
@@ -42,7 +75,8 @@ fn constant_expressions_have_the_values_that_gxx_gives_them() {
         );
     }
     let project = Project::new().with_file("host.cpp", host + "}").with_file("device.cu", device);
-    Run::of(project.command("g++").args(["-std=c++20", "-w", "-pedantic-errors", "host.cpp"])).ending(0);
+    Run::of(project.command("g++").args(["-std=c++20", "-w", "-pedantic-errors", "host.cpp"]))
+        .ending(0);
     let expected = Run::of(&mut project.command(project.root().join("a.out"))).ending(0).stdout;
 
     let kernels = project.report("device.cu");

@@ -56,8 +56,8 @@ pub struct Context<'a> {
     pub expansion: Option<PackExpansion>,
     /// Counts the ill-formed constructs met so far, which [`Self::sfinae`] compares.
     pub ill_formed: u32,
-/// Counts the concepts of template parameters that could not be worked out.
-pub unknown_constraints: u32,
+    /// Counts the concepts of template parameters that could not be worked out.
+    pub unknown_constraints: u32,
     /// How many functions and initialisers are being lowered, one for the sake of another.
     pub open_functions: u32,
     /// Says which limit has stopped some recursion, and so left unknown what it would have given.
@@ -91,7 +91,8 @@ impl<'a> Context<'a> {
             bodies: 0,
             side: Side::Device,
             expansion: None,
-            ill_formed: 0, unknown_constraints: 0,
+            ill_formed: 0,
+            unknown_constraints: 0,
             open_functions: 0,
             cut_off: None,
             is_unwinding: false,
@@ -176,11 +177,11 @@ impl<'a> Context<'a> {
     }
 
     /// Counts code that C++ forbids. It is lowered all the same, and only a SFINAE context minds.
-pub fn reject_if(&mut self, is_ill_formed: bool) {
-    self.ill_formed += u32::from(is_ill_formed);
-}
+    pub fn reject_if(&mut self, is_ill_formed: bool) {
+        self.ill_formed += u32::from(is_ill_formed);
+    }
 
-/// A new site in the current item. Prelude code takes the site that led to it.
+    /// A new site in the current item. Prelude code takes the site that led to it.
     pub fn site(&mut self, range: TokenRange) -> SiteId {
         if self.in_prelude() {
             return self.body.builder.site;

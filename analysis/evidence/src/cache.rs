@@ -96,7 +96,7 @@ impl CachedInstance {
             let instance = shared.get_or_insert_with(|| {
                 let added = kept.instance.map.sites.iter().skip(now.map.sites.len());
                 let sites = now.map.sites.iter().chain(added).cloned().collect();
-                Arc::new(Instance { map: SourceMap { sites }, ..(*now).clone() })
+                Arc::new(Instance { map: SourceMap { sites, ..now.map }, ..(*now).clone() })
             });
             analysis.instance = instance.clone();
             kept.resources.dynamic_shared = analysis.resources.dynamic_shared;

@@ -14,7 +14,11 @@ pub(crate) struct Chain<'a>(Vec<(&'a Path, u32)>);
 
 impl<'a> Chain<'a> {
     pub fn of_place(map: &'a SourceMap, place: &'a [SiteId]) -> Self {
-        Self::new(map.stack(place).map(|span| (&*span.file, span.start.line)))
+        Self::new(
+            map.chain(place)
+                .filter_map(|site| site.span.as_ref())
+                .map(|span| (&*span.file, span.start.line)),
+        )
     }
 
     pub fn of_lines(lines: &'a [SourceLine]) -> Self {

@@ -18,12 +18,14 @@ mod arithmetic;
 mod availability;
 mod builder;
 mod external;
+pub mod fold;
 mod instruction;
 mod intrinsic;
 mod paths;
 mod print;
 mod problem;
 mod program;
+mod simplify;
 mod source_map;
 mod sync;
 
@@ -36,6 +38,7 @@ pub use intrinsic::{ComputeClass, Intrinsic};
 pub use paths::normalize;
 pub use problem::{Problem, Problems};
 pub use program::*;
+pub use simplify::fold_helpers;
 pub use source_map::*;
 pub use sync::{MbarrierOp, Sync};
 

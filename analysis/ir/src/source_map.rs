@@ -41,6 +41,14 @@ pub struct Site {
     /// The call that the compiler inlined this site into. Source keeps its calls instead.
     pub inlined_at: Option<SiteId>,
     pub form: ExpressionForm,
+    /// Whose header it lies in, if that is not the user's own code.
+    pub library: Option<HeaderLibrary>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HeaderLibrary {
+    Cute,
+    Other,
 }
 
 /// How the user wrote an expression, as far as findings are worded by it.
@@ -57,6 +65,8 @@ pub struct ExpressionForm {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceMap {
     pub sites: Vec<Site>,
+    /// Whether the caller's site stands in for a library's. It cannot for a kernel that a library defines.
+    pub hides_libraries: bool,
 }
 
 impl SourceMap {
@@ -70,7 +80,16 @@ impl SourceMap {
     }
 
     pub fn span(&self, id: SiteId) -> Option<&Span> {
-        self.site(id)?.span.as_ref()
+        self.site(id).filter(|site| self.shows(site))?.span.as_ref()
+    }
+
+    pub fn shows(&self, site: &Site) -> bool {
+        site.span.is_some() && !(self.hides_libraries && site.library.is_some())
+    }
+
+    /// The library's site at which a chain of calls ends, if the user's own stands in for it.
+    pub fn hidden_end<'a>(&'a self, calls: &'a [SiteId]) -> Option<&'a Site> {
+        self.chain(calls).find(|site| site.span.is_some()).filter(|site| !self.shows(site))
     }
 
     /// The spans in the user's files along a chain of calls, innermost first.
@@ -78,13 +97,14 @@ impl SourceMap {
     /// `calls` runs from the outermost call to the site itself. The first result is where a finding
     /// belongs, and the last is the line of the entry function that leads there.
     pub fn stack<'a>(&'a self, calls: &'a [SiteId]) -> impl Iterator<Item = &'a Span> {
-        calls
-            .iter()
-            .rev()
-            .flat_map(|&id| {
-                std::iter::successors(self.site(id), |site| self.site(site.inlined_at?))
-                    .take(self.sites.len())
-            })
-            .filter_map(|site| site.span.as_ref())
+        self.chain(calls).filter(|site| self.shows(site)).filter_map(|site| site.span.as_ref())
+    }
+
+    /// Every site along a chain of calls, innermost first.
+    pub fn chain<'a>(&'a self, calls: &'a [SiteId]) -> impl Iterator<Item = &'a Site> {
+        calls.iter().rev().flat_map(|&id| {
+            std::iter::successors(self.site(id), |site| self.site(site.inlined_at?))
+                .take(self.sites.len())
+        })
     }
 }

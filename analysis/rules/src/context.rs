@@ -41,14 +41,14 @@ impl<'a> Code<'a> {
 
     /// How the user wrote the expression at [`Self::span`].
     pub fn form(&self, place: &[SiteId]) -> ExpressionForm {
-        let mut sites = place.iter().rev().filter_map(|&site| self.map.site(site));
-        sites.find(|site| site.span.is_some()).map(|site| site.form).unwrap_or_default()
+        let mut sites = self.map.chain(place);
+        sites.find(|site| self.map.shows(site)).map(|site| site.form).unwrap_or_default()
     }
 
     /// Where a site is spelled, which is inside a `#define` for the body of a macro. Edits go here:
     /// the engine refuses those to a macro that has other uses.
     pub fn spelling(&self, site: SiteId) -> Option<&'a Span> {
-        let site = self.map.site(site)?;
+        let site = self.map.site(site).filter(|site| self.map.shows(site))?;
         let span = site.macro_body.as_ref().or(site.span.as_ref())?;
         // Compiled code knows only where an expression starts.
         (span.start < span.end).then_some(span)

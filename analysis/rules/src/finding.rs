@@ -61,6 +61,8 @@ pub struct Finding {
     pub cause: Option<Cause>,
     /// Further places at which a suppression comment covers it: its callers and its kernel.
     pub scopes: Vec<Span>,
+    /// The line of a library that `span` stands in for. A baseline or a comment may name that one.
+    pub in_library: Option<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +89,7 @@ impl Finding {
             gain: Gain::None,
             cause: None,
             scopes: Vec::new(),
+            in_library: None,
         }
     }
 
@@ -183,7 +186,9 @@ impl<'a> Findings<'a> {
         let mut stack = self.map.stack(place);
         let span = stack.next().unwrap_or(self.fallback);
         let callers: Vec<Span> = stack.cloned().collect();
+        let in_library = self.map.hidden_end(place).and_then(|site| site.span.clone());
         let finding = self.at_span(span, message);
+        finding.in_library = in_library;
         finding.related(callers.last(), "reached through this call");
         finding.scopes.extend(callers);
         finding

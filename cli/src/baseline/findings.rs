@@ -37,7 +37,17 @@ pub fn remove_accepted(
         FindingKey::of(finding, root.name(&finding.span.file), sources).unspaced()
     };
     let entries = entries.iter().map(|entry| (entry.identity.unspaced(), entry.count.into()));
-    let unspent = accept(entries, &mut outcome.findings, identity);
+    let mut unspent = accept(entries, &mut outcome.findings, identity);
+    // An entry for a library's line stands for all the calls that lead there.
+    let in_library = |finding: &Finding| {
+        let moved = Finding { span: finding.in_library.clone()?, kernel: None, ..finding.clone() };
+        Some(identity(&moved))
+    };
+    let without_kernel = |key: &FindingKey| FindingKey { kernel: None, ..key.clone() };
+    let reached: HashSet<_> = outcome.findings.iter().filter_map(in_library).collect();
+    let used = unspent.extract_if(.., |(entry, _)| reached.contains(&without_kernel(entry)));
+    let used: HashSet<_> = used.map(|(entry, _)| without_kernel(&entry)).collect();
+    outcome.findings.retain(|finding| in_library(finding).is_none_or(|key| !used.contains(&key)));
 
     // An entry is free to move only if this run would have seen it, had it stayed.
     let checked: HashSet<_> = outcome.inputs.iter().map(|input| root.name(&input.path)).collect();

@@ -1,10 +1,9 @@
 //! Constant evaluation. Lowering folds operators as it goes; whatever else must be constant is lowered
 //! like any code and then run, so that C++ is given its meaning in one place.
 
-mod fold;
 mod interpreter;
 
-pub use fold::{extend, fold_binary, fold_convert, fold_unary, zero};
+pub use gpulint_ir::fold::{extend, fold_binary, fold_convert, fold_unary, zero};
 use gpulint_ir::{FunctionId, Name, ObjectId, Operand, SiteId, Type, index_type};
 use gpulint_syntax::ast::{Expr, Specifiers};
 use rustc_hash::FxHashMap;
@@ -76,7 +75,7 @@ pub struct Constants {
     /// The object that stands for every string literal.
     pub string: Option<ObjectId>,
     calls: FxHashMap<(FunctionId, Vec<Key>), Option<Value>>,
-canonical: FxHashMap<(Ty, Cells), ImageId>,
+    canonical: FxHashMap<(Ty, Cells), ImageId>,
 }
 
 impl Default for Constants {
@@ -89,18 +88,20 @@ impl Default for Constants {
 impl Constants {
     pub fn add(&mut self, image: ConstantImage) -> ImageId {
         self.images.push(image);
-        ImageId::new(self.images.len() - 1) }
-
-/// The one image of all objects of a type that equal these bytes.
-pub fn canonical(&mut self, ty: Ty, image: ImageId, bytes: std::ops::Range<u64>) -> ImageId {
-    let cells = self.images[image.index()].cells.iter();
-    let cells = cells.filter(|cell| bytes.contains(&cell.0));
-    let cells: Cells = cells.map(|&(offset, ty, value)| (offset - bytes.start, ty, value)).collect();
-    *self.canonical.entry((ty, cells)).or_insert_with_key(|(_, cells)| {
-        self.images.push(ConstantImage::new(ty, cells.clone()));
         ImageId::new(self.images.len() - 1)
-    })
-}
+    }
+
+    /// The one image of all objects of a type that equal these bytes.
+    pub fn canonical(&mut self, ty: Ty, image: ImageId, bytes: std::ops::Range<u64>) -> ImageId {
+        let cells = self.images[image.index()].cells.iter();
+        let cells = cells.filter(|cell| bytes.contains(&cell.0));
+        let cells: Cells =
+            cells.map(|&(offset, ty, value)| (offset - bytes.start, ty, value)).collect();
+        *self.canonical.entry((ty, cells)).or_insert_with_key(|(_, cells)| {
+            self.images.push(ConstantImage::new(ty, cells.clone()));
+            ImageId::new(self.images.len() - 1)
+        })
+    }
 }
 
 impl<'a> Context<'a> {

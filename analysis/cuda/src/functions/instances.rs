@@ -200,7 +200,7 @@ impl<'a> Context<'a> {
         let (errors, unknown_constraints) = (self.ill_formed, self.unknown_constraints);
         let mut arguments = self.bind_parameters(overload.template_parameters, &[], slots)?;
         let has_unknown_concept = self.unknown_constraints != unknown_constraints;
-let automatic = slots.get(arguments.len()..).unwrap_or_default();
+        let automatic = slots.get(arguments.len()..).unwrap_or_default();
         arguments.extend(automatic.iter().flatten().cloned());
         if arguments.iter().any(|argument| argument.is_dependent(&self.types)) {
             return None;
@@ -233,26 +233,26 @@ let automatic = slots.get(arguments.len()..).unwrap_or_default();
             }
             let own: Vec<Ty> = own.iter().filter_map(ResolvedArgument::as_type).collect();
             // Later parameters and the result may name this one in a `decltype`.
-self.bind_unevaluated(parameter, &own);
-if let Some(concept) = &parameter.concept {
-    let types = own.iter().map(|&ty| self.types.without_reference(ty).unqualified());
-    let types: Vec<_> = types.map(ResolvedArgument::Type).collect();
-    verdicts.extend(types.into_iter().map(|ty| self.meets_concept(concept, ty)));
-}
-counts.push(own.len());
+            self.bind_unevaluated(parameter, &own);
+            if let Some(concept) = &parameter.concept {
+                let types = own.iter().map(|&ty| self.types.without_reference(ty).unqualified());
+                let types: Vec<_> = types.map(ResolvedArgument::Type).collect();
+                verdicts.extend(types.into_iter().map(|ty| self.meets_concept(concept, ty)));
+            }
+            counts.push(own.len());
             parameters.extend(own.into_iter().map(|ty| self.adjusted(ty)));
         }
         if parameters.len() > MAX_PARAMETERS {
             return None;
         }
         if self.ill_formed == errors {
- verdicts.push(self.meets_constraints(overload.attributes));
-}
-let is_allowed = conjunction(verdicts.into_iter());
-let result = match is_allowed {
- Some(false) => Ty::UNKNOWN,
- _ => self.resolve_type(&overload.signature.result),
-};
+            verdicts.push(self.meets_constraints(overload.attributes));
+        }
+        let is_allowed = conjunction(verdicts.into_iter());
+        let result = match is_allowed {
+            Some(false) => Ty::UNKNOWN,
+            _ => self.resolve_type(&overload.signature.result),
+        };
         let function = FunctionId::new(self.functions.instances.len());
         self.functions.instances.push(FunctionInstance {
             overload: id,
@@ -264,7 +264,8 @@ let result = match is_allowed {
             takes_result_address: self.types.is_aggregate(result)
                 || self.types.is_dependent(result),
             is_doubtful: has_unknown_concept || is_allowed.is_none(),
-is_valid: is_allowed != Some(false) && (self.ill_formed == errors || !overload.is_generic()),
+            is_valid: is_allowed != Some(false)
+                && (self.ill_formed == errors || !overload.is_generic()),
             is_elsewhere: false,
             definition: None,
         });
@@ -273,17 +274,17 @@ is_valid: is_allowed != Some(false) && (self.ill_formed == errors || !overload.i
     }
 
     /// Binds a parameter's name for operands that are not evaluated. A pack has any number of types.
-pub fn bind_unevaluated(&mut self, parameter: &ast::ParameterDeclaration, types: &[Ty]) {
-    let Some(identifier) = parameter.name else { return };
-    let variable = |&ty: &Ty| Entity::Value(self.unreachable_variable(ty).declared_as(ty));
-    let elements: Rc<[Entity]> = types.iter().map(variable).collect();
-    match elements.first() {
-        Some(only) if !parameter.is_pack => self.bind(identifier.name, only.clone()),
-        _ => self.bind(identifier.name, Entity::Pack(elements)),
+    pub fn bind_unevaluated(&mut self, parameter: &ast::ParameterDeclaration, types: &[Ty]) {
+        let Some(identifier) = parameter.name else { return };
+        let variable = |&ty: &Ty| Entity::Value(self.unreachable_variable(ty).declared_as(ty));
+        let elements: Rc<[Entity]> = types.iter().map(variable).collect();
+        match elements.first() {
+            Some(only) if !parameter.is_pack => self.bind(identifier.name, only.clone()),
+            _ => self.bind(identifier.name, Entity::Pack(elements)),
+        }
     }
-}
 
-/// The type of a call's result, for which the body may have to be read.
+    /// The type of a call's result, for which the body may have to be read.
     pub fn result_type(&mut self, function: FunctionId) -> Ty {
         if self.types.is_dependent(self.functions[function].result) {
             self.lowered(function);

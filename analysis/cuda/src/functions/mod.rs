@@ -95,8 +95,8 @@ pub struct FunctionInstance {
     pub takes_result_address: bool,
     /// Substituting the arguments met no error.
     pub is_valid: bool,
-/// One of its constraints could not be worked out.
-pub is_doubtful: bool,
+    /// One of its constraints could not be worked out.
+    pub is_doubtful: bool,
     /// `extern template` says that another unit holds it.
     pub is_elsewhere: bool,
     definition: Option<FunctionId>,

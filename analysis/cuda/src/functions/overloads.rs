@@ -1,16 +1,16 @@
 //! Overload resolution.
 
-use std::cmp::Ordering;
 use super::Overload;
 use gpulint_ir::FunctionId;
 use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 use super::ranking::Rank;
 use super::{OverloadId, Overloads};
 use crate::context::Context;
 use crate::lower::Value;
 use crate::names::Owner;
-use crate::templates::{Deduction, ResolvedArgument, Constrained};
+use crate::templates::{Constrained, Deduction, ResolvedArgument};
 
 #[derive(Clone, Copy)]
 pub struct Arguments<'v> {
@@ -28,7 +28,10 @@ impl<'v> Arguments<'v> {
     }
 }
 
-struct Candidate { function: FunctionId, costs: SmallVec<[Rank; 8]>, }
+struct Candidate {
+    function: FunctionId,
+    costs: SmallVec<[Rank; 8]>,
+}
 
 /// The outcome of overload resolution, which recovers from errors and says that it did.
 #[derive(Clone, Copy)]
@@ -46,11 +49,17 @@ impl Context<'_> {
         overloads: &Overloads,
         arguments: Arguments,
     ) -> Option<FunctionId> {
-Some(self.resolve_overloads(overloads, arguments)?.function) }
+        Some(self.resolve_overloads(overloads, arguments)?.function)
+    }
 
-fn resolve_overloads(&mut self, overloads: &Overloads, arguments: Arguments) -> Option<Resolution> {
-let explicit = overloads.explicit.as_deref(); let mut best: Option<Candidate> = None;
-let mut others = Vec::new();
+    fn resolve_overloads(
+        &mut self,
+        overloads: &Overloads,
+        arguments: Arguments,
+    ) -> Option<Resolution> {
+        let explicit = overloads.explicit.as_deref();
+        let mut best: Option<Candidate> = None;
+        let mut others = Vec::new();
         for &id in overloads.candidates.iter() {
             let overload = self.functions[id];
             let mut own = arguments;
@@ -66,38 +75,53 @@ let mut others = Vec::new();
             let Some(candidate) = function.and_then(|function| self.rank(function, own)) else {
                 continue;
             };
-            if best.as_ref().is_none_or(|best| self.is_better(&candidate, best)) { others.extend(best.replace(candidate)); } else { others.push(candidate); } }
-let best = best?;
-let is_ambiguous = others.iter().any(|other| self.is_ambiguous(&best, other));
-Some(Resolution {
- function: best.function,
- is_ill_formed: is_ambiguous || best.costs.contains(&Rank::ILL_FORMED),
- is_doubtful: self.functions[best.function].is_doubtful && !others.is_empty(),
-}) }
+            if best.as_ref().is_none_or(|best| self.is_better(&candidate, best)) {
+                others.extend(best.replace(candidate));
+            } else {
+                others.push(candidate);
+            }
+        }
+        let best = best?;
+        let is_ambiguous = others.iter().any(|other| self.is_ambiguous(&best, other));
+        Some(Resolution {
+            function: best.function,
+            is_ill_formed: is_ambiguous || best.costs.contains(&Rank::ILL_FORMED),
+            is_doubtful: self.functions[best.function].is_doubtful && !others.is_empty(),
+        })
+    }
 
-/// Whether `own` has a `T&&` where `other` has a `const T&`.
-fn binds_temporary_better(&self, own: FunctionId, other: FunctionId) -> bool {
-    let mut pairs = self.functions[own].parameters.iter().zip(self.functions[other].parameters.iter());
-    pairs.any(|(&own, &other)| {
-        self.types.is_rvalue_reference(own) && !self.types.is_rvalue_reference(other)
-            && self.types.referent(other).is_some_and(|it| it.is(self.types.without_reference(own)))
-    })
-}
+    /// Whether `own` has a `T&&` where `other` has a `const T&`.
+    fn binds_temporary_better(&self, own: FunctionId, other: FunctionId) -> bool {
+        let mut pairs =
+            self.functions[own].parameters.iter().zip(self.functions[other].parameters.iter());
+        pairs.any(|(&own, &other)| {
+            self.types.is_rvalue_reference(own)
+                && !self.types.is_rvalue_reference(other)
+                && self
+                    .types
+                    .referent(other)
+                    .is_some_and(|it| it.is(self.types.without_reference(own)))
+        })
+    }
 
-/// Only the user's plain functions are ranked exactly enough to tell.
-fn is_ambiguous(&self, best: &Candidate, other: &Candidate) -> bool {
-    let is_plain = |it: &Candidate| {
-        !self.functions.declaration(it.function).is_generic()
-            && !self.is_prelude_function(it.function)
-            && it.costs.iter().all(|cost| cost.is_certain())
-    };
-    let pairs = || best.costs.iter().zip(&other.costs).map(|(own, other)| own.tier().cmp(&other.tier()));
-    let has_conversion = best.costs.iter().any(|cost| !cost.is_exact());
-    is_plain(best) && is_plain(other) && has_conversion
-        && self.functions[best.function].parameters != self.functions[other.function].parameters
-        && !self.binds_temporary_better(best.function, other.function)
-&& (pairs().any(Ordering::is_gt) || best.costs == other.costs)
-}
+    /// Only the user's plain functions are ranked exactly enough to tell.
+    fn is_ambiguous(&self, best: &Candidate, other: &Candidate) -> bool {
+        let is_plain = |it: &Candidate| {
+            !self.functions.declaration(it.function).is_generic()
+                && !self.is_prelude_function(it.function)
+                && it.costs.iter().all(|cost| cost.is_certain())
+        };
+        let pairs = || {
+            best.costs.iter().zip(&other.costs).map(|(own, other)| own.tier().cmp(&other.tier()))
+        };
+        let has_conversion = best.costs.iter().any(|cost| !cost.is_exact());
+        is_plain(best)
+            && is_plain(other)
+            && has_conversion
+            && self.functions[best.function].parameters != self.functions[other.function].parameters
+            && !self.binds_temporary_better(best.function, other.function)
+            && (pairs().any(Ordering::is_gt) || best.costs == other.costs)
+    }
 
     /// The best function of those that are declared before the current item. If none of them fits,
     /// the best of all, whose prototype may be in a header that is missing.
@@ -107,31 +131,43 @@ fn is_ambiguous(&self, best: &Candidate, other: &Candidate) -> bool {
         arguments: Arguments,
     ) -> Option<FunctionId> {
         let mut best = self.resolve_overloads(overloads, arguments)?;
-if !self.is_visible(self.functions[best.function].overload, arguments.values) {
-    let candidates = overloads.candidates.iter().copied().filter(|&id| self.is_visible(id, arguments.values));
-    let visible = Overloads { candidates: candidates.collect(), explicit: overloads.explicit.clone() };
-    let earlier = self.resolve_overloads(&visible, arguments);
-    best = earlier.filter(|it| !self.may_define(best.function, it.function)).unwrap_or(best);
-}
-self.reject_if(best.is_ill_formed && !arguments.is_operator);
-if best.is_doubtful {
-    let name = self.function_name(best.function);
-    self.doubt(&format!("it is not known whether the constraints of `{name}` are met"));
-}
-Some(best.function) }
+        if !self.is_visible(self.functions[best.function].overload, arguments.values) {
+            let candidates = overloads
+                .candidates
+                .iter()
+                .copied()
+                .filter(|&id| self.is_visible(id, arguments.values));
+            let visible = Overloads {
+                candidates: candidates.collect(),
+                explicit: overloads.explicit.clone(),
+            };
+            let earlier = self.resolve_overloads(&visible, arguments);
+            best =
+                earlier.filter(|it| !self.may_define(best.function, it.function)).unwrap_or(best);
+        }
+        self.reject_if(best.is_ill_formed && !arguments.is_operator);
+        if best.is_doubtful {
+            let name = self.function_name(best.function);
+            self.doubt(&format!("it is not known whether the constraints of `{name}` are met"));
+        }
+        Some(best.function)
+    }
 
-/// Whether a call here can see this declaration. In a template, it sees a later one only through the
-/// namespaces of its arguments.
-pub fn is_visible(&mut self, id: OverloadId, arguments: &[Value]) -> bool {
-    let Overload { scope, owner, .. } = self.functions[id];
-    let [here, declared] = [self.scope, scope].map(|scope| self.index.position(self.scopes.item(scope)));
-    !matches!(owner, Owner::Namespace(_))
-        || here.is_none_or(|here| declared.is_none_or(|declared| declared <= here))
-        || self.scopes.is_template(self.scope)
-            && arguments.iter().any(|it| self.types.is_unknown(it.ty) || self.associated(it.ty).contains(&owner))
-}
+    /// Whether a call here can see this declaration. In a template, it sees a later one only through the
+    /// namespaces of its arguments.
+    pub fn is_visible(&mut self, id: OverloadId, arguments: &[Value]) -> bool {
+        let Overload { scope, owner, .. } = self.functions[id];
+        let [here, declared] =
+            [self.scope, scope].map(|scope| self.index.position(self.scopes.item(scope)));
+        !matches!(owner, Owner::Namespace(_))
+            || here.is_none_or(|here| declared.is_none_or(|declared| declared <= here))
+            || self.scopes.is_template(self.scope)
+                && arguments.iter().any(|it| {
+                    self.types.is_unknown(it.ty) || self.associated(it.ty).contains(&owner)
+                })
+    }
 
-/// Whether only types that are not known keep a function from being a prototype's definition.
+    /// Whether only types that are not known keep a function from being a prototype's definition.
     fn may_define(&mut self, function: FunctionId, prototype: FunctionId) -> bool {
         if self.declaration_priority(prototype) > 0 {
             return false;
@@ -180,11 +216,15 @@ pub fn is_visible(&mut self, id: OverloadId, arguments: &[Value]) -> bool {
         if let Some(object) = arguments.object {
             let is_const = overload.signature.qualifiers.is_const;
             // A constant has no address, and is an lvalue if it is a variable.
-let is_lvalue = object.is_lvalue() || object.is_constant() && object.declared.is_some_and(|ty| !self.types.is_rvalue_reference(ty));
-let takes_rvalue = overload.signature.takes_rvalue;
-costs.push(match (overload.object_class(), object.ty.is_const, is_const) {
-_ if takes_rvalue == Some(is_lvalue) && (is_lvalue || !is_const) => Rank::ILL_FORMED,
-_ if takes_rvalue == Some(false) && !is_lvalue => Rank::QUALIFICATION.plus(1),
+            let is_lvalue = object.is_lvalue()
+                || object.is_constant()
+                    && object.declared.is_some_and(|ty| !self.types.is_rvalue_reference(ty));
+            let takes_rvalue = overload.signature.takes_rvalue;
+            costs.push(match (overload.object_class(), object.ty.is_const, is_const) {
+                _ if takes_rvalue == Some(is_lvalue) && (is_lvalue || !is_const) => {
+                    Rank::ILL_FORMED
+                }
+                _ if takes_rvalue == Some(false) && !is_lvalue => Rank::QUALIFICATION.plus(1),
                 (Some(_), true, false) => Rank::ILL_FORMED,
                 (Some(_), false, true) => Rank::QUALIFICATION,
                 _ => Rank::EXACT,
@@ -211,12 +251,12 @@ _ if takes_rvalue == Some(false) && !is_lvalue => Rank::QUALIFICATION.plus(1),
             (false, false) => {}
         }
         let (own, other) = (candidate.function, best.function);
-match (self.binds_temporary_better(own, other), self.binds_temporary_better(other, own)) {
- (true, false) => return true,
- (false, true) => return false,
- _ => {}
-}
-let is_generic = |function| self.functions.declaration(function).is_generic();
+        match (self.binds_temporary_better(own, other), self.binds_temporary_better(other, own)) {
+            (true, false) => return true,
+            (false, true) => return false,
+            _ => {}
+        }
+        let is_generic = |function| self.functions.declaration(function).is_generic();
         match (is_generic(own), is_generic(other)) {
             (false, true) => return true,
             (true, false) => return false,
@@ -230,14 +270,26 @@ let is_generic = |function| self.functions.declaration(function).is_generic();
                     (false, true) => return false,
                     (false, false) => {}
                     (true, true) => {
-                        let [first, second] = [own, other].map(|function| self.const_references(function));
-if first != second { return first > second; }
-let [own, other] = [own, other].map(|function| {
- let it = self.functions.declaration(function);
- Constrained { scope: it.scope, parameters: it.template_parameters, function_parameters: &it.signature.parameters, attributes: it.attributes }
-});
-if self.is_more_constrained(own, other) { return true; }
-if self.is_more_constrained(other, own) { return false; }
+                        let [first, second] =
+                            [own, other].map(|function| self.const_references(function));
+                        if first != second {
+                            return first > second;
+                        }
+                        let [own, other] = [own, other].map(|function| {
+                            let it = self.functions.declaration(function);
+                            Constrained {
+                                scope: it.scope,
+                                parameters: it.template_parameters,
+                                function_parameters: &it.signature.parameters,
+                                attributes: it.attributes,
+                            }
+                        });
+                        if self.is_more_constrained(own, other) {
+                            return true;
+                        }
+                        if self.is_more_constrained(other, own) {
+                            return false;
+                        }
                     }
                 }
             }
@@ -247,13 +299,13 @@ if self.is_more_constrained(other, own) { return false; }
     }
 
     /// Of two templates of one shape, that with more references to `const` is the more specialised.
-fn const_references(&mut self, function: FunctionId) -> usize {
-    let pattern = self.pattern(self.functions[function].overload);
-    let targets = pattern.parameters.iter().filter_map(|&ty| self.types.referent(ty));
-    targets.filter(|target| target.is_const).count()
-}
+    fn const_references(&mut self, function: FunctionId) -> usize {
+        let pattern = self.pattern(self.functions[function].overload);
+        let targets = pattern.parameters.iter().filter_map(|&ty| self.types.referent(ty));
+        targets.filter(|target| target.is_const).count()
+    }
 
-/// The user's definition comes first, then its prototype, then the prelude's function, and last
+    /// The user's definition comes first, then its prototype, then the prelude's function, and last
     /// a prototype that this unit does not define.
     fn declaration_priority(&mut self, function: FunctionId) -> u8 {
         if self.is_prelude_function(function) {

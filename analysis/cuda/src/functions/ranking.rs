@@ -37,18 +37,23 @@ impl Rank {
     }
 
     /// The rank that C++ gives it, without our additions.
-pub fn tier(self) -> usize {
-    [Self::PROMOTION, Self::CONVERSION, Self::USER].iter().filter(|&&least| self >= least).count()
-}
+    pub fn tier(self) -> usize {
+        [Self::PROMOTION, Self::CONVERSION, Self::USER]
+            .iter()
+            .filter(|&&least| self >= least)
+            .count()
+    }
 
-pub fn is_exact(self) -> bool {
-    self < Self::PROMOTION
-}
+    pub fn is_exact(self) -> bool {
+        self < Self::PROMOTION
+    }
 
-/// Whether it rests on no unknown type.
-pub fn is_certain(self) -> bool { self < Self::UNKNOWN || (Self::USER..Self::USER.plus(Self::UNKNOWN.0)).contains(&self) }
+    /// Whether it rests on no unknown type.
+    pub fn is_certain(self) -> bool {
+        self < Self::UNKNOWN || (Self::USER..Self::USER.plus(Self::UNKNOWN.0)).contains(&self)
+    }
 
-pub fn total(costs: &[Self]) -> u32 {
+    pub fn total(costs: &[Self]) -> u32 {
         costs.iter().map(|cost| cost.0).sum()
     }
 }
@@ -67,7 +72,12 @@ impl Context<'_> {
             let fits = match is_rvalue {
                 true => !value.is_lvalue(),
                 // Variables of an empty class are constants to us, as are the parameters of the prelude.
-false => target.is_const || value.is_lvalue() || value.is_constant() && (self.types.is_aggregate(target) || self.in_prelude()),
+                false => {
+                    target.is_const
+                        || value.is_lvalue()
+                        || value.is_constant()
+                            && (self.types.is_aggregate(target) || self.in_prelude())
+                }
             };
             let is_closest = target.is_const == value.ty.is_const && is_rvalue != value.is_lvalue();
             return Some(match fits && target.is_as_qualified_as(value.ty) {

@@ -9,7 +9,9 @@ impl<'a> Context<'a> {
     pub fn check_assertion(&mut self, condition: &'a Expr) {
         if self.checks_assertions() && self.fails(condition) {
             let site = self.site(condition.range);
-            self.at(site, |this| this.doubt("a `static_assert` fails, so the code does not compile or was misread"));
+            self.at(site, |this| {
+                this.doubt("a `static_assert` fails, so the code does not compile or was misread")
+            });
         }
     }
 
@@ -18,14 +20,18 @@ impl<'a> Context<'a> {
         let Some(class) = self.types.class(ty).filter(|_| self.checks_assertions()) else { return };
         if self.classes[class].fails_assertion.is_none() {
             let fails = self.member_declarations(class).any(|member| match member.kind {
-                DeclarationKind::StaticAssert(it) => self.within(member.scope, |this| this.fails(it)),
+                DeclarationKind::StaticAssert(it) => {
+                    self.within(member.scope, |this| this.fails(it))
+                }
                 _ => false,
             });
             self.classes[class].fails_assertion = Some(fails);
         }
         if self.classes[class].fails_assertion == Some(true) {
             let name = self.classes[class].name;
-            self.doubt(&format!("a `static_assert` of `{name}` fails, so the code does not compile or was misread"));
+            self.doubt(&format!(
+                "a `static_assert` of `{name}` fails, so the code does not compile or was misread"
+            ));
         }
     }
 

@@ -19,8 +19,8 @@ pub struct Body {
     /// `None` for a scratch body or an initialiser.
     pub function: Option<FunctionId>,
     pub is_scratch: bool,
-/// In the operand of a `noexcept`: whether a call so far may throw.
-pub may_throw: Option<bool>,
+    /// In the operand of a `noexcept`: whether a call so far may throw.
+    pub may_throw: Option<bool>,
     /// Its code will be neither kept nor run.
     pub needs_only_types: bool,
     /// Runs before the entry block's own instructions.
@@ -86,7 +86,8 @@ impl Body {
             id,
             builder: FunctionBuilder::new(name, site, parameters),
             function: None,
-            is_scratch: false, may_throw: None,
+            is_scratch: false,
+            may_throw: None,
             needs_only_types: false,
             prologue: Vec::new(),
             homes: FxHashMap::default(),

@@ -276,8 +276,8 @@ impl<'a> Context<'a> {
     fn type_trait(&mut self, word: &str, pointers: &[Value]) -> Option<bool> {
         let known = |pointer: &Value| {
             let holder = self.types.class(self.types.pointee(pointer.ty)?)?;
-let ty = self.classes[holder].template.as_ref()?.1.first()?.as_type()?;
-(!self.types.is_unknown(self.types.without_reference(ty))).then_some(ty)
+            let ty = self.classes[holder].template.as_ref()?.1.first()?.as_type()?;
+            (!self.types.is_unknown(self.types.without_reference(ty))).then_some(ty)
         };
         let types: Vec<Ty> = pointers.iter().map(known).collect::<Option<_>>()?;
         Some(match (word, types.as_slice()) {
@@ -289,9 +289,13 @@ let ty = self.classes[holder].template.as_ref()?.1.first()?.as_type()?;
                 self.types.class(base).and(self.base_distance(derived, base)).is_some()
             }
             ("Convertible", &[from, to]) => {
-                let is_lvalue = self.types.referent(from).is_some() && !self.types.is_rvalue_reference(from);
-let value = self.unreachable_variable(from).with_category(!is_lvalue);
-from.is(to) && to.is(Ty::VOID) || self.conversion_cost(&value, to, true).is_some_and(|cost| cost < Rank::ILL_FORMED)
+                let is_lvalue =
+                    self.types.referent(from).is_some() && !self.types.is_rvalue_reference(from);
+                let value = self.unreachable_variable(from).with_category(!is_lvalue);
+                from.is(to) && to.is(Ty::VOID)
+                    || self
+                        .conversion_cost(&value, to, true)
+                        .is_some_and(|cost| cost < Rank::ILL_FORMED)
             }
             _ => return None,
         })

@@ -1,7 +1,7 @@
 //! Calls: finding the callee, and passing it the arguments.
 
-use gpulint_syntax::ast::AttributeKind;
 use gpulint_ir::{Call, Callee, FunctionId, Op, Operand, Terminator};
+use gpulint_syntax::ast::AttributeKind;
 use gpulint_syntax::ast::{CONVERSION, CastKind, Expr, ExprKind, FunctionKind, Path, Specifiers};
 use gpulint_syntax::name;
 
@@ -82,7 +82,10 @@ impl<'a> Context<'a> {
             return object.clone();
         }
         let entity = self.types.class(object.ty).and_then(|class| match member.segments.len() {
-            1 => { self.check_access(class, name); self.member(class, name) }
+            1 => {
+                self.check_access(class, name);
+                self.member(class, name)
+            }
             _ => self.resolve_path(member),
         });
         let values = self.expressions(arguments);
@@ -202,26 +205,29 @@ impl<'a> Context<'a> {
         let result = (self.fold_call(function, object.as_ref(), &values))
             .unwrap_or_else(|| self.unfolded_call(function, object.as_ref(), &values));
         if overload.attribute("noreturn").is_some() {
-            self.body.leave(Terminator::Exit); }
-self.note_throws(function);
-let declared = self.functions[function].result;
-result.declared_as(self.types.referent(declared).map(|_| declared)) }
-
-/// Tells a `noexcept` operator whether a call in its operand may throw.
-pub fn note_throws(&mut self, function: FunctionId) {
-    if self.body.may_throw != Some(false) || self.is_prelude_function(function) {
-        return;
-    }
-    let attributes = self.functions.declaration(function).attributes;
-    let is_noexcept = attributes.iter().any(|attribute| match &attribute.kind {
-        AttributeKind::Noexcept(None) => true,
-        AttributeKind::Noexcept(Some(condition)) => {
-            self.within(self.functions[function].scope, |this| this.satisfies(condition)) != Some(false)
+            self.body.leave(Terminator::Exit);
         }
-        _ => false,
-    });
-    self.body.may_throw = Some(!is_noexcept);
-}
+        self.note_throws(function);
+        let declared = self.functions[function].result;
+        result.declared_as(self.types.referent(declared).map(|_| declared))
+    }
+
+    /// Tells a `noexcept` operator whether a call in its operand may throw.
+    pub fn note_throws(&mut self, function: FunctionId) {
+        if self.body.may_throw != Some(false) || self.is_prelude_function(function) {
+            return;
+        }
+        let attributes = self.functions.declaration(function).attributes;
+        let is_noexcept = attributes.iter().any(|attribute| match &attribute.kind {
+            AttributeKind::Noexcept(None) => true,
+            AttributeKind::Noexcept(Some(condition)) => {
+                self.within(self.functions[function].scope, |this| this.satisfies(condition))
+                    != Some(false)
+            }
+            _ => false,
+        });
+        self.body.may_throw = Some(!is_noexcept);
+    }
 
     pub fn unfolded_call(
         &mut self,

@@ -16,7 +16,10 @@ impl<'a> Context<'a> {
         }
         if let Some(target) = self.types.referent(to) {
             let is_rvalue = self.types.is_rvalue_reference(to);
-            return self.cast_reference(kind, value, target).with_category(is_rvalue).declared_as(to);
+            return self
+                .cast_reference(kind, value, target)
+                .with_category(is_rvalue)
+                .declared_as(to);
         }
         if self.types.is_aggregate(to) {
             return self.construct(to, Initial::Direct(vec![value]));

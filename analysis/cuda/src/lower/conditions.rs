@@ -1,8 +1,8 @@
 //! Conditions as jumping code, and the expressions that branch.
 
 use crate::context::Side;
-use gpulint_ir::{Op, Operand};
 use gpulint_ir::{BlockId, BranchKind, Type};
+use gpulint_ir::{Op, Operand};
 use gpulint_syntax::ast::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 
 use super::body::Targets;
@@ -50,9 +50,10 @@ impl<'a> Context<'a> {
         wants_place: bool,
     ) -> Value {
         if !wants_place && let Some(selected) = self.select_constant(condition, arms) {
- return selected;
-}
-let site = self.site(condition.range); let to = self.body.targets(BranchKind::Expression, site);
+            return selected;
+        }
+        let site = self.site(condition.range);
+        let to = self.body.targets(BranchKind::Expression, site);
         self.condition(condition, to);
         let blocks = [to.then, to.otherwise];
         let is_live = blocks.map(|block| self.body.reaches(block));
@@ -70,22 +71,42 @@ let site = self.site(condition.range); let to = self.body.targets(BranchKind::Ex
     }
 
     /// On the device, a choice between two constants is an instruction and no branch.
-fn select_constant(&mut self, condition: &'a Expr, arms: [&'a Expr; 2]) -> Option<Value> {
-    if self.side == Side::Host || self.body.is_scratch || !arms.into_iter().all(is_name_or_literal) {
-        return None;
+    fn select_constant(&mut self, condition: &'a Expr, arms: [&'a Expr; 2]) -> Option<Value> {
+        if self.side == Side::Host
+            || self.body.is_scratch
+            || !arms.into_iter().all(is_name_or_literal)
+        {
+            return None;
+        }
+        let constant = |arm| {
+            Some(self.scratch(|this| this.expression(arm)))
+                .filter(|it| it.is_constant() && it.ty.is_integer())
+        };
+        let [Some(then), Some(otherwise)] = arms.map(constant) else { return None };
+        let ty = self.common_type(&then, &otherwise);
+        let condition = self.expression(condition);
+        let [then, otherwise] = [then, otherwise].map(|arm| self.convert(&arm, ty));
+        Some(Value::scalar(
+            ty,
+            match self.convert(&condition, Ty::BOOL) {
+                Operand::Int(holds) => {
+                    if holds != 0 {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
+                condition => self.body.define(self.types.ir(ty), |to| Op::Select {
+                    to,
+                    condition,
+                    then,
+                    otherwise,
+                }),
+            },
+        ))
     }
-    let constant = |arm| Some(self.scratch(|this| this.expression(arm))).filter(|it| it.is_constant() && it.ty.is_integer());
-    let [Some(then), Some(otherwise)] = arms.map(constant) else { return None };
-    let ty = self.common_type(&then, &otherwise);
-    let condition = self.expression(condition);
-    let [then, otherwise] = [then, otherwise].map(|arm| self.convert(&arm, ty));
-    Some(Value::scalar(ty, match self.convert(&condition, Ty::BOOL) {
-        Operand::Int(holds) => if holds != 0 { then } else { otherwise },
-        condition => self.body.define(self.types.ir(ty), |to| Op::Select { to, condition, then, otherwise }),
-    }))
-}
 
-/// The arm that a constant condition takes. The other still has a say in the type.
+    /// The arm that a constant condition takes. The other still has a say in the type.
     fn only_arm(&mut self, taken: &'a Expr, other: &'a Expr) -> Value {
         let value = self.expression(taken);
         if !value.ty.is_arithmetic() && !value.ty.is(Ty::NULL) {
@@ -154,7 +175,9 @@ fn select_constant(&mut self, condition: &'a Expr, arms: [&'a Expr; 2]) -> Optio
 
 fn is_name_or_literal(expression: &Expr) -> bool {
     match &expression.kind {
-        ExprKind::Paren(inner) | ExprKind::Unary(UnaryOperator::Minus, inner) => is_name_or_literal(inner),
+        ExprKind::Paren(inner) | ExprKind::Unary(UnaryOperator::Minus, inner) => {
+            is_name_or_literal(inner)
+        }
         kind => matches!(kind, ExprKind::Name(_) | ExprKind::Integer(_) | ExprKind::Bool(_)),
     }
 }

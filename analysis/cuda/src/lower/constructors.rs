@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
         let target = target.clone().with_type(target.ty.unqualified());
         let object = owner.and_then(|owner| self.as_base(&target, self.classes[owner].ty));
         let constructor = self.definition(constructor);
-self.note_throws(constructor);
+        self.note_throws(constructor);
         self.unfolded_call(constructor, Some(&object.unwrap_or(target)), &values);
     }
 

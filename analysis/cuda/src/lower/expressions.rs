@@ -38,25 +38,38 @@ impl<'a> Context<'a> {
                 ExprKind::Pack(pattern) => {
                     values.extend(self.expand(|this| this.expression(pattern)))
                 }
-                ExprKind::Call(callee, operands) if let Some(comparisons) = self.misparsed_comparisons(callee, operands) => values.extend(comparisons),
-_ => values.push(self.expression(expression)), } } values }
+                ExprKind::Call(callee, operands)
+                    if let Some(comparisons) = self.misparsed_comparisons(callee, operands) =>
+                {
+                    values.extend(comparisons)
+                }
+                _ => values.push(self.expression(expression)),
+            }
+        }
+        values
+    }
 
-/// The arguments `a < b, c > (d)`, which were read as one call, if `a` is a variable.
-fn misparsed_comparisons(&mut self, callee: &'a Expr, operands: &'a [Expr]) -> Option<Vec<Value>> {
-    let (ExprKind::Name(path), [last]) = (&callee.kind, operands) else { return None };
-    let [Segment { name, arguments: Some(parts) }] = &path.segments[..] else { return None };
-    let first = (parts.len() > 1).then(|| self.lookup(*name))?.and_then(|it| self.variable(&it))?;
-    let parts = parts.iter().map(|part| match part {
-        TemplateArgument::Value(value) => Some(self.expression(value)),
-        TemplateArgument::Ambiguous(_, value) => Some(self.expression(value)),
-        TemplateArgument::Type(_) => None,
-    });
-    let mut values = parts.collect::<Option<Vec<_>>>()?;
-    values[0] = self.binary(BinaryOperator::Less, first, values[0].clone());
-    let (left, right) = (values.pop()?, self.expression(last));
-    values.push(self.binary(BinaryOperator::Greater, left, right));
-    Some(values)
-}
+    /// The arguments `a < b, c > (d)`, which were read as one call, if `a` is a variable.
+    fn misparsed_comparisons(
+        &mut self,
+        callee: &'a Expr,
+        operands: &'a [Expr],
+    ) -> Option<Vec<Value>> {
+        let (ExprKind::Name(path), [last]) = (&callee.kind, operands) else { return None };
+        let [Segment { name, arguments: Some(parts) }] = &path.segments[..] else { return None };
+        let first =
+            (parts.len() > 1).then(|| self.lookup(*name))?.and_then(|it| self.variable(&it))?;
+        let parts = parts.iter().map(|part| match part {
+            TemplateArgument::Value(value) => Some(self.expression(value)),
+            TemplateArgument::Ambiguous(_, value) => Some(self.expression(value)),
+            TemplateArgument::Type(_) => None,
+        });
+        let mut values = parts.collect::<Option<Vec<_>>>()?;
+        values[0] = self.binary(BinaryOperator::Less, first, values[0].clone());
+        let (left, right) = (values.pop()?, self.expression(last));
+        values.push(self.binary(BinaryOperator::Greater, left, right));
+        Some(values)
+    }
 
     fn expression_kind(&mut self, expression: &'a Expr) -> Value {
         match &expression.kind {
@@ -80,21 +93,31 @@ fn misparsed_comparisons(&mut self, callee: &'a Expr, operands: &'a [Expr]) -> O
             ExprKind::Paren(inner) | ExprKind::Pack(inner) | ExprKind::Designated(_, inner) => {
                 self.expression(inner)
             }
-            ExprKind::Unary(UnaryOperator::AddressOf, operand) if let Some(pointer) = self.member_pointer(operand) => pointer,
-ExprKind::MemberThrough { object, pointer, is_arrow } => {
- let (object, pointer) = (self.member_object(object, *is_arrow), self.expression(pointer));
- self.member_through(&object, &pointer).unwrap_or_else(|| self.unsupported("a pointer to a method is not followed", &[]))
-}
-ExprKind::Requires(requires) => match self.meets_requirements(requires) {
- Some(holds) => Value::boolean(holds),
- None => self.unsupported_as(Ty::BOOL, "a `requires` expression is not understood", &[]),
-},
-ExprKind::Noexcept(operand) => self.scratch(|this| {
- this.body.may_throw = Some(false);
- this.expression(operand);
- Value::boolean(this.body.may_throw == Some(false))
-}),
-ExprKind::Unary(op, operand) => { let operand = match op {
+            ExprKind::Unary(UnaryOperator::AddressOf, operand)
+                if let Some(pointer) = self.member_pointer(operand) =>
+            {
+                pointer
+            }
+            ExprKind::MemberThrough { object, pointer, is_arrow } => {
+                let (object, pointer) =
+                    (self.member_object(object, *is_arrow), self.expression(pointer));
+                self.member_through(&object, &pointer).unwrap_or_else(|| {
+                    self.unsupported("a pointer to a method is not followed", &[])
+                })
+            }
+            ExprKind::Requires(requires) => match self.meets_requirements(requires) {
+                Some(holds) => Value::boolean(holds),
+                None => {
+                    self.unsupported_as(Ty::BOOL, "a `requires` expression is not understood", &[])
+                }
+            },
+            ExprKind::Noexcept(operand) => self.scratch(|this| {
+                this.body.may_throw = Some(false);
+                this.expression(operand);
+                Value::boolean(this.body.may_throw == Some(false))
+            }),
+            ExprKind::Unary(op, operand) => {
+                let operand = match op {
                     UnaryOperator::AddressOf => self.lvalue(operand),
                     _ => self.expression(operand),
                 };

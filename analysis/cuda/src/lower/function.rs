@@ -139,9 +139,10 @@ impl<'a> Context<'a> {
             None if self.types.is_aggregate(ty) => self.private_object(ty, register.into()),
             None => Value::new(ty, ValueKind::Variable(register)),
         };
-        self.local_entity(value.declared_as(ty)) }
+        self.local_entity(value.declared_as(ty))
+    }
 
-/// Binds the names of a function's parameters, given an entity for each after packs are expanded.
+    /// Binds the names of a function's parameters, given an entity for each after packs are expanded.
     pub fn bind_parameters_to(&mut self, function: FunctionId, entities: Vec<Entity>) {
         let declared = &self.functions.declaration(function).signature.parameters;
         let mut entities = entities.into_iter();
@@ -151,7 +152,10 @@ impl<'a> Context<'a> {
             let mut own = entities.by_ref().take(count).map(|mut entity| {
                 if let Entity::Local(value, _) = &mut entity {
                     value.ty.is_const |= parameter.ty.qualifiers.is_const;
-value.declared.iter_mut().for_each(|ty| ty.is_const |= parameter.ty.qualifiers.is_const);
+                    value
+                        .declared
+                        .iter_mut()
+                        .for_each(|ty| ty.is_const |= parameter.ty.qualifiers.is_const);
                 }
                 entity
             });
@@ -222,35 +226,36 @@ value.declared.iter_mut().for_each(|ty| ty.is_const |= parameter.ty.qualifiers.i
     }
 
     /// The value of a returned expression, and the function's result type, which it decides if that is still open.
-pub fn returned_value(&mut self, function: FunctionId, expression: &'a Expr) -> (Value, Ty) {
-    let declared = self.functions[function].result;
-    let is_exact = declared.is(Ty::AUTO) && self.functions.declaration(function).signature.result.kind == TypeKind::DecltypeAuto;
-    let value = match self.types.referent(declared) {
-        _ if is_exact => self.with_declared_type(expression),
-        Some(_) => self.lvalue(expression),
-        None => self.expression(expression),
-    };
-    let result = match value.declared {
-        Some(ty) if is_exact && self.types.referent(ty).is_some() => ty,
-        // A call in the expression may have decided it.
-        _ => self.deduce_auto(self.functions[function].result, &value),
-    };
-    self.functions[function].result = result;
-    (value, result)
-}
+    pub fn returned_value(&mut self, function: FunctionId, expression: &'a Expr) -> (Value, Ty) {
+        let declared = self.functions[function].result;
+        let is_exact = declared.is(Ty::AUTO)
+            && self.functions.declaration(function).signature.result.kind == TypeKind::DecltypeAuto;
+        let value = match self.types.referent(declared) {
+            _ if is_exact => self.with_declared_type(expression),
+            Some(_) => self.lvalue(expression),
+            None => self.expression(expression),
+        };
+        let result = match value.declared {
+            Some(ty) if is_exact && self.types.referent(ty).is_some() => ty,
+            // A call in the expression may have decided it.
+            _ => self.deduce_auto(self.functions[function].result, &value),
+        };
+        self.functions[function].result = result;
+        (value, result)
+    }
 
-/// A value that holds the type which `decltype(auto)` takes from its expression.
-pub fn with_declared_type(&mut self, expression: &'a Expr) -> Value {
-    let value = self.lvalue(expression);
-    let ty = self.declared_type_of(expression, &value);
-    value.declared_as(ty)
-}
+    /// A value that holds the type which `decltype(auto)` takes from its expression.
+    pub fn with_declared_type(&mut self, expression: &'a Expr) -> Value {
+        let value = self.lvalue(expression);
+        let ty = self.declared_type_of(expression, &value);
+        value.declared_as(ty)
+    }
 
-pub fn return_statement(&mut self, expression: Option<&'a Expr>) {
+    pub fn return_statement(&mut self, expression: Option<&'a Expr>) {
         let mut returned = None;
         let operand = expression.zip(self.body.function).and_then(|(expression, function)| {
             let (value, result) = self.returned_value(function, expression);
-match result {
+            match result {
                 ty if ty.is(Ty::VOID) => None,
                 ty if self.types.is_aggregate(ty) => {
                     let result = self.private_object(ty.unqualified(), Register(0).into());

@@ -67,10 +67,13 @@ impl<'a> Context<'a> {
 
     /// A written type with what its initialiser decides: `auto`, a length, or template arguments.
     pub fn initialized_type(&mut self, syntax: &'a ast::TypeExpr, initial: &Initial) -> Ty {
-        if let (TypeKind::DecltypeAuto, Some(declared)) = (&syntax.kind, initial.only().and_then(|it| it.declared)) {
- return declared;
-}
-let ty = self.resolve_type(syntax); if self.types.is_dependent(ty) {
+        if let (TypeKind::DecltypeAuto, Some(declared)) =
+            (&syntax.kind, initial.only().and_then(|it| it.declared))
+        {
+            return declared;
+        }
+        let ty = self.resolve_type(syntax);
+        if self.types.is_dependent(ty) {
             return self.deduce_auto(ty, &initial.single());
         }
         match (&syntax.kind, self.types.element(ty), initial) {

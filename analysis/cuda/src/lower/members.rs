@@ -2,8 +2,8 @@
 
 use crate::constants::ConstantImage;
 use gpulint_ir::{Operand, Type};
-use gpulint_syntax::ast::ExprKind;
 use gpulint_syntax::ast::Expr;
+use gpulint_syntax::ast::ExprKind;
 use gpulint_syntax::{Symbol, name};
 
 use super::value::MemoryPlace;
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
             return self.unknown_member(object, name);
         };
         self.check_access(class, name);
-if let Some(field) = self.field(class, name) {
+        if let Some(field) = self.field(class, name) {
             return self.field_value(object, &field);
         }
         if self.classes[class].name == name!("__gpulint_vector")
@@ -86,34 +86,41 @@ if let Some(field) = self.field(class, name) {
 
     pub fn field_value(&mut self, object: &Value, field: &FieldLayout) -> Value {
         let storage = self.field_storage(object, field);
-        let Some(target) = self.types.referent(field.ty) else { return storage.declared_as(field.ty) };
+        let Some(target) = self.types.referent(field.ty) else {
+            return storage.declared_as(field.ty);
+        };
         let address = self.read(&storage.with_type(Ty::NULL));
-        self.pointed_to(target, address).declared_as(field.ty) }
+        self.pointed_to(target, address).declared_as(field.ty)
+    }
 
-/// `&Class::field`, if that is what `operand` names.
-pub fn member_pointer(&mut self, operand: &'a Expr) -> Option<Value> {
-    let ExprKind::Name(path) = &operand.kind else { return None };
-    let Entity::Field(class) = (path.segments.len() > 1).then(|| self.resolve_path(path))?? else { return None };
-    let field = self.field(class, path.last().name)?;
-    let ty = self.member_pointer_type(self.classes[class].ty, field.ty)?;
-    let offset = (0, Type::I64, Operand::Int(field.offset as i64));
-    let image = self.constants.add(ConstantImage::new(ty, vec![offset]));
-    Some(Value::new(ty, ValueKind::Constant(image, 0)))
-}
+    /// `&Class::field`, if that is what `operand` names.
+    pub fn member_pointer(&mut self, operand: &'a Expr) -> Option<Value> {
+        let ExprKind::Name(path) = &operand.kind else { return None };
+        let Entity::Field(class) = (path.segments.len() > 1).then(|| self.resolve_path(path))??
+        else {
+            return None;
+        };
+        let field = self.field(class, path.last().name)?;
+        let ty = self.member_pointer_type(self.classes[class].ty, field.ty)?;
+        let offset = (0, Type::I64, Operand::Int(field.offset as i64));
+        let image = self.constants.add(ConstantImage::new(ty, vec![offset]));
+        Some(Value::new(ty, ValueKind::Constant(image, 0)))
+    }
 
-/// `object.*pointer`.
-pub fn member_through(&mut self, object: &Value, pointer: &Value) -> Option<Value> {
-    let class = &self.classes[self.types.class(pointer.ty)?];
-    let (_, arguments) = class.template.clone().filter(|_| class.name == name!("__member_pointer"))?;
-    let object = self.as_base(object, arguments.first()?.as_type()?)?;
-    let member = self.types.qualified_like(arguments.get(1)?.as_type()?, object.ty);
-    let offset = self.part(pointer, Ty::LONG, 0);
-    let (offset, base) = (self.loaded(&offset), self.address_of(&object));
-    let address = self.indexed(base, Ty::CHAR, &offset, 1)?;
-    Some(self.pointed_to(member, address))
-}
+    /// `object.*pointer`.
+    pub fn member_through(&mut self, object: &Value, pointer: &Value) -> Option<Value> {
+        let class = &self.classes[self.types.class(pointer.ty)?];
+        let (_, arguments) =
+            class.template.clone().filter(|_| class.name == name!("__member_pointer"))?;
+        let object = self.as_base(object, arguments.first()?.as_type()?)?;
+        let member = self.types.qualified_like(arguments.get(1)?.as_type()?, object.ty);
+        let offset = self.part(pointer, Ty::LONG, 0);
+        let (offset, base) = (self.loaded(&offset), self.address_of(&object));
+        let address = self.indexed(base, Ty::CHAR, &offset, 1)?;
+        Some(self.pointed_to(member, address))
+    }
 
-pub fn subscript(&mut self, base: Value, index: Value) -> Value {
+    pub fn subscript(&mut self, base: Value, index: Value) -> Value {
         let operands = [base, index];
         if self.types.class(operands[0].ty).is_some()
             && let Some(result) = self.overloaded_operator(&["[]"], &operands)

@@ -1,7 +1,7 @@
 //! Unary, binary and assignment operators, built in and overloaded.
 
-use crate::types::Kind;
 use crate::functions::Rank;
+use crate::types::Kind;
 use gpulint_ir::{self as ir, FunctionId, Op, Operand, Type};
 use gpulint_syntax::ast::{BinaryOperator, UnaryOperator};
 use gpulint_syntax::{Symbol, name};
@@ -37,10 +37,10 @@ impl Context<'_> {
     }
 
     fn is_scoped_enum(&self, ty: Ty) -> bool {
- matches!(self.types.kind(ty), Kind::Enum(id) if self.enums[id].is_scoped)
-}
+        matches!(self.types.kind(ty), Kind::Enum(id) if self.enums[id].is_scoped)
+    }
 
-pub fn is_user_type(&self, ty: Ty) -> bool {
+    pub fn is_user_type(&self, ty: Ty) -> bool {
         self.types.class(ty).is_some() || self.types.is_enum(ty)
     }
 
@@ -87,7 +87,8 @@ pub fn is_user_type(&self, ty: Ty) -> bool {
         let function = self.best_visible_overload(&overloads, arguments)?;
         // Enumerations have the built-in operators until the user's are declared.
         let has_class = operands.iter().any(|operand| self.types.class(operand.ty).is_some());
-        (has_class || self.is_visible(self.functions[function].overload, operands)).then_some(function)
+        (has_class || self.is_visible(self.functions[function].overload, operands))
+            .then_some(function)
     }
 
     /// An operand of a built-in operator, in hand.
@@ -137,8 +138,12 @@ pub fn is_user_type(&self, ty: Ty) -> bool {
         }
         let operand = self.operand_of(operand);
         let ty = self.types.promoted(operand.ty);
-self.reject_if(self.is_scoped_enum(operand.ty) || op == UnaryOperator::Complement && ty.is_float() || op != UnaryOperator::Plus && self.types.pointee(ty).is_some());
-match op {
+        self.reject_if(
+            self.is_scoped_enum(operand.ty)
+                || op == UnaryOperator::Complement && ty.is_float()
+                || op != UnaryOperator::Plus && self.types.pointee(ty).is_some(),
+        );
+        match op {
             _ if self.types.is_aggregate(ty) => self.no_operator(spelling, &[operand]),
             UnaryOperator::Minus => self.compute_unary(ir::UnaryOp::Negate, &operand, ty),
             UnaryOperator::Complement => self.compute_unary(ir::UnaryOp::Not, &operand, ty),
@@ -160,16 +165,21 @@ match op {
         }
         let pointer = self.operand_of(pointer);
         match self.types.pointee(pointer.ty) {
-            Some(target) => { self.reject_if(target.is(Ty::VOID)); self.pointed_to(target, pointer.operand()) }
+            Some(target) => {
+                self.reject_if(target.is(Ty::VOID));
+                self.pointed_to(target, pointer.operand())
+            }
             None if self.types.is_unknown(pointer.ty) => self.unknown_part(&pointer),
             None => self.no_operator("*", &[pointer]),
         }
     }
 
     fn step(&mut self, op: BinaryOperator, target: Value, is_postfix: bool) -> Value {
-        let gives_a_copy = self.conversion_operator(&target, None).is_some_and(|(it, _)| self.types.referent(self.functions[it].result).is_none());
-self.reject_if(self.types.is_enum(target.ty) || gives_a_copy);
-let one = Value::integer(Ty::INT, 1);
+        let gives_a_copy = self
+            .conversion_operator(&target, None)
+            .is_some_and(|(it, _)| self.types.referent(self.functions[it].result).is_none());
+        self.reject_if(self.types.is_enum(target.ty) || gives_a_copy);
+        let one = Value::integer(Ty::INT, 1);
         if !is_postfix {
             return self.assign(Some(op), target, one);
         }
@@ -187,11 +197,15 @@ let one = Value::integer(Ty::INT, 1);
             return result;
         }
         let [mut target, mut source] = operands;
-if self.body.is_scratch && !self.types.is_unknown(target.ty) {
- let is_writable = !target.ty.is_const && (target.is_lvalue() || self.types.is_aggregate(target.ty));
- let converts = op.is_some() || self.conversion_cost(&source, target.ty, true).is_some_and(|cost| cost < Rank::ILL_FORMED);
- self.reject_if(!is_writable || !converts);
-}
+        if self.body.is_scratch && !self.types.is_unknown(target.ty) {
+            let is_writable =
+                !target.ty.is_const && (target.is_lvalue() || self.types.is_aggregate(target.ty));
+            let converts = op.is_some()
+                || self
+                    .conversion_cost(&source, target.ty, true)
+                    .is_some_and(|cost| cost < Rank::ILL_FORMED);
+            self.reject_if(!is_writable || !converts);
+        }
         if let Some(op) = op {
             target = self.as_builtin(target);
             source = self.binary(op, target.clone(), source);
@@ -209,7 +223,12 @@ if self.body.is_scratch && !self.types.is_unknown(target.ty) {
         let operand = self.convert(&source, target.ty);
         self.store(&target, operand);
         // Reading the result of an assignment back, as in `a = b = 0`, loads nothing.
-        if target.is_local() { target } else { Value::scalar(target.ty.unqualified(), operand).declared_as(self.types.reference(target.ty, false)) }
+        if target.is_local() {
+            target
+        } else {
+            Value::scalar(target.ty.unqualified(), operand)
+                .declared_as(self.types.reference(target.ty, false))
+        }
     }
 
     fn overloaded_assignment(
@@ -316,9 +335,12 @@ if self.body.is_scratch && !self.types.is_unknown(target.ty) {
         }
         let common = self.common_arithmetic_type(left.ty, right.ty)?;
         use ir::BinaryOp::{And, Or, Rem, Shl, Shr, Xor};
-let has_scoped = self.is_scoped_enum(left.ty) || self.is_scoped_enum(right.ty);
-self.reject_if(common.is_float() && matches!(op, Rem | And | Or | Xor | Shl | Shr) || has_scoped && !(op.is_comparison() && left.ty.is(right.ty)));
-let [ty, right_ty] = match op {
+        let has_scoped = self.is_scoped_enum(left.ty) || self.is_scoped_enum(right.ty);
+        self.reject_if(
+            common.is_float() && matches!(op, Rem | And | Or | Xor | Shl | Shr)
+                || has_scoped && !(op.is_comparison() && left.ty.is(right.ty)),
+        );
+        let [ty, right_ty] = match op {
             ir::BinaryOp::Shl | ir::BinaryOp::Shr => {
                 [left.ty, right.ty].map(|ty| self.types.promoted(ty))
             }
@@ -372,7 +394,7 @@ let [ty, right_ty] = match op {
             return None;
         }
         self.reject_if(element.is(Ty::VOID));
-if index.as_integer() == Some(0) {
+        if index.as_integer() == Some(0) {
             return Some(base);
         }
         let Some(size) = self.size_of(element) else {

@@ -36,13 +36,17 @@ impl<'a> Context<'a> {
     }
 
     /// Says that what follows may not be what the compiler makes of the code.
-pub fn doubt(&mut self, reason: &str) {
-    if self.side == Side::Device && !self.body.is_scratch {
-        self.body.emit(Op::Unsupported { to: Vec::new(), inputs: Vec::new(), reason: reason.into() });
+    pub fn doubt(&mut self, reason: &str) {
+        if self.side == Side::Device && !self.body.is_scratch {
+            self.body.emit(Op::Unsupported {
+                to: Vec::new(),
+                inputs: Vec::new(),
+                reason: reason.into(),
+            });
+        }
     }
-}
 
-/// A value of which nothing is known, though nothing went wrong.
+    /// A value of which nothing is known, though nothing went wrong.
     pub fn arbitrary(&mut self, ty: Ty) -> Value {
         if self.types.is_aggregate(ty) {
             self.fresh(ty)

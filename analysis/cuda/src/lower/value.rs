@@ -18,8 +18,9 @@ pub struct Value {
     pub kind: ValueKind,
     /// The expression, where its load, store or conversion is placed.
     pub site: SiteId,
-/// The type with which its variable or field was declared, or the reference that a call or a cast gave.
-pub declared: Option<Ty>, }
+    /// The type with which its variable or field was declared, or the reference that a call or a cast gave.
+    pub declared: Option<Ty>,
+}
 
 #[derive(Clone, Debug)]
 pub enum ValueKind {
@@ -155,10 +156,12 @@ impl Value {
     }
 
     pub fn with_type(self, ty: Ty) -> Self {
-        Self { ty, declared: None, ..self } }
+        Self { ty, declared: None, ..self }
+    }
 
-pub fn declared_as(self, declared: impl Into<Option<Ty>>) -> Self {
-Self { declared: declared.into(), ..self } }
+    pub fn declared_as(self, declared: impl Into<Option<Ty>>) -> Self {
+        Self { declared: declared.into(), ..self }
+    }
 
     pub fn with_category(mut self, is_rvalue: bool) -> Self {
         if let ValueKind::Memory(place) = &mut self.kind {

@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
             }
             DeclarationKind::Error => _ = self.syntax_error(),
             DeclarationKind::StaticAssert(condition) => self.check_assertion(condition),
-DeclarationKind::Function(_) => {}
+            DeclarationKind::Function(_) => {}
             _ => {
                 let Some(name) = found.name() else { return };
                 if let Some(entity) = self.entity_of(Owner::Function, name, &[found]) {
@@ -52,7 +52,9 @@ DeclarationKind::Function(_) => {}
     pub fn local_entity(&mut self, value: Value) -> Entity {
         match value.is_constant() {
             true => Entity::Value(value),
-            false if self.is_empty_class(value.ty) => Entity::Value(Value::empty(value.ty).declared_as(value.declared)),
+            false if self.is_empty_class(value.ty) => {
+                Entity::Value(Value::empty(value.ty).declared_as(value.declared))
+            }
             false => Entity::Local(value, self.body.id),
         }
     }
@@ -81,7 +83,8 @@ DeclarationKind::Function(_) => {}
                 self.body.define(Type::Pointer, |to| Op::Move { to, from: place.base });
             }
             let ty = value.ty;
-return self.bind_variable(variable.name.last().name, Entity::Value(value.declared_as(ty)));
+            return self
+                .bind_variable(variable.name.last().name, Entity::Value(value.declared_as(ty)));
         }
         self.automatic_variable(variable);
     }
@@ -113,8 +116,11 @@ return self.bind_variable(variable.name.last().name, Entity::Value(value.declare
         }
         let initial = match &variable.initializer {
             Some(Initializer::Assign(value)) if is_reference => Initial::Copy(self.lvalue(value)),
-            Some(Initializer::Assign(value)) if variable.ty.kind == TypeKind::DecltypeAuto => Initial::Copy(self.with_declared_type(value)),
-initializer => self.initial(initializer.as_ref()), };
+            Some(Initializer::Assign(value)) if variable.ty.kind == TypeKind::DecltypeAuto => {
+                Initial::Copy(self.with_declared_type(value))
+            }
+            initializer => self.initial(initializer.as_ref()),
+        };
         self.define_variable(variable, initial, mark);
     }
 
@@ -153,7 +159,7 @@ initializer => self.initial(initializer.as_ref()), };
             self.destroy_later(&value);
         }
         self.at(site, |this| this.check_class_assertions(ty));
-let entity = self.local_entity(value.at(NO_SITE).declared_as(ty));
+        let entity = self.local_entity(value.at(NO_SITE).declared_as(ty));
         self.bind_variable(name, entity);
     }
 

@@ -24,12 +24,19 @@ impl Context<'_> {
     }
 
     fn is_hidden(&mut self, class: ClassId, name: Symbol) -> bool {
-        let Some(definition) = self.class_definition(class).filter(|it| !it.syntax.hidden.is_empty()) else { return false };
+        let Some(definition) =
+            self.class_definition(class).filter(|it| !it.syntax.hidden.is_empty())
+        else {
+            return false;
+        };
         let members = || definition.syntax.members.iter().flatten();
-        let mut own = members().filter(|it| Found::new(definition.scope, it).name() == Some(name)).peekable();
+        let mut own =
+            members().filter(|it| Found::new(definition.scope, it).name() == Some(name)).peekable();
         let hidden = &definition.syntax.hidden;
         own.peek().is_some()
-            && own.all(|it| hidden.iter().any(|part| (part.start..part.end).contains(&it.range.start)))
+            && own.all(|it| {
+                hidden.iter().any(|part| (part.start..part.end).contains(&it.range.start))
+            })
             && !members().any(|it| matches!(it.kind, DeclarationKind::Friend(_)))
     }
 
@@ -39,7 +46,13 @@ impl Context<'_> {
         loop {
             match self.scopes.kind(scope).clone() {
                 ScopeKind::Namespace(_) => return false,
-                ScopeKind::Class(own) if self.base_distance(self.classes[own].ty, self.classes[class].ty).is_some() => return true,
+                ScopeKind::Class(own)
+                    if self
+                        .base_distance(self.classes[own].ty, self.classes[class].ty)
+                        .is_some() =>
+                {
+                    return true;
+                }
                 _ => scope = self.scopes.parent(scope),
             }
         }

@@ -24,7 +24,7 @@ pub struct Lookups {
     declared: FxHashMap<(Owner, Symbol), Option<Entity>>,
     nominated: FxHashMap<NamespaceId, Rc<[NamespaceId]>>,
     associated: FxHashMap<ClassId, Rc<[Owner]>>,
-pub(super) hidden: FxHashMap<(ClassId, Symbol), bool>,
+    pub(super) hidden: FxHashMap<(ClassId, Symbol), bool>,
 }
 
 impl Lookups {
@@ -177,15 +177,15 @@ impl<'a> Context<'a> {
     }
 
     /// The meaning of a path without the template arguments at its end.
-pub fn resolve_template_name(&mut self, path: &'a Path) -> Option<Entity> {
-    if path.segments.len() == 1 && !path.global && path.root.is_none() {
-        return self.lookup(path.last().name);
+    pub fn resolve_template_name(&mut self, path: &'a Path) -> Option<Entity> {
+        if path.segments.len() == 1 && !path.global && path.root.is_none() {
+            return self.lookup(path.last().name);
+        }
+        let qualifier = self.resolve_qualifier(path)?;
+        self.lookup_qualified(&qualifier, path.last().name)
     }
-    let qualifier = self.resolve_qualifier(path)?;
-    self.lookup_qualified(&qualifier, path.last().name)
-}
 
-fn resolve_segments(&mut self, path: &'a Path, segments: &'a [Segment]) -> Option<Entity> {
+    fn resolve_segments(&mut self, path: &'a Path, segments: &'a [Segment]) -> Option<Entity> {
         let mut qualifier = match &path.root {
             Some(root) => Some(Entity::Type(self.resolve_type(root))),
             None => path.global.then_some(Entity::Namespace(NamespaceId::GLOBAL)),
@@ -229,7 +229,10 @@ fn resolve_segments(&mut self, path: &'a Path, segments: &'a [Segment]) -> Optio
             _ => return None,
         };
         let (found, is_certain) = match self.types.kind(ty) {
-            Kind::Class(class) => { self.check_access(class, name); (self.member(class, name), !self.has_unknown_base(class)) }
+            Kind::Class(class) => {
+                self.check_access(class, name);
+                (self.member(class, name), !self.has_unknown_base(class))
+            }
             Kind::Enum(id) => (self.enumerator(id, name).map(Entity::Value), true),
             Kind::Unknown(_) => (None, false),
             _ => (None, true),

@@ -123,7 +123,10 @@ impl<'c, 'a> Linker<'c, 'a> {
         self.program.entries.extend(self.callbacks.into_iter().filter(|&id| entries.insert(id)));
         let Self { context, program, places, .. } = self;
         let sites = places.iter().map(|&(item, range)| context.index.item(item).site(range));
-        let map = SourceMap { sites: std::iter::once(Site::default()).chain(sites).collect() };
+        let map = SourceMap {
+            sites: std::iter::once(Site::default()).chain(sites).collect(),
+            hides_libraries: false,
+        };
         let mut bodies = context.consulted_bodies.clone();
         bodies.extend(places.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0));
         Linked { lowered: Lowered { program: Arc::new(program), map }, places, bodies }

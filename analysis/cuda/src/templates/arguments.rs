@@ -18,8 +18,8 @@ pub enum ResolvedArgument {
     Type(Ty),
     Value(Ty, Operand),
     /// A constant of a class type. Equal ones have the same image.
-Object(Ty, ImageId),
-Template(TemplateId),
+    Object(Ty, ImageId),
+    Template(TemplateId),
     /// Functions among which the parameter's type has yet to choose.
     Overloads(Overloads),
     Pack(Rc<[ResolvedArgument]>),
@@ -233,12 +233,16 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn constant_argument(&mut self, value: Value) -> ResolvedArgument {
-        let value = if self.types.class(value.ty).is_some() { value } else { self.loaded(&value) }; match self.evaluate(value).map(|value| (value.ty, value.kind)) {
+        let value = if self.types.class(value.ty).is_some() { value } else { self.loaded(&value) };
+        match self.evaluate(value).map(|value| (value.ty, value.kind)) {
             Some((ty, ValueKind::Scalar(operand))) => ResolvedArgument::Value(ty, operand),
-Some((ty, ValueKind::Constant(image, offset))) if let Some(size) = self.size_of(ty) => {
- let ty = ty.unqualified();
- ResolvedArgument::Object(ty, self.constants.canonical(ty, image, offset..offset + size))
-}
+            Some((ty, ValueKind::Constant(image, offset))) if let Some(size) = self.size_of(ty) => {
+                let ty = ty.unqualified();
+                ResolvedArgument::Object(
+                    ty,
+                    self.constants.canonical(ty, image, offset..offset + size),
+                )
+            }
             _ => ResolvedArgument::Unknown,
         }
     }

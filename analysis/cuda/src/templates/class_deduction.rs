@@ -2,8 +2,8 @@
 
 use crate::functions::{Arguments, Overloads, Rank};
 use crate::names::Owner;
-use gpulint_syntax::ast::{Specifiers, TypeExpr};
 use gpulint_syntax::ast::{DeclarationKind, FunctionKind, ParameterDeclaration, TemplateParameter};
+use gpulint_syntax::ast::{Specifiers, TypeExpr};
 
 use super::{Deduction, ResolvedArgument, TemplateId};
 use crate::context::Context;
@@ -13,27 +13,30 @@ use crate::types::Ty;
 
 impl<'a> Context<'a> {
     /// A deduction guide wins, unless it converts an argument that a constructor takes as it is.
-pub fn deduce_class(&mut self, id: TemplateId, values: &[Value]) -> Option<Ty> {
-    let guides = self.templates[id].guides.clone();
-    let guides = guides.iter().filter_map(|it| Some(self.overload(Owner::Function, it, it.function()?)));
-    let guides = Overloads { candidates: guides.collect(), explicit: None };
-    let is_copy = matches!(values, [only] if self.is_instance_of(only.ty, id));
-    let guide = self.best_overload(&guides, Arguments::new(None, values)).filter(|_| !is_copy);
-    let is_exact = guide.is_some_and(|guide| {
-        let mut pairs = self.functions[guide].parameters.to_vec().into_iter().zip(values);
-        pairs.all(|(ty, value)| self.conversion_cost(value, ty, false).is_some_and(Rank::is_exact))
-    });
-    let implicit = if is_exact { None } else { self.deduce_without_guide(id, values) };
-    implicit.or_else(|| Some(self.result_type(guide?)))
-}
+    pub fn deduce_class(&mut self, id: TemplateId, values: &[Value]) -> Option<Ty> {
+        let guides = self.templates[id].guides.clone();
+        let guides =
+            guides.iter().filter_map(|it| Some(self.overload(Owner::Function, it, it.function()?)));
+        let guides = Overloads { candidates: guides.collect(), explicit: None };
+        let is_copy = matches!(values, [only] if self.is_instance_of(only.ty, id));
+        let guide = self.best_overload(&guides, Arguments::new(None, values)).filter(|_| !is_copy);
+        let is_exact = guide.is_some_and(|guide| {
+            let mut pairs = self.functions[guide].parameters.to_vec().into_iter().zip(values);
+            pairs.all(|(ty, value)| {
+                self.conversion_cost(value, ty, false).is_some_and(Rank::is_exact)
+            })
+        });
+        let implicit = if is_exact { None } else { self.deduce_without_guide(id, values) };
+        implicit.or_else(|| Some(self.result_type(guide?)))
+    }
 
-fn is_instance_of(&self, ty: Ty, id: TemplateId) -> bool {
-    let template = self.types.class(ty).and_then(|own| self.classes[own].template.as_ref());
-    template.is_some_and(|(template, _)| *template == id)
-}
+    fn is_instance_of(&self, ty: Ty, id: TemplateId) -> bool {
+        let template = self.types.class(ty).and_then(|own| self.classes[own].template.as_ref());
+        template.is_some_and(|(template, _)| *template == id)
+    }
 
-/// The instance that a copy keeps, or that the first constructor to fit gives, or the fields of an aggregate.
-fn deduce_without_guide(&mut self, id: TemplateId, values: &[Value]) -> Option<Ty> {
+    /// The instance that a copy keeps, or that the first constructor to fit gives, or the fields of an aggregate.
+    fn deduce_without_guide(&mut self, id: TemplateId, values: &[Value]) -> Option<Ty> {
         let primary = self.templates[id].primary;
         let (DeclarationKind::Class(class), Some(parameters)) = (primary.kind, primary.parameters)
         else {
@@ -48,19 +51,26 @@ fn deduce_without_guide(&mut self, id: TemplateId, values: &[Value]) -> Option<T
         let functions = members.filter_map(|member| Found::new(primary.scope, member).function());
         let constructors = functions.filter(|function| function.kind == FunctionKind::Constructor);
         let typed = |it: &'a ParameterDeclaration| (&it.ty, it.is_pack);
-let mut lists: Vec<Vec<_>> = constructors.map(|function| function.signature.parameters.iter().map(typed).collect()).collect();
-if lists.is_empty() {
-    let fields = class.members.iter().flatten().filter_map(|member| match &member.kind {
-        DeclarationKind::Variable(it) if !it.specifiers.has(Specifiers::STATIC) => Some((&it.ty, false)),
-        _ => None,
-    });
-    lists.push(fields.collect());
-}
-        let takes_all = |list: &Vec<(&TypeExpr, bool)>| list.len() >= values.len() || list.iter().any(|&(_, is_pack)| is_pack);
+        let mut lists: Vec<Vec<_>> = constructors
+            .map(|function| function.signature.parameters.iter().map(typed).collect())
+            .collect();
+        if lists.is_empty() {
+            let fields = class.members.iter().flatten().filter_map(|member| match &member.kind {
+                DeclarationKind::Variable(it) if !it.specifiers.has(Specifiers::STATIC) => {
+                    Some((&it.ty, false))
+                }
+                _ => None,
+            });
+            lists.push(fields.collect());
+        }
+        let takes_all = |list: &Vec<(&TypeExpr, bool)>| {
+            list.len() >= values.len() || list.iter().any(|&(_, is_pack)| is_pack)
+        };
         // Without a constructor, only default arguments can make an instance.
         let may_deduce_nothing =
             values.is_empty() || parameters.iter().all(|parameter| parameter.default.is_some());
-        let mut lists = lists.into_iter().filter(takes_all).chain(may_deduce_nothing.then(Vec::new));
+        let mut lists =
+            lists.into_iter().filter(takes_all).chain(may_deduce_nothing.then(Vec::new));
         lists.find_map(|list| {
             let instantiate = |this: &mut Self| {
                 let arguments = this.deduce_from_constructor(parameters, &list, values)?;

@@ -4,8 +4,8 @@
 //! call that chooses it over another is reported as not understood.
 
 use gpulint_syntax::ast::{
-    self, Attribute, AttributeKind, BinaryOperator, DeclarationKind, Expr, ExprKind, Path, Requirement,
-    RequiresExpr, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
+    self, Attribute, AttributeKind, BinaryOperator, DeclarationKind, Expr, ExprKind, Path,
+    Requirement, RequiresExpr, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
 };
 
 use super::{ResolvedArgument, TemplateId};
@@ -90,10 +90,11 @@ impl<'a> Context<'a> {
                 for parameter in &requires.parameters {
                     let mut types = Vec::new();
                     match parameter.is_pack {
- true => this.push_parameter_types(parameter, &mut types),
- false => this.push_type_argument(&parameter.ty, &mut types),
-}
-                    let types: Vec<_> = types.iter().filter_map(ResolvedArgument::as_type).collect();
+                        true => this.push_parameter_types(parameter, &mut types),
+                        false => this.push_type_argument(&parameter.ty, &mut types),
+                    }
+                    let types: Vec<_> =
+                        types.iter().filter_map(ResolvedArgument::as_type).collect();
                     this.bind_unevaluated(parameter, &types);
                 }
             };
@@ -142,7 +143,9 @@ impl<'a> Context<'a> {
     pub(super) fn concept_definition(&self, id: TemplateId) -> Option<&'a Expr> {
         match self.templates[id].primary.kind {
             DeclarationKind::Variable(variable) if variable.specifiers.has(Specifiers::CONCEPT) => {
-                let ast::Initializer::Assign(definition) = variable.initializer.as_ref()? else { return None };
+                let ast::Initializer::Assign(definition) = variable.initializer.as_ref()? else {
+                    return None;
+                };
                 Some(definition)
             }
             _ => None,
@@ -153,7 +156,9 @@ impl<'a> Context<'a> {
     pub fn meets_concept(&mut self, concept: &'a Path, first: ResolvedArgument) -> Option<bool> {
         let (id, _) = self.concept(concept)?;
         let mut arguments = vec![first];
-        arguments.extend(self.template_arguments(concept.last().arguments.as_deref().unwrap_or_default()));
+        arguments.extend(
+            self.template_arguments(concept.last().arguments.as_deref().unwrap_or_default()),
+        );
         match self.sfinae(|this| this.instantiate_template(id, arguments)) {
             (Some(Entity::Value(value)), true) => value.as_integer().map(|value| value != 0),
             (_, is_well_formed) => (!is_well_formed).then_some(false),
@@ -166,7 +171,8 @@ impl<'a> Context<'a> {
                 let mut concepts: Vec<&Path> =
                     each.parameters.iter().filter_map(|it| this.concept_of(&it.kind)).collect();
                 concepts.extend(each.function_parameters.iter().flat_map(|it| &it.concept));
-                let mut parts: Vec<_> = concepts.into_iter().filter_map(|it| this.normal_concept(it)).collect();
+                let mut parts: Vec<_> =
+                    concepts.into_iter().filter_map(|it| this.normal_concept(it)).collect();
                 parts.extend(clauses(each.attributes).map(|clause| this.normal(clause)));
                 Normal::All(parts)
             })
@@ -177,8 +183,12 @@ impl<'a> Context<'a> {
     fn normal(&mut self, constraint: &'a Expr) -> Normal {
         match &constraint.kind {
             ExprKind::Paren(inner) => self.normal(inner),
-            ExprKind::Binary(BinaryOperator::And, left, right) => Normal::All(vec![self.normal(left), self.normal(right)]),
-            ExprKind::Binary(BinaryOperator::Or, left, right) => Normal::Any(vec![self.normal(left), self.normal(right)]),
+            ExprKind::Binary(BinaryOperator::And, left, right) => {
+                Normal::All(vec![self.normal(left), self.normal(right)])
+            }
+            ExprKind::Binary(BinaryOperator::Or, left, right) => {
+                Normal::Any(vec![self.normal(left), self.normal(right)])
+            }
             ExprKind::Name(path) if let Some(expanded) = self.normal_concept(path) => expanded,
             _ => Normal::Atom(constraint),
         }

@@ -27,7 +27,7 @@ pub struct Template<'a> {
     /// The parameter lists of its other declarations, which may hold the defaults.
     defaults: Vec<&'a [TemplateParameter]>,
     pub(super) specializations: Vec<Found<'a>>,
-pub(super) guides: Vec<Found<'a>>,
+    pub(super) guides: Vec<Found<'a>>,
     /// `None` until they are asked for.
     pub(super) patterns: Option<Rc<[Specialization<'a>]>>,
 }
@@ -71,9 +71,11 @@ impl<'a> Context<'a> {
     ) -> TemplateId {
         let (specializations, others): (Vec<Found>, Vec<Found>) =
             all.iter().partition(|found| found.is_specialization());
-        let (guides, others): (Vec<Found>, Vec<Found>) = others.iter().partition(|found| found.function().is_some());
-let defaults = others.iter().filter_map(|found| found.parameters).collect();
-        let template = Template { name, primary, defaults, specializations, guides, patterns: None };
+        let (guides, others): (Vec<Found>, Vec<Found>) =
+            others.iter().partition(|found| found.function().is_some());
+        let defaults = others.iter().filter_map(|found| found.parameters).collect();
+        let template =
+            Template { name, primary, defaults, specializations, guides, patterns: None };
         self.templates.all.push(template);
         TemplateId::new(self.templates.all.len() - 1)
     }
@@ -130,10 +132,13 @@ let defaults = others.iter().filter_map(|found| found.parameters).collect();
             return self.bounded(|this| this.instantiate_template(id, complete))?;
         }
         if let Some(definition) = self.concept_definition(id) {
- let holds = self.satisfies(definition);
- return Some(Entity::Value(holds.map_or(Value::scalar(Ty::BOOL, Operand::Unknown), Value::boolean)));
-}
-if let DeclarationKind::Class(_) = primary.kind { let class = self.new_class(name, primary.scope);
+            let holds = self.satisfies(definition);
+            return Some(Entity::Value(
+                holds.map_or(Value::scalar(Ty::BOOL, Operand::Unknown), Value::boolean),
+            ));
+        }
+        if let DeclarationKind::Class(_) = primary.kind {
+            let class = self.new_class(name, primary.scope);
             self.classes[class].template = Some((id, complete.into()));
             return Some(Entity::Type(self.classes[class].ty));
         }

@@ -57,8 +57,8 @@ impl<'a> Context<'a> {
                 if let Some(concept) = self.concept_of(kind) =>
             {
                 let holds = self.meets_concept(concept, argument.clone());
- self.unknown_constraints += u32::from(holds.is_none());
- (holds != Some(false)).then_some(argument)
+                self.unknown_constraints += u32::from(holds.is_none());
+                (holds != Some(false)).then_some(argument)
             }
             (ResolvedArgument::Unknown, TemplateParameterKind::Type) => {
                 Some(ResolvedArgument::Type(Ty::UNKNOWN))
@@ -88,19 +88,19 @@ impl<'a> Context<'a> {
         let value = match argument {
             ResolvedArgument::Value(ty, operand) => Value::scalar(ty, operand),
             ResolvedArgument::Overloads(overloads) => Value::functions(overloads),
-ResolvedArgument::Object(own, image) => Value::new(own, ValueKind::Constant(image, 0)),
+            ResolvedArgument::Object(own, image) => Value::new(own, ValueKind::Constant(image, 0)),
             // `Constant<4>()` reads as a function type too.
             ResolvedArgument::Type(ty) => Value::empty(self.types.signature(ty)?.0),
             _ => return None,
         };
         let ty = self.resolve_type(ty);
         if self.types.class(ty).is_some() {
- return Some(self.scratch(|this| {
-   let object = this.converted(&value, ty);
-   this.constant_argument(object)
- }));
-}
-if value.ty == ty.unqualified() && value.is_constant() {
+            return Some(self.scratch(|this| {
+                let object = this.converted(&value, ty);
+                this.constant_argument(object)
+            }));
+        }
+        if value.ty == ty.unqualified() && value.is_constant() {
             return Some(ResolvedArgument::Value(value.ty, value.operand()));
         }
         if ty.is_integer() && !ty.is(Ty::BOOL) && value.as_integer().is_some() {
@@ -131,8 +131,10 @@ if value.ty == ty.unqualified() && value.is_constant() {
         match argument {
             ResolvedArgument::Type(ty) => Entity::Type(*ty),
             ResolvedArgument::Value(ty, operand) => Entity::Value(Value::scalar(*ty, *operand)),
-            ResolvedArgument::Object(ty, image) => Entity::Value(Value::new(ty.as_const(), ValueKind::Constant(*image, 0))),
-ResolvedArgument::Template(template) => Entity::Template(*template),
+            ResolvedArgument::Object(ty, image) => {
+                Entity::Value(Value::new(ty.as_const(), ValueKind::Constant(*image, 0)))
+            }
+            ResolvedArgument::Template(template) => Entity::Template(*template),
             ResolvedArgument::Pack(elements) => {
                 Entity::Pack(elements.iter().map(|element| self.argument_entity(element)).collect())
             }

@@ -95,16 +95,26 @@ impl<'a> Context<'a> {
     }
 
     /// Partial ordering of partial specialisations.
-    fn is_more_specialized(&mut self, candidate: &Specialization<'a>, best: &Specialization<'a>) -> bool {
+    fn is_more_specialized(
+        &mut self,
+        candidate: &Specialization<'a>,
+        best: &Specialization<'a>,
+    ) -> bool {
         let mut covers = |general: &Specialization, special: &Specialization| {
             let mut deduction = Deduction::new(general.first_placeholder, general.parameters);
             self.match_list(&mut deduction, &general.pattern, &special.pattern)
         };
         let is_forward =
             matches!(best.found.kind, DeclarationKind::Class(class) if class.members.is_none());
-        covers(best, candidate) && (is_forward || !covers(candidate, best) || {
- let [own, other] = [candidate, best].map(|each| Constrained {
-   scope: each.found.scope, parameters: each.parameters, function_parameters: &[], attributes: attributes(&each.found) });
- self.is_more_constrained(own, other) })
+        covers(best, candidate)
+            && (is_forward || !covers(candidate, best) || {
+                let [own, other] = [candidate, best].map(|each| Constrained {
+                    scope: each.found.scope,
+                    parameters: each.parameters,
+                    function_parameters: &[],
+                    attributes: attributes(&each.found),
+                });
+                self.is_more_constrained(own, other)
+            })
     }
 }

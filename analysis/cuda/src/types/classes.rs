@@ -30,7 +30,7 @@ pub struct ClassInfo<'a> {
     pub closure: Option<Rc<Closure>>,
     /// `None` until it is asked for.
     pub needs_destruction: Option<bool>,
-pub fails_assertion: Option<bool>,
+    pub fails_assertion: Option<bool>,
     /// What the `typedef` that defines it asks for, else 1.
     pub(super) alias_align: u32,
     pub(super) layout: Option<Rc<Layout<'a>>>,
@@ -88,7 +88,8 @@ impl<'a> Context<'a> {
             outer,
             template: None,
             closure: None,
-            needs_destruction: None, fails_assertion: None,
+            needs_destruction: None,
+            fails_assertion: None,
             alias_align: 1,
             layout: None,
             definition: None,

@@ -70,14 +70,17 @@ impl Context<'_> {
             ResolvedArgument::spliced(arguments).into_iter().map(|argument| match argument {
                 ResolvedArgument::Type(ty) => self.nested_type_name(ty, depth),
                 ResolvedArgument::Value(ty, Operand::Int(value)) => self.integer_name(ty, value),
-ResolvedArgument::Object(ty, image) => {
- let cells = self.constants.images[image.index()].cells.iter().map(|&(_, _, value)| match value {
-   Operand::Int(value) => value.to_string(),
-   Operand::Float(bits) => f64::from_bits(bits).to_string(),
-   _ => "?".to_owned(),
- });
- format!("{}{{{}}}", self.type_name(ty), cells.collect::<Vec<_>>().join(", "))
-}
+                ResolvedArgument::Object(ty, image) => {
+                    let cells =
+                        self.constants.images[image.index()].cells.iter().map(|&(_, _, value)| {
+                            match value {
+                                Operand::Int(value) => value.to_string(),
+                                Operand::Float(bits) => f64::from_bits(bits).to_string(),
+                                _ => "?".to_owned(),
+                            }
+                        });
+                    format!("{}{{{}}}", self.type_name(ty), cells.collect::<Vec<_>>().join(", "))
+                }
                 ResolvedArgument::Value(_, Operand::Float(bits)) => {
                     f64::from_bits(bits).to_string()
                 }

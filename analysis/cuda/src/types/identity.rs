@@ -72,8 +72,10 @@ impl Printer<'_, '_> {
             ResolvedArgument::Value(_, Operand::Object(id)) => {
                 self.push(&context.objects[id.index()].object.name)
             }
-            ResolvedArgument::Object(..) => self.push(context.argument_names(std::slice::from_ref(argument)).concat()),
-ResolvedArgument::Template(id) => {
+            ResolvedArgument::Object(..) => {
+                self.push(context.argument_names(std::slice::from_ref(argument)).concat())
+            }
+            ResolvedArgument::Template(id) => {
                 let template = &context.templates[id];
                 self.qualified(template.primary.scope, template.name.as_str());
             }

@@ -1,7 +1,7 @@
 //! From types as written to interned types.
 
-use crate::lower::ValueKind;
 use crate::lower::Value;
+use crate::lower::ValueKind;
 use gpulint_syntax::ast::{self, AttributeKind, Builtin, Expr, ExprKind, Path, TypeKind};
 use gpulint_syntax::{Symbol, name};
 
@@ -41,8 +41,10 @@ impl<'a> Context<'a> {
             TypeKind::Decltype(expression) => self.declared_type(expression),
             TypeKind::Pointer(target) => {
                 let target = self.resolve_type(target);
-self.reject_if(self.has_no_elements(target) || self.types.referent(target).is_some());
-self.types.pointer(target)
+                self.reject_if(
+                    self.has_no_elements(target) || self.types.referent(target).is_some(),
+                );
+                self.types.pointer(target)
             }
             TypeKind::Reference(target) | TypeKind::RvalueReference(target) => {
                 let target = self.resolve_type(target);
@@ -62,31 +64,38 @@ self.types.pointer(target)
             }
             TypeKind::Pack(pattern) => self.resolve_type(pattern),
             TypeKind::MemberPointer(class, member) => {
- let (class, member) = (self.resolve_path(class), self.resolve_type(member));
- let ty = match class { Some(Entity::Type(class)) => self.member_pointer_type(class, member), _ => None };
- ty.unwrap_or_else(|| self.types.unknown("pointer to member"))
-}
+                let (class, member) = (self.resolve_path(class), self.resolve_type(member));
+                let ty = match class {
+                    Some(Entity::Type(class)) => self.member_pointer_type(class, member),
+                    _ => None,
+                };
+                ty.unwrap_or_else(|| self.types.unknown("pointer to member"))
+            }
             TypeKind::Error => Ty::UNKNOWN,
         }
     }
 
     fn has_no_elements(&self, ty: Ty) -> bool {
-    matches!(self.types.element(ty), Some((_, Length::Known(0))))
-}
-
-/// A pointer to a data member is the prelude's struct that holds its offset. One to a method is not followed.
-pub fn member_pointer_type(&mut self, class: Ty, member: Ty) -> Option<Ty> {
-    let is_dependent = self.types.is_dependent(class);
-    self.reject_if(self.types.class(class).is_none() && !is_dependent && !self.types.is_unknown(class));
-    let Entity::Template(template) = self.lookup(name!("__member_pointer"))? else { return None };
-    let arguments = [class.unqualified(), member].map(ResolvedArgument::Type).into();
-    match self.instantiate_template(template, arguments)? {
-        Entity::Type(ty) if !self.types.is_function(member) => Some(ty),
-        _ => None,
+        matches!(self.types.element(ty), Some((_, Length::Known(0))))
     }
-}
 
-pub fn function_type(&mut self, signature: &'a ast::Signature) -> Ty {
+    /// A pointer to a data member is the prelude's struct that holds its offset. One to a method is not followed.
+    pub fn member_pointer_type(&mut self, class: Ty, member: Ty) -> Option<Ty> {
+        let is_dependent = self.types.is_dependent(class);
+        self.reject_if(
+            self.types.class(class).is_none() && !is_dependent && !self.types.is_unknown(class),
+        );
+        let Entity::Template(template) = self.lookup(name!("__member_pointer"))? else {
+            return None;
+        };
+        let arguments = [class.unqualified(), member].map(ResolvedArgument::Type).into();
+        match self.instantiate_template(template, arguments)? {
+            Entity::Type(ty) if !self.types.is_function(member) => Some(ty),
+            _ => None,
+        }
+    }
+
+    pub fn function_type(&mut self, signature: &'a ast::Signature) -> Ty {
         let result = self.resolve_type(&signature.result);
         let mut parameters = Vec::new();
         for parameter in &signature.parameters {
@@ -128,7 +137,12 @@ pub fn function_type(&mut self, signature: &'a ast::Signature) -> Ty {
             ResolvedArgument::Placeholder(id) => Length::Placeholder(id),
             argument => match argument.as_integer() {
                 Some(length @ 0..) => Length::Known(length as u64),
-                negative => { self.reject_if(negative.is_some()); Length::Unknown } }, }
+                negative => {
+                    self.reject_if(negative.is_some());
+                    Length::Unknown
+                }
+            },
+        }
     }
 
     /// The type of a parameter as the function's type has it: arrays and functions decay.
@@ -140,12 +154,19 @@ pub fn function_type(&mut self, signature: &'a ast::Signature) -> Ty {
     pub fn push_parameter_types(
         &mut self,
         syntax: &'a ast::ParameterDeclaration,
-        types: &mut Vec<ResolvedArgument>, ) {
- self.push_adjusted_types(&syntax.ty, syntax.is_pack, types);
-}
+        types: &mut Vec<ResolvedArgument>,
+    ) {
+        self.push_adjusted_types(&syntax.ty, syntax.is_pack, types);
+    }
 
-pub fn push_adjusted_types(&mut self, syntax: &'a ast::TypeExpr, is_pack: bool, types: &mut Vec<ResolvedArgument>) {
-let resolve = |this: &mut Self| { let ty = this.resolve_type(syntax);
+    pub fn push_adjusted_types(
+        &mut self,
+        syntax: &'a ast::TypeExpr,
+        is_pack: bool,
+        types: &mut Vec<ResolvedArgument>,
+    ) {
+        let resolve = |this: &mut Self| {
+            let ty = this.resolve_type(syntax);
             ResolvedArgument::Type(this.adjusted(ty))
         };
         match is_pack {
@@ -160,23 +181,33 @@ let resolve = |this: &mut Self| { let ty = this.resolve_type(syntax);
             let value = this.expression(expression);
             this.single_function(value)
         });
-        self.declared_type_of(expression, &value) }
-
-/// What `decltype` gives for an expression that has this value.
-pub fn declared_type_of(&mut self, expression: &Expr, value: &Value) -> Ty {
-    match expression.kind {
-        ExprKind::Name(_) | ExprKind::Member { .. } => value.declared.unwrap_or(value.ty),
-        ExprKind::Paren(ref inner) if matches!((&inner.kind, &value.kind), (ExprKind::Member { .. }, ValueKind::Memory(_))) => self.types.reference(value.ty, !value.is_lvalue()),
-_ => self.expression_type(value), } }
-
-/// A value's type, as a reference unless it is a prvalue.
-pub fn expression_type(&mut self, value: &Value) -> Ty {
-    match value.declared.filter(|&ty| self.types.referent(ty).is_some()) {
-        _ if value.is_lvalue() => self.types.reference(value.ty, false),
-        Some(reference) => reference,
-        None => value.ty,
+        self.declared_type_of(expression, &value)
     }
-}
+
+    /// What `decltype` gives for an expression that has this value.
+    pub fn declared_type_of(&mut self, expression: &Expr, value: &Value) -> Ty {
+        match expression.kind {
+            ExprKind::Name(_) | ExprKind::Member { .. } => value.declared.unwrap_or(value.ty),
+            ExprKind::Paren(ref inner)
+                if matches!(
+                    (&inner.kind, &value.kind),
+                    (ExprKind::Member { .. }, ValueKind::Memory(_))
+                ) =>
+            {
+                self.types.reference(value.ty, !value.is_lvalue())
+            }
+            _ => self.expression_type(value),
+        }
+    }
+
+    /// A value's type, as a reference unless it is a prvalue.
+    pub fn expression_type(&mut self, value: &Value) -> Ty {
+        match value.declared.filter(|&ty| self.types.referent(ty).is_some()) {
+            _ if value.is_lvalue() => self.types.reference(value.ty, false),
+            Some(reference) => reference,
+            None => value.ty,
+        }
+    }
 
     /// The type that an alias names. One with a vector attribute, as HIP code has, is a struct.
     pub fn resolve_alias(&mut self, alias: &'a ast::Alias) -> Ty {

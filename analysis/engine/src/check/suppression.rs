@@ -59,7 +59,8 @@ impl Suppressions {
     /// Whether a comment covers a finding, at its own place or at a call that leads there.
     pub fn suppress(&mut self, session: Session<'_>, finding: &Finding) -> bool {
         let mut is_suppressed = false;
-        for span in std::iter::once(&finding.span).chain(&finding.scopes) {
+        for span in std::iter::once(&finding.span).chain(&finding.scopes).chain(&finding.in_library)
+        {
             let Some(source) = session.source(&span.file) else { continue };
             for (comment, rules) in
                 comments(&source).filter(|(comment, _)| covers(comment, span.start))

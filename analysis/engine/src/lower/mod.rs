@@ -2,6 +2,7 @@
 
 mod given;
 mod launches;
+mod libraries;
 
 use gpulint_rules::NO_INSTANCE;
 use std::sync::Arc;
@@ -127,7 +128,7 @@ impl Builder<'_> {
         self.problems.errors.extend_from_slice(&lowered_unit.summary.problems.errors);
         let settings = self.session.settings(&self.plan.spec.main);
         let mut kernels: FxHashMap<usize, Arc<Kernel>> = FxHashMap::default();
-        let mut jobs = Vec::new();
+        let (mut jobs, mut libraries) = (Vec::new(), libraries::Libraries::default());
         for &(here, there) in keys {
             let Some(request) = lowered_unit.instances.remove(there) else { continue };
             let definition = &lowered_unit.summary.definitions[request.definition];
@@ -135,7 +136,8 @@ impl Builder<'_> {
                 kernels.entry(request.definition).or_insert_with(|| self.kernel(definition, here));
             let found = self.launches.get(here).map_or(&[][..], Vec::as_slice);
             let block = request.block.or_else(|| settings.block(kernel));
-            let result = request.result.and_then(|lowered| {
+            let result = request.result.and_then(|mut lowered| {
+                libraries.fold(self.session, &self.plan.spec, &kernel.span, &mut lowered.lowered);
                 let program = &lowered.lowered.program;
                 let guess = || assumed_block(self.session, program);
                 let variants = catch_panic(|| variants(program, found, block, guess));

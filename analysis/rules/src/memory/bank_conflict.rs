@@ -1,3 +1,5 @@
+use super::cute;
+use gpulint_ir::HeaderLibrary;
 use gpulint_ir::{Object, ObjectId, SiteId, Space};
 use rustc_hash::FxHashMap;
 
@@ -94,6 +96,15 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             );
             continue;
         }
+        if kernel
+            .code
+            .map
+            .hidden_end(&access.place)
+            .is_some_and(|site| site.library == Some(HeaderLibrary::Cute))
+        {
+            finding.help(cute::swizzle_advice(kernel, access, sample));
+            continue;
+        }
         let Some(id) = access.object else { continue };
         let object = kernel.code.program.object(id);
         if let [_, .., columns] = object.dimensions.as_slice() {
@@ -109,7 +120,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 /// Whether the user's source leads to the place, but a library's function makes the access.
 fn is_in_prelude(kernel: &KernelContext<'_>, place: &[SiteId]) -> bool {
     let [outermost, .., innermost] = *place else { return false };
-    kernel.code.is_source(&[outermost]) && kernel.code.map.span(innermost).is_none()
+    kernel.code.is_source(&[outermost])
+        && kernel.code.map.site(innermost).is_none_or(|site| site.span.is_none())
 }
 
 fn label(costly: &Costly<'_>, rivals: u64) -> String {

@@ -3,6 +3,7 @@
 mod access;
 mod atomic_contention;
 mod bank_conflict;
+mod cute;
 mod divergent_constant_access;
 mod local_memory_array;
 mod misaligned_access;

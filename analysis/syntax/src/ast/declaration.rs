@@ -58,8 +58,8 @@ impl Specifiers {
     pub const HOST: Self = Self(1 << 9);
     pub const SHARED: Self = Self(1 << 10);
     pub const CONSTANT: Self = Self(1 << 11);
-/// A concept is read as a variable template.
-pub const CONCEPT: Self = Self(1 << 12);
+    /// A concept is read as a variable template.
+    pub const CONCEPT: Self = Self(1 << 12);
 
     /// Whether any keyword of `other` is present.
     pub fn has(self, other: Self) -> bool {
@@ -139,8 +139,9 @@ pub struct ParameterDeclaration {
     /// For a pack, the pattern: `Ts&&` in `Ts&&... xs`.
     pub ty: TypeExpr,
     pub is_pack: bool,
-/// The `Small` of `Small auto x`.
-pub concept: Option<Path>, pub default: Option<Expr>,
+    /// The `Small` of `Small auto x`.
+    pub concept: Option<Path>,
+    pub default: Option<Expr>,
     pub range: TokenRange,
 }
 
@@ -151,9 +152,9 @@ pub struct Class {
     pub attributes: Vec<Attribute>,
     pub bases: Vec<TypeExpr>,
     /// `None` for a forward declaration.
-pub members: Option<Vec<Declaration>>,
-/// The parts of its body that are private or protected.
-pub hidden: Vec<TokenRange>,
+    pub members: Option<Vec<Declaration>>,
+    /// The parts of its body that are private or protected.
+    pub hidden: Vec<TokenRange>,
     pub range: TokenRange,
 }
 

@@ -44,7 +44,11 @@ pub enum ExprKind {
         is_arrow: bool,
     },
     /// `object.*pointer` and `object->*pointer`.
-    MemberThrough { object: Box<Expr>, pointer: Box<Expr>, is_arrow: bool },
+    MemberThrough {
+        object: Box<Expr>,
+        pointer: Box<Expr>,
+        is_arrow: bool,
+    },
     Requires(Box<RequiresExpr>),
     Noexcept(Box<Expr>),
     Cast(CastKind, Box<TypeExpr>, Box<Expr>),

@@ -129,8 +129,8 @@ pub enum AttributeKind {
     Packed,
     /// A `requires` clause, before or after what it constrains.
     Requires(Expr),
-/// With its condition, if it has one.
-Noexcept(Option<Expr>),
+    /// With its condition, if it has one.
+    Noexcept(Option<Expr>),
     LaunchBounds(Vec<Expr>),
     MaxRegisters(Expr),
     ClusterDims(Vec<Expr>),

@@ -75,9 +75,9 @@ pub struct Signature {
     /// Ends in a C `...`.
     pub is_variadic: bool,
     /// Those of `this`.
-pub qualifiers: Qualifiers,
-/// Whether a method takes only rvalues, with `&&`, or only lvalues, with `&`.
-pub takes_rvalue: Option<bool>,
+    pub qualifiers: Qualifiers,
+    /// Whether a method takes only rvalues, with `&&`, or only lvalues, with `&`.
+    pub takes_rvalue: Option<bool>,
 }
 
 impl TypeExpr {
@@ -92,7 +92,8 @@ impl Signature {
         Self {
             result,
             parameters: Vec::new(),
-            is_variadic: false, takes_rvalue: None,
+            is_variadic: false,
+            takes_rvalue: None,
             qualifiers: Qualifiers::default(),
         }
     }

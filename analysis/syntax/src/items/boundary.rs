@@ -48,13 +48,16 @@ pub(super) fn declaration_end(tokens: &[Token], start: usize) -> Boundary {
     let (mut braces, mut parentheses) = (0usize, 0usize);
     let (mut has_class_key, mut is_kernel, mut has_condition) = (false, false, false);
     let mut in_requirements = false;
-for (index, token) in tokens.iter().enumerate().skip(start) {
+    for (index, token) in tokens.iter().enumerate().skip(start) {
         match token.kind {
             Kind::OpenBrace => braces += 1,
             Kind::CloseBrace if braces == 0 => return Boundary::End(index.max(start + 1)),
             Kind::CloseBrace => {
                 braces -= 1;
-                if braces == 0 && !std::mem::take(&mut in_requirements) && !continues_after_brace(tokens, index + 1, has_class_key) {
+                if braces == 0
+                    && !std::mem::take(&mut in_requirements)
+                    && !continues_after_brace(tokens, index + 1, has_class_key)
+                {
                     return Boundary::End(index + 1);
                 }
             }
@@ -74,9 +77,12 @@ for (index, token) in tokens.iter().enumerate().skip(start) {
             Kind::OpenParen => parentheses += 1,
             Kind::CloseParen => parentheses = parentheses.saturating_sub(1),
             Kind::Control => has_condition = true,
-Kind::Requires => {
- in_requirements = matches!(kind_at(tokens, index.wrapping_sub(1)), Kind::Requires | Kind::And | Kind::Or);
-}
+            Kind::Requires => {
+                in_requirements = matches!(
+                    kind_at(tokens, index.wrapping_sub(1)),
+                    Kind::Requires | Kind::And | Kind::Or
+                );
+            }
             Kind::Semicolon if parentheses == 0 || !has_condition => {
                 return Boundary::End(index + 1);
             }

@@ -223,7 +223,7 @@ impl Item {
             Some(_) => Default::default(),
             None => form::of(tokens, neighbours.map(|index| self.0.tokens.get(index))),
         };
-        Site { span: Some(file.span(bytes)), macro_body, inlined_at: None, form }
+        Site { span: Some(file.span(bytes)), macro_body, form, ..Site::default() }
     }
 
     /// The text as the user wrote it, on one line; the expansion where the range is part of a macro's body.

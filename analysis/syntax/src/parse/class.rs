@@ -1,8 +1,8 @@
 //! Classes and enumerations.
 
-use crate::ast::TokenRange;
 use super::mask::Fragment;
 use super::{Converter, Node, token_range};
+use crate::ast::TokenRange;
 use crate::ast::{Class, DeclarationKind, Enum, Path, TypeExpr, TypeKind};
 use crate::token::Kind;
 
@@ -43,22 +43,26 @@ impl Converter<'_> {
                 let members = self.body(body.start());
                 self.declarations(Fragment::Members, members)
             }),
-            hidden: body.map_or_else(Vec::new, |body| self.hidden_parts(node.start(), body.start())),
-range: token_range(node.tokens()), } }
-
-fn hidden_parts(&self, key: usize, open: usize) -> Vec<TokenRange> {
-    let (outline, inside) = (self.outline, self.outline.inside(open));
-    let is_label = |&at: &usize| (self.kind(at), self.kind(at + 1)) == (Kind::Access, Kind::Colon);
-    let (mut parts, mut start) = (Vec::new(), outline.is(key, "class").then_some(inside.start));
-    for label in outline.top_level(inside.clone()).filter(is_label) {
-        parts.extend(start.map(|start| token_range(start..label)));
-        start = (!outline.is(label, "public")).then_some(label);
+            hidden: body
+                .map_or_else(Vec::new, |body| self.hidden_parts(node.start(), body.start())),
+            range: token_range(node.tokens()),
+        }
     }
-    parts.extend(start.map(|start| token_range(start..inside.end)));
-    parts
-}
 
-fn base_class(&mut self, node: Node) -> TypeExpr {
+    fn hidden_parts(&self, key: usize, open: usize) -> Vec<TokenRange> {
+        let (outline, inside) = (self.outline, self.outline.inside(open));
+        let is_label =
+            |&at: &usize| (self.kind(at), self.kind(at + 1)) == (Kind::Access, Kind::Colon);
+        let (mut parts, mut start) = (Vec::new(), outline.is(key, "class").then_some(inside.start));
+        for label in outline.top_level(inside.clone()).filter(is_label) {
+            parts.extend(start.map(|start| token_range(start..label)));
+            start = (!outline.is(label, "public")).then_some(label);
+        }
+        parts.extend(start.map(|start| token_range(start..inside.end)));
+        parts
+    }
+
+    fn base_class(&mut self, node: Node) -> TypeExpr {
         let base = self.simple_type(node.tokens());
         if self.kind(node.end()) != Kind::Ellipsis {
             return base;

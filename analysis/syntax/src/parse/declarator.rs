@@ -155,24 +155,27 @@ impl Converter<'_> {
             && matches!(self.kind(list.end() - 3), Kind::Comma | Kind::OpenParen);
         signature.qualifiers = self.qualifiers(list.end()..list.masked_end());
         let after = self.kind(self.outline.skip_decorations(list.end()));
-signature.takes_rvalue = matches!(after, Kind::Ampersand | Kind::And).then_some(after == Kind::And);
-Some(signature) }
+        signature.takes_rvalue =
+            matches!(after, Kind::Ampersand | Kind::And).then_some(after == Kind::And);
+        Some(signature)
+    }
 
-pub(super) fn parameter(&mut self, node: Node) -> Option<ParameterDeclaration> {
+    pub(super) fn parameter(&mut self, node: Node) -> Option<ParameterDeclaration> {
         let tokens = node.masked_start()..node.masked_end();
         let default = node.field("default_value");
         let head = tokens.start..default.map_or(tokens.end, Node::start);
         let specifier = node.field("type")?;
-let base = self.base_type(specifier);
-let first = self.outline.skip_decorations(tokens.start);
-let is_constrained = self.kind(specifier.start()) == Kind::Auto && first < specifier.start();
-let declared = self.fold(node.field("declarator"), base)?;
+        let base = self.base_type(specifier);
+        let first = self.outline.skip_decorations(tokens.start);
+        let is_constrained =
+            self.kind(specifier.start()) == Kind::Auto && first < specifier.start();
+        let declared = self.fold(node.field("declarator"), base)?;
         Some(ParameterDeclaration {
             name: declared.name.and_then(|name| self.identifier(name.start())),
             ty: declared.ty,
             is_pack: self.outline.find(head, Kind::Ellipsis).is_some(),
             concept: if is_constrained { self.path_at(first) } else { None },
-default: default.map(|default| self.expression(default)),
+            default: default.map(|default| self.expression(default)),
             range: token_range(tokens),
         })
     }

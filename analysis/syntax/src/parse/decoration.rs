@@ -36,13 +36,14 @@ impl Converter<'_> {
     /// Adds the decorations that stand directly in `tokens`.
     pub(super) fn decorate(&mut self, tokens: Range<usize>, decorations: &mut Decorations) {
         let mut constraint_end = 0;
-for index in self.outline.top_level(tokens) { match (self.kind(index), self.kind(index + 1)) {
+        for index in self.outline.top_level(tokens) {
+            match (self.kind(index), self.kind(index + 1)) {
                 (Kind::Specifier | Kind::Global, _) => {
                     decorations.specifiers |= specifier(self.tokens[index].text)
                 }
                 (Kind::Requires, _) if index >= constraint_end => {
                     constraint_end = self.outline.constraint_end(index + 1);
-let tokens = index + 1..constraint_end;
+                    let tokens = index + 1..constraint_end;
                     let (condition, _) = self.attempt(|this| this.expression_in(tokens.clone()));
                     let kind = AttributeKind::Requires(condition);
                     decorations.attributes.push(Attribute { kind, range: token_range(tokens) });
@@ -53,10 +54,12 @@ let tokens = index + 1..constraint_end;
                     decorations.templates.push(index)
                 }
                 (Kind::Attribute, Kind::OpenParen) => self.keyword_attribute(index, decorations),
-(Kind::Attribute, _) if self.outline.is(index, "noexcept") => {
- let range = token_range(index..index + 1);
- decorations.attributes.push(Attribute { kind: AttributeKind::Noexcept(None), range });
-}
+                (Kind::Attribute, _) if self.outline.is(index, "noexcept") => {
+                    let range = token_range(index..index + 1);
+                    decorations
+                        .attributes
+                        .push(Attribute { kind: AttributeKind::Noexcept(None), range });
+                }
                 // Without its header, `SOME_ALIGN(16)` still says what it does.
                 (Kind::Identifier, Kind::OpenParen)
                     if self.kind(index + 2) == Kind::Number
@@ -85,11 +88,11 @@ let tokens = index + 1..constraint_end;
     fn keyword_attribute(&mut self, keyword: usize, decorations: &mut Decorations) {
         match self.tokens[keyword].text.as_str() {
             "noexcept" => {
- let end = self.outline.after(keyword + 1);
- let (condition, _) = self.attempt(|this| this.expression_in(keyword + 2..end - 1));
- let kind = AttributeKind::Noexcept(Some(condition));
- decorations.attributes.push(Attribute { kind, range: token_range(keyword..end) });
-}
+                let end = self.outline.after(keyword + 1);
+                let (condition, _) = self.attempt(|this| this.expression_in(keyword + 2..end - 1));
+                let kind = AttributeKind::Noexcept(Some(condition));
+                decorations.attributes.push(Attribute { kind, range: token_range(keyword..end) });
+            }
             "__attribute__" | "__attribute" => self.attribute_list(keyword + 2, decorations),
             "__declspec" => self.attribute_list(keyword + 1, decorations),
             _ => self.attribute(keyword, decorations),

@@ -64,8 +64,10 @@ impl Converter<'_> {
             "identifier" | "number_literal" | "initializer_list" | "compound_statement" => {
                 self.operand(node.tokens())?
             }
-            "binary_expression" if matches!(self.operator(node)?, "." | "->") => self.member_through(node)?,
-"binary_expression" => ExprKind::Binary(
+            "binary_expression" if matches!(self.operator(node)?, "." | "->") => {
+                self.member_through(node)?
+            }
+            "binary_expression" => ExprKind::Binary(
                 BinaryOperator::spelled(self.operator(node)?)?,
                 self.child(node, "left")?,
                 self.child(node, "right")?,
@@ -136,21 +138,21 @@ impl Converter<'_> {
     }
 
     /// The skeleton has `/` for `.*`, which binds more tightly than that.
-#[inline(never)]
-fn member_through(&mut self, node: Node) -> Option<ExprKind> {
-    let (left, pointer) = (self.child(node, "left")?, self.child(node, "right")?);
-    let is_arrow = self.operator(node)? == "->";
-    Some(match left.kind {
-        ExprKind::Binary(operator, factor, object) => {
-            let range = token_range(object.range.start as usize..node.end());
-            let kind = ExprKind::MemberThrough { object, pointer, is_arrow };
-            ExprKind::Binary(operator, factor, Box::new(Expr { kind, range }))
-        }
-        _ => ExprKind::MemberThrough { object: left, pointer, is_arrow },
-    })
-}
+    #[inline(never)]
+    fn member_through(&mut self, node: Node) -> Option<ExprKind> {
+        let (left, pointer) = (self.child(node, "left")?, self.child(node, "right")?);
+        let is_arrow = self.operator(node)? == "->";
+        Some(match left.kind {
+            ExprKind::Binary(operator, factor, object) => {
+                let range = token_range(object.range.start as usize..node.end());
+                let kind = ExprKind::MemberThrough { object, pointer, is_arrow };
+                ExprKind::Binary(operator, factor, Box::new(Expr { kind, range }))
+            }
+            _ => ExprKind::MemberThrough { object: left, pointer, is_arrow },
+        })
+    }
 
-fn construction(&mut self, ty: TypeExpr, arguments: Node) -> ExprKind {
+    fn construction(&mut self, ty: TypeExpr, arguments: Node) -> ExprKind {
         ExprKind::Construct(Box::new(ty), Box::new(self.direct_initializer(arguments)))
     }
 

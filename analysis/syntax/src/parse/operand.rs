@@ -14,7 +14,7 @@ impl Converter<'_> {
             _ if tokens.is_empty() => false,
             Kind::OpenBrace => self.outline.after(tokens.start) == tokens.end,
             Kind::Tilde => false,
-Kind::Requires => self.outline.requires_end(tokens.start) == Some(tokens.end),
+            Kind::Requires => self.outline.requires_end(tokens.start) == Some(tokens.end),
             kind if kind.is_literal() => tokens.len() == 1,
             // A `>>` that also closes the arguments around this one lies just beyond it.
             _ => self.outline.path_end(tokens.start).is_some_and(|end| end >= tokens.end),
@@ -41,8 +41,10 @@ Kind::Requires => self.outline.requires_end(tokens.start) == Some(tokens.end),
                 _ => ExprKind::Line,
             },
             (Kind::Throw, _) => ExprKind::Throw(None),
-(Kind::Requires, _) => ExprKind::Requires(Box::new(self.requires_expression(start)?)),
-(Kind::Attribute, Kind::OpenParen) => ExprKind::Noexcept(Box::new(self.expression_in(self.outline.inside(start + 1)))),
+            (Kind::Requires, _) => ExprKind::Requires(Box::new(self.requires_expression(start)?)),
+            (Kind::Attribute, Kind::OpenParen) => {
+                ExprKind::Noexcept(Box::new(self.expression_in(self.outline.inside(start + 1))))
+            }
             (Kind::Sizeof, Kind::Ellipsis) => {
                 ExprKind::SizeofPack(self.identifier(start + 3)?.name)
             }

@@ -179,12 +179,11 @@ impl Converter<'_> {
             Kind::Typename | Kind::ClassKey if is_plain => TemplateParameterKind::Type,
             _ => {
                 let (name, ty) = self.value_parameter(head)?;
-                let default =
-                    default.map(|default| match ty.kind {
- // It may name a concept, and the default a type.
- TypeKind::Named(_) => self.template_argument(default),
- _ => TemplateArgument::Value(self.expression_in(default)),
-});
+                let default = default.map(|default| match ty.kind {
+                    // It may name a concept, and the default a type.
+                    TypeKind::Named(_) => self.template_argument(default),
+                    _ => TemplateArgument::Value(self.expression_in(default)),
+                });
                 let kind = TemplateParameterKind::Value(ty);
                 return Some(TemplateParameter { name, kind, is_pack, default });
             }

@@ -186,7 +186,9 @@ fn type_kind(kind: &TypeKind) -> String {
 
 fn expression_kind(kind: &ExprKind) -> String {
     match kind {
-        ExprKind::MemberThrough { object, pointer, .. } => format!("(.* {} {})", object.print(), pointer.print()),
+        ExprKind::MemberThrough { object, pointer, .. } => {
+            format!("(.* {} {})", object.print(), pointer.print())
+        }
         ExprKind::Requires(it) => format!("(requires {})", it.requirements.len()),
         ExprKind::Noexcept(operand) => format!("(noexcept {})", operand.print()),
         ExprKind::Integer(literal) => {

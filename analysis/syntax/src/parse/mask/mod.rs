@@ -69,7 +69,8 @@ impl Skeleton {
             previous,
             groups: Vec::new(),
             closed_after: Kind::End,
-            in_class_head: false, in_expression: fragment == Fragment::Expression,
+            in_class_head: false,
+            in_expression: fragment == Fragment::Expression,
         };
         masker.skeleton.push(before, tokens.start..tokens.start);
         let mut index = tokens.start;
@@ -105,8 +106,8 @@ struct Masker<'a> {
     /// What came before the parentheses that closed last.
     closed_after: Kind,
     in_class_head: bool,
-/// Whether an `=` or a `return` came earlier in this statement.
-in_expression: bool,
+    /// Whether an `=` or a `return` came earlier in this statement.
+    in_expression: bool,
 }
 
 /// Whether an operand cannot directly follow a piece of this kind.
@@ -117,8 +118,9 @@ fn ends_operand(kind: Kind) -> bool {
 impl Masker<'_> {
     fn emit(&mut self, text: &str, kind: Kind, tokens: Range<usize>) -> usize {
         self.previous = kind;
-self.in_expression = matches!(kind, Kind::Assign | Kind::Return) || self.in_expression && kind != Kind::Semicolon;
-self.skeleton.push(text, tokens.clone());
+        self.in_expression = matches!(kind, Kind::Assign | Kind::Return)
+            || self.in_expression && kind != Kind::Semicolon;
+        self.skeleton.push(text, tokens.clone());
         tokens.end
     }
 
@@ -141,9 +143,9 @@ self.skeleton.push(text, tokens.clone());
     fn step(&mut self, index: usize) -> usize {
         let outline = self.outline;
         if let Some(end) = self.keyword_operand_end(index) {
- return self.value(index..end);
-}
-if let Some(end) = outline.decoration_end(index).or_else(|| self.hidden_end(index)) {
+            return self.value(index..end);
+        }
+        if let Some(end) = outline.decoration_end(index).or_else(|| self.hidden_end(index)) {
             return end;
         }
         let (kind, next) = (outline.kind(index), outline.kind(index + 1));
@@ -156,8 +158,9 @@ if let Some(end) = outline.decoration_end(index).or_else(|| self.hidden_end(inde
             && (kind, next) != (Kind::Identifier, Kind::String)
             && let Some(end) = outline.path_end(index)
         {
- // A concept before `auto` is read from the tokens.
- return if outline.kind(end) == Kind::Auto { end } else { self.path(index..end) }; }
+            // A concept before `auto` is read from the tokens.
+            return if outline.kind(end) == Kind::Auto { end } else { self.path(index..end) };
+        }
         match kind {
             Kind::Builtin => self.ty(index..outline.builtin_end(index)),
             Kind::Auto => self.ty(one),
@@ -183,8 +186,12 @@ if let Some(end) = outline.decoration_end(index).or_else(|| self.hidden_end(inde
                 self.emit("{}", Kind::Semicolon, index..index + 3)
             }
             // The grammar wants a name in `T* = nullptr`, in `T (*)[4] = nullptr` and in `int : 3`.
-            Kind::Star if self.previous == Kind::OpenParen && self.is_unnamed_with_default(index) => self.emit("*a", Kind::Identifier, one),
-Kind::Assign if self.previous == Kind::Star => self.emit("a=", kind, one),
+            Kind::Star
+                if self.previous == Kind::OpenParen && self.is_unnamed_with_default(index) =>
+            {
+                self.emit("*a", Kind::Identifier, one)
+            }
+            Kind::Assign if self.previous == Kind::Star => self.emit("a=", kind, one),
             Kind::Colon
                 if matches!(self.previous, Kind::Builtin | Kind::Comma)
                     && self.fragment == Fragment::Members =>
@@ -223,18 +230,21 @@ Kind::Assign if self.previous == Kind::Star => self.emit("a=", kind, one),
     }
 
     /// The end of a `requires` or `noexcept` that stands where an operand does, and not after a declarator.
-fn keyword_operand_end(&self, index: usize) -> Option<usize> {
-    let outline = self.outline;
-    let end = match (outline.kind(index), outline.kind(index + 1)) {
-        (Kind::Requires, _) => outline.requires_end(index)?,
-        (Kind::Attribute, Kind::OpenParen) if outline.is(index, "noexcept") => outline.after(index + 1),
-        _ => return None,
-    };
-    let may_end_declarator = self.previous.is_indirection() && !self.in_expression && self.groups.is_empty();
-    (!ends_operand(self.previous) && !self.is_at_start() && !may_end_declarator).then_some(end)
-}
+    fn keyword_operand_end(&self, index: usize) -> Option<usize> {
+        let outline = self.outline;
+        let end = match (outline.kind(index), outline.kind(index + 1)) {
+            (Kind::Requires, _) => outline.requires_end(index)?,
+            (Kind::Attribute, Kind::OpenParen) if outline.is(index, "noexcept") => {
+                outline.after(index + 1)
+            }
+            _ => return None,
+        };
+        let may_end_declarator =
+            self.previous.is_indirection() && !self.in_expression && self.groups.is_empty();
+        (!ends_operand(self.previous) && !self.is_at_start() && !may_end_declarator).then_some(end)
+    }
 
-/// The end of the `>>>` that the `>>` at `index` is part of, if it closes a launch.
+    /// The end of the `>>>` that the `>>` at `index` is part of, if it closes a launch.
     fn launch_end(&self, index: usize) -> Option<usize> {
         let &(open, _) =
             self.groups.last().filter(|&&(open, _)| self.outline.kind(open) == Kind::ShiftLeft)?;
@@ -242,11 +252,13 @@ fn keyword_operand_end(&self, index: usize) -> Option<usize> {
     }
 
     fn is_unnamed_with_default(&self, star: usize) -> bool {
-    let outline = self.outline;
-    outline.kind(star + 1) == Kind::CloseParen && outline.kind(star + 2).opens() && outline.kind(outline.after(star + 2)) == Kind::Assign
-}
+        let outline = self.outline;
+        outline.kind(star + 1) == Kind::CloseParen
+            && outline.kind(star + 2).opens()
+            && outline.kind(outline.after(star + 2)) == Kind::Assign
+    }
 
-fn starts_with_assignment(&self, open: usize) -> bool {
+    fn starts_with_assignment(&self, open: usize) -> bool {
         let outline = self.outline;
         let is_operand = !ends_operand(self.previous) && self.previous != Kind::Control;
         let first = || Some(open + 1..outline.find(outline.inside(open), Kind::Comma)?);

@@ -60,9 +60,9 @@ impl Masker<'_> {
             && matches!(self.groups.last(), Some((_, Kind::Control)));
         if outline.kind(next) == Kind::OpenParen {
             let is_followed = match outline.kind(outline.after(next)) {
- Kind::Assign => outline.kind(next + 1) == Kind::Ampersand,
- kind => matches!(kind, Kind::OpenBracket | Kind::OpenParen),
-};
+                Kind::Assign => outline.kind(next + 1) == Kind::Ampersand,
+                kind => matches!(kind, Kind::OpenBracket | Kind::OpenParen),
+            };
             return self.is_at_start()
                 && is_followed
                 && self.is_pointer_declarator(next)

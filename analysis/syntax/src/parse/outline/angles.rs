@@ -97,16 +97,16 @@ impl Outline<'_> {
     }
 
     /// Whether a type and then a name or a `...` start here.
-fn starts_value_parameter(&self, start: usize) -> bool {
-    let end = match self.kind(start) {
-        Kind::Builtin => Some(self.builtin_end(start)),
-        Kind::Auto => Some(start + 1),
-        _ => self.path_end(start),
-    };
-    end.is_some_and(|end| matches!(self.kind(end), Kind::Identifier | Kind::Ellipsis))
-}
+    fn starts_value_parameter(&self, start: usize) -> bool {
+        let end = match self.kind(start) {
+            Kind::Builtin => Some(self.builtin_end(start)),
+            Kind::Auto => Some(start + 1),
+            _ => self.path_end(start),
+        };
+        end.is_some_and(|end| matches!(self.kind(end), Kind::Identifier | Kind::Ellipsis))
+    }
 
-fn has_space_before(&self, index: usize) -> bool {
+    fn has_space_before(&self, index: usize) -> bool {
         self.tokens.get(index).is_some_and(|token| token.has(Token::SPACE_BEFORE))
     }
 

@@ -41,13 +41,13 @@ impl Outline<'_> {
     }
 
     /// The end of the `requires` expression at `keyword`, if it has the form of one.
-pub fn requires_end(&self, keyword: usize) -> Option<usize> {
-    let has_parameters = self.kind(keyword + 1) == Kind::OpenParen;
-    let open = if has_parameters { self.after(keyword + 1) } else { keyword + 1 };
-    (self.kind(open) == Kind::OpenBrace).then(|| self.after(open))
-}
+    pub fn requires_end(&self, keyword: usize) -> Option<usize> {
+        let has_parameters = self.kind(keyword + 1) == Kind::OpenParen;
+        let open = if has_parameters { self.after(keyword + 1) } else { keyword + 1 };
+        (self.kind(open) == Kind::OpenBrace).then(|| self.after(open))
+    }
 
-/// The end of the qualified name that starts at `index`, if one does.
+    /// The end of the qualified name that starts at `index`, if one does.
     pub fn path_end(&self, mut index: usize) -> Option<usize> {
         let mut end = None;
         index += usize::from(self.kind(index) == Kind::Scope);

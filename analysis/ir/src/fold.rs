@@ -1,6 +1,6 @@
 //! Operators on constant operands. `None` means that the result is no constant.
 
-use gpulint_ir::{BinaryOp, Integer, Operand, Type, UnaryOp, float_binary};
+use crate::{BinaryOp, Integer, Operand, Type, UnaryOp, float_binary};
 
 /// The value of the low bits that `ty` has.
 pub fn extend(value: i64, ty: Type, signed: bool) -> i64 {
