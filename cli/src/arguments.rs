@@ -123,6 +123,9 @@ pub struct AnalysisOptions {
     /// Define a macro (repeatable)
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub defines: Vec<String>,
+    /// The C++ standard, such as c++20
+    #[arg(long = "std", value_name = "STANDARD")]
+    pub standard: Option<gpulint_engine::CppStandard>,
     /// The block shape of kernels whose launch is not known
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block_shape)]
     pub block: Option<[u32; 3]>,

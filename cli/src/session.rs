@@ -77,6 +77,7 @@ impl AnalysisOptions {
             targets: self.arch.clone(),
             includes: self.includes.iter().map(|path| absolute(path)).collect::<Result<_>>()?,
             defines: self.defines.clone(),
+            standard: self.standard,
             block: self.block,
             launch: LaunchValues {
                 grid: self.grid,

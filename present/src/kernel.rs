@@ -9,7 +9,7 @@ use crate::{bytes, charts, clauses, count, distinct, list, percent, shape};
 
 /// `ops::transpose<float, 32>`.
 pub fn full_name(kernel: &KernelReport) -> String {
-    phrase::instance_name(&kernel.qualified_name, &kernel.template_arguments)
+    kernel.label(&kernel.qualified_name)
 }
 
 pub fn feature_name(feature: Feature) -> &'static str {

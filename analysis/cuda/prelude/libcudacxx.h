@@ -51,15 +51,29 @@ template <class Group, class... A> pipeline<thread_scope_block> make_pipeline(co
 }
 template <uint8_t Pending, class Pipeline> void pipeline_consumer_wait_prior(Pipeline&) { __gpulint_sync(AsyncWait, Pending); }
 template <class... A> void pipeline_producer_commit(const A&...) { __gpulint_unmodelled("cuda::pipeline_producer_commit"); }
-template <class Group, class To, class From, class Size, class Sync> __attribute__((gpulint_feature(AsyncCopy)))
-void memcpy_async(const Group&, const To&, const From&, Size, Sync&) { __gpulint_unmodelled("cuda::memcpy_async"); }
-template <class T, class U, class Size, class Sync> __attribute__((gpulint_feature(AsyncCopy)))
-void memcpy_async(T* to, const U* from, Size bytes, Sync&) {
-    if constexpr (std::is_void_v<T> || !std::is_same_v<Sync, pipeline<thread_scope_thread>>) {
-    } else if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16) {
-        if (size_t(bytes) == sizeof(T)) return __gpulint_async_copy(to, from, sizeof(T));
+template <class Size> constexpr size_t __promised_alignment = 1;
+template <size_t Align> constexpr size_t __promised_alignment<aligned_size_t<Align>> = Align;
+// The threads take turns, with the widest piece that the types or the size promise.
+template <size_t Align> __attribute__((gpulint_feature(AsyncCopy)))
+void __copy_pieces(unsigned rank, unsigned threads, char* to, const char* from, size_t bytes) {
+    constexpr size_t width = Align < 16 ? Align : 16;
+    for (size_t at = rank * width; at < bytes; at += threads * width) {
+        if constexpr (width >= 4) __gpulint_async_copy(to + at, from + at, width);
+        else to[at] = from[at];
     }
-    __gpulint_unmodelled("cuda::memcpy_async");
+}
+template <class T> constexpr size_t __alignment = alignof(T);
+template <> constexpr size_t __alignment<void> = 1;
+template <class T, class Size> constexpr size_t __copy_alignment = __alignment<T> > __promised_alignment<Size> ? __alignment<T> : __promised_alignment<Size>;
+template <class Group, class T, class U, class Size, class Sync>
+void memcpy_async(const Group& group, T* to, const U* from, Size bytes, Sync&) {
+    __copy_pieces<__copy_alignment<T, Size>>(group.thread_rank(), group.size(), (char*)to, (const char*)from, bytes);
+    if constexpr (!std::is_same_v<Sync, pipeline<thread_scope_thread>>) __gpulint_unmodelled("cuda::memcpy_async");
+}
+template <class T, class U, class Size, class Sync>
+void memcpy_async(T* to, const U* from, Size bytes, Sync&) {
+    __copy_pieces<__copy_alignment<T, Size>>(0, 1, (char*)to, (const char*)from, bytes);
+    if constexpr (!std::is_same_v<Sync, pipeline<thread_scope_thread>>) __gpulint_unmodelled("cuda::memcpy_async");
 }
 
 #define FETCH(name, Op) template <class... Order> T name(T value, Order...) const { return __gpulint_atomic(Op, __address(), value); }

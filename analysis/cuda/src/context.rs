@@ -14,8 +14,8 @@ use crate::types::{Classes, Enums, Types};
 
 /// Levels of expressions, statements, types and instantiations that may be open at once.
 const MAX_DEPTH: usize = 2400;
-/// The steps that one request may take. The largest real units need about a tenth.
-const FUEL: u64 = 4_000_000;
+/// The steps that one request may take. An attention kernel on CuTe needs about half.
+const FUEL: u64 = 12_000_000;
 /// What it costs to reach [`MAX_DEPTH`], so that one request does not do so thousands of times.
 const OVERFLOW_STEPS: u64 = FUEL / 64;
 

@@ -49,6 +49,7 @@ pub const PRELUDE: &[PreludePart] = parts![
         hipSurface* tex* surf*",
     "random.h" "curand* hiprand* skipahead* __reset",
     "libcudacxx.h" "cuda thrust",
+    "views.h" "std cuda",
     "cub.h" "cub hipcub",
     "cub_exchange.h" "cub hipcub",
     "cub_collectives.h" "cub hipcub",

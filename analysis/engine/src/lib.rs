@@ -50,7 +50,8 @@ pub use gpulint_warp::{
 pub use inputs::files::DiskProbe;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};
 pub use inputs::settings::{
-    CompileScope, ConfigChoice, LaunchValues, Overrides, Settings, select_rules, settings_schema,
+    CompileScope, ConfigChoice, CppStandard, LaunchValues, Overrides, Settings, select_rules,
+    settings_schema,
 };
 pub use inputs::threads::{ThreadRefused, start_threads};
 pub use inputs::{Cancellable, Cancelled};

@@ -7,6 +7,7 @@
 mod architecture;
 mod banks;
 mod card;
+mod copy;
 mod cuda_arch;
 mod occupancy;
 mod pipes;
@@ -17,6 +18,7 @@ mod vendor;
 
 pub use architecture::{Limits, Throughput};
 pub use card::Card;
+pub use copy::{CopyCost, copy_cost};
 pub use cuda_arch::CudaArch;
 pub use occupancy::{Demand, Limiter, NextStep, Occupancy};
 pub use pipes::{Effort, Expansion, Mix, Pipe, latency};

@@ -134,6 +134,8 @@ pub enum Op {
         bytes: u32,
         /// How many of the bytes are read; the rest are filled with zeros.
         source_bytes: Operand,
+        /// `.cg`, as against `.ca`.
+        bypasses_l1: bool,
     },
     /// `ldmatrix` or `stmatrix`: lanes `8k..8k+8` give the rows of matrix `k`, 16 bytes each.
     Matrix {

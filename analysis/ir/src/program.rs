@@ -143,13 +143,15 @@ pub struct Function {
     pub blocks: Vec<Block>,
 }
 
-/// What sets a host function apart from the rest.
+/// What sets a function apart from the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum FunctionRole {
     #[default]
     Plain,
     Main,
     Lambda,
+    /// A device function in a library's header.
+    Library,
     /// Its name says that it measures time.
     Timer,
 }

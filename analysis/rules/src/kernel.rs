@@ -51,6 +51,11 @@ pub struct Instance {
 impl Instance {
     /// `transpose<float, 32>`.
     pub fn display_name(&self) -> String {
+        phrase::instance_label(&self.kernel.name, &self.template_arguments)
+    }
+
+    /// With all its arguments, so that no other instance has it.
+    pub fn full_name(&self) -> String {
         phrase::instance_name(&self.kernel.name, &self.template_arguments)
     }
 

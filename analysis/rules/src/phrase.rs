@@ -79,12 +79,39 @@ pub fn place(span: &Span) -> String {
     format!("{}:{}", name.display(), span.start.line)
 }
 
-/// `transpose<float, 32>`.
+/// `transpose<float, 32>`, with all its arguments.
 pub fn instance_name(name: &str, template_arguments: &[Name]) -> String {
     match template_arguments {
         [] => name.to_owned(),
         arguments => format!("{name}<{}>", arguments.join(", ")),
     }
+}
+
+/// The same for people to read. Long arguments lose their namespaces, then their own arguments, and last all but
+/// the first few go.
+pub fn instance_label(name: &str, template_arguments: &[Name]) -> String {
+    const LONGEST: usize = 64;
+    let bare = |argument: &str| {
+        let (head, rest) = argument.split_at(argument.find('<').unwrap_or(argument.len()));
+        let head = head.rsplit("::").next().unwrap_or(head);
+        if rest.len() <= 12 { format!("{head}{rest}") } else { format!("{head}<…>") }
+    };
+    let mut arguments: Vec<String> = template_arguments.iter().map(|it| it.to_string()).collect();
+    if arguments.join(", ").len() > LONGEST {
+        arguments = arguments.iter().map(|it| bare(it)).collect();
+    }
+    let mut length = 0;
+    let fitting = arguments
+        .iter()
+        .take_while(|it| {
+            length += it.len() + 2;
+            length <= LONGEST + 2
+        })
+        .count();
+    if fitting < arguments.len() {
+        arguments.splice(fitting.., ["…".to_owned()]);
+    }
+    if arguments.is_empty() { name.to_owned() } else { format!("{name}<{}>", arguments.join(", ")) }
 }
 
 /// Where a block's shape comes from. `launch` is the place of the first launch.

@@ -168,6 +168,8 @@ pub(crate) struct Request {
     pub matrices: u32,
     /// False where the addresses do not tell the cost.
     pub is_modelled: bool,
+    /// Of an asynchronous copy.
+    pub bypasses_l1: bool,
 }
 
 /// Its event's site is the loop's.

@@ -18,7 +18,7 @@ pub fn run(Dump { analysis: options, kernel }: &Dump) -> Result<Status> {
     let mut text = String::new();
     for analysis in session.engine.snapshot().analyses(&session.inputs.files)? {
         let (instance, launch) = (&analysis.instance, &analysis.launch);
-        if !instance.display_name().contains(kernel) {
+        if !instance.full_name().contains(kernel) {
             continue;
         }
         writeln!(text, "# {} on {}\n{launch:?}", instance.display_name(), analysis.target)?;

@@ -17,8 +17,12 @@ pub(crate) fn at(view: &View, position: Position) -> Cancellable<Assembly> {
     let line = position.line.saturating_add(1);
     let mut writer = Writer { view, line, lines: Vec::new() };
     let mut kernels: Vec<_> = view.kernels_on(line).filter(|it| !sections(it).is_empty()).collect();
-    kernels.sort_by_key(|kernel| (kernel.display_name(), kernel.target));
-    kernels.dedup_by_key(|kernel| (kernel.display_name(), kernel.target));
+    kernels.sort_by_key(|kernel| {
+        (kernel.name.clone(), kernel.template_arguments.clone(), kernel.target)
+    });
+    kernels.dedup_by_key(|kernel| {
+        (kernel.name.clone(), kernel.template_arguments.clone(), kernel.target)
+    });
     if kernels.is_empty() {
         writer.explain_absence();
     } else if kernels.len() > MOST_INSTANCES {

@@ -58,7 +58,13 @@ impl<'a> Context<'a> {
                 let (to, from) = (self.read(to), self.read(from));
                 let bytes = size.as_integer()?.try_into().ok()?;
                 let source_bytes = self.convert(read.first().unwrap_or(size), Ty::UNSIGNED);
-                self.body.emit(Op::AsyncCopy { to, from, bytes, source_bytes });
+                self.body.emit(Op::AsyncCopy {
+                    to,
+                    from,
+                    bytes,
+                    source_bytes,
+                    bypasses_l1: bytes == 16,
+                });
             }
             ("exit", []) => self.body.leave(Terminator::Exit),
             ("assert", [condition]) => {

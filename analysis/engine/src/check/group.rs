@@ -18,12 +18,17 @@ pub(crate) struct Found {
 pub(crate) struct Origin {
     /// `transpose<float, 32>`; `None` in host code.
     instance: Option<String>,
+    label: Option<String>,
     target: Option<Target>,
 }
 
 impl Origin {
     pub fn of(analysis: &Analysis) -> Self {
-        Self { instance: Some(analysis.instance.display_name()), target: Some(analysis.target) }
+        Self {
+            instance: Some(analysis.instance.full_name()),
+            label: Some(analysis.instance.display_name()),
+            target: Some(analysis.target),
+        }
     }
 
     pub fn instance(&self) -> Option<&str> {
@@ -31,7 +36,7 @@ impl Origin {
     }
 
     pub fn of_target(target: Target) -> Self {
-        Self { instance: None, target: Some(target) }
+        Self { target: Some(target), ..Self::default() }
     }
 }
 
@@ -53,11 +58,11 @@ fn merge(mut group: Vec<Found>, names_targets: bool) -> Finding {
     let worst = (1..group.len())
         .fold(0, |worst, next| if rank(&group[next]) > rank(&group[worst]) { next } else { worst });
     let Found { mut finding, origin } = group.remove(worst);
-    let others = group.iter().filter_map(|other| other.origin.instance.as_deref());
+    let others = group.iter().filter_map(|other| other.origin.label.as_deref());
     let others: BTreeSet<&str> =
-        others.filter(|&other| Some(other) != origin.instance.as_deref()).collect();
+        others.filter(|&other| Some(other) != origin.label.as_deref()).collect();
     if let Some(instance) =
-        origin.instance.as_ref().filter(|name| name.ends_with('>') || !others.is_empty())
+        origin.label.as_ref().filter(|name| name.ends_with('>') || !others.is_empty())
     {
         let also = match others.len() {
             0 => String::new(),

@@ -1,5 +1,6 @@
 //! Evaluates a unit's jobs, runs the rules, and keeps what is small enough to hold for a project.
 
+use crate::lower::libraries::Libraries;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -214,6 +215,10 @@ impl UnitResult {
         if program.entries.is_empty() {
             return;
         }
+        let mut map = map.clone();
+        Libraries::default().mark(runner.session, &plan.spec, &mut map);
+        map.hides_libraries = true;
+        let map = &map;
         let mut by_instance: FxHashMap<_, Vec<&Analysis>> = FxHashMap::default();
         for analysis in analyses {
             let instance = &analysis.instance;

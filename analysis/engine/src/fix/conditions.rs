@@ -116,7 +116,7 @@ impl<'a> Conditions<'a> {
         let instances = self.instances.get_or_init(|| {
             let mut instances: FxHashMap<Line, BTreeSet<String>> = FxHashMap::default();
             for Analysis { instance, .. } in self.states.iter().flat_map(|state| &state.analyses) {
-                let name = instance.display_name();
+                let name = instance.full_name();
                 for line in lines(&instance.map).collect::<FxHashSet<Line>>() {
                     instances.entry(line).or_default().insert(name.clone());
                 }

@@ -79,6 +79,7 @@ impl UnitSpec {
         let settings = session.settings(main);
         let mut flags =
             command.as_ref().map_or_else(build::assumed_flags, |command| command.flags.clone());
+        flags.standard = settings.standard.map(|it| it as u8).or(flags.standard);
         flags.include_dirs.splice(..0, settings.includes.iter().cloned());
         let made =
             if command.is_some() { &[] } else { project::makefile::definitions(session.db, main) };

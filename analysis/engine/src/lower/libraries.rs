@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::{HeaderLibrary, Lowered, Span, fold_helpers};
+use gpulint_ir::{HeaderLibrary, Lowered, SourceMap, Span, fold_helpers};
 use rustc_hash::FxHashMap;
 
 use crate::inputs::UnitSpec;
@@ -11,7 +11,7 @@ use crate::inputs::{Session, project};
 
 /// Whose each file is, for one unit.
 #[derive(Default)]
-pub(super) struct Libraries(FxHashMap<Arc<Path>, Option<HeaderLibrary>>);
+pub(crate) struct Libraries(FxHashMap<Arc<Path>, Option<HeaderLibrary>>);
 
 impl Libraries {
     fn of(&mut self, session: Session<'_>, unit: &UnitSpec, span: &Span) -> Option<HeaderLibrary> {
@@ -36,17 +36,21 @@ impl Libraries {
         kernel: &Span,
         lowered: &mut Lowered,
     ) {
+        self.mark(session, unit, &mut lowered.map);
+        if lowered.map.sites.iter().any(|site| site.library.is_some()) {
+            lowered.map.hides_libraries = self.of(session, unit, kernel).is_none();
+            fold_helpers(Arc::make_mut(&mut lowered.program), &mut lowered.map);
+        }
+    }
+
+    pub fn mark(&mut self, session: Session<'_>, unit: &UnitSpec, map: &mut SourceMap) {
         // Neighbouring sites mostly share their file, whose path is slow to hash.
         let mut last: Option<(Arc<Path>, Option<HeaderLibrary>)> = None;
-        for site in &mut lowered.map.sites {
+        for site in &mut map.sites {
             let Some(span) = &site.span else { continue };
             last.take_if(|(file, _)| !Arc::ptr_eq(file, &span.file));
             site.library =
                 last.get_or_insert_with(|| (span.file.clone(), self.of(session, unit, span))).1;
-        }
-        if lowered.map.sites.iter().any(|site| site.library.is_some()) {
-            lowered.map.hides_libraries = self.of(session, unit, kernel).is_none();
-            fold_helpers(Arc::make_mut(&mut lowered.program), &mut lowered.map);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 mod given;
 mod launches;
-mod libraries;
+pub(crate) mod libraries;
 
 use gpulint_rules::NO_INSTANCE;
 use std::sync::Arc;

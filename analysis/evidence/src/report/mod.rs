@@ -62,7 +62,16 @@ pub struct KernelReport {
 impl KernelReport {
     /// `transpose<float, 32>`.
     pub fn display_name(&self) -> String {
-        gpulint_rules::phrase::instance_name(&self.name, &self.template_arguments)
+        self.label(&self.name)
+    }
+
+    /// Where arguments are left out, the launch tells the instances apart.
+    pub fn label(&self, name: &str) -> String {
+        let label = gpulint_rules::phrase::instance_label(name, &self.template_arguments);
+        match self.launches.first().filter(|_| label.contains('…')) {
+            Some(launch) => format!("{label} from line {}", launch.span.start.line),
+            None => label,
+        }
     }
 
     pub fn threads(&self) -> u32 {

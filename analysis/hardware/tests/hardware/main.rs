@@ -2,6 +2,7 @@
 
 mod amd_memory;
 mod amd_occupancy;
+mod measured_copies;
 mod measured_requests;
 mod nvidia_occupancy;
 mod occupancy;

@@ -14,7 +14,7 @@ mod inline;
 mod promote;
 mod propagate;
 
-use crate::{Function, FunctionId, Operand, Program, Site, SiteId, SourceMap};
+use crate::{Function, FunctionId, FunctionRole, Operand, Program, Site, SiteId, SourceMap};
 
 /// The user's own functions change only where they call a helper.
 pub fn fold_helpers(program: &mut Program, map: &mut SourceMap) {
@@ -35,6 +35,9 @@ pub fn fold_helpers(program: &mut Program, map: &mut SourceMap) {
             propagate::values(&mut function);
             propagate::drop_unused(&mut function, |site| !is_own || site.index() >= first_inlined);
             add_sites(&mut function, &origins.unwrap_or_default(), map);
+        }
+        if !is_own {
+            function.role = FunctionRole::Library;
         }
         is_helper[id.index()] = !is_own && inline::is_small_and_straight(&function);
         program.functions[id.index()] = function;

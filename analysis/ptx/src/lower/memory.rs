@@ -210,7 +210,13 @@ impl<'a> Body<'a, '_> {
                     [size] => self.source_bytes(size, bytes)?,
                     _ => Operand::Int(bytes.into()),
                 };
-                self.emit(Op::AsyncCopy { to, from, bytes, source_bytes })
+                self.emit(Op::AsyncCopy {
+                    to,
+                    from,
+                    bytes,
+                    source_bytes,
+                    bypasses_l1: instruction.has("cg"),
+                })
             }
             _ => None,
         }

@@ -1,6 +1,7 @@
 use super::cute;
 use gpulint_ir::HeaderLibrary;
 use gpulint_ir::{Object, ObjectId, SiteId, Space};
+use gpulint_warp::AccessForm;
 use rustc_hash::FxHashMap;
 
 use super::access::{Costly, costly, weighed};
@@ -63,14 +64,19 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let schedule =
             sample.bank_schedule(kernel.target, access.width, access.operation, access.form);
         // A few wide accesses that fall in different groups of lanes take a pass each, and that is all.
-        let Some(rivals) = schedule.worst_conflict() else { continue };
+        let rivals = schedule.worst_conflict();
+        if rivals.is_none() && access.form != AccessForm::AsyncCopy {
+            continue;
+        }
         let ways = phrase::figure(mean.ratio());
         let article =
             if ways.starts_with('8') || matches!(&*ways, "11" | "18") { "an" } else { "a" };
         let subject = costly.subject(words.shared_memory);
         let finding = findings
             .at(&access.place, format!("{subject} has {article} {ways}-way bank conflict"))
-            .label(label(&costly, rivals))
+            .label(rivals.map_or("the copy's two sides are laid out differently".into(), |it| {
+                label(&costly, it)
+            }))
             .note(format!(
                 "this {} takes {} through {} instead of {}",
                 costly.noun(),
@@ -82,6 +88,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .help("change the index or the layout so that neighbouring lanes use different banks")
             .cost(costly.excess())
             .weigh(&gain);
+        if rivals.is_none() {
+            finding.help("let each eight neighbouring lanes copy one 128-byte line of global memory into one of shared memory");
+            continue;
+        }
         if kernel.is_triton() {
             finding.at_most(Severity::Hint).help(
                 "Triton chose this layout: another block shape or `num_warps` may give a better \

@@ -1,6 +1,7 @@
 use super::cute;
 use gpulint_ir::HeaderLibrary;
 use gpulint_ir::{Name, Space};
+use gpulint_warp::AccessForm;
 use gpulint_warp::{AccessFacts, Stride};
 
 use super::access::{Costly, costly, is_contiguous, weighed};
@@ -61,7 +62,11 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let swap = std::cell::LazyCell::new(|| swap_axes::fix(kernel));
     let mut all = costly(kernel, Space::Global, kernel.thresholds.uncoalesced_access_ratio);
     all.retain(|it| {
-        it.active_lanes() >= FEWEST_LANES && it.mean.cost - it.mean.ideal > MISALIGNMENT
+        // The sectors that a copy's shared side adds are that side's fault.
+        let is_tidy_copy = it.access.form == AccessForm::AsyncCopy && is_contiguous(it.access);
+        !is_tidy_copy
+            && it.active_lanes() >= FEWEST_LANES
+            && it.mean.cost - it.mean.ideal > MISALIGNMENT
     });
     // Accesses whose threads are equally far apart follow from one layout, or one mapping of threads.
     for (costly, gain) in

@@ -146,9 +146,19 @@ impl Toolchain {
         stop: &Cancellation,
     ) -> Result<CompilerOutput, ToolError> {
         let request = &CompileRequest { target: request.target.architecture(), ..*request };
-        match request.target.vendor() {
+        let compile = |request: &CompileRequest| match request.target.vendor() {
             Vendor::Nvidia => self.compile_with_nvcc(request, stop),
             Vendor::Amd => self.compile_with_clang(request, stop),
+        };
+        match compile(request) {
+            // Nothing named a standard, and the compiler's own is C++17. If C++20 fails too, the first error stands.
+            Err(error @ ToolError::Failed { .. }) if request.flags.standard.is_none() => {
+                let flags = &Flags { standard: Some(20), ..request.flags.clone() };
+                compile(&CompileRequest { flags, ..*request }).map_err(|second| {
+                    if matches!(second, ToolError::Failed { .. }) { error } else { second }
+                })
+            }
+            result => result,
         }
     }
 

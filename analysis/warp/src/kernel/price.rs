@@ -1,5 +1,7 @@
 //! Prices the requests of one run with the hardware model, and adds them up for each access.
 
+use crate::value::Value;
+use gpulint_hardware::copy_cost;
 use std::collections::BTreeMap;
 
 use gpulint_hardware::{Cost, Target};
@@ -74,8 +76,7 @@ pub(super) struct Tally {
 
 pub(super) fn price(trace: &mut Trace, target: Target) -> BTreeMap<AccessKey, Tally> {
     let merged = merge(trace);
-    let mut prices: FxHashMap<(Lanes, MaskId, Space, Operation, u32, u32), Priced> =
-        FxHashMap::default();
+    let mut prices: FxHashMap<_, Priced> = FxHashMap::default();
     let mut tallies: FxHashMap<(At, Space, Operation), Tally> = FxHashMap::default();
     let mut forwarding = Forwarding::default();
     for (index, event) in trace.events.iter().enumerate() {
@@ -96,11 +97,25 @@ pub(super) fn price(trace: &mut Trace, target: Target) -> BTreeMap<AccessKey, Ta
         }
         request.address.lanes = lanes;
         lanes.offset = lanes.offset.rem_euclid(PERIOD);
-        let key =
-            (lanes, event.mask, request.space, request.operation, request.width, request.matrices);
-        let priced = *prices
-            .entry(key)
-            .or_insert_with(|| price_warps(&mut trace.vectors, target, &request, event.mask));
+        let other = other_side(&trace.events, index, &request);
+        let other_origin = other.map(|other| other.origin).unwrap_or_default();
+        let other = other.map(|other| trace.vectors.force(other.lanes));
+        let other_key = other.map(|mut lanes| {
+            lanes.offset = lanes.offset.rem_euclid(PERIOD);
+            (lanes, request.bypasses_l1)
+        });
+        let key = (
+            lanes,
+            event.mask,
+            request.space,
+            request.operation,
+            request.width,
+            request.matrices,
+            other_key,
+        );
+        let priced = *prices.entry(key).or_insert_with(|| {
+            price_warps(&mut trace.vectors, target, &request, other, event.mask)
+        });
 
         let path = &trace.paths[event.path.index()];
         let first = Tally {
@@ -118,7 +133,7 @@ pub(super) fn price(trace: &mut Trace, target: Target) -> BTreeMap<AccessKey, Ta
             continue;
         }
         tally.sum.add(priced.sum, event.weight);
-        tally.origin = tally.origin | request.address.origin;
+        tally.origin = tally.origin | request.address.origin | other_origin;
         tally.is_modelled &= request.is_modelled;
         tally.is_implausible |= path.is_sparse
             || path.contradicted & trace.terms.node(request.address.term).unknowns != 0;
@@ -165,7 +180,29 @@ impl Forwarding {
     }
 }
 
-fn price_warps(vectors: &mut Vectors, target: Target, request: &Request, mask: MaskId) -> Priced {
+/// For one side of an asynchronous copy, the address of the other, unless data decides that.
+fn other_side(events: &[Event], index: usize, request: &Request) -> Option<Value> {
+    let neighbour =
+        if request.operation == Operation::Load { index + 1 } else { index.checked_sub(1)? };
+    let event = events
+        .get(neighbour)
+        .filter(|it| request.form == AccessForm::AsyncCopy && it.at == events[index].at)?;
+    let EventKind::Request(other) = &event.kind else { return None };
+    (other.space != request.space && other.is_modelled && !other.address.origin.is_data())
+        .then_some(other.address)
+}
+
+fn price_warps(
+    vectors: &mut Vectors,
+    target: Target,
+    request: &Request,
+    other: Option<Lanes>,
+    mask: MaskId,
+) -> Priced {
+    let other: Option<Vec<i64>> = other.map(|lanes| {
+        let (values, offset) = vectors.numbers(lanes);
+        values.iter().map(|value| value.wrapping_add(offset)).collect()
+    });
     let (values, offset) = vectors.numbers(request.address.lanes);
     let mut priced = Priced { sum: Sum::default(), warp: 0, worst: Cost { cost: 0, ideal: 1 } };
     // Warps mostly repeat the one before, a whole number of periods further on.
@@ -192,6 +229,21 @@ fn price_warps(vectors: &mut Vectors, target: Target, request: &Request, mask: M
             }
         });
         last = Some((addresses, active, cost));
+        let cost = other.as_ref().map_or(cost, |other| {
+            let (own, other) =
+                (&addresses[..vectors.warp_size], &other[warp * vectors.warp_size..]);
+            let mut others = [0; 64];
+            set_bits(active).for_each(|lane| others[lane] = other[lane]);
+            let (others, is_shared) = (&others[..own.len()], request.space == Space::Shared);
+            let [addresses, to] = if is_shared { [others, own] } else { [own, others] };
+            let copy = copy_cost(
+                &gpulint_hardware::Request { addresses, active, width: request.width },
+                to,
+                request.bypasses_l1,
+            );
+            let joint = if is_shared { Some(copy.passes) } else { copy.sectors };
+            Cost { cost: joint.unwrap_or(cost.cost).max(cost.ideal), ..cost }
+        });
         priced.sum.add(
             Sum { cost: cost.cost.into(), ideal: cost.ideal.max(1).into(), requests: 1.0 },
             1.0,

@@ -2,6 +2,7 @@
 //!
 //! The runs tell which values need a register at all: constants and arguments do not.
 
+use gpulint_ir::FunctionRole;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
@@ -74,7 +75,11 @@ impl Pressure<'_> {
                 let after = live.total;
                 instruction.op.outputs().iter().for_each(|&register| live.remove(register));
                 let (inside, mut place) = self.inside(instruction, depth);
-                let total = after.max(live.total + inside) + in_objects;
+                // A library's layers hand the same few values on, in new wrappers.
+                let total = match routine.function.role {
+                    FunctionRole::Library => (after.max(live.total) + in_objects).max(inside),
+                    _ => after.max(live.total + inside) + in_objects,
+                };
                 if sites.get(&instruction.site).is_none_or(|known| known.0 < total) {
                     place.insert(0, instruction.site);
                     sites.insert(instruction.site, (total, place));

@@ -86,12 +86,13 @@ impl<'a, S: Side> Machine<'a, S> {
                 self.request_pieces(state, to, target, Operation::Store, *bytes);
                 self.fill(&target, *bytes as i64, &[], Rest::Zero, state);
             }
-            &Op::AsyncCopy { to, from, bytes, source_bytes } => {
+            &Op::AsyncCopy { to, from, bytes, source_bytes, bypasses_l1 } => {
                 // Pricing takes time for each word, and no thread copies more at once.
                 const MOST_BYTES: u32 = 4096;
                 let [to, from] = [to, from].map(|side| self.read(activation, side, Type::Pointer));
-                let copy = |space, operation, address| {
-                    new_request(
+                let copy = |space, operation, address| Request {
+                    bypasses_l1,
+                    ..new_request(
                         space,
                         operation,
                         AccessForm::AsyncCopy,
@@ -274,5 +275,6 @@ fn new_request(
         atomic: None,
         matrices: 0,
         is_modelled: true,
+        bypasses_l1: false,
     }
 }

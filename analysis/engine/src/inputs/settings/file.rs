@@ -2,6 +2,7 @@
 //!
 //! Each value is checked while it is parsed, so that an error has the line of that value.
 
+use super::CppStandard;
 use super::LaunchValues;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -31,6 +32,8 @@ pub(super) struct SettingsFile {
     pub includes: Vec<PathBuf>,
     /// Macros, as with `-D`: `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// The C++ standard, in place of the compile database's.
+    pub std: Option<CppStandard>,
     /// Files and folders that are never reported on, in the syntax of `.gitignore`.
     pub exclude: Vec<Pattern>,
     /// Whether to use the vendor's compiler. Without it, files found in a folder are not compiled.

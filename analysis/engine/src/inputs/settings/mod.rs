@@ -27,6 +27,7 @@ pub struct Overrides {
     pub includes: Vec<PathBuf>,
     /// `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    pub standard: Option<CppStandard>,
     /// The block shape of kernels whose launch is not known.
     pub block: Option<[u32; 3]>,
     /// For every kernel.
@@ -70,5 +71,30 @@ impl CompileScope {
 
     pub(crate) fn names(&self, file: &Path) -> bool {
         matches!(self, Self::Named(files) if files.contains(file))
+    }
+}
+
+/// A C++ standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+pub enum CppStandard {
+    #[serde(rename = "c++11")]
+    Cpp11 = 11,
+    #[serde(rename = "c++14")]
+    Cpp14 = 14,
+    #[serde(rename = "c++17")]
+    Cpp17 = 17,
+    #[serde(rename = "c++20")]
+    Cpp20 = 20,
+    #[serde(rename = "c++23")]
+    Cpp23 = 23,
+}
+
+impl std::str::FromStr for CppStandard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let all = [Self::Cpp11, Self::Cpp14, Self::Cpp17, Self::Cpp20, Self::Cpp23];
+        let is_named = |it: &Self| text.trim_start_matches("c++").parse() == Ok(*it as u8);
+        all.into_iter().find(is_named).ok_or("the choices are c++11, c++14, c++17, c++20 and c++23")
     }
 }

@@ -1,5 +1,6 @@
 //! The settings in force in a folder: the nearest file, under the overrides.
 
+use super::CppStandard;
 use super::LaunchValues;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,6 +35,7 @@ pub struct Settings {
     pub(crate) error: Option<Problem>,
     pub(crate) includes: Vec<PathBuf>,
     pub(crate) defines: Vec<String>,
+    pub(crate) standard: Option<CppStandard>,
     pub compile_commands: Option<PathBuf>,
     pub(crate) max_instances: usize,
     pub(crate) thresholds: Thresholds,
@@ -121,6 +123,7 @@ impl Settings {
             },
             error: None,
             includes: overrides.includes.iter().chain(&file.includes).map(absolute).collect(),
+            standard: overrides.standard.or(file.std),
             defines: file.defines.iter().chain(&overrides.defines).cloned().collect(),
             compile_commands: file.compile_commands.as_ref().map(absolute),
             max_instances: file.max_instances.map_or(DEFAULT_MAX_INSTANCES, usize::from),
