@@ -42,7 +42,7 @@ constexpr decltype(auto) member(Plain& whole) { return whole.x; }
 constexpr decltype(auto) place(Plain& whole) { return (whole.x); }
 template <class T> constexpr decltype(auto) pass(T&& value) { return static_cast<T&&>(value); }
 constexpr int through_alias() { int own = 1; decltype(auto) alias = (own); alias = 5; return own; }
-constexpr int through_parentheses() { Plain own{2}; Plain (&alias) = own; alias.x = 6; return own.x; }
+constexpr int through_parentheses() { Plain own{2}; Plain (&alias) = own; Plain (*pointer) = &alias; pointer->x = 6; return own.x; }
 
 template <class T> concept Wide = sizeof(T) > 1;
 template <class T> concept Wider = Wide<T> && sizeof(T) > 2;
@@ -93,3 +93,8 @@ template <int... I> constexpr int sum(std::integer_sequence<int, I...> all) {
 constexpr int one = 1, two = 2;
 constexpr int count(bool, bool) { return 2; }
 constexpr int count(int) { return 1; }
+
+namespace detail { constexpr int depth = 1; }
+namespace inner { template <class T> constexpr int depth_of = detail::depth; }
+namespace inner::detail { constexpr int depth = 2; }
+constexpr int of_parameter(int& name) { return category<decltype(name)>; }

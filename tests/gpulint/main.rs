@@ -22,6 +22,7 @@ mod fixed_programs;
 mod formats;
 mod html;
 mod instances;
+mod libraries;
 mod limits;
 mod memory;
 mod mishaps;

@@ -137,15 +137,21 @@ pub struct Score {
 impl Score {
     /// Reports on every measured program, with compiled evidence if `project` has a toolkit.
     pub fn of(project: Project) -> Self {
-        let project = project.with_corpus("programs");
-        let truth = std::fs::read_to_string(repository("corpus/truth/kernels.jsonl")).unwrap();
+        Self::against(&project.with_corpus("programs"), "truth", "")
+    }
+
+    /// `folder` is that of `kernels.jsonl` in the corpus.
+    pub fn against(project: &Project, folder: &str, flags: &str) -> Self {
+        let truth =
+            std::fs::read_to_string(repository(&format!("corpus/{folder}/kernels.jsonl"))).unwrap();
         let truth: Vec<MeasuredKernel> =
             truth.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let programs: BTreeSet<_> = truth.iter().map(|kernel| &kernel.sources).collect();
         let reports: BTreeMap<_, Vec<ReportedKernel>> = programs
             .into_par_iter()
             .map(|sources| {
-                let kernels = project.report(&format!("--arch sm_90 {}", sources.join(" ")));
+                let kernels =
+                    project.report(&format!("--arch sm_90 {flags} {}", sources.join(" ")));
                 (sources, serde_json::from_value(kernels.into()).unwrap())
             })
             .collect();

@@ -300,7 +300,7 @@ impl<'a> Context<'a> {
     pub fn variable(&self, entity: &Entity) -> Option<Value> {
         match entity {
             Entity::Local(value, body) if *body != self.body.id => {
-                Some(self.unreachable_variable(value.ty))
+                Some(self.unreachable_variable(value.ty).declared_as(value.declared))
             }
             Entity::Local(value, _) | Entity::Value(value) => Some(value.clone()),
             _ => None,

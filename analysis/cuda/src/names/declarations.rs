@@ -230,7 +230,7 @@ impl<'a> Context<'a> {
             }
         }
         let child = self.index.child(namespace, name);
-        if child.is_some_and(|child| self.index.namespace(child).is_users) {
+        if child.is_some_and(|child| self.index.namespace(child).first.is_some()) {
             return child.map(Entity::Namespace);
         }
         // The user's own `at` or `cuda` hides the prelude's namespace.

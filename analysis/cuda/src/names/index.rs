@@ -21,8 +21,8 @@ pub struct Namespace {
     pub name: Symbol,
     pub parent: Option<NamespaceId>,
     pub using_directives: Vec<ItemId>,
-    /// Some item of the unit's own stands in it.
-    pub is_users: bool,
+    /// The position of the first item of the unit's own that stands in it.
+    pub first: Option<usize>,
 }
 
 /// The prelude has one standard library, which libcu++ shares.
@@ -35,7 +35,7 @@ fn standard_path(path: &[Symbol]) -> &[Symbol] {
 
 impl Namespace {
     fn new(name: Symbol, parent: Option<NamespaceId>) -> Self {
-        Self { name, parent, using_directives: Vec::new(), is_users: false }
+        Self { name, parent, using_directives: Vec::new(), first: None }
     }
 }
 
@@ -67,7 +67,7 @@ impl<'a> Index<'a> {
         let opened = index
             .namespaces
             .iter()
-            .filter(|it| it.is_users && it.parent == Some(NamespaceId::GLOBAL));
+            .filter(|it| it.first.is_some() && it.parent == Some(NamespaceId::GLOBAL));
         for name in opened.map(|namespace| namespace.name).collect::<Vec<_>>() {
             index.read_prelude(name);
         }
@@ -90,7 +90,9 @@ impl<'a> Index<'a> {
         let mut home = NamespaceId::GLOBAL;
         for &name in standard_path(item.namespace()) {
             home = self.open(home, name);
-            self.namespaces[home.index()].is_users |= !self.is_prelude(id);
+            let position = self.position(id);
+            let first = &mut self.namespaces[home.index()].first;
+            *first = first.or(position);
         }
         self.items.push(item);
         self.homes.push(home);

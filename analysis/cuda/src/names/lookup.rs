@@ -95,7 +95,11 @@ impl<'a> Context<'a> {
         let Some(here) = self.index.position(self.scopes.item(self.scope)) else { return false };
         let items = self.index.declaring(name).iter();
         let first = items.copied().find(|&item| self.index.home(item) == namespace);
-        first.and_then(|first| self.index.position(first)).is_some_and(|first| first > here)
+        let opened = || self.index.namespace(self.index.child(namespace, name)?).first;
+        first
+            .and_then(|first| self.index.position(first))
+            .or_else(opened)
+            .is_some_and(|first| first > here)
     }
 
     pub fn lookup_in_namespace(&mut self, namespace: NamespaceId, name: Symbol) -> Option<Entity> {

@@ -21,7 +21,8 @@ impl<'a> Context<'a> {
         let is_copy = matches!(values, [only] if self.is_instance_of(only.ty, id));
         let guide = self.best_overload(&guides, Arguments::new(None, values)).filter(|_| !is_copy);
         let is_exact = guide.is_some_and(|guide| {
-            let mut pairs = self.functions[guide].parameters.to_vec().into_iter().zip(values);
+            let parameters = self.functions[guide].parameters.clone();
+            let mut pairs = parameters.iter().copied().zip(values);
             pairs.all(|(ty, value)| {
                 self.conversion_cost(value, ty, false).is_some_and(Rank::is_exact)
             })

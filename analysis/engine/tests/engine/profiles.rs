@@ -78,7 +78,7 @@ fn triton_costs_agree_with_nsight_compute() {
     let ratios = accesses.filter_map(|access| Some(access.cost.ok()?.cost / access.measured?.cost));
     let (agreeing, others): (Vec<f64>, Vec<f64>) =
         ratios.partition(|ratio| (1.0 / 1.15..=1.15).contains(ratio));
-    assert_eq!([agreeing.len(), others.len()], [20, 1]);
+    assert_eq!([agreeing.len(), others.len()], [21, 0]);
 }
 
 #[test]

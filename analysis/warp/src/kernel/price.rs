@@ -98,7 +98,7 @@ pub(super) fn price(trace: &mut Trace, target: Target) -> BTreeMap<AccessKey, Ta
         request.address.lanes = lanes;
         lanes.offset = lanes.offset.rem_euclid(PERIOD);
         let other = other_side(&trace.events, index, &request);
-        let other_origin = other.map(|other| other.origin).unwrap_or_default();
+
         let other = other.map(|other| trace.vectors.force(other.lanes));
         let other_key = other.map(|mut lanes| {
             lanes.offset = lanes.offset.rem_euclid(PERIOD);
@@ -133,7 +133,7 @@ pub(super) fn price(trace: &mut Trace, target: Target) -> BTreeMap<AccessKey, Ta
             continue;
         }
         tally.sum.add(priced.sum, event.weight);
-        tally.origin = tally.origin | request.address.origin | other_origin;
+        tally.origin = tally.origin | request.address.origin;
         tally.is_modelled &= request.is_modelled;
         tally.is_implausible |= path.is_sparse
             || path.contradicted & trace.terms.node(request.address.term).unknowns != 0;
@@ -180,7 +180,8 @@ impl Forwarding {
     }
 }
 
-/// For one side of an asynchronous copy, the address of the other, unless data decides that.
+/// For one side of an asynchronous copy, the address of the other, unless data decides that. Its stand-ins give
+/// whole lines, which is the best case.
 fn other_side(events: &[Event], index: usize, request: &Request) -> Option<Value> {
     let neighbour =
         if request.operation == Operation::Load { index + 1 } else { index.checked_sub(1)? };

@@ -59,10 +59,10 @@ impl Masker<'_> {
         let starts_condition = self.previous == Kind::OpenParen
             && matches!(self.groups.last(), Some((_, Kind::Control)));
         if outline.kind(next) == Kind::OpenParen {
-            let is_followed = match outline.kind(outline.after(next)) {
-                Kind::Assign => outline.kind(next + 1) == Kind::Ampersand,
-                kind => matches!(kind, Kind::OpenBracket | Kind::OpenParen),
-            };
+            let is_followed = matches!(
+                outline.kind(outline.after(next)),
+                Kind::OpenBracket | Kind::OpenParen | Kind::Assign
+            );
             return self.is_at_start()
                 && is_followed
                 && self.is_pointer_declarator(next)
