@@ -290,7 +290,12 @@ fn counterpart<'a>(
         let pairs = kernel.template_arguments.iter().zip(&arguments);
         let same_arguments = pairs.filter(|(ours, theirs)| plain(ours) == **theirs).count();
         let same_symbol = kernel.symbol.as_ref() == Some(&measured.symbol);
-        (same_symbol, same_arguments, kernel.block == measured.block)
+        // Nested templates are spelled in other ways, and still differ in their numbers.
+        let numbers = |text: &str| text.matches(char::is_numeric).collect::<String>();
+        let [ours, theirs] =
+            [kernel.template_arguments.concat(), arguments.concat()].map(|it| numbers(&it));
+        let same_numbers = ours.bytes().zip(theirs.bytes()).filter(|(a, b)| a == b).count();
+        (same_symbol, same_arguments, same_numbers, kernel.block == measured.block)
     })
 }
 
