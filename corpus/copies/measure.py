@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""measure.py OUT.jsonl: single cp.async requests under Nsight Compute. Needs a GPU, nvcc and ncu."""
+"""measure.py OUT.jsonl: single cp.async requests under ncu. Needs a GPU, nvcc and ncu."""
 
 import csv
 import json
@@ -10,7 +10,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-METRICS = {"passes": "memory_l1_wavefronts_shared", "sectors": "memory_l2_theoretical_sectors_global"}
+METRICS = {
+    "passes": "memory_l1_wavefronts_shared",
+    "sectors": "memory_l2_theoretical_sectors_global",
+}
 FORMS = [("cg", 16), ("ca", 16), ("ca", 8), ("ca", 4)]
 KERNEL = """
 __global__ void {cache}{width}(const char* from, Lanes lanes) {{

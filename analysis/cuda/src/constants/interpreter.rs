@@ -145,6 +145,9 @@ impl Interpreter<'_, '_> {
                 };
                 Cell::Plain(fold_binary(op, ty, signed, left, right)?)
             }
+            Op::Select { condition, then, otherwise, .. } => {
+                frame.get(if constant(condition)? == Operand::Int(0) { otherwise } else { then })
+            }
             Op::Convert { to, from, ty, signed, .. } => {
                 Cell::Plain(fold_convert(constant(from)?, ty, function.type_of(to), signed)?)
             }
