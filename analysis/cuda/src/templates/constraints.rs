@@ -5,7 +5,7 @@
 
 use gpulint_syntax::ast::{
     self, Attribute, AttributeKind, BinaryOperator, DeclarationKind, Expr, ExprKind, Path,
-    Requirement, RequiresExpr, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
+    RequiresExpr, RequiresItem, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
 };
 
 use super::{ResolvedArgument, TemplateId};
@@ -108,11 +108,11 @@ impl<'a> Context<'a> {
         })
     }
 
-    fn meets_requirement(&mut self, requirement: &'a Requirement) -> Option<bool> {
+    fn meets_requirement(&mut self, requirement: &'a RequiresItem) -> Option<bool> {
         let (ty, concept) = match requirement {
-            Requirement::Nested(constraint) => return self.satisfies(constraint),
-            Requirement::Type(ty) => (self.resolve_type(ty), &None),
-            Requirement::Expression(expression, concept) => {
+            RequiresItem::Nested(constraint) => return self.satisfies(constraint),
+            RequiresItem::Type(ty) => (self.resolve_type(ty), &None),
+            RequiresItem::Expression(expression, concept) => {
                 let value = self.expression(expression);
                 (self.expression_type(&value), concept)
             }

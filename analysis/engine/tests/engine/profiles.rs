@@ -44,7 +44,7 @@ fn a_profile_fills_in_the_lines_that_data_decides() {
 #[test]
 fn a_finding_is_ranked_by_its_measured_excess() {
     let outcome = profiled("corpus/triton/cache", "corpus/triton/measured.csv");
-    let strided = &outcome.findings[0];
+    let strided = outcome.findings.iter().find(|each| each.span.start.line == 42).unwrap();
     // 128 blocks of 4 warps make 2 requests each, and each moves 28 sectors too many.
     assert_eq!(strided.cost, f64::from(128 * 4 * 2 * 28));
     assert!(strided.notes[0].starts_with("measured on this line: 32 sectors instead of 4"));
@@ -57,6 +57,7 @@ fn triton_findings_land_on_their_python_lines() {
     assert_eq!(
         places(&outcome),
         [
+            "kernels.py:33 bank-conflict",
             "kernels.py:42 uncoalesced-access",
             "kernels.py:55 low-occupancy",
             "kernels.py:59 register-spill"

@@ -267,11 +267,11 @@ pub struct Capture {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RequiresExpr {
     pub parameters: Vec<super::ParameterDeclaration>,
-    pub requirements: Vec<Requirement>,
+    pub requirements: Vec<RequiresItem>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Requirement {
+pub enum RequiresItem {
     /// `x + 1;`, or `{ x + 1 } -> Concept;` with the concept.
     Expression(Expr, Option<Path>),
     /// `typename T::U;`

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::mask::Fragment;
 use super::{Converter, contents};
-use crate::ast::{Requirement, RequiresExpr};
+use crate::ast::{RequiresExpr, RequiresItem};
 use crate::token::Kind;
 
 impl Converter<'_> {
@@ -25,19 +25,19 @@ impl Converter<'_> {
         Some(RequiresExpr { parameters, requirements })
     }
 
-    fn requirement(&mut self, tokens: Range<usize>) -> Requirement {
+    fn requirement(&mut self, tokens: Range<usize>) -> RequiresItem {
         let start = tokens.start;
         match self.kind(start) {
             Kind::Typename if self.outline.path_end(start + 1) == Some(tokens.end) => {
-                Requirement::Type(self.type_in(tokens))
+                RequiresItem::Type(self.type_in(tokens))
             }
-            Kind::Requires => Requirement::Nested(self.expression_in(start + 1..tokens.end)),
+            Kind::Requires => RequiresItem::Nested(self.expression_in(start + 1..tokens.end)),
             Kind::OpenBrace => {
                 let arrow = self.outline.find(tokens, Kind::Arrow);
                 let concept = arrow.and_then(|arrow| self.path_at(arrow + 1));
-                Requirement::Expression(self.expression_in(self.outline.inside(start)), concept)
+                RequiresItem::Expression(self.expression_in(self.outline.inside(start)), concept)
             }
-            _ => Requirement::Expression(self.expression_in(tokens), None),
+            _ => RequiresItem::Expression(self.expression_in(tokens), None),
         }
     }
 }
