@@ -1,9 +1,5 @@
 // Cooperative groups. A group holds no state where the built-in variables say it all.
 
-#define SPLIT_BARRIER(group) \
-    typedef int arrival_token; \
-    static int barrier_arrive() { __gpulint_unmodelled(#group "::barrier_arrive"); return 0; } \
-    static void barrier_wait(int = 0) { __gpulint_unmodelled(#group "::barrier_wait"); }
 #define CLUSTER __attribute__((gpulint_requires(90), gpulint_feature(Clusters)))
 
 namespace cooperative_groups {
@@ -17,7 +13,9 @@ struct thread_block {
     static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
     static dim3 dim_threads() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
     static dim3 group_dim() { return dim_threads(); }
-    SPLIT_BARRIER(thread_block)
+    typedef int arrival_token;
+    static int barrier_arrive() { __gpulint_unmodelled("thread_block::barrier_arrive"); return 0; }
+    static void barrier_wait(int = 0) { __gpulint_unmodelled("thread_block::barrier_wait"); }
 };
 thread_block this_thread_block() { return {}; }
 template <class Scratch> thread_block this_thread_block(Scratch&) { return {}; }
@@ -38,10 +36,13 @@ struct grid_group {
     static dim3 thread_index() {
         return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z);
     }
-    CLUSTER static dim3 dim_clusters() { return __cluster_shape(); }
-    CLUSTER static dim3 cluster_index() { return __cluster_shape(); }
-    CLUSTER static size_t num_clusters() { return __gpulint_special(UnknownInBlock); }
-    CLUSTER static size_t cluster_rank() { return __gpulint_special(UnknownInBlock); }
+    CLUSTER static dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    CLUSTER static dim3 cluster_index() { return __clusterIdx(); }
+    CLUSTER static size_t num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+    CLUSTER static size_t cluster_rank() {
+        dim3 index = cluster_index(), size = dim_clusters();
+        return ((size_t)index.z * size.y + index.y) * size.x + index.x;
+    }
     // Each half of a grid's split barrier is a barrier of the block.
     typedef unsigned arrival_token;
     static unsigned barrier_arrive() { __gpulint_sync(Block); return 0; }
@@ -50,26 +51,27 @@ struct grid_group {
 grid_group this_grid() { return {}; }
 
 struct cluster_group {
-    static void sync() { __gpulint_sync(Block); }
-    SPLIT_BARRIER(cluster_group)
-    static unsigned block_rank() { return __gpulint_special(UnknownInBlock); }
-    static unsigned num_blocks() { return __gpulint_special(UnknownInBlock); }
+    static void sync() { __gpulint_sync(Block); barrier_arrive(); barrier_wait(); }
+    typedef int arrival_token;
+    static int barrier_arrive() { __cluster_barrier_arrive(); return 0; }
+    static void barrier_wait(int = 0) { __cluster_barrier_wait(); }
+    static unsigned block_rank() { return __clusterRelativeBlockRank(); }
+    static unsigned num_blocks() { return __clusterSizeInBlocks(); }
     static unsigned thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
     static unsigned num_threads() { return num_blocks() * thread_block::size(); }
     static unsigned size() { return num_threads(); }
-    static dim3 block_index() { return __cluster_shape(); }
-    static dim3 dim_blocks() { return __cluster_shape(); }
-    static dim3 dim_threads() { return __cluster_shape(); }
+    static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+    static dim3 dim_blocks() { return __clusterDim(); }
+    static dim3 dim_threads() {
+        dim3 blocks = dim_blocks();
+        return dim3(blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z);
+    }
     static dim3 thread_index() {
         dim3 block = block_index();
         return dim3(block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z);
     }
     static unsigned query_shared_rank(const void*);
-    // Another block's memory is none of this block's objects.
-    template <class T> static T* map_shared_rank(T*, int) {
-        __gpulint_stub("cluster_group::map_shared_rank");
-        return __gpulint_unknown<T*>();
-    }
+    template <class T> static T* map_shared_rank(T* own, int rank) { return (T*)__cluster_map_shared_rank(own, rank); }
 };
 CLUSTER cluster_group this_cluster() { return {}; }
 

@@ -127,21 +127,29 @@ dim3 __cluster_of(const cudaLaunchConfig_t* config) {
   return cluster;
 }
 
+bool __is_dependent(const cudaLaunchConfig_t* config) {
+  for (unsigned at = 0; at < config->numAttrs; ++at) {
+    const cudaLaunchAttribute& each = config->attrs[at];
+    if (each.id == cudaLaunchAttributeProgrammaticStreamSerialization) return each.val.programmaticStreamSerializationAllowed;
+  }
+  return false;
+}
+
 template <class Kernel>
 cudaError_t cudaLaunchKernel(Kernel kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0,
                              cudaStream_t stream = 0) {
-  __gpulint_launch_packed(1, kernel, grid, block, shared_bytes, stream, arguments);
+  __gpulint_launch_packed(1, false, kernel, grid, block, shared_bytes, stream, arguments);
   return cudaSuccess;
 }
 
 template <class Kernel, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, Kernel kernel, Arguments&&... arguments) {
-  __gpulint_launch(__cluster_of(config), kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
+  __gpulint_launch(__cluster_of(config), __is_dependent(config), kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
                    config->stream, arguments...);
   return cudaSuccess;
 }
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
-  __gpulint_launch_packed(__cluster_of(config), kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
+  __gpulint_launch_packed(__cluster_of(config), __is_dependent(config), kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
                           config->stream, arguments);
   return cudaSuccess;
 }
@@ -154,6 +162,6 @@ struct cudaKernelNodeParams {
 };
 typedef cudaKernelNodeParams hipKernelNodeParams;
 cudaError_t cudaGraphAddKernelNode(void*, const void*, const void*, size_t, const cudaKernelNodeParams* node) {
-  __gpulint_launch_packed(1, node->func, node->gridDim, node->blockDim, node->sharedMemBytes, (cudaStream_t)2, node->kernelParams);
+  __gpulint_launch_packed(1, false, node->func, node->gridDim, node->blockDim, node->sharedMemBytes, (cudaStream_t)2, node->kernelParams);
   return cudaSuccess;
 }

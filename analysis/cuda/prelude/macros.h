@@ -6,8 +6,8 @@
 #define hipLaunchCooperativeKernel cudaLaunchKernel
 #define hipGraphAddKernelNode cudaGraphAddKernelNode
 #define hipExtLaunchKernelGGL(kernel, grid, block, bytes, stream, start, stop, flags, ...) \
-    __gpulint_launch(1, kernel, grid, block, bytes, stream, ##__VA_ARGS__)
-#define hipLaunchKernelGGL(...) __gpulint_launch(1, __VA_ARGS__)
+    __gpulint_launch(1, false, kernel, grid, block, bytes, stream, ##__VA_ARGS__)
+#define hipLaunchKernelGGL(...) __gpulint_launch(1, false, __VA_ARGS__)
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 #define hipStreamPerThread cudaStreamPerThread

@@ -2,7 +2,8 @@
 
 #define LOAD(name) template <class T> T name(const T* address) { return *address; }
 #define STORE(name) template <class T> void name(T* address, __pointee<T> value) { *address = value; }
-LOAD(__ldg) LOAD(__ldca) LOAD(__ldcg) LOAD(__ldcs) LOAD(__ldlu) LOAD(__ldcv)
+template <class T> T __ldg(const T* address) { __gpulint_read_only_load(); return *address; }
+LOAD(__ldca) LOAD(__ldcg) LOAD(__ldcs) LOAD(__ldlu) LOAD(__ldcv)
 STORE(__stwb) STORE(__stcg) STORE(__stcs) STORE(__stwt)
 
 #define ATOMIC(name, Op) \
@@ -73,11 +74,3 @@ __attribute__((gpulint_feature(AsyncCopy)))
 void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) { __gpulint_async_copy(to, from, bytes, bytes - zeros); }
 void __pipeline_commit() { __gpulint_sync(AsyncCommit); }
 void __pipeline_wait_prior(size_t pending) { __gpulint_sync(AsyncWait, pending); }
-
-typedef unsigned long long __mbarrier_t;
-typedef unsigned long long __mbarrier_token_t;
-#define MBARRIER(T, name, result) template <class... A> __attribute__((gpulint_feature(MemoryBarrier))) \
-    T name(A...) { __gpulint_unmodelled(#name); return result; }
-MBARRIER(void, __pipeline_arrive_on, ) MBARRIER(void, __mbarrier_init, ) MBARRIER(void, __mbarrier_inval, )
-MBARRIER(__mbarrier_token_t, __mbarrier_arrive, 0) MBARRIER(__mbarrier_token_t, __mbarrier_arrive_and_drop, 0)
-MBARRIER(bool, __mbarrier_test_wait, true) MBARRIER(bool, __mbarrier_try_wait, true)

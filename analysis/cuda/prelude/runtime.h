@@ -20,7 +20,6 @@ struct cudaExtent { size_t width, height, depth; };
 struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
 cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
 cudaPitchedPtr make_cudaPitchedPtr(void* data, size_t pitch, size_t width, size_t height) { return {data, pitch, width, height}; }
-struct __align__(64) CUtensorMap { unsigned long long opaque[16]; };
 typedef unsigned long long CUdeviceptr;
 typedef cudaStream_t CUstream;
 

@@ -39,27 +39,28 @@ void __syncwarp() { __gpulint_sync(Warp, ~(__lane_mask)0); }
 
 #define COUNTING_BARRIER(name) int name(int) { __gpulint_sync(Block); return __gpulint_special(UnknownInBlock); }
 COUNTING_BARRIER(__syncthreads_count) COUNTING_BARRIER(__syncthreads_and) COUNTING_BARRIER(__syncthreads_or)
-void __barrier_sync(unsigned) { __gpulint_unmodelled("__barrier_sync"); }
-void __barrier_sync_count(unsigned, unsigned) { __gpulint_unmodelled("__barrier_sync_count"); }
+void __barrier_sync(unsigned number) { asm("barrier.sync %0;" :: "r"(number)); }
+void __barrier_sync_count(unsigned number, unsigned threads) { asm("barrier.sync %0, %1;" :: "r"(number), "r"(threads)); }
 
 #define CLUSTER __attribute__((gpulint_requires(90), gpulint_feature(Clusters)))
-#define CLUSTER_BARRIER(name) CLUSTER void name() { __gpulint_unmodelled(#name); }
-#define CLUSTER_NUMBER(name) CLUSTER unsigned name() { return __gpulint_special(UnknownInBlock); }
-#define CLUSTER_SHAPE(name) CLUSTER dim3 name() { return __cluster_shape(); }
-dim3 __cluster_shape() {
-    return dim3(__gpulint_special(UnknownInBlock), __gpulint_special(UnknownInBlock), __gpulint_special(UnknownInBlock));
-}
-CLUSTER_BARRIER(__cluster_barrier_arrive) CLUSTER_BARRIER(__cluster_barrier_arrive_relaxed) CLUSTER_BARRIER(__cluster_barrier_wait)
-CLUSTER_NUMBER(__clusterRelativeBlockRank) CLUSTER_NUMBER(__clusterSizeInBlocks) CLUSTER_NUMBER(__clusterDimIsSpecified)
-CLUSTER_SHAPE(__clusterDim) CLUSTER_SHAPE(__clusterIdx) CLUSTER_SHAPE(__clusterRelativeBlockIdx) CLUSTER_SHAPE(__clusterGridDimInClusters)
+#define CLUSTER_BARRIER(name, half) CLUSTER void __cluster_barrier_##name() { asm("barrier.cluster." #half ";"); }
+#define READ(variable, register) unsigned variable; asm("mov.u32 %0, %%" register ";" : "=r"(variable));
+#define CLUSTER_NUMBER(name, register) CLUSTER unsigned name() { READ(number, register) return number; }
+#define CLUSTER_SHAPE(name, register) \
+    CLUSTER dim3 name() { READ(x, register ".x") READ(y, register ".y") READ(z, register ".z") return dim3(x, y, z); }
+CLUSTER_BARRIER(arrive, arrive) CLUSTER_BARRIER(arrive_relaxed, arrive) CLUSTER_BARRIER(wait, wait)
+CLUSTER_NUMBER(__clusterRelativeBlockRank, "cluster_ctarank") CLUSTER_NUMBER(__clusterSizeInBlocks, "cluster_nctarank")
+CLUSTER_SHAPE(__clusterDim, "cluster_nctaid") CLUSTER_SHAPE(__clusterIdx, "clusterid")
+CLUSTER_SHAPE(__clusterRelativeBlockIdx, "cluster_ctaid") CLUSTER_SHAPE(__clusterGridDimInClusters, "nclusterid")
+CLUSTER unsigned __clusterDimIsSpecified() { return __gpulint_special(UnknownInBlock); }
 CLUSTER unsigned __cluster_query_shared_rank(const void*);
 CLUSTER uint2 __cluster_map_shared_multicast(const void*, unsigned);
-// Another block's memory is none of this block's objects.
-CLUSTER void* __cluster_map_shared_rank(const void*, unsigned) {
-    __gpulint_stub("__cluster_map_shared_rank");
-    return __gpulint_unknown<void*>();
+CLUSTER void* __cluster_map_shared_rank(const void* own, unsigned rank) {
+    void* mapped;
+    asm("mapa.u64 %0, %1, %2;" : "=l"(mapped) : "l"(own), "r"(rank));
+    return mapped;
 }
-__attribute__((gpulint_requires(90), gpulint_feature(DependentLaunch))) void cudaGridDependencySynchronize() {}
+__attribute__((gpulint_requires(90), gpulint_feature(DependentLaunch))) void cudaGridDependencySynchronize() { asm("griddepcontrol.wait;"); }
 __attribute__((gpulint_requires(90), gpulint_feature(DependentLaunch))) void cudaTriggerProgrammaticLaunchCompletion() {}
 
 typedef long clock_t;

@@ -39,21 +39,25 @@ pub const PRELUDE: &[PreludePart] = parts![
     "wide_integers.h" "__wide_* __int128_t __uint128_t",
     "libdevice.h" "__nv_*",
     "memory.h" "__ld* __st* atomic* unsafeAtomic* safeAtomic* __threadfence* __cvta* __is* __nvvm* \
-        __pipeline* __mbarrier* __nv_atomic* __atomic* __hip_atomic* __NV_* __ATOMIC* __HIP_MEMORY*",
+        __pipeline* __nv_atomic* __atomic* __hip_atomic* __NV_* __ATOMIC* __HIP_MEMORY*",
     "threads.h" "__shfl* __ballot* __any* __all* __uni_sync __activemask __match* __reduce* \
         __syncwarp __syncthreads_* __barrier* __cluster* cudaGridDep* cudaTrigger* clock* \
         __nanosleep __prof_trigger __brkpt __trap __from_lanes",
+    "mbarriers.h" "__mbarrier* __pipeline_arrive_on",
     "cooperative_groups.h" "cooperative_groups",
     "tensor_cores.h" "nvcuda rocwmma",
     "textures.h" "cudaTexture* cudaSurface* cudaBoundary* cudaReadMode* CUtexObject hipTexture* \
         hipSurface* tex* surf*",
     "random.h" "curand* hiprand* skipahead* __reset",
     "libcudacxx.h" "cuda thrust",
+    "libcudacxx_async.h" "cuda",
+    "libcudacxx_ptx.h" "cuda",
     "views.h" "std cuda",
     "cub.h" "cub hipcub",
     "cub_exchange.h" "cub hipcub",
     "cub_collectives.h" "cub hipcub",
-    "runtime.h" "cuda* make_cuda* CUtensorMap CUdeviceptr CUstream CUfunc* CU_FUNC_* cuFuncSetAttribute hip*",
+    "runtime.h" "cuda* make_cuda* CUdeviceptr CUstream CUfunc* CU_FUNC_* cuFuncSetAttribute hip*",
+    "tensor_maps.h" "CUtensorMap* CU_TENSOR_MAP_* cuuint* cuTensorMap* cudaTensorMapCheck PFN_cuTensorMap*",
     "host_calls.h" "__host_calls",
     "hip.h" "hip_bfloat16 __hip_* _Float16 __bf16 __bitextract* __lane* __builtin_*",
     "pytorch.h" "c10 at torch __scalar_of __dispatch gpuAtomic* WARP_*",

@@ -62,7 +62,9 @@ pub enum HostEffect {
     SetKernelAttribute,
     /// Takes a kernel, whose attributes may then be set in ways that are not followed.
     ShareKernel,
-    /// Fetches the last error.
+    /// Takes the type, rank, address, sizes, strides, box, steps, interleave and swizzle of a tensor map.
+EncodeTensorMap,
+/// Fetches the last error.
     FetchError,
     ReadClock,
 }

@@ -1,5 +1,6 @@
 //! Instructions and their operands.
 
+use crate::Async;
 use crate::{
     Availability, ComputeClass, External, FunctionId, Intrinsic, KernelId, Name, ObjectId,
     Register, SiteId, Space, Sync, Type,
@@ -146,7 +147,8 @@ pub enum Op {
     },
     Fragment(Box<Fragment>),
     Sync(Sync),
-    /// An exchange between the lanes of a warp. `mask` is `None` for forms that take none.
+Async { to: Option<Register>, op: Box<Async<Operand>> },
+/// An exchange between the lanes of a warp. `mask` is `None` for forms that take none.
     Warp {
         to: Option<Register>,
         op: WarpOp,
@@ -243,7 +245,9 @@ pub enum Special {
     Lane,
     WarpSize,
     DynamicSharedBytes,
-    /// Unknown, but the same in the whole block: `%smid`, a cluster rank.
+    /// The blocks of a cluster.
+ClusterSize(u8),
+/// Unknown, but the same in the whole block, as `%smid` is.
     UnknownInBlock,
 }
 
@@ -351,6 +355,8 @@ pub struct LaunchOp {
     pub block: [Operand; 3],
     /// The cluster that a launch attribute asks for, or ones.
     pub cluster: [Operand; 3],
+/// Whether a launch attribute lets it start before the kernel ahead of it has ended.
+pub is_dependent: Operand,
     pub shared_bytes: Operand,
     pub stream: Operand,
     pub arguments: LaunchArguments,
@@ -384,8 +390,9 @@ pub enum Note {
         effect: Option<(AsmEffect, Name)>,
         clobbers_memory: bool,
     },
-    Feature(Feature),
-}
+    /// The next load claims that its data never changes, as `__ldg` does.
+ReadOnlyLoad,
+Feature(Feature), }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AsmEffect {
@@ -432,12 +439,7 @@ macro_rules! visit_inputs {
             Op::Load { access: Access { address: only, .. }, .. }
             | Op::Zero { to: Access { address: only, .. }, .. }
             | Op::Matrix { address: only, .. }
-            | Op::Sync(Sync::Warp { mask: only } | Sync::AsyncWait { pending: only })
-            | Op::Sync(Sync::BulkWait { pending: only } | Sync::MatrixWait { pending: only }) => $visit(only),
-            Op::Sync(Sync::Named { number: first, threads: second, .. })
-            | Op::Sync(Sync::Mbarrier { address: first, value: second, .. }) => {
-                std::iter::once(first).chain(second).for_each($visit);
-            }
+            | Op::Sync(Sync::Warp { mask: only } | Sync::AsyncWait { pending: only }) => $visit(only),
             Op::Store { values, access } => {
                 $visit($($borrow)+ access.address);
                 values.into_iter().for_each($visit);
@@ -460,27 +462,27 @@ macro_rules! visit_inputs {
                 arguments.into_iter().for_each($visit);
             }
             Op::Launch(launch) => {
-                let LaunchOp { kernel, grid, block, cluster, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
+                let LaunchOp { kernel, grid, block, cluster, is_dependent, shared_bytes, stream, arguments, .. } = $($borrow)+ **launch;
                 let shapes = [grid, block, cluster].into_iter().flatten();
-                [kernel, shared_bytes, stream].into_iter().chain(shapes).for_each(&mut $visit);
+                [kernel, is_dependent, shared_bytes, stream].into_iter().chain(shapes).for_each(&mut $visit);
                 match arguments {
                     LaunchArguments::Direct(arguments) => arguments.into_iter().for_each($visit),
                     LaunchArguments::Packed(array) => $visit(array),
                 }
             }
-            Op::Special { .. } | Op::Sync(_) | Op::Note(_) => {}
+            Op::Special { .. } | Op::Sync(_) | Op::Async { .. } | Op::Note(_) => {}
         }
     };
 }
 
 impl Op {
     pub fn for_each_input(&self, mut visit: impl FnMut(&Operand)) {
-        visit_inputs!(self, visit, &)
-    }
+        if let Self::Async { op, .. } = self { op.map(&mut visit); }
+visit_inputs!(self, visit, &) }
 
     pub fn for_each_input_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
-        visit_inputs!(self, visit, &mut)
-    }
+        if let Self::Async { op, .. } = self { **op = op.map(|&(mut operand)| { visit(&mut operand); operand }); }
+visit_inputs!(self, visit, &mut) }
 
     /// The registers that this defines.
     pub fn outputs(&self) -> &[Register] {
@@ -496,7 +498,7 @@ impl Op {
             | Self::Load { to, .. }
             | Self::Matrix { to, .. }
             | Self::Unsupported { to, .. } => to,
-            Self::Atomic { to, .. } | Self::Warp { to, .. } => to.as_slice(),
+            Self::Atomic { to, .. } | Self::Warp { to, .. } | Self::Async { to, .. } => to.as_slice(),
             Self::Fragment(fragment) => &fragment.to,
             Self::Call(call) => call.to.as_slice(),
             Self::Store { .. }

@@ -15,6 +15,7 @@
 //! - What a front end does not understand becomes [`Op::Unsupported`], never a guess.
 
 mod arithmetic;
+mod asynchronous;
 mod availability;
 mod builder;
 mod external;
@@ -40,7 +41,8 @@ pub use problem::{Problem, Problems};
 pub use program::*;
 pub use simplify::fold_helpers;
 pub use source_map::*;
-pub use sync::{MbarrierOp, Sync};
+pub use sync::Sync;
+pub use asynchronous::{Async, AsyncUnit, BulkCopy, CopyExtent, MbarrierOp, SharedMatrix};
 
 /// An identifier or other short text, cheap to clone.
 pub type Name = std::sync::Arc<str>;

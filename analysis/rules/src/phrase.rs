@@ -73,6 +73,14 @@ pub fn lanes(mask: u64) -> String {
     format!("{noun} {}{}", runs.join(", "), if rest == 0 { "" } else { ", ..." })
 }
 
+/// `thread 0`, or `threads 32-159`.
+pub fn threads(threads: &std::ops::Range<u32>) -> String {
+    match threads.len() {
+        1 => format!("thread {}", threads.start),
+        _ => format!("threads {}-{}", threads.start, threads.end.saturating_sub(1)),
+    }
+}
+
 /// `transpose.cu:41`.
 pub fn place(span: &Span) -> String {
     let name = span.file.file_name().unwrap_or(span.file.as_os_str());

@@ -7,7 +7,8 @@ use gpulint_ir::Type;
 pub struct Launch {
     pub block: [u32; 3],
     pub grid: [Option<u32>; 3],
-    pub dynamic_shared: Option<u32>,
+    pub cluster: Option<[u32; 3]>,
+pub dynamic_shared: Option<u32>,
     /// One for each parameter; missing ones are unknown.
     pub arguments: Vec<Argument>,
 }
@@ -15,10 +16,15 @@ pub struct Launch {
 impl Launch {
     /// A launch of which only the block is known.
     pub fn of_block(block: [u32; 3]) -> Self {
-        Self { block, grid: [None; 3], dynamic_shared: None, arguments: Vec::new() }
+        Self { block, grid: [None; 3], cluster: None, dynamic_shared: None, arguments: Vec::new() }
     }
 
-    pub fn threads(&self) -> u64 {
+    /// The blocks of a cluster, which the kernel may declare itself.
+pub fn cluster_of(&self, program: &gpulint_ir::Program) -> Option<[u32; 3]> {
+    Some(program.attributes.cluster.or(self.cluster)?.map(|size| size.max(1)))
+}
+
+pub fn threads(&self) -> u64 {
         self.block.iter().fold(1, |threads, &size| threads.saturating_mul(size.into()))
     }
 

@@ -23,6 +23,7 @@ mod machine;
 mod patterns;
 mod routine;
 mod trace;
+mod window;
 mod value;
 mod workload;
 

@@ -106,7 +106,10 @@ pub(crate) enum EventKind {
         pending: Value,
     },
     Fence,
-    /// Code that may synchronise or touch memory in ways that the trace does not show.
+Async(Box<AsyncEvent>),
+/// Only in a run for the replay: an instruction takes a result of the `wgmma` of this event.
+UsesAccumulator(usize),
+/// Code that may synchronise or touch memory in ways that the trace does not show.
     Unmodelled,
     Exchange {
         op: WarpOp,
@@ -172,6 +175,17 @@ pub(crate) struct Request {
     pub bypasses_l1: bool,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct AsyncEvent {
+    pub op: gpulint_ir::Async<Value>,
+    /// Of a copy, if they are exact.
+    pub bytes: Option<u32>,
+    /// The memory that a copy uses, each side as one request of at least 16 bytes.
+    pub sides: Vec<Request>,
+    /// A wait that only looks, and does not spin until the phase is complete.
+    pub is_peek: bool,
+}
+
 /// Its event's site is the loop's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LoopEvent {
@@ -190,7 +204,8 @@ pub(crate) enum LoopEvent {
         longest: f64,
         lanes: f64,
     },
-    /// In a run that counts instructions: an unknown number of trips is left out.
+    /// In a run that counts instructions, an unknown number of trips is left out. In one for the replay,
+/// the threads go no further.
     Cut,
     Leave {
         trips: Option<u64>,
@@ -218,6 +233,7 @@ pub(crate) struct LaunchEvent {
     pub grid: [Value; 3],
     pub block: [Value; 3],
     pub cluster: [Value; 3],
+pub is_dependent: Value,
     pub shared_bytes: Value,
     pub stream: Value,
     /// The parts of each argument; a scalar has one, at offset 0.
@@ -257,6 +273,8 @@ pub(crate) struct Trace {
     pub restricted: Vec<Base>,
     /// The instructions that ran.
     pub steps: usize,
+/// Whether the run ended at its limit of steps.
+pub is_stopped: bool,
     /// For each function that ran, the most that each of its registers held.
     pub held: Vec<Vec<RegisterClass>>,
     /// For each local object, the most bytes that differed between threads.
@@ -277,7 +295,7 @@ impl Trace {
             cut_short: Vec::new(),
             reads_block_index: false,
             restricted: Vec::new(),
-            steps: 0,
+            steps: 0, is_stopped: false,
             held: Vec::new(),
             varying_bytes: FxHashMap::default(),
         }

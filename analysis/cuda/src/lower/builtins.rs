@@ -66,7 +66,8 @@ impl<'a> Context<'a> {
                     bypasses_l1: bytes == 16,
                 });
             }
-            ("exit", []) => self.body.leave(Terminator::Exit),
+            ("read_only_load", []) => self.body.emit(Op::Note(Note::ReadOnlyLoad)),
+("exit", []) => self.body.leave(Terminator::Exit),
             ("assert", [condition]) => {
                 let holds = self.convert(condition, Ty::BOOL);
                 let to = self.body.targets(BranchKind::Predicate, self.body.builder.site);
@@ -74,14 +75,14 @@ impl<'a> Context<'a> {
                 self.body.builder.switch_to(to.otherwise);
                 self.body.terminate(Terminator::Exit, to.then);
             }
-            ("launch", [cluster, kernel, rest @ ..]) => {
+            ("launch", [cluster, is_dependent, kernel, rest @ ..]) => {
                 let (configuration, values) = rest.split_at_checked(4)?;
                 let passed = Passed::Values(values.to_vec());
-                self.launch(kernel.clone(), Some(cluster), configuration, passed, Vec::new());
+                self.launch(kernel.clone(), Some([cluster, is_dependent]), configuration, passed, Vec::new());
             }
-            ("launch_packed", [cluster, kernel, configuration @ .., array]) => {
+            ("launch_packed", [cluster, is_dependent, kernel, configuration @ .., array]) => {
                 let passed = Passed::Packed(array.clone());
-                self.launch(kernel.clone(), Some(cluster), configuration, passed, Vec::new());
+                self.launch(kernel.clone(), Some([cluster, is_dependent]), configuration, passed, Vec::new());
             }
             _ => return None,
         }

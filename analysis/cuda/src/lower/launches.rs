@@ -32,11 +32,11 @@ impl<'a> Context<'a> {
     }
 
     /// `configuration` is the grid, then perhaps the block, the shared bytes and the stream. A kernel
-    /// with `__block_size__` needs no block.
+    /// with `__block_size__` needs no block. The `attributes` are the cluster, and whether it is a dependent launch.
     pub fn launch(
         &mut self,
         kernel: Value,
-        cluster: Option<&Value>,
+        attributes: Option<[&Value; 2]>,
         configuration: &[Value],
         passed: Passed,
         configuration_sites: Vec<SiteId>,
@@ -61,7 +61,8 @@ impl<'a> Context<'a> {
         };
         let grid = self.dimensions(grid);
         let block = rest.first().map_or([Operand::Unknown; 3], |block| self.dimensions(block));
-        let cluster = cluster.map_or([Operand::Int(1); 3], |cluster| self.dimensions(cluster));
+        let cluster = attributes.map_or([Operand::Int(1); 3], |[cluster, _]| self.dimensions(cluster));
+let is_dependent = attributes.map_or(Operand::Int(0), |[_, flag]| self.convert(flag, Ty::BOOL));
         let shared_bytes =
             rest.get(1).map_or(Operand::Int(0), |bytes| self.convert(bytes, Ty::SIZE));
         let stream_type = self.types.pointer(Ty::VOID);
@@ -72,9 +73,7 @@ impl<'a> Context<'a> {
             let launch = LaunchOp {
                 kernel,
                 grid,
-                block,
-                cluster,
-                shared_bytes,
+                block, cluster, is_dependent, shared_bytes,
                 stream,
                 arguments,
                 configuration_sites,

@@ -36,7 +36,7 @@ pub(super) fn effect(overload: &Overload) -> Option<HostEffect> {
             .map(HostEffect::Allocate);
     }
     intrinsic(overload).map(HostEffect::Math).or_else(|| {
-        variant!(attribute_word(overload, "gpulint_effect")?, HostEffect:
+        variant!(attribute_word(overload, "gpulint_effect")?, HostEffect: EncodeTensorMap
             Free FreePinned Register Copy CopyAsync SynchronizeDevice SynchronizeStream SynchronizeEvent
             RecordEvent BeginCapture EndCapture SetDevice QueryDevice QueryProperties SetKernelAttribute
             ShareKernel FetchError ReadClock)

@@ -83,7 +83,8 @@ impl<'a> Body<'a, '_> {
             return Some(());
         }
         let access = self.access(instruction, address, parts.len())?;
-        if instruction.find(StateSpace::named) != Some(StateSpace::Parameter) {
+        if instruction.has("nc") { self.builder.emit(Op::Note(gpulint_ir::Note::ReadOnlyLoad)); }
+if instruction.find(StateSpace::named) != Some(StateSpace::Parameter) {
             return self.load_parts(parts, scalar, access).map(drop);
         }
         // The fields of a struct are read one by one, since only some of them may be pointers.
@@ -188,9 +189,8 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn async_copy(&mut self, instruction: &Instruction<'a>) -> Option<()> {
-        if instruction.has_any(&["bulk", "mbarrier"]) {
-            return self.bulk_copy(instruction);
-        }
+        if instruction.has("bulk") { return self.bulk_copy(instruction); }
+if instruction.has("mbarrier") { return self.arrive_after(instruction, gpulint_ir::AsyncUnit::Copy); }
         match (*instruction.modifiers.get(1)?, &instruction.operands[..]) {
             ("commit_group", _) => self.emit(Op::Sync(Sync::AsyncCommit)),
             ("wait_all", _) => {
@@ -266,13 +266,8 @@ impl<'a> Body<'a, '_> {
     /// `wmma.load` and `wmma.store`.
     pub(super) fn fragment(&mut self, instruction: &Instruction<'a>) -> Option<()> {
         let is_store = instruction.has("store");
-        let shape = instruction.find(|modifier| {
-            let (m, rest) = modifier.strip_prefix('m')?.split_once('n')?;
-            let (n, k) = rest.split_once('k')?;
-            Some([m.parse().ok()?, n.parse().ok()?, k.parse().ok()?])
-        })?;
-        let [m, n, k]: [u32; 3] = shape;
-        let (role, rows, columns) = match *instruction.modifiers.get(1)? {
+        let shape @ [m, n, k] = super::matrix_shape(instruction)?;
+let (role, rows, columns) = match *instruction.modifiers.get(1)? {
             "a" => (FragmentRole::A, m, k),
             "b" => (FragmentRole::B, k, n),
             _ => (FragmentRole::Accumulator, m, n),

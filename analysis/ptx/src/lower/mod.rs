@@ -15,6 +15,7 @@ mod memory;
 mod names;
 mod special;
 mod synchronise;
+mod units;
 mod values;
 mod warp;
 
@@ -69,6 +70,8 @@ pub(crate) struct Body<'a, 'b> {
     /// Whether sites come from `.loc`, or are the lines of the PTX.
     has_locations: bool,
     notes: FxHashSet<(SiteId, Note)>,
+/// Whether to leave out the targets that each instruction needs.
+pub omits_requirements: bool,
     pub observations: Observations,
 }
 
@@ -84,7 +87,7 @@ impl<'a, 'b> Body<'a, 'b> {
             carry: None,
             result: None,
             has_locations: false,
-            notes: FxHashSet::default(),
+            notes: FxHashSet::default(), omits_requirements: false,
             observations: Observations::default(),
         }
     }
@@ -197,7 +200,7 @@ impl<'a, 'b> Body<'a, 'b> {
             "mov" => self.movement(instruction),
             "cvt" => self.conversion(instruction),
             "cvta" => self.address_conversion(instruction),
-            "st" | "red" if instruction.has_any(&["async", "bulk"]) => self.unmodelled(instruction),
+            "st" | "red" if instruction.has_any(&["async", "bulk"]) => self.remote_store(instruction),
             "ld" | "ldu" => self.load(instruction),
             "st" => self.store(instruction),
             "atom" | "red" => self.atomic(instruction),
@@ -208,10 +211,14 @@ impl<'a, 'b> Body<'a, 'b> {
             "vote" | "redux" | "match" | "activemask" => self.collective(instruction),
             "elect" => self.election(instruction),
             "bar" | "barrier" => self.barrier(instruction),
-            "membar" | "fence" => self.fence(),
+            "membar" | "fence" => self.fence(instruction),
             "mbarrier" => self.memory_barrier(instruction),
-            "wgmma" | "tcgen05" => self.asynchronous_matrix(instruction),
-            "clusterlaunchcontrol" | "multimem" => self.unmodelled(instruction),
+            "wgmma" => self.group_product(instruction),
+"tcgen05" => self.tensor_memory(instruction),
+"clusterlaunchcontrol" => self.launch_control(instruction),
+"mapa" => self.map_address(instruction),
+"setmaxnreg" => self.set_registers(instruction),
+"griddepcontrol" if instruction.has("wait") => self.emit_async(gpulint_ir::Async::WaitForGrid),
             "bra" => self.jump(instruction),
             "brx" => self.indexed_jump(instruction),
             "call" => self.call(instruction),
@@ -221,14 +228,14 @@ impl<'a, 'b> Body<'a, 'b> {
             "fma" | "rcp" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh"
             | "copysign" | "testp" | "dp4a" | "dp2a" | "fns" | "isspacep" | "istypep"
             | "createpolicy" | "txq" | "suq" => self.compute(instruction, ComputeClass::Simple),
-            "tex" | "tld4" | "suld" | "sust" | "sured" | "mapa" => {
+            "tex" | "tld4" | "suld" | "sust" | "sured" | "multimem" => {
                 self.stub(instruction, ComputeClass::Opaque)
             }
             "getctarank" | "alloca" | "stacksave" => {
                 self.compute(instruction, ComputeClass::Opaque)
             }
             "prefetch" | "prefetchu" | "applypriority" | "discard" | "nanosleep" | "pmevent"
-            | "brkpt" | "griddepcontrol" | "setmaxnreg" | "tensormap" | "stackrestore" => Some(()),
+            | "brkpt" | "griddepcontrol" | "tensormap" | "stackrestore" => Some(()),
             opcode if is_video(opcode) => self.compute(instruction, ComputeClass::Simple),
             _ => None,
         }
@@ -278,7 +285,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Emits a note, once for each site.
     fn note(&mut self, note: Note) {
-        if self.notes.insert((self.builder.site, note.clone())) {
+        let is_omitted = self.omits_requirements && matches!(note, Note::Requires { .. });
+if !is_omitted && self.notes.insert((self.builder.site, note.clone())) {
             self.builder.emit(Op::Note(note));
         }
     }
@@ -307,12 +315,19 @@ fn is_video(opcode: &str) -> bool {
         .contains(&operation)
 }
 
+/// The m, n and k of a matrix instruction.
+fn matrix_shape(instruction: &Instruction<'_>) -> Option<[u32; 3]> {
+    instruction.find(|modifier| {
+        let (m, rest) = modifier.strip_prefix('m')?.split_once('n')?;
+        let (n, k) = rest.split_once('k')?;
+        let [m, n, k] = [m, n, k].map(|size| size.parse::<u16>().ok().map(u32::from));
+        Some([m?, n?, k?])
+    })
+}
+
 /// The size of an `mma`, from its shape and the width of its operands.
 fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
-    let shape = |modifier: &&str| {
-        let sizes = modifier.strip_prefix('m')?.split(['n', 'k']);
-        sizes.map(|size| size.parse::<u16>().ok().map(f64::from)).product::<Option<f64>>()
-    };
+    
     let bits = match () {
         () if instruction.has("f64") => 64.0,
         () if instruction.has("tf32") => 32.0,
@@ -322,6 +337,6 @@ fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
         () => 16.0,
     };
     let lanes = if instruction.opcode == "wgmma" { 128.0 } else { 32.0 };
-    let products = instruction.modifiers.iter().find_map(shape)?;
+    let products: f64 = matrix_shape(instruction)?.map(f64::from).iter().product();
     Some(Intrinsic::MatrixProduct((products * bits / 16.0 / lanes) as u16))
 }

@@ -13,6 +13,8 @@ rule! {
     /// array that declares no alignment is a warning. So is any finding on AMD, which mostly splits
     /// such an access instead of faulting.
     ///
+    /// Bulk copies need multiples of 16 bytes, and tensor copies of 128 in shared memory.
+    ///
     /// ## Why it is wrong
     /// A cast to `float4*` tells the compiler that the address is a multiple of 16. If it is not, the
     /// kernel stops with a "misaligned address" error.

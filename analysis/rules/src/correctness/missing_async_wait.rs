@@ -1,3 +1,7 @@
+use gpulint_warp::{MissingEdge, Operation, Storage};
+use gpulint_ir::AsyncUnit;
+use super::unordered;
+use crate::Severity;
 use gpulint_warp::Shortfall;
 
 use super::witness;
@@ -8,8 +12,11 @@ rule! {
     /// Reads of shared memory that `cp.async` or a pipeline copy fills, with no wait that covers the copy.
     ///
     /// It counts commit groups as the hardware does, so it sees a wait that leaves one stage too many in
-    /// flight. A wait with no barrier before another thread's read is a `shared-race`. Copies that
-    /// complete on an `mbarrier` or on a block's `cuda::pipeline` are not followed.
+    /// flight. A wait with no barrier before another thread's read is a `shared-race`.
+    ///
+    /// In a [pipeline](../pipelines.md) it also finds data that is read before its `mbarrier`'s phase, and operands that are overwritten
+    /// before the wait for their product. As warnings, it finds accumulators that are read before `wgmma.wait_group`, and
+    /// the source of a bulk copy that is reused or left before `cp.async.bulk.wait_group.read`.
     ///
     /// ## Why it is wrong
     /// The copy runs in the background, and `__syncthreads` does not wait for it. The read gets the old
@@ -39,7 +46,7 @@ rule! {
     name: "missing-async-wait",
     severity: Error,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Kernel(check_pipeline)],
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
@@ -77,6 +84,37 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             finding.related(kernel.code.span(&wait.place), reason);
         }
         witness::qualify(finding, kernel, early.premise.as_ref());
+    }
+}
+
+fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    let hazards = &kernel.facts.hazards;
+    for found in &hazards.unordered {
+        let (MissingEdge::Wait(barrier), earlier) = (&found.missing, &found.earlier) else { continue };
+        if hazards.early_reads.iter().any(|early| early.copy.place == earlier.place) {
+            continue;
+        }
+        let verb = if earlier.operation == Operation::Load { "reads" } else { "writes" };
+        let message = match &found.later {
+            Some(later) => {
+                let pronoun = if found.storage == Storage::Accumulator { "them" } else { "it" };
+                format!("{} does not wait for the {} that {verb} {pronoun}", unordered::use_of(kernel, later, found.storage), unordered::noun(earlier))
+            }
+            None => format!("the block may end during this {}", unordered::use_of(kernel, earlier, found.storage)),
+        };
+        let finding = unordered::report(kernel, findings, found, message);
+        finding.help(match (barrier, earlier.unit) {
+            (Some(barrier), _) => format!("first wait for the phase of {} that the copy completes", unordered::shared_byte(kernel, *barrier)),
+            (_, Some(AsyncUnit::BulkCopy)) => "commit the copy, and let its thread run `cp.async.bulk.wait_group.read` first".to_owned(),
+            (_, Some(AsyncUnit::GroupProduct)) => "commit the product, and run `wgmma.wait_group` first".to_owned(),
+            (_, Some(AsyncUnit::TensorProduct)) => "signal a barrier with `tcgen05.commit`, and wait for it first".to_owned(),
+            _ => "first wait for the copy's group, or for a barrier that follows it".to_owned(),
+        });
+        // ptxas adds a wait for an accumulator, and a copy mostly has read its source by then.
+        let is_source = earlier.unit == Some(AsyncUnit::BulkCopy) && earlier.operation == Operation::Load;
+        if is_source || found.storage == Storage::Accumulator {
+            finding.at_most(Severity::Warning);
+        }
     }
 }
 

@@ -1,5 +1,10 @@
 //! Rules about kernels that give wrong results or fault.
 
+mod missing_dependency_wait;
+mod invalid_register_reallocation;
+mod invalid_tensor_map;
+mod missing_proxy_fence;
+mod barrier_deadlock;
 mod asm_missing_clobber;
 mod divergent_barrier;
 mod index_overflow;
@@ -11,6 +16,7 @@ mod shared_race;
 mod unsupported_instruction;
 mod warp_mask_mismatch;
 mod warp_size_assumption;
+mod unordered;
 mod witness;
 
 use crate::{Category, Rule};
@@ -20,10 +26,15 @@ const CATEGORY: Category = Category::Correctness;
 #[rustfmt::skip]
 pub(crate) static RULES: &[&Rule] = &[
     &asm_missing_clobber::RULE,
+    &barrier_deadlock::RULE,
     &divergent_barrier::RULE,
     &index_overflow::RULE,
+    &invalid_register_reallocation::RULE,
+    &invalid_tensor_map::RULE,
     &misaligned_vector::RULE,
     &missing_async_wait::RULE,
+    &missing_dependency_wait::RULE,
+    &missing_proxy_fence::RULE,
     &narrow_index::RULE,
     &shared_out_of_bounds::RULE,
     &shared_race::RULE,

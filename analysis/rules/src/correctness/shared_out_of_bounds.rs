@@ -11,6 +11,8 @@ rule! {
     /// unknown argument proves nothing, nor does one behind a test such as `threadIdx.x < n`. Nor does a
     /// block size that is a guess, or one of several that the host chooses from at run time.
     ///
+    /// Bulk and tensor copies count with all their bytes.
+    ///
     /// ## Why it is wrong
     /// The access hits the neighbouring variable, or faults with an illegal address. Which one happens
     /// changes with the compiler's layout, so the kernel can pass its tests.

@@ -1,3 +1,5 @@
+use gpulint_warp::MissingEdge;
+use super::unordered;
 use crate::gain::Cause;
 use gpulint_hardware::Vendor;
 use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
@@ -16,7 +18,11 @@ rule! {
     /// lock-step.
     ///
     /// Atomics with one another, stores of one value, and lanes that `__syncwarp` orders do not race.
-    /// Nothing is reported across an `mbarrier`, a named barrier, a spin on a flag or unknown code.
+    /// Nothing is reported across a spin on a flag or unknown code.
+    ///
+    /// In a [pipeline](../pipelines.md) it also finds a stage that is refilled while it is read, an `mbarrier` that is
+    /// used before its `init` is sure to be visible, and another block's memory that is used with no cluster barrier
+    /// before or after.
     ///
     /// ## Why it is wrong
     /// Warps run in any order, and since Volta so may the lanes of one warp. A reader can see the old
@@ -53,7 +59,7 @@ rule! {
     name: "shared-race",
     severity: Error,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Kernel(check_pipeline)],
 }
 
 /// Placing a barrier takes a pass over the file. The later races show once these are mended.
@@ -117,6 +123,31 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         {
             finding.fixes(barrier::fixes(kernel, call, &earlier.place, place));
         }
+    }
+}
+
+fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    for found in &kernel.facts.hazards.unordered {
+        let subject = found.later.as_ref().unwrap_or(&found.earlier);
+        let (access, other) = (unordered::use_of(kernel, subject, found.storage), unordered::noun(&found.earlier));
+        let (message, help) = match found.missing {
+            MissingEdge::Barrier => (
+                format!("{access} races with an earlier {other}"),
+                if subject.block != found.earlier.block {
+                    "put a cluster barrier between the two, or an arrival at a barrier of this block and a wait for it"
+                } else {
+                    "signal a barrier after the first, and wait for that phase before the second"
+                },
+            ),
+            MissingEdge::Initialisation => (
+                format!("the barrier at {} may be used before it is initialised", unordered::element(kernel, found.storage)),
+                "synchronise the block, or the cluster, after `mbarrier.init`",
+            ),
+            MissingEdge::BlockStart => (format!("{access} may come before its block has started"), "synchronise the cluster first"),
+            MissingEdge::BlockEnd => (format!("{access} may come after its block has ended"), "synchronise the cluster before any block ends"),
+            MissingEdge::Wait(_) | MissingEdge::ProxyFence(_) => continue,
+        };
+        unordered::report(kernel, findings, found, message).help(help);
     }
 }
 

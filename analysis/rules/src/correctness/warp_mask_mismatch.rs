@@ -12,6 +12,8 @@ rule! {
     /// a warning where an unknown argument or the data decides whether lanes part. A `__syncwarp` in a
     /// loop over an unknown size is not flagged, since such sizes are as a rule whole warps.
     ///
+    /// It also finds a `wgmma` that only a part of a warpgroup runs.
+    ///
     /// ## Why it is wrong
     /// The call waits for every lane of its mask. It can hang, pair with a later call of the missing
     /// lanes, or return values that no lane gave. For a caller outside its own mask the result is
@@ -40,7 +42,7 @@ rule! {
     name: "warp-mask-mismatch",
     severity: Error,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Kernel(check_warpgroups)],
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
@@ -65,6 +67,16 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 witness::qualify(finding, kernel, premise.as_ref());
             }
         }
+    }
+}
+
+fn check_warpgroups(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    for partial in kernel.facts.hazards.partial_warpgroups.iter().filter(|partial| partial.is_product) {
+        let finding = findings
+            .at(&partial.place, "only a part of a warpgroup runs this `wgmma`")
+            .label(format!("run by {} of warpgroup {}", phrase::count(partial.threads, "thread"), partial.group))
+            .help("run it with all 128 threads of a warpgroup, which starts at a multiple of 128");
+        super::unordered::qualify(finding, kernel, None);
     }
 }
 

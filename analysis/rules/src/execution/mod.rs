@@ -1,5 +1,6 @@
 //! Rules about how well a kernel uses lanes, registers and multiprocessors.
 
+mod serialized_wgmma;
 mod accidental_fp64;
 mod divergent_branch;
 mod handwritten_gemm;
@@ -21,6 +22,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &low_occupancy::RULE,
     &partial_warp::RULE,
     &register_spill::RULE,
+    &serialized_wgmma::RULE,
     &slow_math::RULE,
     &small_grid::RULE,
 ];

@@ -17,7 +17,7 @@ const ALLOCATION_ALIGNMENT: u32 = 256;
 pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     let (mut seen, mut judged) = (FxHashSet::default(), FxHashSet::default());
     let mut first_offsets: FxHashMap<(At, Base, u32), i64> = FxHashMap::default();
-    for (index, event, request) in view.requests() {
+    for (index, event, request) in view.all_requests() {
         let (address, width) = (request.address, request.width.min(request.align));
         let remainder = |offset: i64| offset.rem_euclid(width.into());
         let is_checked = width > 1

@@ -85,8 +85,8 @@ fn may_keep_count(view: &TraceView, barrier: usize, threads: [usize; 2]) -> bool
                 counts[usize::from(second)] += 1;
                 is_exact &= events[index].path == events[barrier].path;
             }
-            EventKind::Unmodelled if second => return true,
-            EventKind::Unmodelled | EventKind::Loop(LoopEvent::Skip) => is_exact = false,
+            EventKind::Unmodelled | EventKind::Async(_) if second => return true,
+EventKind::Unmodelled | EventKind::Async(_) | EventKind::Loop(LoopEvent::Skip) => is_exact = false,
             _ => {}
         }
     }

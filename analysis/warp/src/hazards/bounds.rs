@@ -11,7 +11,7 @@ use crate::value::Base;
 pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     let vectors = &view.trace.vectors;
     let (mut seen, mut judged) = (FxHashSet::default(), FxHashSet::default());
-    for (index, event, request) in view.requests() {
+    for (index, event, request) in view.all_requests() {
         let Base::Object(object) = request.address.base else { continue };
         let Some(size) = size_of(view, view.kernel.program.object(object), request) else {
             continue;

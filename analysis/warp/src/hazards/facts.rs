@@ -18,7 +18,13 @@ pub struct Hazards {
     pub missing_clobbers: Vec<MissingClobber>,
     pub requirements: Vec<Requirement>,
     pub warp_size_assumptions: Vec<WarpSizeAssumption>,
-}
+pub partial_warpgroups: Vec<PartialWarpgroup>,
+pub reallocations: Vec<Reallocation>,
+pub copied_maps: Vec<CopiedMap>,
+pub unwaited_loads: Vec<UnwaitedLoad>,
+/// These two come from the replay.
+pub unordered: Vec<super::Unordered>,
+pub deadlock: Option<super::Deadlock>, }
 
 impl Hazards {
     /// Takes in those of `other` that involve a wanted place.
@@ -39,7 +45,11 @@ impl Hazards {
         take(&mut self.overruns, other.overruns, |it| is_wanted(&it.access.place));
         take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
         take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
-        take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
+        take(&mut self.partial_warpgroups, other.partial_warpgroups, |it| is_wanted(&it.place));
+take(&mut self.copied_maps, other.copied_maps, |it| is_wanted(&it.place));
+take(&mut self.unwaited_loads, other.unwaited_loads, |it| is_wanted(&it.place));
+if self.reallocations.is_empty() { self.reallocations = other.reallocations; }
+take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
         take(&mut self.warp_size_assumptions, other.warp_size_assumptions, |it| {
             is_wanted(&it.place)
         });
@@ -230,4 +240,39 @@ pub enum AssumedBy {
     LastLane,
     /// A ballot that is cut to 32 bits.
     NarrowBallot,
+}
+
+/// A `wgmma` or `setmaxnreg` that not every thread of a warpgroup runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PartialWarpgroup {
+    pub place: Place,
+    pub is_product: bool,
+    /// The warpgroup's number, and how many of its threads run it.
+    pub group: u32,
+    pub threads: u32,
+}
+
+/// The fewest registers that `setmaxnreg` leaves to each thread of a warpgroup.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reallocation {
+    pub place: Place,
+    pub threads: std::ops::Range<u32>,
+    pub registers: u32,
+}
+
+/// A tensor copy whose map lies in the thread's own memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CopiedMap {
+    pub place: Place,
+    /// The kernel's parameter that holds it, unless it is a local variable.
+    pub parameter: Option<usize>,
+}
+
+/// The first load through a parameter that may happen before the kernel ahead has ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnwaitedLoad {
+    pub place: Place,
+    pub parameter: usize,
+    /// The wait that it follows in the source, but may move above.
+    pub wait: Option<Place>,
 }

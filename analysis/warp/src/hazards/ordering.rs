@@ -24,6 +24,7 @@ impl Ordering {
         for (index, event) in view.events() {
             match &event.kind {
                 EventKind::Unmodelled => unknown.push(index),
+EventKind::Async(event) if !view.is_replayed && event.op.synchronises() => unknown.push(index),
                 EventKind::Loop(LoopEvent::Enter) => loops.push(index),
                 EventKind::Loop(LoopEvent::Leave { .. }) => drop(loops.pop()),
                 EventKind::Loop(LoopEvent::Skip) => {
@@ -32,7 +33,8 @@ impl Ordering {
                         unknown.push(index);
                     }
                 }
-                EventKind::Request(request) if request.space != Space::Local => {
+                // A flag in global memory orders blocks, which the replay does not.
+EventKind::Request(request) if request.space == Space::Shared || request.space != Space::Local && !view.is_replayed => {
                     let polls = match request.operation {
                         Operation::Load => request.is_volatile,
                         Operation::Store => false,
@@ -54,7 +56,7 @@ impl Ordering {
     }
 
     /// Whether an event may order threads in a way that the trace does not show: unknown code, a spin
-    /// on a flag, or the skipped trips of a loop that synchronises.
+    /// on a flag, or the skipped trips of a loop that synchronises. What a pipeline orders is left to the replay.
     pub fn is_unknown(&self, event: usize) -> bool {
         self.unknown.binary_search(&event).is_ok()
     }
@@ -83,7 +85,8 @@ impl Code<'_> {
 
     fn in_op(&mut self, op: &Op, depth: usize) -> bool {
         match op {
-            Op::Sync(_) | Op::Unsupported { .. } => true,
+            Op::Sync(sync) => !self.view.is_replayed || crate::machine::orders_warps(*sync),
+Op::Async { .. } | Op::Unsupported { .. } => true,
             Op::Call(call) => match call.callee {
                 Callee::Value(Operand::Function(id)) if depth < MOST_DEPTH => {
                     self.in_function(id, depth + 1)

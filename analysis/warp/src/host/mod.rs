@@ -7,11 +7,13 @@ mod bounds;
 mod calls;
 mod choices;
 mod cut_short;
+mod dependents;
 mod grids;
 mod handed_out;
 mod loops;
 mod sources;
 mod streams;
+mod tensor_maps;
 mod unreached;
 
 use gpulint_ir::Library;
@@ -21,6 +23,8 @@ use rustc_hash::FxHashSet;
 use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
+pub use self::dependents::DependentLaunch;
+pub use self::tensor_maps::TensorMap;
 pub use self::grids::{LaunchDimension, Quotient};
 pub use self::handed_out::ResultLaunch;
 pub use self::loops::LaunchLoop;
@@ -51,6 +55,7 @@ pub struct HostFacts {
     pub loops: Vec<LaunchLoop>,
     pub slow_calls: Vec<SlowCall>,
     pub pageable_copies: Vec<PageableCopy>,
+pub tensor_maps: Vec<TensorMap>,
     /// 32-bit products that are then used as 64-bit numbers.
     pub widened_products: Vec<Product>,
 }
@@ -63,7 +68,8 @@ pub struct LaunchFacts {
     pub grid: [Option<u32>; 3],
     /// From a launch attribute, or ones.
     pub cluster: [Option<u32>; 3],
-    pub dynamic_shared: Option<u32>,
+    pub dependent: Option<DependentLaunch>,
+pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
     /// The positions of the pointer arguments that point into the same buffer as another.
     pub aliased: Vec<usize>,
@@ -130,7 +136,7 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
         incomplete,
         loops: loops::gather(&host),
         slow_calls: streams::slow_calls(&host),
-        pageable_copies: streams::pageable_copies(&host),
+        pageable_copies: streams::pageable_copies(&host), tensor_maps: tensor_maps::gather(&host),
         widened_products: widened_products(&trace, None),
         ..HostFacts::default()
     };
@@ -223,8 +229,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             unchecked: unchecked.clone(),
             block,
             grid,
-            cluster,
-            dynamic_shared: size(&launch.shared_bytes),
+            cluster, dependent: dependents::describe(host, index, launch), dynamic_shared: size(&launch.shared_bytes),
             aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
@@ -245,16 +250,16 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
     (all, is_all)
 }
 
-fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> {
-    // Pointers of unknown descent are compared by how they were computed.
-    let buffer = |cells: &Vec<Cell>| match cells[..] {
+/// What a pointer argument points into. Pointers of unknown descent are told apart by how they were computed.
+fn buffer_of(cells: &[Cell]) -> Option<(Base, TermId)> { match *cells {
         [Cell { ty: Type::Pointer, value, .. }] if value.exact().is_none() => match value.base {
             Base::None | Base::Loaded => Some((Base::None, value.term)),
             base => Some((base, TermId::UNDEFINED)),
         },
         _ => None,
-    };
-    let buffers: Vec<_> = arguments.iter().map(buffer).collect();
+    } }
+
+fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> { let buffers: Vec<_> = arguments.iter().map(|cells| buffer_of(cells)).collect();
     let is_shared =
         |own: &Option<_>| own.is_some() && buffers.iter().filter(|it| *it == own).count() > 1;
     (0..buffers.len()).filter(|&position| is_shared(&buffers[position])).collect()

@@ -75,7 +75,7 @@ pub(crate) fn merge(trace: &Trace) -> Merged {
             EventKind::Barrier
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
-            | EventKind::Unmodelled
+            | EventKind::Async(_) | EventKind::Unmodelled
             | EventKind::Loop(LoopEvent::Repeat { fused: false, .. }) => close(&|_| true),
             _ => {}
         }

@@ -135,7 +135,8 @@ impl<'a, S: Side> Machine<'a, S> {
                 let started = (S::MEASURES && self.counts)
                     .then(|| self.start_counting(activation, block, position))
                     .flatten();
-                if !self.execute(activation, &instruction.op, &mut state) {
+                if S::MEASURES && self.replay.is_some() { self.note_accumulator_use(activation, &instruction.op, &state); }
+if !self.execute(activation, &instruction.op, &mut state) {
                     return;
                 }
                 if let Some(started) = started {

@@ -1,5 +1,7 @@
 //! Runs one instruction.
 
+use super::asynchronous::orders_warps;
+use crate::value::lanes::Lanes;
 use gpulint_ir::{
     ComputeClass, Integer, Intrinsic, Name, Note, ObjectId, Op, Operand, Register, Sync, Type,
 };
@@ -11,9 +13,6 @@ use super::{Machine, Side, State};
 use crate::trace::{EventKind, MathCall};
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Uniformity, Value};
-
-const UNMODELLED_SYNC: &str =
-    "synchronisation that is not modelled, so races and deadlocks across it are not checked";
 
 pub(super) type Values = SmallVec<[Value; 3]>;
 
@@ -98,13 +97,10 @@ impl<'a, S: Side> Machine<'a, S> {
                     Sync::AsyncWait { pending } => {
                         EventKind::AsyncWait { pending: self.read_any(activation, pending) }
                     }
-                    _ => {
-                        self.leave_unchecked(UNMODELLED_SYNC);
-                        EventKind::Unmodelled
-                    }
-                };
-                self.record(state, event);
-            }
+                    };
+if let Some(replay) = self.replay.as_mut().filter(|_| orders_warps(*sync)) { replay.synchronisations += 1; }
+self.record(state, event); }
+Op::Async { to, op } => self.execute_async(activation, *to, op, state),
             &Op::Warp { to, op, mask, value } => {
                 self.exchange(activation, to, op, mask, value, state)
             }
@@ -225,8 +221,10 @@ impl<'a, S: Side> Machine<'a, S> {
             Operand::Object(object) => {
                 let object = self.canonical_object(object);
                 let address = self.address(Base::Object(object));
-                self.addresses[object.index()] = address.term;
-                address
+if let Some(start) = self.replay.as_ref().and_then(|replay| replay.address_of(object)) {
+    return Value { lanes: Lanes::splat(start), ..address };
+}
+self.addresses[object.index()] = address.term; address
             }
             Operand::Function(function) => self.address(Base::Function(function)),
             Operand::Kernel(kernel) => self.address(Base::Kernel(kernel)),

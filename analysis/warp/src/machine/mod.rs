@@ -15,6 +15,7 @@
 //! bounded depth, and a run that still exceeds its budget stops and says so.
 
 mod arithmetic;
+mod asynchronous;
 mod calls;
 mod control;
 mod counting;
@@ -33,6 +34,7 @@ mod unknown;
 
 use std::rc::Rc;
 
+pub(crate) use asynchronous::orders_warps;
 pub(crate) use device::{Scenario, run_kernel};
 use gpulint_ir::{FunctionId, Name, Program};
 pub(crate) use host::run_host;
@@ -40,7 +42,7 @@ use policy::{MAX_LANE_WORK, MAX_STEPS, Precision};
 pub(crate) use policy::{MERGED_TRIPS, SMALL_TRIP_STEPS, SMALL_TRIPS_UNROLLED};
 use rustc_hash::FxHashMap;
 use side::Side;
-pub(crate) use unknown::{Pin, StandIns};
+pub(crate) use unknown::{Pin, SMALL_STAND_IN, StandIns};
 
 use crate::facts::Incomplete;
 use crate::launch::Argument;
@@ -78,7 +80,9 @@ struct Machine<'a, S> {
     is_stopped: bool,
     /// Whether the run is for totals, and not for findings: see [`counting`].
     counts: bool,
-    /// How many loops around here are in the trips after a skip.
+    /// In a run for the replay: see [`asynchronous`].
+replay: Option<asynchronous::Replayed>,
+/// How many loops around here are in the trips after a skip.
     tails: u32,
     nest: loops::Nest,
 
@@ -106,7 +110,7 @@ impl<'a, S: Side> Machine<'a, S> {
             call_stack: Vec::new(),
             steps: 0,
             is_stopped: false,
-            counts: false,
+            counts: false, replay: None,
             tails: 0,
             nest: loops::Nest::default(),
 
@@ -130,13 +134,18 @@ impl<'a, S: Side> Machine<'a, S> {
     }
 
     fn precision(&self) -> Precision {
-        Precision::of(self.steps, self.trace.vectors.work, self.nest.steps_at(self.steps))
+        let nest_steps = self.nest.steps_at(self.steps);
+match self.replay {
+    Some(_) => Precision::of(0, 0, nest_steps),
+    None => Precision::of(self.steps, self.trace.vectors.work, nest_steps),
+}
     }
 
     /// Counts `steps` against the budget, and says whether the run goes on.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
-        if !self.is_stopped && (self.steps > MAX_STEPS || self.trace.vectors.work > MAX_LANE_WORK) {
+        let most = if self.replay.is_some() { policy::REPLAY_STEPS } else { MAX_STEPS };
+if !self.is_stopped && (self.steps > most || self.trace.vectors.work > MAX_LANE_WORK) {
             self.is_stopped = true;
             self.give_up_on("evaluation stopped at its limit of steps".into());
         }

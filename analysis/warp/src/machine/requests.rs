@@ -255,7 +255,7 @@ fn operation(is_store: bool) -> Operation {
     if is_store { Operation::Store } else { Operation::Load }
 }
 
-fn new_request(
+pub(super) fn new_request(
     space: Space,
     operation: Operation,
     form: AccessForm,

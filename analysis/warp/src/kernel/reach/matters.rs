@@ -72,7 +72,7 @@ impl<'a> Matters<'a> {
                 | Op::AsyncCopy { .. }
                 | Op::Matrix { .. }
                 | Op::Fragment(_)
-                | Op::Sync(_)
+                | Op::Sync(_) | Op::Async { .. }
                 | Op::Warp { .. }
                 | Op::Unsupported { .. } => true,
                 _ => false,

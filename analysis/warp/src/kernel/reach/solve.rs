@@ -265,7 +265,7 @@ impl Point<'_> {
                 Special::Lane => (self.thread % warp_size) as i64,
                 Special::WarpSize => warp_size as i64,
                 Special::DynamicSharedBytes => launch.dynamic_shared?.into(),
-                Special::UnknownInBlock => return None,
+                Special::ClusterSize(_) | Special::UnknownInBlock => return None,
             },
             Term::Unary(op, ty, from) if !ty.is_float() => {
                 integer(ty, true).unary(op, self.number(from, depth)?)

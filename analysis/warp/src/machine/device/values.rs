@@ -37,7 +37,7 @@ impl Machine<'_, DeviceSide<'_>> {
             Special::BlockIndex(axis) => {
                 self.trace.reads_block_index = true;
                 let index = scenario.block_index[usize::from(axis)];
-                origin.guessed = index > 0 && launch.grid[usize::from(axis)].is_none();
+                origin.guessed = index > 0 && launch.grid[usize::from(axis)].is_none() && self.replay.is_none();
                 Lanes::splat(index.into())
             }
             Special::GridSize(axis) => match launch.grid[usize::from(axis)] {
@@ -53,7 +53,12 @@ impl Machine<'_, DeviceSide<'_>> {
                 Some(bytes) => Lanes::splat(bytes.into()),
                 None => return self.unknown_special(which, "the dynamic shared size"),
             },
-            Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
+            Special::ClusterSize(axis) => match launch.cluster_of(self.program) {
+    // A size that the launch fixes is no more a variable than a literal is.
+    Some(sizes) => return self.int(sizes[usize::from(axis)].into()),
+    None => return self.fresh_unknown(Type::I32, Uniformity::Block),
+},
+Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
         };
         let value =
             Value { lanes, origin, term: self.term(Term::Special(which)), ..Value::default() };
@@ -65,7 +70,7 @@ impl Machine<'_, DeviceSide<'_>> {
         let pinned = self.side.pinned(name);
         if let (Special::GridSize(_), Some(input)) = (which, self.trace.terms.inputs.last_mut()) {
             // A grid far smaller than the sizes lets `n / gridDim.x` give each block some work.
-            let falls = self.side.stand_ins() == StandIns::Falling;
+            let falls = !matches!(self.side.stand_ins(), StandIns::Rising | StandIns::Odd);
             input.number = pinned.unwrap_or(if falls { 32 } else { 8 });
             input.bounds.least = 1;
             value.lanes = Lanes::splat(input.number);

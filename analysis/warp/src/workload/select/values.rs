@@ -72,6 +72,14 @@ impl Number {
     }
 }
 
+/// Whether the warp waits there for its earlier copies, and no access moves across it.
+fn is_boundary(op: &Op) -> bool {
+    match op {
+        Op::Async { op, .. } => matches!(**op, gpulint_ir::Async::NamedBarrier { .. }),
+        _ => matches!(op, Op::Sync(Sync::Block | Sync::Fence | Sync::AsyncWait { .. })),
+    }
+}
+
 fn nodes_of(inputs: &[Number]) -> Operands {
     inputs.iter().filter_map(|input| input.node).collect()
 }
@@ -176,7 +184,7 @@ impl Selector<'_> {
                 Effort::of(Pipe::Other, words(result)).taking(latency::SHUFFLE).into(),
                 nodes_of(&inputs),
             ),
-            Op::Sync(Sync::Block | Sync::Named { .. } | Sync::Fence | Sync::AsyncWait { .. }) => {
+            _ if is_boundary(op) => {
                 let copies = std::mem::take(&mut self.memory.copies);
                 let barrier = self.effect(
                     NodeKind::Boundary,
@@ -186,7 +194,7 @@ impl Selector<'_> {
                 self.memory.latest_barrier = barrier.node;
                 barrier
             }
-            Op::Sync(_) | Op::Warp { .. } | Op::Unsupported { .. } => {
+            Op::Sync(_) | Op::Async { .. } | Op::Warp { .. } | Op::Unsupported { .. } => {
                 self.effect(NodeKind::Plain, instructions(Pipe::Other, 1.0), nodes_of(&inputs))
             }
             _ => return self.access(op, executed, &inputs),

@@ -1,0 +1,94 @@
+//! How the rules word what the replay of a pipeline finds.
+
+use gpulint_ir::AsyncUnit;
+use gpulint_warp::{Operation, Party, SharedByte, Storage, Unordered};
+
+use super::witness;
+use crate::{Finding, Findings, KernelContext, Severity};
+
+/// ` of block 1`, where a cluster has several.
+pub(super) fn of_block(kernel: &KernelContext<'_>, rank: u32) -> String {
+    let is_alone = kernel.launch.cluster_of(kernel.code.program).is_none_or(|sizes| sizes == [1; 3]);
+    if is_alone { String::new() } else { format!(" of block {rank}") }
+}
+
+pub(super) fn shared_byte(kernel: &KernelContext<'_>, byte: SharedByte) -> String {
+    witness::element(kernel, byte.object, Some(byte.offset)) + &of_block(kernel, byte.block)
+}
+
+/// `` `tile` ``.
+pub(super) fn storage(kernel: &KernelContext<'_>, storage: Storage) -> String {
+    match storage {
+        Storage::Shared(byte) => witness::variable(kernel, byte.object),
+        Storage::Column(_) => "tensor memory".to_owned(),
+        Storage::Accumulator => "the accumulators".to_owned(),
+    }
+}
+
+/// `` `tile[3]` ``.
+pub(super) fn element(kernel: &KernelContext<'_>, storage: Storage) -> String {
+    match storage {
+        Storage::Shared(byte) => shared_byte(kernel, byte),
+        Storage::Column(column) => format!("column {column}"),
+        Storage::Accumulator => "an accumulator".to_owned(),
+    }
+}
+
+/// `bulk copy`, or `read` for a thread's own access.
+pub(super) fn noun(party: &Party) -> &'static str {
+    match (party.unit, party.operation) {
+        (Some(AsyncUnit::Copy), _) => "asynchronous copy",
+        (Some(AsyncUnit::BulkCopy), _) => "bulk copy",
+        (Some(AsyncUnit::GroupProduct), _) => "`wgmma`",
+        (Some(AsyncUnit::TensorProduct), _) => "`tcgen05` product",
+        (None, Operation::Load) => "read",
+        (None, _) => "write",
+    }
+}
+
+/// `read of `tile``, `bulk copy into `tile``.
+pub(super) fn use_of(kernel: &KernelContext<'_>, party: &Party, memory: Storage) -> String {
+    let preposition = match (party.unit, party.operation) {
+        (Some(AsyncUnit::GroupProduct | AsyncUnit::TensorProduct), _) => "on",
+        (Some(_), Operation::Load) => "from",
+        (Some(_), _) => "into",
+        (None, Operation::Load) => "of",
+        (None, _) => "to",
+    };
+    format!("{} {preposition} {}", noun(party), storage(kernel, memory))
+}
+
+/// `thread 5 reads`, `the bulk copy of thread 0 writes`.
+pub(super) fn act(kernel: &KernelContext<'_>, party: &Party) -> String {
+    let thread = witness::thread(kernel, party.thread) + &of_block(kernel, party.block);
+    let verb = if party.operation == Operation::Load { "reads" } else { "writes" };
+    match party.unit {
+        Some(_) => format!("the {} of {thread} {verb}", noun(party)),
+        None => format!("{thread} {verb}"),
+    }
+}
+
+/// Reports at the later of the two, and points at the earlier.
+pub(super) fn report<'f>(kernel: &KernelContext<'_>, findings: &'f mut Findings<'_>, found: &Unordered, message: String) -> &'f mut Finding {
+    let subject = found.later.as_ref().unwrap_or(&found.earlier);
+    let finding = findings.at(&subject.place, message);
+    finding.label(format!("{} {}", act(kernel, subject), element(kernel, found.storage)));
+    if found.later.is_some() {
+        point_at(finding, kernel, &found.earlier.place, format!("{} it here", act(kernel, &found.earlier)));
+    }
+    qualify(finding, kernel, found.premise.as_ref());
+    finding
+}
+
+/// Pipelines are written with small wrappers, which say less than the calls of them do.
+pub(super) fn point_at(finding: &mut Finding, kernel: &KernelContext<'_>, place: &[gpulint_ir::SiteId], message: String) {
+    finding.related(kernel.code.map.stack(place).last(), message);
+}
+
+/// Every count of a pipeline rests on the size of the block.
+pub(super) fn qualify(finding: &mut Finding, kernel: &KernelContext<'_>, premise: Option<&gpulint_warp::Premise>) {
+    witness::qualify(finding, kernel, premise);
+    if !kernel.has_sure_block() && kernel.block_from != crate::BlockSource::LaunchBounds {
+        finding.at_most(Severity::Hint);
+    }
+}

@@ -1,0 +1,48 @@
+//! What a dependent launch gets from the kernel ahead of it.
+
+use super::buffer_of;
+use super::calls::HostTrace;
+use crate::facts::Place;
+use crate::trace::LaunchEvent;
+use crate::value::Base;
+
+/// A launch that may start before the kernel ahead of it in its stream has ended.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DependentLaunch {
+    /// That kernel's launch, if it is in sight.
+    pub ahead: Option<Place>,
+    /// The positions of the arguments that point into a buffer which that kernel may write.
+    pub produced: Vec<usize>,
+}
+
+pub(super) fn describe(host: &HostTrace, index: usize, launch: &LaunchEvent) -> Option<DependentLaunch> {
+    if launch.is_dependent.exact() == Some(0) {
+        return None;
+    }
+    let trace = host.trace;
+    let earlier = &host.launches[..host.launches.partition_point(|other| other.0 < index)];
+    // A wait of the host in between may well cover the kernel ahead.
+    let ahead = earlier.last().filter(|&&(other, ahead)| {
+        let waits = host.runtime_calls_in(other..index).iter().any(|call| {
+            use gpulint_ir::HostEffect::{Copy, SynchronizeDevice, SynchronizeEvent, SynchronizeStream};
+            matches!(call.1, Copy | SynchronizeDevice | SynchronizeEvent | SynchronizeStream)
+        });
+        let is_alternative = trace.conditions(trace.events[other].path).any(|ours| {
+            trace.conditions(trace.events[index].path).any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
+        });
+        let stream = |launch: &LaunchEvent| (launch.stream.base, launch.stream.lanes, launch.stream.origin.is_exact());
+        !waits && !is_alternative && trace.entry_of(other) == trace.entry_of(index) && stream(ahead) == stream(launch)
+    });
+    let written: Vec<_> = match ahead {
+        Some((_, ahead)) if let Base::Kernel(kernel) = ahead.kernel.base => {
+            let parameters = host.program.kernels.get(kernel.index()).into_iter().flat_map(|it| &it.parameters);
+            parameters.zip(&ahead.arguments).filter(|it| !it.0.is_read_only).filter_map(|it| buffer_of(it.1)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_produced = |position: &usize| buffer_of(&launch.arguments[*position]).is_some_and(|it| written.contains(&it));
+    Some(DependentLaunch {
+        ahead: ahead.map(|&(other, _)| trace.place(trace.events[other].at)),
+        produced: (0..launch.arguments.len()).filter(is_produced).collect(),
+    })
+}

@@ -1,0 +1,164 @@
+//! Runs the instructions of pipelines.
+//!
+//! No value depends on the order of warps, since shared memory is data. So a wait succeeds at once, and
+//! the replay finds out later whether it could have. A run for the replay differs in three ways: it makes
+//! every trip of a loop that synchronises, shared memory has real addresses, and stand-ins decide all branches.
+
+use gpulint_ir::{Async, BinaryOp, BulkCopy, CopyExtent, MbarrierOp, ObjectId, Op, Operand, Program, Register, Space, Sync, Type};
+use rustc_hash::FxHashMap;
+
+use super::control::Activation;
+use super::requests::new_request;
+use super::side::Side;
+use super::{Machine, State};
+use crate::facts::{AccessForm, Operation};
+use crate::trace::{AsyncEvent, At, EventKind, Request};
+use crate::value::lanes::Lanes;
+use crate::value::mask::MaskId;
+use crate::value::term::TermId;
+use crate::value::{Base, Origin, Uniformity, Value};
+use crate::window::{OFFSET_BITS, RANK_SHIFT, SharedWindow};
+
+/// What the addresses of a bulk copy, and the shared address of a tensor copy, must be multiples of.
+const BULK_ALIGNMENT: u32 = 16;
+const TENSOR_ALIGNMENT: u32 = 128;
+
+/// What a run for the replay keeps.
+pub(super) struct Replayed {
+    window: SharedWindow,
+    rank: u32,
+    pub synchronisations: usize,
+    /// The wait that has just failed.
+    attempt: Option<(At, Lanes, MaskId)>,
+    /// The results of each `wgmma` that nothing has used yet, with its event.
+    accumulators: FxHashMap<TermId, usize>,
+    /// The addresses at which `tcgen05.alloc` has left a column, and the next free column.
+    slots: FxHashMap<i64, i64>,
+    columns: i64,
+}
+
+impl Replayed {
+    pub fn new(program: &Program, rank: u32) -> Self {
+        Self {
+            window: SharedWindow::of(program),
+            rank,
+            synchronisations: 0,
+            attempt: None,
+            accumulators: FxHashMap::default(),
+            slots: FxHashMap::default(),
+            columns: 0,
+        }
+    }
+
+    pub fn address_of(&self, object: ObjectId) -> Option<i64> {
+        Some(self.window.start_of(object)? | i64::from(self.rank) << RANK_SHIFT)
+    }
+}
+
+/// Whether the replay, to which a warp is one agent, has to see it.
+pub(crate) fn orders_warps(sync: Sync) -> bool {
+    !matches!(sync, Sync::Warp { .. } | Sync::Fence)
+}
+
+impl<'a, S: Side> Machine<'a, S> {
+    pub(super) fn execute_async(&mut self, activation: &mut Activation<'a>, to: Option<Register>, op: &Async<Operand>, state: &mut State) {
+        let op = op.map(|&operand| self.read_any(activation, operand));
+        let mut event = AsyncEvent { op, bytes: None, sides: Vec::new(), is_peek: false };
+        let failed = self.replay.as_mut().and_then(|replay| replay.attempt.take());
+        let mut result = None;
+        match &event.op {
+            // A first try fails. A loop then tries again at once, and code that only looks does not.
+            Async::Mbarrier { op: MbarrierOp::WaitParity | MbarrierOp::WaitState, address, .. } => {
+                let attempt = Some((self.at, address.lanes, state.mask));
+                if let Some(replay) = self.replay.as_mut().filter(|_| failed != attempt) {
+                    (replay.attempt, event.is_peek) = (attempt, true);
+                }
+                result = Some(self.int((!event.is_peek).into()));
+            }
+            &Async::MapAddress { address, rank } => result = Some(self.mapped(address, rank)),
+            Async::Copy(copy) => (event.bytes, event.sides) = self.describe_copy(copy, state),
+            Async::GroupProduct { accumulators, .. } if let Some(replay) = &mut self.replay => {
+                replay.accumulators.extend(accumulators.iter().map(|it| (it.term, self.trace.events.len())));
+            }
+            Async::AllocateColumns { slot, count } if let Some(replay) = &mut self.replay => {
+                replay.slots.insert(slot.lanes.offset, replay.columns);
+                replay.columns = replay.columns.saturating_add(count.lanes.offset);
+            }
+            _ => {}
+        }
+        if let Some(replay) = self.replay.as_mut().filter(|_| !event.is_peek) {
+            replay.synchronisations += 1;
+        }
+        self.record(state, EventKind::Async(Box::new(event)));
+        match to.zip(result) {
+            Some((to, result)) => self.assign(activation, to, result),
+            None => self.assign_unknown(activation, to.as_slice(), Uniformity::Lane),
+        }
+    }
+
+    /// Outside the replay there is one block, whose own address stands for the other's.
+    fn mapped(&mut self, address: Value, rank: Value) -> Value {
+        if self.replay.is_none() {
+            return address.resting_on(Origin::GUESSED);
+        }
+        let [bits, shift] = [OFFSET_BITS, RANK_SHIFT.into()].map(|number| self.int(number));
+        let offset = self.binary(BinaryOp::And, Type::I64, false, address, bits);
+        let start = self.binary(BinaryOp::Shl, Type::I64, false, rank, shift);
+        self.binary(BinaryOp::Or, Type::I64, false, offset, start)
+    }
+
+    /// The bytes of a copy, and its sides.
+    fn describe_copy(&mut self, copy: &BulkCopy<Value>, state: &mut State) -> (Option<u32>, Vec<Request>) {
+        let (size, global, align) = match copy.extent {
+            CopyExtent::Bytes { bytes, global } => (bytes, global, BULK_ALIGNMENT),
+            // The prelude keeps the bytes of the box in a map's first word.
+            CopyExtent::Box { map, .. } => (self.load(map, Type::I64, state), None, TENSOR_ALIGNMENT),
+        };
+        let (least, most) = self.trace.vectors.range_in(size.lanes, state.mask);
+        let is_exact = size.origin.is_exact() && least == most && (1..=OFFSET_BITS).contains(&least);
+        let bytes = is_exact.then_some(least as u32);
+        let width = bytes.unwrap_or(BULK_ALIGNMENT);
+        let global_operation = if copy.to.is_some() { Operation::Load } else { Operation::Store };
+        let sides = [
+            (Space::Shared, Operation::Load, copy.from),
+            (Space::Shared, if copy.reduces { Operation::Atomic } else { Operation::Store }, copy.to),
+            (Space::Global, global_operation, global),
+        ];
+        let request = |(space, operation, address)| {
+            Some(Request { align, ..new_request(space, operation, AccessForm::AsyncCopy, address?, width) })
+        };
+        (bytes, sides.into_iter().filter_map(request).collect())
+    }
+
+    pub(super) fn synchronisations(&self) -> usize {
+        self.replay.as_ref().map_or(0, |replay| replay.synchronisations)
+    }
+
+    /// What `tcgen05.alloc` wrote at an address.
+    pub(super) fn allocated_column(&mut self, address: &Value) -> Option<Value> {
+        let slots = &self.replay.as_ref()?.slots;
+        let is_shared = matches!(address.base, Base::Object(_)) && self.space_of(address.base) == Some(Space::Shared);
+        let column = *slots.get(&address.lanes.uniform().filter(|_| is_shared && address.origin.is_exact())?)?;
+        Some(self.int(column))
+    }
+
+    /// Moves, variables and further products leave an accumulator in its register.
+    pub(super) fn note_accumulator_use(&mut self, activation: &Activation<'a>, op: &Op, state: &State) {
+        let value_of = |operand: &Operand| match *operand {
+            Operand::Register(register) => activation.registers[register.index()],
+            Operand::Object(object) => Value { base: Base::Object(object), ..Value::default() },
+            _ => Value::default(),
+        };
+        let reads = match op {
+            Op::Store { access, .. } => self.space_of(value_of(&access.address).base) != Some(Space::Local),
+            Op::Compute { class, .. } => *class != gpulint_ir::ComputeClass::TensorCore,
+            _ => matches!(op, Op::Unary { .. } | Op::Binary { .. } | Op::Convert { .. } | Op::Atomic { .. } | Op::Warp { .. }),
+        };
+        let Some(replay) = self.replay.as_mut().filter(|replay| reads && !replay.accumulators.is_empty()) else { return };
+        let mut product = None;
+        op.for_each_input(|operand| product = product.max(replay.accumulators.remove(&value_of(operand).term)));
+        if let Some(product) = product {
+            self.record(state, EventKind::UsesAccumulator(product));
+        }
+    }
+}
