@@ -99,3 +99,4 @@ namespace inner { template <class T> constexpr int depth_of = detail::depth; }
 namespace inner::detail { constexpr int depth = 2; }
 constexpr int of_parameter(int& name) { return category<decltype(name)>; }
 constexpr int chosen(int size) { return size == 1 ? 1 : two; }
+template <int... N> constexpr int summed() { int sum = 1; (sum += ... += N); return sum; }

@@ -1,6 +1,6 @@
-// The driver's tensor maps. The first word of a map holds the bytes of its box, which a tensor copy reads.
+// The driver's tensor maps. A map starts with the size of its box in units of 16 bytes, which a tensor copy reads.
 
-struct __align__(64) CUtensorMap { unsigned long long opaque[16]; };
+struct __align__(64) CUtensorMap { unsigned short __box; unsigned long long opaque[15]; };
 typedef CUtensorMap CUtensorMap_st;
 typedef unsigned cuuint32_t;
 typedef uint64_t cuuint64_t;
@@ -30,7 +30,7 @@ cudaError_t cuTensorMapEncodeTiled(PARAMETERS) {
     unsigned element_bytes = 0x4442842884421ull >> 4 * type & 15;
     unsigned long long bytes = interleave == CU_TENSOR_MAP_INTERLEAVE_NONE ? element_bytes * box[0] : 0;
     for (unsigned axis = 1; axis < rank; ++axis) bytes *= (box[axis] + steps[axis] - 1) / steps[axis];
-    map->opaque[0] = bytes;
+    map->__box = bytes / 16;
     return cudaTensorMapCheck(element_bytes, rank, data, sizes, strides, box, steps, interleave, swizzle);
 }
 typedef cudaError_t (*PFN_cuTensorMapEncodeTiled)(PARAMETERS);

@@ -78,12 +78,12 @@ impl Ptx<'_> {
     }
 
     /// The kernel's own line that a line of the PTX comes from.
-fn source_of(&self, line: u32) -> Option<Span> {
-    let run = self.kernel.lines.iter().find(|run| run.text.end > line)?;
-    self.kernel.lowered.map.stack(&[run.site]).last().cloned()
-}
+    fn source_of(&self, line: u32) -> Option<Span> {
+        let run = self.kernel.lines.iter().find(|run| run.text.end > line)?;
+        self.kernel.lowered.map.stack(&[run.site]).last().cloned()
+    }
 
-fn fp64_lines(&self) -> Vec<Span> {
+    fn fp64_lines(&self) -> Vec<Span> {
         let gpulint_ir::Lowered { program, map } = &self.kernel.lowered;
         let mut lines = Vec::new();
         for function in &program.functions {
@@ -141,15 +141,22 @@ impl Code<'_> {
             priced,
             fp64: self.ptx.as_ref().map(Ptx::fp64_lines),
             listing: listing.unwrap_or_default(),
-            ..Compiled::default() };
-for remark in self.resources.iter().flat_map(|allotted| allotted.remarks.clone()) {
-    match remark {
-        PtxasRemark::SerializedProducts(reason) => compiled.serialized_products = Some(reason),
-        PtxasRemark::IgnoredReallocation(reason) => compiled.ignored_reallocation = Some(reason),
-        PtxasRemark::Injected { instruction, line } => compiled.injected.push((instruction, self.ptx.as_ref().and_then(|ptx| ptx.source_of(line)))),
-    }
-}
-analysis.compiled = Some(Arc::new(compiled));
+            ..Compiled::default()
+        };
+        for remark in self.resources.iter().flat_map(|allotted| allotted.remarks.clone()) {
+            match remark {
+                PtxasRemark::SerializedProducts(reason) => {
+                    compiled.serialized_products = Some(reason)
+                }
+                PtxasRemark::IgnoredReallocation(reason) => {
+                    compiled.ignored_reallocation = Some(reason)
+                }
+                PtxasRemark::Injected { instruction, line } => compiled
+                    .injected
+                    .push((instruction, self.ptx.as_ref().and_then(|ptx| ptx.source_of(line)))),
+            }
+        }
+        analysis.compiled = Some(Arc::new(compiled));
     }
 }
 

@@ -4,32 +4,66 @@
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Async<T> {
     /// With no count of `threads`, the whole block takes part.
-    NamedBarrier { number: T, threads: Option<T>, waits: bool },
+    NamedBarrier {
+        number: T,
+        threads: Option<T>,
+        waits: bool,
+    },
     ClusterArrive,
     ClusterWait,
     /// `mapa`. Its result is the same place in the shared memory of the block of that rank.
-    MapAddress { address: T, rank: T },
+    MapAddress {
+        address: T,
+        rank: T,
+    },
     /// The result of a wait says whether the phase is complete.
-    Mbarrier { op: MbarrierOp, address: T, value: T },
+    Mbarrier {
+        op: MbarrierOp,
+        address: T,
+        value: T,
+    },
     /// An arrival that follows all the work that the thread has given to a unit. If it does not
     /// `count`, it only holds the phase back until then.
-    ArriveAfter { unit: AsyncUnit, address: T, counts: bool, multicast: Option<T> },
+    ArriveAfter {
+        unit: AsyncUnit,
+        address: T,
+        counts: bool,
+        multicast: Option<T>,
+    },
     Copy(BulkCopy<T>),
     /// `wgmma.mma_async`, after the instruction that defines its accumulators.
-    GroupProduct { operands: Vec<SharedMatrix<T>>, accumulators: Vec<T> },
+    GroupProduct {
+        operands: Vec<SharedMatrix<T>>,
+        accumulators: Vec<T>,
+    },
     /// `tcgen05.mma` or `tcgen05.cp`, which write tensor memory from `column` on.
-    TensorProduct { operands: Vec<SharedMatrix<T>>, column: T },
+    TensorProduct {
+        operands: Vec<SharedMatrix<T>>,
+        column: T,
+    },
     /// `tcgen05.alloc`, which writes the first of its columns to `slot`.
-    AllocateColumns { slot: T, count: T },
+    AllocateColumns {
+        slot: T,
+        count: T,
+    },
     /// `tcgen05.ld` or `tcgen05.st`.
-    AccessColumns { first: T, count: u32, is_store: bool },
+    AccessColumns {
+        first: T,
+        count: u32,
+        is_store: bool,
+    },
     Commit(AsyncUnit),
     /// Waits until at most `pending` committed groups are in flight.
-    Wait { unit: AsyncUnit, pending: T },
+    Wait {
+        unit: AsyncUnit,
+        pending: T,
+    },
     /// `fence.proxy.async`, for shared memory.
     ProxyFence,
     /// `setmaxnreg`.
-    SetRegisters { count: T },
+    SetRegisters {
+        count: T,
+    },
     /// `griddepcontrol.wait`.
     WaitForGrid,
 }
@@ -82,9 +116,15 @@ pub struct BulkCopy<T> {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum CopyExtent<T> {
-    Bytes { bytes: T, global: Option<T> },
+    Bytes {
+        bytes: T,
+        global: Option<T>,
+    },
     /// The box of the `CUtensorMap` at `map`.
-    Box { map: T, coordinates: Vec<T> },
+    Box {
+        map: T,
+        coordinates: Vec<T>,
+    },
 }
 
 /// An operand that the tensor cores read from shared memory.
@@ -98,7 +138,10 @@ pub struct SharedMatrix<T> {
 impl<T> Async<T> {
     pub fn map<U>(&self, mut f: impl FnMut(&T) -> U) -> Async<U> {
         let mut matrices = |operands: &[SharedMatrix<T>]| {
-            let map = |it: &SharedMatrix<T>| SharedMatrix { descriptor: f(&it.descriptor), groups: it.groups };
+            let map = |it: &SharedMatrix<T>| SharedMatrix {
+                descriptor: f(&it.descriptor),
+                groups: it.groups,
+            };
             operands.iter().map(map).collect()
         };
         match *self {
@@ -107,20 +150,32 @@ impl<T> Async<T> {
             }
             Self::ClusterArrive => Async::ClusterArrive,
             Self::ClusterWait => Async::ClusterWait,
-            Self::MapAddress { ref address, ref rank } => Async::MapAddress { address: f(address), rank: f(rank) },
-            Self::Mbarrier { op, ref address, ref value } => Async::Mbarrier { op, address: f(address), value: f(value) },
-            Self::ArriveAfter { unit, ref address, counts, ref multicast } => {
-                Async::ArriveAfter { unit, address: f(address), counts, multicast: multicast.as_ref().map(f) }
+            Self::MapAddress { ref address, ref rank } => {
+                Async::MapAddress { address: f(address), rank: f(rank) }
             }
+            Self::Mbarrier { op, ref address, ref value } => {
+                Async::Mbarrier { op, address: f(address), value: f(value) }
+            }
+            Self::ArriveAfter { unit, ref address, counts, ref multicast } => Async::ArriveAfter {
+                unit,
+                address: f(address),
+                counts,
+                multicast: multicast.as_ref().map(f),
+            },
             Self::Copy(ref copy) => Async::Copy(copy.map(f)),
-            Self::GroupProduct { ref operands, ref accumulators } => {
-                Async::GroupProduct { operands: matrices(operands), accumulators: accumulators.iter().map(f).collect() }
-            }
+            Self::GroupProduct { ref operands, ref accumulators } => Async::GroupProduct {
+                operands: matrices(operands),
+                accumulators: accumulators.iter().map(f).collect(),
+            },
             Self::TensorProduct { ref operands, ref column } => {
                 Async::TensorProduct { operands: matrices(operands), column: f(column) }
             }
-            Self::AllocateColumns { ref slot, ref count } => Async::AllocateColumns { slot: f(slot), count: f(count) },
-            Self::AccessColumns { ref first, count, is_store } => Async::AccessColumns { first: f(first), count, is_store },
+            Self::AllocateColumns { ref slot, ref count } => {
+                Async::AllocateColumns { slot: f(slot), count: f(count) }
+            }
+            Self::AccessColumns { ref first, count, is_store } => {
+                Async::AccessColumns { first: f(first), count, is_store }
+            }
             Self::Commit(unit) => Async::Commit(unit),
             Self::Wait { unit, ref pending } => Async::Wait { unit, pending: f(pending) },
             Self::ProxyFence => Async::ProxyFence,
@@ -137,12 +192,24 @@ impl<T> Async<T> {
 
 impl<T> BulkCopy<T> {
     fn map<U>(&self, mut f: impl FnMut(&T) -> U) -> BulkCopy<U> {
-        let [to, from, barrier, multicast] =
-            [&self.to, &self.from, &self.barrier, &self.multicast].map(|it| it.as_ref().map(&mut f));
+        let [to, from, barrier, multicast] = [&self.to, &self.from, &self.barrier, &self.multicast]
+            .map(|it| it.as_ref().map(&mut f));
         let extent = match &self.extent {
-            CopyExtent::Bytes { bytes, global } => CopyExtent::Bytes { bytes: f(bytes), global: global.as_ref().map(f) },
-            CopyExtent::Box { map, coordinates } => CopyExtent::Box { map: f(map), coordinates: coordinates.iter().map(f).collect() },
+            CopyExtent::Bytes { bytes, global } => {
+                CopyExtent::Bytes { bytes: f(bytes), global: global.as_ref().map(f) }
+            }
+            CopyExtent::Box { map, coordinates } => {
+                CopyExtent::Box { map: f(map), coordinates: coordinates.iter().map(f).collect() }
+            }
         };
-        BulkCopy { to, from, extent, barrier, multicast, is_paired: self.is_paired, reduces: self.reduces }
+        BulkCopy {
+            to,
+            from,
+            extent,
+            barrier,
+            multicast,
+            is_paired: self.is_paired,
+            reduces: self.reduces,
+        }
     }
 }

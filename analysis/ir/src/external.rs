@@ -63,8 +63,8 @@ pub enum HostEffect {
     /// Takes a kernel, whose attributes may then be set in ways that are not followed.
     ShareKernel,
     /// Takes the type, rank, address, sizes, strides, box, steps, interleave and swizzle of a tensor map.
-EncodeTensorMap,
-/// Fetches the last error.
+    EncodeTensorMap,
+    /// Fetches the last error.
     FetchError,
     ReadClock,
 }

@@ -147,8 +147,11 @@ pub enum Op {
     },
     Fragment(Box<Fragment>),
     Sync(Sync),
-Async { to: Option<Register>, op: Box<Async<Operand>> },
-/// An exchange between the lanes of a warp. `mask` is `None` for forms that take none.
+    Async {
+        to: Option<Register>,
+        op: Box<Async<Operand>>,
+    },
+    /// An exchange between the lanes of a warp. `mask` is `None` for forms that take none.
     Warp {
         to: Option<Register>,
         op: WarpOp,
@@ -246,8 +249,8 @@ pub enum Special {
     WarpSize,
     DynamicSharedBytes,
     /// The blocks of a cluster.
-ClusterSize(u8),
-/// Unknown, but the same in the whole block, as `%smid` is.
+    ClusterSize(u8),
+    /// Unknown, but the same in the whole block, as `%smid` is.
     UnknownInBlock,
 }
 
@@ -355,8 +358,8 @@ pub struct LaunchOp {
     pub block: [Operand; 3],
     /// The cluster that a launch attribute asks for, or ones.
     pub cluster: [Operand; 3],
-/// Whether a launch attribute lets it start before the kernel ahead of it has ended.
-pub is_dependent: Operand,
+    /// Whether a launch attribute lets it start before the kernel ahead of it has ended.
+    pub is_dependent: Operand,
     pub shared_bytes: Operand,
     pub stream: Operand,
     pub arguments: LaunchArguments,
@@ -391,8 +394,9 @@ pub enum Note {
         clobbers_memory: bool,
     },
     /// The next load claims that its data never changes, as `__ldg` does.
-ReadOnlyLoad,
-Feature(Feature), }
+    ReadOnlyLoad,
+    Feature(Feature),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AsmEffect {
@@ -477,12 +481,21 @@ macro_rules! visit_inputs {
 
 impl Op {
     pub fn for_each_input(&self, mut visit: impl FnMut(&Operand)) {
-        if let Self::Async { op, .. } = self { op.map(&mut visit); }
-visit_inputs!(self, visit, &) }
+        if let Self::Async { op, .. } = self {
+            op.map(&mut visit);
+        }
+        visit_inputs!(self, visit, &)
+    }
 
     pub fn for_each_input_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
-        if let Self::Async { op, .. } = self { **op = op.map(|&(mut operand)| { visit(&mut operand); operand }); }
-visit_inputs!(self, visit, &mut) }
+        if let Self::Async { op, .. } = self {
+            **op = op.map(|&(mut operand)| {
+                visit(&mut operand);
+                operand
+            });
+        }
+        visit_inputs!(self, visit, &mut)
+    }
 
     /// The registers that this defines.
     pub fn outputs(&self) -> &[Register] {
@@ -498,7 +511,9 @@ visit_inputs!(self, visit, &mut) }
             | Self::Load { to, .. }
             | Self::Matrix { to, .. }
             | Self::Unsupported { to, .. } => to,
-            Self::Atomic { to, .. } | Self::Warp { to, .. } | Self::Async { to, .. } => to.as_slice(),
+            Self::Atomic { to, .. } | Self::Warp { to, .. } | Self::Async { to, .. } => {
+                to.as_slice()
+            }
             Self::Fragment(fragment) => &fragment.to,
             Self::Call(call) => call.to.as_slice(),
             Self::Store { .. }

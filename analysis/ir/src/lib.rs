@@ -31,6 +31,7 @@ mod source_map;
 mod sync;
 
 pub use arithmetic::{Integer, float_binary};
+pub use asynchronous::{Async, AsyncUnit, BulkCopy, CopyExtent, MbarrierOp, SharedMatrix};
 pub use availability::{Availability, Support};
 pub use builder::FunctionBuilder;
 pub use external::{Allocator, External, HostEffect, Library};
@@ -42,7 +43,6 @@ pub use program::*;
 pub use simplify::fold_helpers;
 pub use source_map::*;
 pub use sync::Sync;
-pub use asynchronous::{Async, AsyncUnit, BulkCopy, CopyExtent, MbarrierOp, SharedMatrix};
 
 /// An identifier or other short text, cheap to clone.
 pub type Name = std::sync::Arc<str>;

@@ -86,7 +86,7 @@ impl Display for Op {
             }
             Self::Fragment(fragment) => write!(out, "fragment {:?} {inputs}", fragment.role),
             Self::Sync(sync) => write!(out, "sync {sync:?}"),
-Self::Async { op, .. } => write!(out, "async {op:?}"),
+            Self::Async { op, .. } => write!(out, "async {op:?}"),
             Self::Warp { op, .. } => write!(out, "warp {op:?} {inputs}"),
             Self::Call(call) => match &call.callee {
                 Callee::Value(callee) => write!(out, "call {callee}({})", list(&call.arguments)),

@@ -191,8 +191,8 @@ pub struct Parameter {
     pub is_restrict: bool,
     /// A pointer or reference to `const`.
     pub is_read_only: bool,
-/// A kernel's aggregate whose address is that of a local copy, as it is not `__grid_constant__`.
-pub is_copied: bool,
+    /// A kernel's aggregate whose address is that of a local copy, as it is not `__grid_constant__`.
+    pub is_copied: bool,
 }
 
 /// How a parameter takes a stream.
@@ -213,7 +213,8 @@ impl Parameter {
             stream: None,
             aggregate: None,
             is_restrict: false,
-            is_read_only: false, is_copied: false,
+            is_read_only: false,
+            is_copied: false,
         }
     }
 }

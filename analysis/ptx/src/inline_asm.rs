@@ -15,8 +15,8 @@ pub struct InlineAsm<'a> {
     pub operands: &'a [BoundOperand<'a>],
 
     pub clobbers_memory: bool,
-/// It stands in for a function of the toolkit, whose declaration says which targets have it.
-pub is_builtin: bool,
+    /// It stands in for a function of the toolkit, whose declaration says which targets have it.
+    pub is_builtin: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,8 +51,11 @@ pub fn lower_inline_asm(builder: &mut FunctionBuilder, asm: &InlineAsm) {
         Statement::Instruction(instruction) => Some(instruction.spelling),
         _ => None,
     });
-    if !asm.is_builtin { builder.emit(asm.note(&opcodes.collect::<Vec<_>>())); }
-let mut body = Body::new(builder, None); body.omits_requirements = asm.is_builtin;
+    if !asm.is_builtin {
+        builder.emit(asm.note(&opcodes.collect::<Vec<_>>()));
+    }
+    let mut body = Body::new(builder, None);
+    body.omits_requirements = asm.is_builtin;
     for (name, operand) in names.iter().zip(asm.operands) {
         body.bind_operand(name, operand.value, operand.ty, operand.is_output);
     }

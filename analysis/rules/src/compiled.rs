@@ -29,11 +29,11 @@ pub struct Compiled {
     /// where no code was read.
     pub fp64: Option<Vec<Span>>,
     /// Why ptxas runs `wgmma` instructions one after another, and why it ignores `setmaxnreg`.
-pub serialized_products: Option<String>,
-pub ignored_reallocation: Option<String>,
-/// The waits and arrivals that it adds for `wgmma`, each with the line that needs it.
-pub injected: Vec<(String, Option<Span>)>,
-/// Empty unless reports were asked for.
+    pub serialized_products: Option<String>,
+    pub ignored_reallocation: Option<String>,
+    /// The waits and arrivals that it adds for `wgmma`, each with the line that needs it.
+    pub injected: Vec<(String, Option<Span>)>,
+    /// Empty unless reports were asked for.
     pub listing: Listing,
     /// `None` unless reports were asked for, or registers spill.
     pub counts: Option<MachineCounts>,

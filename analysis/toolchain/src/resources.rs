@@ -20,7 +20,7 @@ pub struct KernelResources {
     /// From `__launch_bounds__`.
     pub max_threads: Option<u32>,
     pub required_block: Option<[u32; 3]>,
-pub remarks: Vec<crate::PtxasRemark>,
+    pub remarks: Vec<crate::PtxasRemark>,
 }
 
 /// Adds the spill sizes that only `ptxas -v` gives.

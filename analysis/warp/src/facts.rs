@@ -29,8 +29,8 @@ pub struct KernelFacts {
     pub workload: std::sync::OnceLock<Option<crate::Workload>>,
     pub patterns: crate::Patterns,
     pub hazards: crate::Hazards,
-/// Where warps hand work to one another through barriers of their own.
-pub pipeline: Option<crate::Pipeline>,
+    /// Where warps hand work to one another through barriers of their own.
+    pub pipeline: Option<crate::Pipeline>,
     /// Why parts of the kernel were not understood; empty if all of it was.
     pub incomplete: Vec<Incomplete>,
     /// Where a finding could hide in code that was understood.

@@ -8,7 +8,7 @@ pub struct Launch {
     pub block: [u32; 3],
     pub grid: [Option<u32>; 3],
     pub cluster: Option<[u32; 3]>,
-pub dynamic_shared: Option<u32>,
+    pub dynamic_shared: Option<u32>,
     /// One for each parameter; missing ones are unknown.
     pub arguments: Vec<Argument>,
 }
@@ -20,11 +20,11 @@ impl Launch {
     }
 
     /// The blocks of a cluster, which the kernel may declare itself.
-pub fn cluster_of(&self, program: &gpulint_ir::Program) -> Option<[u32; 3]> {
-    Some(program.attributes.cluster.or(self.cluster)?.map(|size| size.max(1)))
-}
+    pub fn cluster_of(&self, program: &gpulint_ir::Program) -> Option<[u32; 3]> {
+        Some(program.attributes.cluster.or(self.cluster)?.map(|size| size.max(1)))
+    }
 
-pub fn threads(&self) -> u64 {
+    pub fn threads(&self) -> u64 {
         self.block.iter().fold(1, |threads, &size| threads.saturating_mul(size.into()))
     }
 

@@ -23,8 +23,8 @@ mod machine;
 mod patterns;
 mod routine;
 mod trace;
-mod window;
 mod value;
+mod window;
 mod workload;
 
 pub use facts::*;

@@ -106,10 +106,10 @@ pub(crate) enum EventKind {
         pending: Value,
     },
     Fence,
-Async(Box<AsyncEvent>),
-/// Only in a run for the replay: an instruction takes a result of the `wgmma` of this event.
-UsesAccumulator(usize),
-/// Code that may synchronise or touch memory in ways that the trace does not show.
+    Async(Box<AsyncEvent>),
+    /// Only in a run for the replay: an instruction takes a result of the `wgmma` of this event.
+    UsesAccumulator(usize),
+    /// Code that may synchronise or touch memory in ways that the trace does not show.
     Unmodelled,
     Exchange {
         op: WarpOp,
@@ -184,6 +184,8 @@ pub(crate) struct AsyncEvent {
     pub sides: Vec<Request>,
     /// A wait that only looks, and does not spin until the phase is complete.
     pub is_peek: bool,
+    /// A wait in a loop that tries other barriers too, and so need not be held by this one.
+    pub is_polled: bool,
 }
 
 /// Its event's site is the loop's.
@@ -205,7 +207,7 @@ pub(crate) enum LoopEvent {
         lanes: f64,
     },
     /// In a run that counts instructions, an unknown number of trips is left out. In one for the replay,
-/// the threads go no further.
+    /// the threads go no further.
     Cut,
     Leave {
         trips: Option<u64>,
@@ -233,7 +235,7 @@ pub(crate) struct LaunchEvent {
     pub grid: [Value; 3],
     pub block: [Value; 3],
     pub cluster: [Value; 3],
-pub is_dependent: Value,
+    pub is_dependent: Value,
     pub shared_bytes: Value,
     pub stream: Value,
     /// The parts of each argument; a scalar has one, at offset 0.
@@ -273,8 +275,8 @@ pub(crate) struct Trace {
     pub restricted: Vec<Base>,
     /// The instructions that ran.
     pub steps: usize,
-/// Whether the run ended at its limit of steps.
-pub is_stopped: bool,
+    /// Whether the run ended at its limit of steps.
+    pub is_stopped: bool,
     /// For each function that ran, the most that each of its registers held.
     pub held: Vec<Vec<RegisterClass>>,
     /// For each local object, the most bytes that differed between threads.
@@ -295,7 +297,8 @@ impl Trace {
             cut_short: Vec::new(),
             reads_block_index: false,
             restricted: Vec::new(),
-            steps: 0, is_stopped: false,
+            steps: 0,
+            is_stopped: false,
             held: Vec::new(),
             varying_bytes: FxHashMap::default(),
         }

@@ -19,7 +19,8 @@ pub(crate) struct SharedWindow {
 
 impl SharedWindow {
     pub fn of(program: &Program) -> Self {
-        let objects = || program.objects.iter().enumerate().filter(|it| it.1.space == Space::Shared);
+        let objects =
+            || program.objects.iter().enumerate().filter(|it| it.1.space == Space::Shared);
         let fixed = objects().filter(|it| !it.1.is_dynamic);
         let mut end = RESERVED;
         let starts = fixed.chain(objects().find(|it| it.1.is_dynamic)).map(|(index, object)| {

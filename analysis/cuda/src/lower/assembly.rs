@@ -42,7 +42,12 @@ impl<'a> Context<'a> {
             });
         }
         let clobbers_memory = asm.clobbers.iter().any(|clobber| clobber == "memory");
-        let statement = InlineAsm { template: &asm.template, operands: &operands, clobbers_memory, is_builtin: self.in_prelude() };
+        let statement = InlineAsm {
+            template: &asm.template,
+            operands: &operands,
+            clobbers_memory,
+            is_builtin: self.in_prelude(),
+        };
         lower_inline_asm(&mut self.body.builder, &statement);
         for (target, result) in results {
             self.store(&target, result);

@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
                 });
             }
             ("read_only_load", []) => self.body.emit(Op::Note(Note::ReadOnlyLoad)),
-("exit", []) => self.body.leave(Terminator::Exit),
+            ("exit", []) => self.body.leave(Terminator::Exit),
             ("assert", [condition]) => {
                 let holds = self.convert(condition, Ty::BOOL);
                 let to = self.body.targets(BranchKind::Predicate, self.body.builder.site);
@@ -78,11 +78,23 @@ impl<'a> Context<'a> {
             ("launch", [cluster, is_dependent, kernel, rest @ ..]) => {
                 let (configuration, values) = rest.split_at_checked(4)?;
                 let passed = Passed::Values(values.to_vec());
-                self.launch(kernel.clone(), Some([cluster, is_dependent]), configuration, passed, Vec::new());
+                self.launch(
+                    kernel.clone(),
+                    Some([cluster, is_dependent]),
+                    configuration,
+                    passed,
+                    Vec::new(),
+                );
             }
             ("launch_packed", [cluster, is_dependent, kernel, configuration @ .., array]) => {
                 let passed = Passed::Packed(array.clone());
-                self.launch(kernel.clone(), Some([cluster, is_dependent]), configuration, passed, Vec::new());
+                self.launch(
+                    kernel.clone(),
+                    Some([cluster, is_dependent]),
+                    configuration,
+                    passed,
+                    Vec::new(),
+                );
             }
             _ => return None,
         }

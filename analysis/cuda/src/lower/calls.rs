@@ -124,8 +124,11 @@ impl<'a> Context<'a> {
         };
         match self.read(&callee) {
             Operand::Function(function) => self.call_function(function, None, values),
-            _ if let Some(entry) = self.driver_entry(&parameters) => self.call_overloads(&entry, None, values),
-pointer => { let arguments = self.pass_all(&values, &parameters);
+            _ if let Some(entry) = self.driver_entry(&parameters) => {
+                self.call_overloads(&entry, None, values)
+            }
+            pointer => {
+                let arguments = self.pass_all(&values, &parameters);
                 self.emit_call(
                     Callee::Value(pointer),
                     result,
@@ -137,16 +140,16 @@ pointer => { let arguments = self.pass_all(&values, &parameters);
     }
 
     /// Programs fetch `cuTensorMapEncodeTiled` from the driver at run time, and no other function has its type.
-fn driver_entry(&mut self, parameters: &[Ty]) -> Option<Overloads> {
-    let [map, _, _, _, _, _, _, _, _, _, _, _] = *parameters else { return None };
-    let is_map = self.types.pointee(map)?.is(self.global_type(name!("CUtensorMap"))?);
-    match self.lookup(name!("cuTensorMapEncodeTiled")).filter(|_| is_map)? {
-        Entity::Functions(functions) => Some(functions.into()),
-        _ => None,
+    fn driver_entry(&mut self, parameters: &[Ty]) -> Option<Overloads> {
+        let [map, _, _, _, _, _, _, _, _, _, _, _] = *parameters else { return None };
+        let is_map = self.types.pointee(map)?.is(self.global_type(name!("CUtensorMap"))?);
+        match self.lookup(name!("cuTensorMapEncodeTiled")).filter(|_| is_map)? {
+            Entity::Functions(functions) => Some(functions.into()),
+            _ => None,
+        }
     }
-}
 
-fn call_operators(&mut self, ty: Ty) -> Option<Overloads> {
+    fn call_operators(&mut self, ty: Ty) -> Option<Overloads> {
         let class = self.types.class(ty)?;
         if let Some(closure) = &self.classes[class].closure {
             return Some(Overloads { candidates: [closure.overload].into(), explicit: None });

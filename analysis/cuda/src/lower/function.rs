@@ -200,7 +200,7 @@ impl<'a> Context<'a> {
             aggregate: self.types.is_aggregate(ty).then(|| self.aggregate(ty)),
             is_restrict: syntax.ty.qualifiers.is_restrict,
             is_read_only: target.is_some_and(|target| target.is_const),
-is_copied: self.types.is_aggregate(ty) && !syntax.is_grid_constant,
+            is_copied: self.types.is_aggregate(ty) && !syntax.is_grid_constant,
         }
     }
 

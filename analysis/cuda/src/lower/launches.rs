@@ -61,8 +61,10 @@ impl<'a> Context<'a> {
         };
         let grid = self.dimensions(grid);
         let block = rest.first().map_or([Operand::Unknown; 3], |block| self.dimensions(block));
-        let cluster = attributes.map_or([Operand::Int(1); 3], |[cluster, _]| self.dimensions(cluster));
-let is_dependent = attributes.map_or(Operand::Int(0), |[_, flag]| self.convert(flag, Ty::BOOL));
+        let cluster =
+            attributes.map_or([Operand::Int(1); 3], |[cluster, _]| self.dimensions(cluster));
+        let is_dependent =
+            attributes.map_or(Operand::Int(0), |[_, flag]| self.convert(flag, Ty::BOOL));
         let shared_bytes =
             rest.get(1).map_or(Operand::Int(0), |bytes| self.convert(bytes, Ty::SIZE));
         let stream_type = self.types.pointer(Ty::VOID);
@@ -73,7 +75,10 @@ let is_dependent = attributes.map_or(Operand::Int(0), |[_, flag]| self.convert(f
             let launch = LaunchOp {
                 kernel,
                 grid,
-                block, cluster, is_dependent, shared_bytes,
+                block,
+                cluster,
+                is_dependent,
+                shared_bytes,
                 stream,
                 arguments,
                 configuration_sites,

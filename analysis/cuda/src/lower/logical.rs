@@ -2,6 +2,7 @@
 //! overloaded ones are calls, so the types of the operands must be known before they are lowered.
 
 use gpulint_ir::{BranchKind, Op, Operand, Type};
+use gpulint_syntax::ast::FoldOperator;
 use gpulint_syntax::ast::{BinaryOperator, Expr};
 
 use super::Value;
@@ -90,7 +91,7 @@ impl<'a> Context<'a> {
     }
 
     /// `(left op ... op right)`.
-    pub fn fold(&mut self, op: BinaryOperator, sides: [Option<&'a Expr>; 2]) -> Value {
+    pub fn fold(&mut self, op: FoldOperator, sides: [Option<&'a Expr>; 2]) -> Value {
         let [left, right] = sides.map(|side| {
             side.map_or_else(Vec::new, |pattern| {
                 let elements = self.expansions(|this| this.expression(pattern));
@@ -99,13 +100,17 @@ impl<'a> Context<'a> {
         });
         let from_right = right.len() <= 1 && (left.len() > 1 || sides[1].is_none());
         let operands = [left, right].concat();
-        if matches!(op, BinaryOperator::And | BinaryOperator::Or) {
+        if let FoldOperator::Binary(op @ (BinaryOperator::And | BinaryOperator::Or)) = op {
             return self.logical_fold(op, &operands, from_right);
         }
         let values: Vec<_> = operands.iter().map(|&operand| self.fold_operand(operand)).collect();
+        let mut apply = |left, right| match op {
+            FoldOperator::Binary(op) => self.binary(op, left, right),
+            FoldOperator::Assign(op) => self.assign(op, left, right),
+        };
         let folded = match from_right {
-            true => values.into_iter().rev().reduce(|right, left| self.binary(op, left, right)),
-            false => values.into_iter().reduce(|left, right| self.binary(op, left, right)),
+            true => values.into_iter().rev().reduce(|right, left| apply(left, right)),
+            false => values.into_iter().reduce(apply),
         };
         folded.unwrap_or_else(Value::void)
     }

@@ -42,7 +42,7 @@ fn is_runtime_call(name: &str) -> bool {
             "Graph",
         ];
         is_call.iter().any(|prefix| rest.starts_with(prefix)) && !rest.ends_with("_t")
-    })
+    }) || name.contains("cuTensorMapEncode")
 }
 
 pub fn may_run_on_host(specifiers: Specifiers) -> bool {

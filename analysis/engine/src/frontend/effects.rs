@@ -66,7 +66,8 @@ fn own_effects(program: &Program, function: &Function) -> Effects {
             Op::AsyncCopy { .. }
             | Op::Matrix { .. }
             | Op::Fragment(_)
-            | Op::Sync(_) | Op::Async { .. }
+            | Op::Sync(_)
+            | Op::Async { .. }
             | Op::Launch(_)
             | Op::Unsupported { .. } => true,
             _ => false,

@@ -83,8 +83,10 @@ impl<'a> Body<'a, '_> {
             return Some(());
         }
         let access = self.access(instruction, address, parts.len())?;
-        if instruction.has("nc") { self.builder.emit(Op::Note(gpulint_ir::Note::ReadOnlyLoad)); }
-if instruction.find(StateSpace::named) != Some(StateSpace::Parameter) {
+        if instruction.has("nc") {
+            self.builder.emit(Op::Note(gpulint_ir::Note::ReadOnlyLoad));
+        }
+        if instruction.find(StateSpace::named) != Some(StateSpace::Parameter) {
             return self.load_parts(parts, scalar, access).map(drop);
         }
         // The fields of a struct are read one by one, since only some of them may be pointers.
@@ -189,8 +191,12 @@ if instruction.find(StateSpace::named) != Some(StateSpace::Parameter) {
     }
 
     pub(super) fn async_copy(&mut self, instruction: &Instruction<'a>) -> Option<()> {
-        if instruction.has("bulk") { return self.bulk_copy(instruction); }
-if instruction.has("mbarrier") { return self.arrive_after(instruction, gpulint_ir::AsyncUnit::Copy); }
+        if instruction.has("bulk") {
+            return self.bulk_copy(instruction);
+        }
+        if instruction.has("mbarrier") {
+            return self.arrive_after(instruction, gpulint_ir::AsyncUnit::Copy);
+        }
         match (*instruction.modifiers.get(1)?, &instruction.operands[..]) {
             ("commit_group", _) => self.emit(Op::Sync(Sync::AsyncCommit)),
             ("wait_all", _) => {
@@ -267,7 +273,7 @@ if instruction.has("mbarrier") { return self.arrive_after(instruction, gpulint_i
     pub(super) fn fragment(&mut self, instruction: &Instruction<'a>) -> Option<()> {
         let is_store = instruction.has("store");
         let shape @ [m, n, k] = super::matrix_shape(instruction)?;
-let (role, rows, columns) = match *instruction.modifiers.get(1)? {
+        let (role, rows, columns) = match *instruction.modifiers.get(1)? {
             "a" => (FragmentRole::A, m, k),
             "b" => (FragmentRole::B, k, n),
             _ => (FragmentRole::Accumulator, m, n),

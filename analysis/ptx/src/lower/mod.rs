@@ -70,8 +70,8 @@ pub(crate) struct Body<'a, 'b> {
     /// Whether sites come from `.loc`, or are the lines of the PTX.
     has_locations: bool,
     notes: FxHashSet<(SiteId, Note)>,
-/// Whether to leave out the targets that each instruction needs.
-pub omits_requirements: bool,
+    /// Whether to leave out the targets that each instruction needs.
+    pub omits_requirements: bool,
     pub observations: Observations,
 }
 
@@ -87,7 +87,8 @@ impl<'a, 'b> Body<'a, 'b> {
             carry: None,
             result: None,
             has_locations: false,
-            notes: FxHashSet::default(), omits_requirements: false,
+            notes: FxHashSet::default(),
+            omits_requirements: false,
             observations: Observations::default(),
         }
     }
@@ -200,7 +201,9 @@ impl<'a, 'b> Body<'a, 'b> {
             "mov" => self.movement(instruction),
             "cvt" => self.conversion(instruction),
             "cvta" => self.address_conversion(instruction),
-            "st" | "red" if instruction.has_any(&["async", "bulk"]) => self.remote_store(instruction),
+            "st" | "red" if instruction.has_any(&["async", "bulk"]) => {
+                self.remote_store(instruction)
+            }
             "ld" | "ldu" => self.load(instruction),
             "st" => self.store(instruction),
             "atom" | "red" => self.atomic(instruction),
@@ -214,11 +217,13 @@ impl<'a, 'b> Body<'a, 'b> {
             "membar" | "fence" => self.fence(instruction),
             "mbarrier" => self.memory_barrier(instruction),
             "wgmma" => self.group_product(instruction),
-"tcgen05" => self.tensor_memory(instruction),
-"clusterlaunchcontrol" => self.launch_control(instruction),
-"mapa" => self.map_address(instruction),
-"setmaxnreg" => self.set_registers(instruction),
-"griddepcontrol" if instruction.has("wait") => self.emit_async(gpulint_ir::Async::WaitForGrid),
+            "tcgen05" => self.tensor_memory(instruction),
+            "clusterlaunchcontrol" => self.launch_control(instruction),
+            "mapa" => self.map_address(instruction),
+            "setmaxnreg" => self.set_registers(instruction),
+            "griddepcontrol" if instruction.has("wait") => {
+                self.emit_async(gpulint_ir::Async::WaitForGrid)
+            }
             "bra" => self.jump(instruction),
             "brx" => self.indexed_jump(instruction),
             "call" => self.call(instruction),
@@ -286,7 +291,7 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Emits a note, once for each site.
     fn note(&mut self, note: Note) {
         let is_omitted = self.omits_requirements && matches!(note, Note::Requires { .. });
-if !is_omitted && self.notes.insert((self.builder.site, note.clone())) {
+        if !is_omitted && self.notes.insert((self.builder.site, note.clone())) {
             self.builder.emit(Op::Note(note));
         }
     }
@@ -327,7 +332,6 @@ fn matrix_shape(instruction: &Instruction<'_>) -> Option<[u32; 3]> {
 
 /// The size of an `mma`, from its shape and the width of its operands.
 fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
-    
     let bits = match () {
         () if instruction.has("f64") => 64.0,
         () if instruction.has("tf32") => 32.0,

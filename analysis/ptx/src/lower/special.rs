@@ -36,7 +36,10 @@ impl Body<'_, '_> {
             }
             _ if name.starts_with('%') && name.contains("cluster") => {
                 self.note(Note::Feature(Feature::Clusters));
-match self.cluster_register(name, axis.map(|(_, axis)| axis)) { Some(value) => return value, None => Special::UnknownInBlock }
+                match self.cluster_register(name, axis.map(|(_, axis)| axis)) {
+                    Some(value) => return value,
+                    None => Special::UnknownInBlock,
+                }
             }
             _ if name.starts_with("%clock") || name.starts_with("%globaltimer") => {
                 let ty =
@@ -60,33 +63,37 @@ match self.cluster_register(name, axis.map(|(_, axis)| axis)) { Some(value) => r
     }
 
     /// Each follows from the block's place in the grid and the size of a cluster.
-fn cluster_register(&mut self, name: &str, axis: Option<u8>) -> Option<Operand> {
-    let Some(axis) = axis else {
-        let is_rank = match name { "%cluster_ctarank" => true, "%cluster_nctarank" => false, _ => return None };
-        let mut whole = Int((!is_rank).into());
-        for axis in (0..3).rev() {
-            let size = self.built_in(Special::ClusterSize(axis));
-            whole = self.binary(BinaryOp::Mul, Scalar::U32, whole, size);
-            if is_rank {
-                let own = self.cluster_register("%cluster_ctaid", Some(axis))?;
-                whole = self.binary(BinaryOp::Add, Scalar::U32, whole, own);
+    fn cluster_register(&mut self, name: &str, axis: Option<u8>) -> Option<Operand> {
+        let Some(axis) = axis else {
+            let is_rank = match name {
+                "%cluster_ctarank" => true,
+                "%cluster_nctarank" => false,
+                _ => return None,
+            };
+            let mut whole = Int((!is_rank).into());
+            for axis in (0..3).rev() {
+                let size = self.built_in(Special::ClusterSize(axis));
+                whole = self.binary(BinaryOp::Mul, Scalar::U32, whole, size);
+                if is_rank {
+                    let own = self.cluster_register("%cluster_ctaid", Some(axis))?;
+                    whole = self.binary(BinaryOp::Add, Scalar::U32, whole, own);
+                }
             }
-        }
-        return Some(whole);
-    };
-    let size = self.built_in(Special::ClusterSize(axis));
-    let (op, which) = match name {
-        "%cluster_nctaid" => return Some(size),
-        "%cluster_ctaid" => (BinaryOp::Rem, Special::BlockIndex(axis)),
-        "%clusterid" => (BinaryOp::Div, Special::BlockIndex(axis)),
-        "%nclusterid" => (BinaryOp::Div, Special::GridSize(axis)),
-        _ => return None,
-    };
-    let blocks = self.built_in(which);
-    Some(self.binary(op, Scalar::U32, blocks, size))
-}
+            return Some(whole);
+        };
+        let size = self.built_in(Special::ClusterSize(axis));
+        let (op, which) = match name {
+            "%cluster_nctaid" => return Some(size),
+            "%cluster_ctaid" => (BinaryOp::Rem, Special::BlockIndex(axis)),
+            "%clusterid" => (BinaryOp::Div, Special::BlockIndex(axis)),
+            "%nclusterid" => (BinaryOp::Div, Special::GridSize(axis)),
+            _ => return None,
+        };
+        let blocks = self.built_in(which);
+        Some(self.binary(op, Scalar::U32, blocks, size))
+    }
 
-fn lane_mask(&mut self, name: &str) -> Option<Operand> {
+    fn lane_mask(&mut self, name: &str) -> Option<Operand> {
         let (pattern, is_inverted) = match name.strip_prefix("%lanemask_")? {
             "eq" => (1, false),
             "ge" => (-1, false),

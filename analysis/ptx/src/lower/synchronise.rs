@@ -26,7 +26,9 @@ impl<'a> Body<'a, '_> {
         let (reduces, waits) = (instruction.has("red"), !instruction.has("arrive"));
         // A reduction has its result before, and its predicate after, the barrier's number and count.
         match (&instruction.operands[..], reduces) {
-            ([number], false) | ([_, number, _], true) if waits && self.constant(number) == Some(0) => {
+            ([number], false) | ([_, number, _], true)
+                if waits && self.constant(number) == Some(0) =>
+            {
                 self.emit(Op::Sync(Sync::Block))?;
             }
             ([number, threads @ ..], false) | ([_, number, threads @ .., _], true) => {
@@ -64,11 +66,17 @@ impl<'a> Body<'a, '_> {
         };
         let mut operands = instruction.operands.iter();
         let address = operands.find_map(|operand| self.address(operand))?;
-        let scalar = if op == MbarrierOp::WaitState { Scalar::unsigned(Type::I64) } else { Scalar::U32 };
-        let mut value = operands.next().map_or(Some(Operand::Int(1)), |value| self.read(value, scalar))?;
+        let scalar =
+            if op == MbarrierOp::WaitState { Scalar::unsigned(Type::I64) } else { Scalar::U32 };
+        let mut value =
+            operands.next().map_or(Some(Operand::Int(1)), |value| self.read(value, scalar))?;
         if let MbarrierOp::WaitParity | MbarrierOp::WaitState = op {
             let is_complete = self.define_async(Type::Bool, Async::Mbarrier { op, address, value });
-            return self.write(instruction.operands.first()?.parts().first()?, Scalar::PREDICATE, is_complete);
+            return self.write(
+                instruction.operands.first()?.parts().first()?,
+                Scalar::PREDICATE,
+                is_complete,
+            );
         }
         if op != MbarrierOp::ExpectBytes && instruction.has("expect_tx") {
             self.emit_async(Async::Mbarrier { op: MbarrierOp::ExpectBytes, address, value })?;
@@ -79,7 +87,11 @@ impl<'a> Body<'a, '_> {
     }
 
     /// `cp.async.mbarrier.arrive` and `tcgen05.commit`.
-    pub(super) fn arrive_after(&mut self, instruction: &Instruction<'a>, unit: AsyncUnit) -> Option<()> {
+    pub(super) fn arrive_after(
+        &mut self,
+        instruction: &Instruction<'a>,
+        unit: AsyncUnit,
+    ) -> Option<()> {
         let address = self.address(instruction.operands.first()?)?;
         let counts = unit != AsyncUnit::Copy || instruction.has("noinc");
         let multicast = self.multicast(instruction);
@@ -102,7 +114,10 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn map_address(&mut self, instruction: &Instruction<'a>) -> Option<()> {
-        let (scalar, [_, address, rank]) = (instruction.scalar()?, &instruction.operands[..]) else { return None };
+        let (scalar, [_, address, rank]) = (instruction.scalar()?, &instruction.operands[..])
+        else {
+            return None;
+        };
         let (address, rank) = (self.read(address, scalar)?, self.read(rank, Scalar::U32)?);
         let mapped = self.define_async(scalar.ty, Async::MapAddress { address, rank });
         self.finish(instruction, scalar, mapped)

@@ -1,6 +1,8 @@
 //! The asynchronous units of Hopper and Blackwell: bulk copies, `wgmma` and `tcgen05`.
 
-use gpulint_ir::{Async, AsyncUnit, BulkCopy, ComputeClass, CopyExtent, Op, Operand, SharedMatrix, Type};
+use gpulint_ir::{
+    Async, AsyncUnit, BulkCopy, ComputeClass, CopyExtent, Op, Operand, SharedMatrix, Type,
+};
 
 use super::Body;
 use crate::parse::{Expression, Instruction, Scalar};
@@ -27,13 +29,16 @@ impl<'a> Body<'a, '_> {
         if instruction.has("prefetch") {
             return Some(());
         }
-        let mut spaces = instruction.modifiers.iter().filter(|it| **it == "global" || it.starts_with("shared"));
+        let mut spaces =
+            instruction.modifiers.iter().filter(|it| **it == "global" || it.starts_with("shared"));
         let (stores, loads) = (*spaces.next()? == "global", *spaces.next()? == "global");
         let [target, source, rest @ ..] = &instruction.operands[..] else { return None };
         let (to, from) = (self.address(target)?, self.address(source)?);
         let global = stores.then_some(to).or(loads.then_some(from));
         let extent = if instruction.has("tensor") {
-            let Expression::Address(parts) = (if stores { target } else { source }) else { return None };
+            let Expression::Address(parts) = (if stores { target } else { source }) else {
+                return None;
+            };
             let coordinates = parts.get(1)?.parts().iter().map(|it| self.read(it, Scalar::U32));
             let coordinates = coordinates.collect::<Option<_>>()?;
             // These move several boxes.
@@ -67,7 +72,8 @@ impl<'a> Body<'a, '_> {
 
     /// `clusterlaunchcontrol`, whose answer arrives as a copy does.
     pub(super) fn launch_control(&mut self, instruction: &Instruction<'a>) -> Option<()> {
-        let (true, [to, barrier]) = (instruction.has("try_cancel"), &instruction.operands[..]) else {
+        let (true, [to, barrier]) = (instruction.has("try_cancel"), &instruction.operands[..])
+        else {
             return self.compute(instruction, ComputeClass::Opaque);
         };
         let copy = delivery(self.address(to)?, 16, self.address(barrier)?);
@@ -75,7 +81,11 @@ impl<'a> Body<'a, '_> {
         self.emit_async(Async::Copy(BulkCopy { multicast, ..copy }))
     }
 
-    fn shared_matrix(&mut self, operand: &Expression<'a>, groups: u32) -> Option<SharedMatrix<Operand>> {
+    fn shared_matrix(
+        &mut self,
+        operand: &Expression<'a>,
+        groups: u32,
+    ) -> Option<SharedMatrix<Operand>> {
         operand.name()?;
         Some(SharedMatrix { descriptor: self.read(operand, Scalar::unsigned(Type::I64))?, groups })
     }
@@ -93,7 +103,8 @@ impl<'a> Body<'a, '_> {
         let has_flags = instruction.scalars().nth(1).is_some_and(|input| input.bytes() == 2);
         let mut operands = Vec::new();
         for (operand, rows, flag) in [(a, m, 1), (b, n, 0)] {
-            let is_plain = !has_flags || rest.iter().nth_back(flag).and_then(|it| self.constant(it)) == Some(0);
+            let is_plain = !has_flags
+                || rest.iter().nth_back(flag).and_then(|it| self.constant(it)) == Some(0);
             operands.extend(self.shared_matrix(operand, if is_plain { rows / 8 } else { 1 }));
         }
         let (to, mut inputs) = self.data_flow(instruction);
@@ -111,14 +122,19 @@ impl<'a> Body<'a, '_> {
         match *instruction.modifiers.first()? {
             "commit" => self.arrive_after(instruction, AsyncUnit::TensorProduct),
             "alloc" => {
-                let (slot, count) = (self.address(operands.first()?)?, self.read(operands.get(1)?, Scalar::U32)?);
+                let (slot, count) =
+                    (self.address(operands.first()?)?, self.read(operands.get(1)?, Scalar::U32)?);
                 self.emit_async(Async::AllocateColumns { slot, count })
             }
             kind @ ("mma" | "cp") => {
                 let column = self.address(operands.first()?)?;
                 let matrices = operands.iter().skip(1).take(2);
-                let operands = matrices.filter_map(|operand| self.shared_matrix(operand, 1)).collect();
-                self.compute(instruction, if kind == "mma" { ComputeClass::TensorCore } else { ComputeClass::Opaque })?;
+                let operands =
+                    matrices.filter_map(|operand| self.shared_matrix(operand, 1)).collect();
+                self.compute(
+                    instruction,
+                    if kind == "mma" { ComputeClass::TensorCore } else { ComputeClass::Opaque },
+                )?;
                 self.emit_async(Async::TensorProduct { operands, column })
             }
             kind @ ("ld" | "st") => {
@@ -126,7 +142,8 @@ impl<'a> Body<'a, '_> {
                 let is_store = kind == "st";
                 // In this shape each register is a column.
                 let registers = if is_store { operands.last()? } else { operands.first()? };
-                let count = if instruction.has("32x32b") { registers.parts().len() as u32 } else { 1 };
+                let count =
+                    if instruction.has("32x32b") { registers.parts().len() as u32 } else { 1 };
                 self.compute(instruction, ComputeClass::Opaque)?;
                 self.emit_async(Async::AccessColumns { first, count, is_store })
             }

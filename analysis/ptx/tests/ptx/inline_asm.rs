@@ -20,7 +20,8 @@ pub fn lowered(template: &str) -> Function {
     let number =
         BoundOperand { name: None, value: Operand::Int(16), ty: Type::I32, is_output: false };
     let operands = [operand("out", true), operand("in", false), number];
-    let asm = InlineAsm { template, operands: &operands, clobbers_memory: false, is_builtin: false };
+    let asm =
+        InlineAsm { template, operands: &operands, clobbers_memory: false, is_builtin: false };
     lower_inline_asm(&mut builder, &asm);
     lower_inline_asm(&mut builder, &asm);
     builder.finish()

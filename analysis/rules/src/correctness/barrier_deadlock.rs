@@ -54,16 +54,27 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let Some(deadlock) = &kernel.facts.hazards.deadlock else { return };
     let Some((cause, others)) = deadlock.waits.split_first() else { return };
     let message = format!("this wait never ends: {}", shortfall(kernel, &cause.on));
-    let finding = findings.at(&cause.place, message).label(waiting(kernel, cause)).help(advice(&cause.on));
+    let finding =
+        findings.at(&cause.place, message).label(waiting(kernel, cause)).help(advice(&cause.on));
     if let Awaited::Phase(open) = &cause.on {
         let init = format!("each phase needs {}", phrase::count(open.needed, "arrival"));
-        unordered::point_at(finding, kernel, &open.init, init);
+        unordered::point_at(finding, kernel, [&open.init, &cause.place], init);
         if let Some(place) = &open.expectation {
-            unordered::point_at(finding, kernel, place, format!("it is told to expect {} bytes", open.expected));
+            unordered::point_at(
+                finding,
+                kernel,
+                [place, &cause.place],
+                format!("it is told to expect {} bytes", open.expected),
+            );
         }
     }
     for other in others {
-        unordered::point_at(finding, kernel, &other.place, format!("meanwhile, {}", waiting(kernel, other)));
+        unordered::point_at(
+            finding,
+            kernel,
+            [&other.place, &cause.place],
+            format!("meanwhile, {}", waiting(kernel, other)),
+        );
     }
     unordered::qualify(finding, kernel, deadlock.premise.as_ref());
     // Another block would make other arrivals.
@@ -81,7 +92,11 @@ fn waiting(kernel: &KernelContext<'_>, wait: &StuckWait) -> String {
         Awaited::Block => "for the whole block".to_owned(),
         Awaited::Cluster => "for the whole cluster".to_owned(),
     };
-    format!("{}{} {verb} {target}", phrase::threads(&wait.threads), unordered::of_block(kernel, wait.block))
+    format!(
+        "{}{} {verb} {target}",
+        phrase::threads(&wait.threads),
+        unordered::of_block(kernel, wait.block)
+    )
 }
 
 fn phase(kernel: &KernelContext<'_>, open: &OpenPhase) -> String {
@@ -91,13 +106,25 @@ fn phase(kernel: &KernelContext<'_>, open: &OpenPhase) -> String {
 fn shortfall(kernel: &KernelContext<'_>, on: &Awaited) -> String {
     match on {
         Awaited::Phase(open) if open.arrived >= open.needed => {
-            format!("{} expects {} bytes, and the copies deliver {}", phase(kernel, open), open.expected, open.delivered)
+            format!(
+                "{} expects {} bytes, and the copies deliver {}",
+                phase(kernel, open),
+                open.expected,
+                open.delivered
+            )
         }
         Awaited::Phase(open) => {
-            let arrived = if open.arrived == 0 { "none".to_owned() } else { open.arrived.to_string() };
-            format!("{} needs {}, and gets {arrived}", phase(kernel, open), phrase::count(open.needed, "arrival"))
+            let arrived =
+                if open.arrived == 0 { "none".to_owned() } else { open.arrived.to_string() };
+            format!(
+                "{} needs {}, and gets {arrived}",
+                phase(kernel, open),
+                phrase::count(open.needed, "arrival")
+            )
         }
-        Awaited::Threads { number, needed, arrived } => format!("barrier {number} needs {needed} threads, and gets {arrived}"),
+        Awaited::Threads { number, needed, arrived } => {
+            format!("barrier {number} needs {needed} threads, and gets {arrived}")
+        }
         Awaited::Block => "some threads of the block wait elsewhere".to_owned(),
         Awaited::Cluster => "some threads of the cluster do not arrive".to_owned(),
     }
@@ -105,10 +132,20 @@ fn shortfall(kernel: &KernelContext<'_>, on: &Awaited) -> String {
 
 fn advice(on: &Awaited) -> &'static str {
     match on {
-        Awaited::Phase(open) if open.arrived >= open.needed => "expect exactly the bytes that the copies of one phase deliver",
-        Awaited::Phase(open) if open.arrived > 0 => "make the barrier's count equal to the arrivals of one phase",
-        Awaited::Phase(_) => "check the parity: a wait for parity 1 passes on a fresh barrier, and the parity flips with each lap of a ring",
-        Awaited::Threads { .. } => "make the count equal to the threads that arrive, and give every wait its arrivals",
-        Awaited::Block | Awaited::Cluster => "synchronise only the threads of this role, with a named barrier",
+        Awaited::Phase(open) if open.arrived >= open.needed => {
+            "expect exactly the bytes that the copies of one phase deliver"
+        }
+        Awaited::Phase(open) if open.arrived > 0 => {
+            "make the barrier's count equal to the arrivals of one phase"
+        }
+        Awaited::Phase(_) => {
+            "check the parity: a wait for parity 1 passes on a fresh barrier, and the parity flips with each lap of a ring"
+        }
+        Awaited::Threads { .. } => {
+            "make the count equal to the threads that arrive, and give every wait its arrivals"
+        }
+        Awaited::Block | Awaited::Cluster => {
+            "synchronise only the threads of this role, with a named barrier"
+        }
     }
 }

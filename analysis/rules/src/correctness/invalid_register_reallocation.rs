@@ -41,27 +41,60 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for partial in hazards.partial_warpgroups.iter().filter(|partial| !partial.is_product) {
         let finding = findings
             .at(&partial.place, "only a part of a warpgroup runs this `setmaxnreg`")
-            .label(format!("run by {} of warpgroup {}", phrase::count(partial.threads, "thread"), partial.group))
+            .label(format!(
+                "run by {} of warpgroup {}",
+                phrase::count(partial.threads, "thread"),
+                partial.group
+            ))
             .help("let all four warps run it with the same count, before their roles part");
         unordered::qualify(finding, kernel, None);
     }
-    let Some(largest) = hazards.reallocations.iter().max_by_key(|each| each.registers) else { return };
-    let needed: u64 = hazards.reallocations.iter().map(|each| each.threads.len() as u64 * u64::from(each.registers)).sum();
+    let Some(largest) = hazards.reallocations.iter().max_by_key(|each| each.registers) else {
+        return;
+    };
+    let needed: u64 = hazards
+        .reallocations
+        .iter()
+        .map(|each| each.threads.len() as u64 * u64::from(each.registers))
+        .sum();
     let attributes = &kernel.code.program.attributes;
     let threads = kernel.threads();
-    let each = kernel.target.register_budget(attributes.max_threads.unwrap_or(threads), attributes.min_blocks.unwrap_or(1).max(1));
-    if let Some(each) = each.filter(|&each| needed > u64::from(each) * u64::from(threads)) {
+    let each = kernel.target.register_budget(
+        attributes.max_threads.unwrap_or(threads),
+        attributes.min_blocks.unwrap_or(1).max(1),
+    );
+    // Registers are handed out in eights, so the 255 that a thread can name take 256.
+    if let Some(each) = each
+        .map(|each| each.next_multiple_of(8))
+        .filter(|&each| needed > u64::from(each) * u64::from(threads))
+    {
         let owned = u64::from(each) * u64::from(threads);
         let finding = findings
-            .at(&largest.place, format!("`setmaxnreg` asks for {needed} registers in all, and the block has {owned}"))
-            .label(format!("{} for each of {}", largest.registers, phrase::threads(&largest.threads)))
+            .at(
+                &largest.place,
+                format!(
+                    "`setmaxnreg` asks for {needed} registers in all, and the block has {owned}"
+                ),
+            )
+            .label(format!(
+                "{} for each of {}",
+                largest.registers,
+                phrase::threads(&largest.threads)
+            ))
             .note(format!("each of the {threads} threads starts with at most {each}"))
             .help("lower the counts until their sum fits");
         for other in hazards.reallocations.iter().filter(|other| other.place != largest.place) {
-            unordered::point_at(finding, kernel, &other.place, format!("{} keep {}", phrase::threads(&other.threads), other.registers));
+            unordered::point_at(
+                finding,
+                kernel,
+                [&other.place, &largest.place],
+                format!("{} keep {}", phrase::threads(&other.threads), other.registers),
+            );
         }
         unordered::qualify(finding, kernel, None);
-    } else if let Some(reason) = kernel.compiled.as_ref().and_then(|compiled| compiled.ignored_reallocation.as_ref()) {
+    } else if let Some(reason) =
+        kernel.compiled.as_ref().and_then(|compiled| compiled.ignored_reallocation.as_ref())
+    {
         findings
             .at(&largest.place, "ptxas ignores `setmaxnreg` in this kernel")
             .at_most(Severity::Warning)

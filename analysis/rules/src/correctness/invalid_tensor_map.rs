@@ -56,42 +56,76 @@ const SWIZZLE_SPANS: [u64; 6] = [32, 64, 128, 128, 128, 128];
 fn check_encoding(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for map in &host.facts.tensor_maps {
         if let Some((fact, help)) = violation(map) {
-            findings.at(&map.place, format!("this tensor map is refused: {fact}")).label("returns `CUDA_ERROR_INVALID_VALUE`").help(help);
+            findings
+                .at(&map.place, format!("this tensor map is refused: {fact}"))
+                .label("returns `CUDA_ERROR_INVALID_VALUE`")
+                .help(help);
         }
     }
 }
 
 fn violation(map: &TensorMap) -> Option<(String, &'static str)> {
     let find = |values: &[Option<u64>], is_wrong: &dyn Fn(u64) -> bool| {
-        values.iter().enumerate().find_map(|(axis, value)| Some((axis, value.filter(|&it| is_wrong(it))?)))
+        values
+            .iter()
+            .enumerate()
+            .find_map(|(axis, value)| Some((axis, value.filter(|&it| is_wrong(it))?)))
     };
     if let Some(rank) = map.rank.filter(|rank| !AXES.contains(rank)) {
-        return Some((format!("it has {rank} dimensions, and 1 to {} are allowed", AXES.end()), "merge dimensions"));
+        return Some((
+            format!("it has {rank} dimensions, and 1 to {} are allowed", AXES.end()),
+            "merge dimensions",
+        ));
     }
     if let Some(offset) = map.offset.filter(|offset| offset % ALIGNMENT as i64 != 0) {
-        let fact = format!("its data starts {offset} bytes into an allocation, which is no multiple of {ALIGNMENT}");
+        let fact = format!(
+            "its data starts {offset} bytes into an allocation, which is no multiple of {ALIGNMENT}"
+        );
         return Some((fact, "describe the whole allocation, and move the coordinates"));
     }
     if let Some((axis, size)) = find(&map.sizes, &|size| !(1..=LARGEST_SIZE).contains(&size)) {
-        return Some((format!("dimension {axis} has {size} elements, and 1 to 2^32 are allowed"), "give each size in elements"));
+        return Some((
+            format!("dimension {axis} has {size} elements, and 1 to 2^32 are allowed"),
+            "give each size in elements",
+        ));
     }
-    if let Some((axis, stride)) = find(&map.strides, &|stride| stride % ALIGNMENT != 0 || stride >= STRIDE_LIMIT) {
-        let fact = format!("dimension {} has a stride of {stride} bytes, and needs a multiple of {ALIGNMENT} below 2^40", axis + 1);
+    if let Some((axis, stride)) =
+        find(&map.strides, &|stride| stride % ALIGNMENT != 0 || stride >= STRIDE_LIMIT)
+    {
+        let fact = format!(
+            "dimension {} has a stride of {stride} bytes, and needs a multiple of {ALIGNMENT} below 2^40",
+            axis + 1
+        );
         return Some((fact, "give strides in bytes, and pad the rows"));
     }
-    if let Some((axis, length)) = find(&map.lengths, &|length| !(1..=LONGEST_BOX).contains(&length)) {
-        let fact = format!("its box is {length} long in dimension {axis}, and 1 to {LONGEST_BOX} are allowed");
+    if let Some((axis, length)) = find(&map.lengths, &|length| !(1..=LONGEST_BOX).contains(&length))
+    {
+        let fact = format!(
+            "its box is {length} long in dimension {axis}, and 1 to {LONGEST_BOX} are allowed"
+        );
         return Some((fact, "move the tile as several smaller boxes"));
     }
     if let Some((axis, step)) = find(&map.steps, &|step| !(1..=LONGEST_STEP).contains(&step)) {
-        return Some((format!("it steps by {step} elements in dimension {axis}, and 1 to {LONGEST_STEP} are allowed"), "use 1 for a dense box"));
+        return Some((
+            format!(
+                "it steps by {step} elements in dimension {axis}, and 1 to {LONGEST_STEP} are allowed"
+            ),
+            "use 1 for a dense box",
+        ));
     }
     let row = (*map.lengths.first()?)? * map.element_bytes.filter(|_| map.interleave == Some(0))?;
     if row % ALIGNMENT != 0 {
-        return Some((format!("a row of its box has {row} bytes, and needs a multiple of {ALIGNMENT}"), "widen the box"));
+        return Some((
+            format!("a row of its box has {row} bytes, and needs a multiple of {ALIGNMENT}"),
+            "widen the box",
+        ));
     }
-    let span = SWIZZLE_SPANS.get(map.swizzle?.checked_sub(1)? as usize).filter(|&&span| row > span)?;
-    Some((format!("a row of its box has {row} bytes, and its swizzle spans {span}"), "move the tile as several narrower boxes"))
+    let span =
+        SWIZZLE_SPANS.get(map.swizzle?.checked_sub(1)? as usize).filter(|&&span| row > span)?;
+    Some((
+        format!("a row of its box has {row} bytes, and its swizzle spans {span}"),
+        "move the tile as several narrower boxes",
+    ))
 }
 
 fn check_place(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
@@ -100,16 +134,30 @@ fn check_place(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for copied in &kernel.facts.hazards.copied_maps {
         let finding = findings.at(&copied.place, "this copy's tensor map lies in local memory");
         finding.label("the copy unit cannot read it there");
-        let Some(parameter) = copied.parameter.map(|index| &program.function(entry).parameters[index]) else {
-            finding.help("pass the address of the kernel's parameter on, and not a copy of the map");
+        let Some(parameter) =
+            copied.parameter.map(|index| &program.function(entry).parameters[index])
+        else {
+            finding
+                .help("pass the address of the kernel's parameter on, and not a copy of the map");
             continue;
         };
         finding.related(kernel.code.map.span(parameter.site), "taking its address copies it");
         finding.help(format!("declare `{}` as `const __grid_constant__`", parameter.name));
         let fix = kernel.code.spelling(parameter.site).map(|span| {
-            let is_const = kernel.code.snippet(span).is_some_and(|text| text.split_whitespace().any(|word| word == "const"));
-            let edit = Edit::before(span, if is_const { "__grid_constant__ " } else { "const __grid_constant__ " });
-            Fix::new("grid-constant", Safety::Unsafe, format!("Declare `{}` `__grid_constant__`", parameter.name), vec![edit])
+            let is_const = kernel
+                .code
+                .snippet(span)
+                .is_some_and(|text| text.split_whitespace().any(|word| word == "const"));
+            let edit = Edit::before(
+                span,
+                if is_const { "__grid_constant__ " } else { "const __grid_constant__ " },
+            );
+            Fix::new(
+                "grid-constant",
+                Safety::Unsafe,
+                format!("Declare `{}` `__grid_constant__`", parameter.name),
+                vec![edit],
+            )
         });
         finding.fixes(fix);
     }

@@ -1,8 +1,8 @@
-use gpulint_warp::{MissingEdge, Operation, Storage};
-use gpulint_ir::AsyncUnit;
 use super::unordered;
 use crate::Severity;
+use gpulint_ir::AsyncUnit;
 use gpulint_warp::Shortfall;
+use gpulint_warp::{MissingEdge, Operation, Storage};
 
 use super::witness;
 use crate::{Findings, KernelContext, phrase, rule};
@@ -90,7 +90,9 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let hazards = &kernel.facts.hazards;
     for found in &hazards.unordered {
-        let (MissingEdge::Wait(barrier), earlier) = (&found.missing, &found.earlier) else { continue };
+        let (MissingEdge::Wait(barrier), earlier) = (&found.missing, &found.earlier) else {
+            continue;
+        };
         if hazards.early_reads.iter().any(|early| early.copy.place == earlier.place) {
             continue;
         }
@@ -98,20 +100,38 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let message = match &found.later {
             Some(later) => {
                 let pronoun = if found.storage == Storage::Accumulator { "them" } else { "it" };
-                format!("{} does not wait for the {} that {verb} {pronoun}", unordered::use_of(kernel, later, found.storage), unordered::noun(earlier))
+                format!(
+                    "{} does not wait for the {} that {verb} {pronoun}",
+                    unordered::use_of(kernel, later, found.storage),
+                    unordered::noun(earlier)
+                )
             }
-            None => format!("the block may end during this {}", unordered::use_of(kernel, earlier, found.storage)),
+            None => format!(
+                "the block may end during this {}",
+                unordered::use_of(kernel, earlier, found.storage)
+            ),
         };
         let finding = unordered::report(kernel, findings, found, message);
         finding.help(match (barrier, earlier.unit) {
-            (Some(barrier), _) => format!("first wait for the phase of {} that the copy completes", unordered::shared_byte(kernel, *barrier)),
-            (_, Some(AsyncUnit::BulkCopy)) => "commit the copy, and let its thread run `cp.async.bulk.wait_group.read` first".to_owned(),
-            (_, Some(AsyncUnit::GroupProduct)) => "commit the product, and run `wgmma.wait_group` first".to_owned(),
-            (_, Some(AsyncUnit::TensorProduct)) => "signal a barrier with `tcgen05.commit`, and wait for it first".to_owned(),
+            (Some(barrier), _) => format!(
+                "first wait for the phase of {} that the copy completes",
+                unordered::shared_byte(kernel, *barrier)
+            ),
+            (_, Some(AsyncUnit::BulkCopy)) => {
+                "commit the copy, and let its thread run `cp.async.bulk.wait_group.read` first"
+                    .to_owned()
+            }
+            (_, Some(AsyncUnit::GroupProduct)) => {
+                "commit the product, and run `wgmma.wait_group` first".to_owned()
+            }
+            (_, Some(AsyncUnit::TensorProduct)) => {
+                "signal a barrier with `tcgen05.commit`, and wait for it first".to_owned()
+            }
             _ => "first wait for the copy's group, or for a barrier that follows it".to_owned(),
         });
         // ptxas adds a wait for an accumulator, and a copy mostly has read its source by then.
-        let is_source = earlier.unit == Some(AsyncUnit::BulkCopy) && earlier.operation == Operation::Load;
+        let is_source =
+            earlier.unit == Some(AsyncUnit::BulkCopy) && earlier.operation == Operation::Load;
         if is_source || found.storage == Storage::Accumulator {
             finding.at_most(Severity::Warning);
         }

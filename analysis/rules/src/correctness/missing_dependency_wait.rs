@@ -53,12 +53,21 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         let (program, map) = (&analysis.instance.program, &analysis.instance.map);
         let loads = analysis.facts.hazards.unwaited_loads.iter();
         for load in loads.filter(|load| dependent.produced.contains(&load.parameter)) {
-            let (Some(span), Some(&entry)) = (map.stack(&load.place).next(), program.entries.first()) else { continue };
+            let (Some(span), Some(&entry)) =
+                (map.stack(&load.place).next(), program.entries.first())
+            else {
+                continue;
+            };
             let name = &program.function(entry).parameters[load.parameter].name;
             let (message, help) = match load.wait {
-                None => (format!("load from `{name}` does not wait for the kernel ahead"), "call `cudaGridDependencySynchronize()` first"),
+                None => (
+                    format!("load from `{name}` does not wait for the kernel ahead"),
+                    "call `cudaGridDependencySynchronize()` first",
+                ),
                 Some(_) => (
-                    format!("read-only load from `{name}` may move above the wait for the kernel ahead"),
+                    format!(
+                        "read-only load from `{name}` may move above the wait for the kernel ahead"
+                    ),
                     "load it without `__ldg`, through a pointer that is not both `const` and `__restrict__`",
                 ),
             };
@@ -66,7 +75,10 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             finding.kernel = Some(analysis.instance.kernel.name.clone());
             finding.scopes.push(analysis.instance.kernel.span.clone());
             finding.related(load.wait.as_ref().and_then(|wait| map.stack(wait).next()), "the wait");
-            finding.related(dependent.ahead.as_ref().and_then(|ahead| host.code.span(ahead)), "this kernel may still be writing it");
+            finding.related(
+                dependent.ahead.as_ref().and_then(|ahead| host.code.span(ahead)),
+                "this kernel may still be writing it",
+            );
             finding.related(host.code.span(&launch.place), "this launch may start early");
         }
     }

@@ -60,8 +60,13 @@ const FENCE: &str = r#"asm volatile("fence.proxy.async.shared::cta;" ::: "memory
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for found in &kernel.facts.hazards.unordered {
-        let (MissingEdge::ProxyFence(before), Some(reader)) = (&found.missing, &found.later) else { continue };
-        let message = format!("{} has no proxy fence after the stores that it reads", unordered::use_of(kernel, reader, found.storage));
+        let (MissingEdge::ProxyFence(before), Some(reader)) = (&found.missing, &found.later) else {
+            continue;
+        };
+        let message = format!(
+            "{} has no proxy fence after the stores that it reads",
+            unordered::use_of(kernel, reader, found.storage)
+        );
         let finding = unordered::report(kernel, findings, found, message);
         finding.help("let each thread that stores run `fence.proxy.async` before the barrier");
         if let Some(before) = before {

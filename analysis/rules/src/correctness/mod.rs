@@ -1,22 +1,22 @@
 //! Rules about kernels that give wrong results or fault.
 
-mod missing_dependency_wait;
-mod invalid_register_reallocation;
-mod invalid_tensor_map;
-mod missing_proxy_fence;
-mod barrier_deadlock;
 mod asm_missing_clobber;
+mod barrier_deadlock;
 mod divergent_barrier;
 mod index_overflow;
+mod invalid_register_reallocation;
+mod invalid_tensor_map;
 mod misaligned_vector;
 mod missing_async_wait;
+mod missing_dependency_wait;
+mod missing_proxy_fence;
 mod narrow_index;
 mod shared_out_of_bounds;
 mod shared_race;
+mod unordered;
 mod unsupported_instruction;
 mod warp_mask_mismatch;
 mod warp_size_assumption;
-mod unordered;
 mod witness;
 
 use crate::{Category, Rule};

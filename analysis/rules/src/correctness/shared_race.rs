@@ -1,7 +1,7 @@
-use gpulint_warp::MissingEdge;
 use super::unordered;
 use crate::gain::Cause;
 use gpulint_hardware::Vendor;
+use gpulint_warp::MissingEdge;
 use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
 
 use super::witness;
@@ -129,7 +129,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
 fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for found in &kernel.facts.hazards.unordered {
         let subject = found.later.as_ref().unwrap_or(&found.earlier);
-        let (access, other) = (unordered::use_of(kernel, subject, found.storage), unordered::noun(&found.earlier));
+        let (access, other) =
+            (unordered::use_of(kernel, subject, found.storage), unordered::noun(&found.earlier));
         let (message, help) = match found.missing {
             MissingEdge::Barrier => (
                 format!("{access} races with an earlier {other}"),
@@ -140,11 +141,20 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 },
             ),
             MissingEdge::Initialisation => (
-                format!("the barrier at {} may be used before it is initialised", unordered::element(kernel, found.storage)),
+                format!(
+                    "the barrier at {} may be used before it is initialised",
+                    unordered::element(kernel, found.storage)
+                ),
                 "synchronise the block, or the cluster, after `mbarrier.init`",
             ),
-            MissingEdge::BlockStart => (format!("{access} may come before its block has started"), "synchronise the cluster first"),
-            MissingEdge::BlockEnd => (format!("{access} may come after its block has ended"), "synchronise the cluster before any block ends"),
+            MissingEdge::BlockStart => (
+                format!("{access} may come before its block has started"),
+                "synchronise the cluster first",
+            ),
+            MissingEdge::BlockEnd => (
+                format!("{access} may come after its block has ended"),
+                "synchronise the cluster before any block ends",
+            ),
             MissingEdge::Wait(_) | MissingEdge::ProxyFence(_) => continue,
         };
         unordered::report(kernel, findings, found, message).help(help);

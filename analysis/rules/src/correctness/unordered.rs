@@ -1,6 +1,7 @@
 //! How the rules word what the replay of a pipeline finds.
 
 use gpulint_ir::AsyncUnit;
+use gpulint_ir::SiteId;
 use gpulint_warp::{Operation, Party, SharedByte, Storage, Unordered};
 
 use super::witness;
@@ -8,7 +9,8 @@ use crate::{Finding, Findings, KernelContext, Severity};
 
 /// ` of block 1`, where a cluster has several.
 pub(super) fn of_block(kernel: &KernelContext<'_>, rank: u32) -> String {
-    let is_alone = kernel.launch.cluster_of(kernel.code.program).is_none_or(|sizes| sizes == [1; 3]);
+    let is_alone =
+        kernel.launch.cluster_of(kernel.code.program).is_none_or(|sizes| sizes == [1; 3]);
     if is_alone { String::new() } else { format!(" of block {rank}") }
 }
 
@@ -69,24 +71,51 @@ pub(super) fn act(kernel: &KernelContext<'_>, party: &Party) -> String {
 }
 
 /// Reports at the later of the two, and points at the earlier.
-pub(super) fn report<'f>(kernel: &KernelContext<'_>, findings: &'f mut Findings<'_>, found: &Unordered, message: String) -> &'f mut Finding {
+pub(super) fn report<'f>(
+    kernel: &KernelContext<'_>,
+    findings: &'f mut Findings<'_>,
+    found: &Unordered,
+    message: String,
+) -> &'f mut Finding {
     let subject = found.later.as_ref().unwrap_or(&found.earlier);
     let finding = findings.at(&subject.place, message);
     finding.label(format!("{} {}", act(kernel, subject), element(kernel, found.storage)));
-    if found.later.is_some() {
-        point_at(finding, kernel, &found.earlier.place, format!("{} it here", act(kernel, &found.earlier)));
+    if let Some(later) = &found.later {
+        for (party, other) in [(later, &found.earlier), (&found.earlier, later)] {
+            point_at(
+                finding,
+                kernel,
+                [&party.place, &other.place],
+                format!("{} it here", act(kernel, party)),
+            );
+        }
     }
     qualify(finding, kernel, found.premise.as_ref());
     finding
 }
 
-/// Pipelines are written with small wrappers, which say less than the calls of them do.
-pub(super) fn point_at(finding: &mut Finding, kernel: &KernelContext<'_>, place: &[gpulint_ir::SiteId], message: String) {
-    finding.related(kernel.code.map.stack(place).last(), message);
+/// Pipelines are written with small wrappers, which say less than the calls of them do. So this points at the
+/// outermost call on the way to `place` that `other` does not share.
+pub(super) fn point_at(
+    finding: &mut Finding,
+    kernel: &KernelContext<'_>,
+    [place, other]: [&[SiteId]; 2],
+    message: String,
+) {
+    let [own, other] = [place, other].map(|place| kernel.code.map.stack(place).collect::<Vec<_>>());
+    let shared =
+        own.iter().rev().zip(other.iter().rev()).take_while(|(own, other)| own == other).count();
+    let span = own.iter().nth_back(shared).or(own.first()).copied();
+    finding.related.retain(|label| Some(&label.span) != span);
+    finding.related(span, message);
 }
 
 /// Every count of a pipeline rests on the size of the block.
-pub(super) fn qualify(finding: &mut Finding, kernel: &KernelContext<'_>, premise: Option<&gpulint_warp::Premise>) {
+pub(super) fn qualify(
+    finding: &mut Finding,
+    kernel: &KernelContext<'_>,
+    premise: Option<&gpulint_warp::Premise>,
+) {
     witness::qualify(finding, kernel, premise);
     if !kernel.has_sure_block() && kernel.block_from != crate::BlockSource::LaunchBounds {
         finding.at_most(Severity::Hint);

@@ -1,12 +1,12 @@
 //! Rules about how well a kernel uses lanes, registers and multiprocessors.
 
-mod serialized_wgmma;
 mod accidental_fp64;
 mod divergent_branch;
 mod handwritten_gemm;
 mod low_occupancy;
 mod partial_warp;
 mod register_spill;
+mod serialized_wgmma;
 mod slow_math;
 mod small_grid;
 

@@ -52,12 +52,20 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let wait = compiled.injected.iter().find(|(instruction, _)| instruction.ends_with("wait"));
     let cause = wait.or(compiled.injected.first());
     let message = match (&compiled.serialized_products, cause) {
-        (Some(_), _) => "ptxas runs this kernel's `wgmma` instructions one after another".to_owned(),
-        (None, Some((instruction, _))) => format!("ptxas adds a `{instruction}` that the source lacks"),
+        (Some(_), _) => {
+            "ptxas runs this kernel's `wgmma` instructions one after another".to_owned()
+        }
+        (None, Some((instruction, _))) => {
+            format!("ptxas adds a `{instruction}` that the source lacks")
+        }
         (None, None) => return,
     };
-    let finding = findings.at_span(cause.and_then(|(_, span)| span.as_ref()).unwrap_or(&kernel.kernel().span), message);
-    finding.notes(compiled.serialized_products.iter().map(|reason| format!("its reason: {reason}")));
+    let finding = findings.at_span(
+        cause.and_then(|(_, span)| span.as_ref()).unwrap_or(&kernel.kernel().span),
+        message,
+    );
+    finding
+        .notes(compiled.serialized_products.iter().map(|reason| format!("its reason: {reason}")));
     finding.help("use no accumulator or register operand between `wgmma.fence` and the wait, and inline all calls");
     for (instruction, span) in &compiled.injected {
         finding.related(span.as_ref(), format!("it adds a `{instruction}` here"));

@@ -73,13 +73,14 @@ pub(crate) fn fix(context: &KernelContext<'_>) -> Option<Fix> {
 fn relies_on_warps(op: &Op) -> bool {
     match op {
         Op::Load { access, .. } | Op::Store { access, .. } => access.is_volatile,
-        
+
         _ => matches!(
             op,
             Op::Warp { .. }
                 | Op::Matrix { .. }
                 | Op::Fragment(_)
-                | Op::Sync(Sync::Warp { .. }) | Op::Async { .. }
+                | Op::Sync(Sync::Warp { .. })
+                | Op::Async { .. }
                 | Op::Special { which: Special::Lane | Special::WarpSize, .. }
                 | Op::Compute { class: ComputeClass::TensorCore, .. }
         ),

@@ -139,8 +139,8 @@ pub struct ParameterDeclaration {
     /// For a pack, the pattern: `Ts&&` in `Ts&&... xs`.
     pub ty: TypeExpr,
     pub is_pack: bool,
-pub is_grid_constant: bool,
-/// The `Small` of `Small auto x`.
+    pub is_grid_constant: bool,
+    /// The `Small` of `Small auto x`.
     pub concept: Option<Path>,
     pub default: Option<Expr>,
     pub range: TokenRange,

@@ -72,7 +72,7 @@ pub enum ExprKind {
     Pack(Box<Expr>),
     /// `(left op ... op right)`; a unary fold lacks one side.
     Fold {
-        operator: BinaryOperator,
+        operator: FoldOperator,
         left: Option<Box<Expr>>,
         right: Option<Box<Expr>>,
     },
@@ -278,4 +278,11 @@ pub enum RequiresItem {
     Type(TypeExpr),
     /// `requires Concept<T>;`
     Nested(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FoldOperator {
+    Binary(BinaryOperator),
+    /// `=`, or a compound assignment.
+    Assign(Option<BinaryOperator>),
 }

@@ -170,12 +170,14 @@ impl Converter<'_> {
         let is_constrained =
             self.kind(specifier.start()) == Kind::Auto && first < specifier.start();
         let declared = self.fold(node.field("declarator"), base)?;
-let is_grid_constant = head.clone().any(|at| self.kind(at) == Kind::Specifier && self.tokens[at].text.as_str() == "__grid_constant__");
-Some(ParameterDeclaration {
+        let is_grid_constant = head.clone().any(|at| {
+            self.kind(at) == Kind::Specifier && self.tokens[at].text.as_str() == "__grid_constant__"
+        });
+        Some(ParameterDeclaration {
             name: declared.name.and_then(|name| self.identifier(name.start())),
             ty: declared.ty,
             is_pack: self.outline.find(head, Kind::Ellipsis).is_some(),
-is_grid_constant,
+            is_grid_constant,
             concept: if is_constrained { self.path_at(first) } else { None },
             default: default.map(|default| self.expression(default)),
             range: token_range(tokens),

@@ -1,5 +1,6 @@
 //! Expressions that tree-sitter gives a structure.
 
+use crate::ast::FoldOperator;
 use std::ops::Range;
 
 use super::mask::Fragment;
@@ -160,8 +161,13 @@ impl Converter<'_> {
         let ellipsis = self.outline.find(self.outline.inside(node.start()), Kind::Ellipsis)?;
         let (has_left, has_right) = (ellipsis > node.start() + 1, ellipsis + 2 < node.end());
         let operator = if has_left { ellipsis - 1 } else { ellipsis + 1 };
+        let spelling = self.tokens[operator].text.as_str();
+        let operator = match BinaryOperator::spelled(spelling) {
+            Some(binary) => FoldOperator::Binary(binary),
+            None => FoldOperator::Assign(BinaryOperator::spelled(spelling.strip_suffix('=')?)),
+        };
         Some(ExprKind::Fold {
-            operator: BinaryOperator::spelled(&self.tokens[operator].text)?,
+            operator,
             left: if has_left { self.child(node, "left") } else { None },
             right: if has_right { self.child(node, "right") } else { None },
         })

@@ -405,6 +405,6 @@ fn from_cubin(
     let mut kernels = binary::read_resources(&cubin)
         .map_err(|error| ToolError::Unusable(format!("the cubin of {compiler} is {error}")))?;
     resources::add_ptxas_report(&mut kernels, log);
-crate::remarks::add(&mut kernels, log, &assembly);
+    crate::remarks::add(&mut kernels, log, &assembly);
     Ok(CompilerOutput { compiler, assembly, cubin: cubin.into(), kernels })
 }

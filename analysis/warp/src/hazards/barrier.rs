@@ -86,7 +86,9 @@ fn may_keep_count(view: &TraceView, barrier: usize, threads: [usize; 2]) -> bool
                 is_exact &= events[index].path == events[barrier].path;
             }
             EventKind::Unmodelled | EventKind::Async(_) if second => return true,
-EventKind::Unmodelled | EventKind::Async(_) | EventKind::Loop(LoopEvent::Skip) => is_exact = false,
+            EventKind::Unmodelled | EventKind::Async(_) | EventKind::Loop(LoopEvent::Skip) => {
+                is_exact = false
+            }
             _ => {}
         }
     }

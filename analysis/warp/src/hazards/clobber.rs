@@ -84,7 +84,8 @@ fn meets_access(
             EventKind::Barrier
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
-            | EventKind::Async(_) | EventKind::Unmodelled => return false,
+            | EventKind::Async(_)
+            | EventKind::Unmodelled => return false,
             EventKind::Request(request)
                 if may_move(request)
                     && array.is_none_or(|array| array == request.address.base)

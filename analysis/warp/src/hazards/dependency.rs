@@ -31,19 +31,31 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
             _ => continue,
         };
         let is_marked = std::mem::take(&mut is_read_only);
-        for request in requests.iter().filter(|it| it.space == Space::Global && it.operation != Operation::Store) {
+        for request in requests
+            .iter()
+            .filter(|it| it.space == Space::Global && it.operation != Operation::Store)
+        {
             let base @ Base::Input(input) = request.address.base else { continue };
             if seen.contains(&base) {
                 continue;
             }
             let name = &view.trace.terms.input(input).name;
-            let Some(parameter) = parameters.iter().position(|it| it.name == *name) else { continue };
-            let is_constant = parameters[parameter].is_read_only && parameters[parameter].is_restrict;
-            let may_move = request.form == AccessForm::Plain && !request.is_volatile && (is_marked || is_constant);
+            let Some(parameter) = parameters.iter().position(|it| it.name == *name) else {
+                continue;
+            };
+            let is_constant =
+                parameters[parameter].is_read_only && parameters[parameter].is_restrict;
+            let may_move = request.form == AccessForm::Plain
+                && !request.is_volatile
+                && (is_marked || is_constant);
             if wait.is_none() || may_move {
                 seen.push(base);
                 let wait = wait.map(|wait| view.place(wait));
-                hazards.unwaited_loads.push(UnwaitedLoad { place: view.place(index), parameter, wait });
+                hazards.unwaited_loads.push(UnwaitedLoad {
+                    place: view.place(index),
+                    parameter,
+                    wait,
+                });
             }
         }
     }

@@ -18,13 +18,14 @@ pub struct Hazards {
     pub missing_clobbers: Vec<MissingClobber>,
     pub requirements: Vec<Requirement>,
     pub warp_size_assumptions: Vec<WarpSizeAssumption>,
-pub partial_warpgroups: Vec<PartialWarpgroup>,
-pub reallocations: Vec<Reallocation>,
-pub copied_maps: Vec<CopiedMap>,
-pub unwaited_loads: Vec<UnwaitedLoad>,
-/// These two come from the replay.
-pub unordered: Vec<super::Unordered>,
-pub deadlock: Option<super::Deadlock>, }
+    pub partial_warpgroups: Vec<PartialWarpgroup>,
+    pub reallocations: Vec<Reallocation>,
+    pub copied_maps: Vec<CopiedMap>,
+    pub unwaited_loads: Vec<UnwaitedLoad>,
+    /// These two come from the replay.
+    pub unordered: Vec<super::Unordered>,
+    pub deadlock: Option<super::Deadlock>,
+}
 
 impl Hazards {
     /// Takes in those of `other` that involve a wanted place.
@@ -46,10 +47,12 @@ impl Hazards {
         take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
         take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
         take(&mut self.partial_warpgroups, other.partial_warpgroups, |it| is_wanted(&it.place));
-take(&mut self.copied_maps, other.copied_maps, |it| is_wanted(&it.place));
-take(&mut self.unwaited_loads, other.unwaited_loads, |it| is_wanted(&it.place));
-if self.reallocations.is_empty() { self.reallocations = other.reallocations; }
-take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
+        take(&mut self.copied_maps, other.copied_maps, |it| is_wanted(&it.place));
+        take(&mut self.unwaited_loads, other.unwaited_loads, |it| is_wanted(&it.place));
+        if self.reallocations.is_empty() {
+            self.reallocations = other.reallocations;
+        }
+        take(&mut self.requirements, other.requirements, |it| is_wanted(&it.place));
         take(&mut self.warp_size_assumptions, other.warp_size_assumptions, |it| {
             is_wanted(&it.place)
         });

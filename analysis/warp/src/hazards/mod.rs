@@ -9,8 +9,8 @@ mod alignment;
 mod async_copy;
 mod barrier;
 mod bounds;
-mod dependency;
 mod clobber;
+mod dependency;
 mod facts;
 mod footprint;
 mod guards;
@@ -22,15 +22,15 @@ mod requirements;
 mod symbols;
 mod tensor_map;
 mod warp_mask;
-mod warpgroup;
 mod warp_size;
+mod warpgroup;
 
 use std::cell::OnceCell;
 
 pub use facts::*;
+use gpulint_ir::{ObjectId, Space};
 pub use replay::facts::*;
 pub(crate) use replay::replay;
-use gpulint_ir::{ObjectId, Space};
 
 use crate::facts::{Incomplete, Place};
 use crate::kernel::{Kernel, Run};
@@ -75,9 +75,9 @@ fn check(view: &TraceView, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
     clobber::find(view, &mut hazards);
     requirements::find(view, &mut hazards);
     warp_size::find(view, &mut hazards);
-warpgroup::find(view, &mut hazards);
-tensor_map::find(view, &mut hazards);
-dependency::find(view, &mut hazards);
+    warpgroup::find(view, &mut hazards);
+    tensor_map::find(view, &mut hazards);
+    dependency::find(view, &mut hazards);
     // A bounds guard splits only the last block, and an index into an array is largest there.
     let work = missing_threads::Work::new(view);
     let guards_meeting =
@@ -96,15 +96,22 @@ pub(crate) struct TraceView<'a> {
     kernel: &'a Kernel<'a>,
     pub trace: &'a Trace,
     block_index: [u32; 3],
-/// Whether the run was for the replay.
-is_replayed: bool,
-guards: OnceCell<Vec<guards::Guard>>,
+    /// Whether the run was for the replay.
+    is_replayed: bool,
+    guards: OnceCell<Vec<guards::Guard>>,
     mentions: OnceCell<Vec<symbols::Mentions>>,
 }
 
 impl<'a> TraceView<'a> {
     pub fn new(kernel: &'a Kernel<'a>, trace: &'a Trace, block_index: [u32; 3]) -> Self {
-        Self { kernel, trace, block_index, is_replayed: false, guards: OnceCell::new(), mentions: OnceCell::new() }
+        Self {
+            kernel,
+            trace,
+            block_index,
+            is_replayed: false,
+            guards: OnceCell::new(),
+            mentions: OnceCell::new(),
+        }
     }
 
     fn events(&self) -> impl Iterator<Item = (usize, &'a Event)> + use<'a> {
@@ -118,20 +125,24 @@ impl<'a> TraceView<'a> {
         })
     }
 
-    fn pipeline_events(&self) -> impl Iterator<Item = (usize, &'a Event, &'a crate::trace::AsyncEvent)> + use<'a> {
-    self.events().filter_map(|(index, event)| match &event.kind {
-        EventKind::Async(inner) => Some((index, event, &**inner)),
-        _ => None,
-    })
-}
+    fn pipeline_events(
+        &self,
+    ) -> impl Iterator<Item = (usize, &'a Event, &'a crate::trace::AsyncEvent)> + use<'a> {
+        self.events().filter_map(|(index, event)| match &event.kind {
+            EventKind::Async(inner) => Some((index, event, &**inner)),
+            _ => None,
+        })
+    }
 
-/// The requests, and then the sides of bulk copies.
-fn all_requests(&self) -> impl Iterator<Item = (usize, &'a Event, &'a Request)> + use<'a> {
-    let sides = self.pipeline_events().flat_map(|(index, event, inner)| inner.sides.iter().map(move |side| (index, event, side)));
-    self.requests().chain(sides)
-}
+    /// The requests, and then the sides of bulk copies.
+    fn all_requests(&self) -> impl Iterator<Item = (usize, &'a Event, &'a Request)> + use<'a> {
+        let sides = self.pipeline_events().flat_map(|(index, event, inner)| {
+            inner.sides.iter().map(move |side| (index, event, side))
+        });
+        self.requests().chain(sides)
+    }
 
-fn threads_at(&self, event: usize) -> &'a Mask {
+    fn threads_at(&self, event: usize) -> &'a Mask {
         &self.trace.vectors.masks[self.trace.events[event].mask]
     }
 

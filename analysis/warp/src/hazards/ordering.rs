@@ -24,7 +24,9 @@ impl Ordering {
         for (index, event) in view.events() {
             match &event.kind {
                 EventKind::Unmodelled => unknown.push(index),
-EventKind::Async(event) if !view.is_replayed && event.op.synchronises() => unknown.push(index),
+                EventKind::Async(event) if !view.is_replayed && event.op.synchronises() => {
+                    unknown.push(index)
+                }
                 EventKind::Loop(LoopEvent::Enter) => loops.push(index),
                 EventKind::Loop(LoopEvent::Leave { .. }) => drop(loops.pop()),
                 EventKind::Loop(LoopEvent::Skip) => {
@@ -34,7 +36,10 @@ EventKind::Async(event) if !view.is_replayed && event.op.synchronises() => unkno
                     }
                 }
                 // A flag in global memory orders blocks, which the replay does not.
-EventKind::Request(request) if request.space == Space::Shared || request.space != Space::Local && !view.is_replayed => {
+                EventKind::Request(request)
+                    if request.space == Space::Shared
+                        || request.space != Space::Local && !view.is_replayed =>
+                {
                     let polls = match request.operation {
                         Operation::Load => request.is_volatile,
                         Operation::Store => false,
@@ -86,7 +91,7 @@ impl Code<'_> {
     fn in_op(&mut self, op: &Op, depth: usize) -> bool {
         match op {
             Op::Sync(sync) => !self.view.is_replayed || crate::machine::orders_warps(*sync),
-Op::Async { .. } | Op::Unsupported { .. } => true,
+            Op::Async { .. } | Op::Unsupported { .. } => true,
             Op::Call(call) => match call.callee {
                 Callee::Value(Operand::Function(id)) if depth < MOST_DEPTH => {
                     self.in_function(id, depth + 1)

@@ -241,8 +241,10 @@ impl Fingerprinter<'_> {
             Special::Lane => (self.thread % warp_size) as i64,
             Special::WarpSize => warp_size as i64,
             Special::DynamicSharedBytes => launch.dynamic_shared?.into(),
-            Special::ClusterSize(axis) => launch.cluster_of(self.view.kernel.program)?[usize::from(axis)].into(),
-Special::UnknownInBlock => return None,
+            Special::ClusterSize(axis) => {
+                launch.cluster_of(self.view.kernel.program)?[usize::from(axis)].into()
+            }
+            Special::UnknownInBlock => return None,
         })
     }
 }

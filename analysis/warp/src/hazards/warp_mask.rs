@@ -96,7 +96,10 @@ fn calls_in_another_arm(view: &TraceView, event: usize, caller: usize, absent: u
     let events = &view.trace.events;
     let is_call = |index: &usize| {
         discriminant(&events[*index].kind) == discriminant(&events[event].kind)
-            || matches!(events[*index].kind, EventKind::Barrier | EventKind::Async(_) | EventKind::Unmodelled)
+            || matches!(
+                events[*index].kind,
+                EventKind::Barrier | EventKind::Async(_) | EventKind::Unmodelled
+            )
     };
     let by_absent = |index: &usize| is_call(index) && view.threads_at(*index).contains(absent);
     let nearest = [(0..event).rev().find(by_absent), (event..events.len()).find(by_absent)];

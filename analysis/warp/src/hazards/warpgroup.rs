@@ -29,19 +29,37 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
         let group = Mask::from_fn(all, |thread| threads.contains(&thread));
         let mut has_count = false;
         for (registers, events) in &kinds {
-            let own: Vec<usize> = events.iter().copied().filter(|&it| view.threads_at(it).intersects(&group)).collect();
+            let own: Vec<usize> = events
+                .iter()
+                .copied()
+                .filter(|&it| view.threads_at(it).intersects(&group))
+                .collect();
             let Some(&first) = own.first() else { continue };
-            let running = own.iter().fold(Mask::default(), |mask, &it| mask.union(view.threads_at(it)));
+            let running =
+                own.iter().fold(Mask::default(), |mask, &it| mask.union(view.threads_at(it)));
             let running = running.intersection(&group).count();
             let needed = if registers.is_some() { threads.len() } else { WARPGROUP_THREADS };
-            let is_exact = own.iter().all(|&it| view.guards_of(it).iter().all(|guard| !guard.splits() || guard.condition.origin.is_exact()));
+            let is_exact = own.iter().all(|&it| {
+                view.guards_of(it)
+                    .iter()
+                    .all(|guard| !guard.splits() || guard.condition.origin.is_exact())
+            });
             if running < needed as u32 && is_exact {
                 let (is_product, group) = (registers.is_none(), (start / WARPGROUP_THREADS) as u32);
-                hazards.partial_warpgroups.push(PartialWarpgroup { place: view.place(first), is_product, group, threads: running });
+                hazards.partial_warpgroups.push(PartialWarpgroup {
+                    place: view.place(first),
+                    is_product,
+                    group,
+                    threads: running,
+                });
             }
             if let Some(registers) = registers.filter(|_| !has_count) {
                 let threads = threads.start as u32..threads.end as u32;
-                hazards.reallocations.push(Reallocation { place: view.place(first), threads, registers: registers as u32 });
+                hazards.reallocations.push(Reallocation {
+                    place: view.place(first),
+                    threads,
+                    registers: registers as u32,
+                });
                 has_count = true;
             }
         }

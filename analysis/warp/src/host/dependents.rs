@@ -15,8 +15,13 @@ pub struct DependentLaunch {
     pub produced: Vec<usize>,
 }
 
-pub(super) fn describe(host: &HostTrace, index: usize, launch: &LaunchEvent) -> Option<DependentLaunch> {
-    if launch.is_dependent.exact() == Some(0) {
+pub(super) fn describe(
+    host: &HostTrace,
+    index: usize,
+    launch: &LaunchEvent,
+) -> Option<DependentLaunch> {
+    // The cluster comes from the same attributes, and tells whether they could be read.
+    if launch.is_dependent.exact() == Some(0) || launch.cluster[2].exact().is_none() {
         return None;
     }
     let trace = host.trace;
@@ -24,23 +29,39 @@ pub(super) fn describe(host: &HostTrace, index: usize, launch: &LaunchEvent) -> 
     // A wait of the host in between may well cover the kernel ahead.
     let ahead = earlier.last().filter(|&&(other, ahead)| {
         let waits = host.runtime_calls_in(other..index).iter().any(|call| {
-            use gpulint_ir::HostEffect::{Copy, SynchronizeDevice, SynchronizeEvent, SynchronizeStream};
+            use gpulint_ir::HostEffect::{
+                Copy, SynchronizeDevice, SynchronizeEvent, SynchronizeStream,
+            };
             matches!(call.1, Copy | SynchronizeDevice | SynchronizeEvent | SynchronizeStream)
         });
         let is_alternative = trace.conditions(trace.events[other].path).any(|ours| {
-            trace.conditions(trace.events[index].path).any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
+            trace
+                .conditions(trace.events[index].path)
+                .any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
         });
-        let stream = |launch: &LaunchEvent| (launch.stream.base, launch.stream.lanes, launch.stream.origin.is_exact());
-        !waits && !is_alternative && trace.entry_of(other) == trace.entry_of(index) && stream(ahead) == stream(launch)
+        let stream = |launch: &LaunchEvent| {
+            (launch.stream.base, launch.stream.lanes, launch.stream.origin.is_exact())
+        };
+        !waits
+            && !is_alternative
+            && trace.entry_of(other) == trace.entry_of(index)
+            && stream(ahead) == stream(launch)
     });
     let written: Vec<_> = match ahead {
         Some((_, ahead)) if let Base::Kernel(kernel) = ahead.kernel.base => {
-            let parameters = host.program.kernels.get(kernel.index()).into_iter().flat_map(|it| &it.parameters);
-            parameters.zip(&ahead.arguments).filter(|it| !it.0.is_read_only).filter_map(|it| buffer_of(it.1)).collect()
+            let parameters =
+                host.program.kernels.get(kernel.index()).into_iter().flat_map(|it| &it.parameters);
+            parameters
+                .zip(&ahead.arguments)
+                .filter(|it| !it.0.is_read_only)
+                .filter_map(|it| buffer_of(it.1))
+                .collect()
         }
         _ => Vec::new(),
     };
-    let is_produced = |position: &usize| buffer_of(&launch.arguments[*position]).is_some_and(|it| written.contains(&it));
+    let is_produced = |position: &usize| {
+        buffer_of(&launch.arguments[*position]).is_some_and(|it| written.contains(&it))
+    };
     Some(DependentLaunch {
         ahead: ahead.map(|&(other, _)| trace.place(trace.events[other].at)),
         produced: (0..launch.arguments.len()).filter(is_produced).collect(),

@@ -24,12 +24,12 @@ use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::dependents::DependentLaunch;
-pub use self::tensor_maps::TensorMap;
 pub use self::grids::{LaunchDimension, Quotient};
 pub use self::handed_out::ResultLaunch;
 pub use self::loops::LaunchLoop;
 use self::sources::Sources;
 pub use self::streams::{GivenStream, PageableCopy, SlowCall};
+pub use self::tensor_maps::TensorMap;
 use crate::facts::{Incomplete, Place};
 use crate::launch::{Argument, ArgumentPart, Known};
 use crate::machine::run_host;
@@ -55,7 +55,7 @@ pub struct HostFacts {
     pub loops: Vec<LaunchLoop>,
     pub slow_calls: Vec<SlowCall>,
     pub pageable_copies: Vec<PageableCopy>,
-pub tensor_maps: Vec<TensorMap>,
+    pub tensor_maps: Vec<TensorMap>,
     /// 32-bit products that are then used as 64-bit numbers.
     pub widened_products: Vec<Product>,
 }
@@ -69,7 +69,7 @@ pub struct LaunchFacts {
     /// From a launch attribute, or ones.
     pub cluster: [Option<u32>; 3],
     pub dependent: Option<DependentLaunch>,
-pub dynamic_shared: Option<u32>,
+    pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
     /// The positions of the pointer arguments that point into the same buffer as another.
     pub aliased: Vec<usize>,
@@ -136,7 +136,8 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
         incomplete,
         loops: loops::gather(&host),
         slow_calls: streams::slow_calls(&host),
-        pageable_copies: streams::pageable_copies(&host), tensor_maps: tensor_maps::gather(&host),
+        pageable_copies: streams::pageable_copies(&host),
+        tensor_maps: tensor_maps::gather(&host),
         widened_products: widened_products(&trace, None),
         ..HostFacts::default()
     };
@@ -229,7 +230,9 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             unchecked: unchecked.clone(),
             block,
             grid,
-            cluster, dependent: dependents::describe(host, index, launch), dynamic_shared: size(&launch.shared_bytes),
+            cluster,
+            dependent: dependents::describe(host, index, launch),
+            dynamic_shared: size(&launch.shared_bytes),
             aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
@@ -251,15 +254,18 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
 }
 
 /// What a pointer argument points into. Pointers of unknown descent are told apart by how they were computed.
-fn buffer_of(cells: &[Cell]) -> Option<(Base, TermId)> { match *cells {
+fn buffer_of(cells: &[Cell]) -> Option<(Base, TermId)> {
+    match *cells {
         [Cell { ty: Type::Pointer, value, .. }] if value.exact().is_none() => match value.base {
             Base::None | Base::Loaded => Some((Base::None, value.term)),
             base => Some((base, TermId::UNDEFINED)),
         },
         _ => None,
-    } }
+    }
+}
 
-fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> { let buffers: Vec<_> = arguments.iter().map(|cells| buffer_of(cells)).collect();
+fn aliased(arguments: &[Vec<Cell>]) -> Vec<usize> {
+    let buffers: Vec<_> = arguments.iter().map(|cells| buffer_of(cells)).collect();
     let is_shared =
         |own: &Option<_>| own.is_some() && buffers.iter().filter(|it| *it == own).count() > 1;
     (0..buffers.len()).filter(|&position| is_shared(&buffers[position])).collect()

@@ -29,19 +29,26 @@ const MOST_AXES: u64 = 5;
 pub(super) fn gather(host: &HostTrace) -> Vec<TensorMap> {
     let mut maps = Vec::new();
     for &(index, effect, call) in &host.runtime_calls {
-        let (HostEffect::EncodeTensorMap, [element_bytes, rank, data, .., interleave, swizzle]) = (effect, &call.arguments[..]) else {
+        let (HostEffect::EncodeTensorMap, [element_bytes, rank, data, .., interleave, swizzle]) =
+            (effect, &call.arguments[..])
+        else {
             continue;
         };
         let exact = |value: &Value| value.exact().map(|number| number as u64);
         let axes = exact(rank).unwrap_or(1).min(MOST_AXES);
         let array = |argument: usize, bytes: u64, length: u64| {
             let element = |axis: u64| {
-                let cell = call.pointees.get(argument)?.iter().find(|cell| cell.offset as u64 == axis * bytes)?;
+                let cell = call
+                    .pointees
+                    .get(argument)?
+                    .iter()
+                    .find(|cell| cell.offset as u64 == axis * bytes)?;
                 exact(&cell.value).filter(|_| u64::from(cell.ty.bytes()) == bytes)
             };
             (0..length).map(element).collect()
         };
-        let is_allocation = matches!(data.base, Base::Input(id) if host.trace.terms.input(id).is_allocation());
+        let is_allocation =
+            matches!(data.base, Base::Input(id) if host.trace.terms.input(id).is_allocation());
         let map = TensorMap {
             place: host.trace.place(host.trace.events[index].at),
             element_bytes: exact(element_bytes).filter(|&bytes| bytes > 0),

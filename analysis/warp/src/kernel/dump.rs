@@ -55,8 +55,10 @@ fn describe(program: &Program, trace: &mut Trace, event: &Event) -> String {
         EventKind::AsyncWait { pending } => {
             format!("AsyncWait {}", numbers(program, trace, pending))
         }
-        EventKind::Async(event) => format!("{:?}", event.op.map(|value| numbers(program, trace, value))),
-other => format!("{other:?}"),
+        EventKind::Async(event) => {
+            format!("{:?}", event.op.map(|value| numbers(program, trace, value)))
+        }
+        other => format!("{other:?}"),
     }
 }
 

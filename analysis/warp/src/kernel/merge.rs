@@ -75,7 +75,8 @@ pub(crate) fn merge(trace: &Trace) -> Merged {
             EventKind::Barrier
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
-            | EventKind::Async(_) | EventKind::Unmodelled
+            | EventKind::Async(_)
+            | EventKind::Unmodelled
             | EventKind::Loop(LoopEvent::Repeat { fused: false, .. }) => close(&|_| true),
             _ => {}
         }

@@ -53,7 +53,8 @@ pub fn evaluate(program: &Program, launch: &Launch, target: Target) -> KernelFac
     summary::gather(&kernel, &runs, &mut facts);
     facts.patterns = crate::patterns::gather(&kernel, &runs);
     facts.hazards = crate::hazards::gather(&kernel, &runs, &mut facts.unchecked);
-facts.pipeline = crate::hazards::replay(&kernel, &runs, &mut facts.hazards, &mut facts.unchecked);
+    facts.pipeline =
+        crate::hazards::replay(&kernel, &runs, &mut facts.hazards, &mut facts.unchecked);
     facts.registers = registers::estimate(&kernel, &runs[..blocks], &facts);
     facts.unchecked.extend(unreached);
     facts
@@ -120,7 +121,8 @@ impl<'a> Kernel<'a> {
             pins,
             warp_size,
             models_fragments,
-            counts: false, replayed_rank: None,
+            counts: false,
+            replayed_rank: None,
         }
     }
 

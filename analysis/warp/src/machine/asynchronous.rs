@@ -4,7 +4,10 @@
 //! the replay finds out later whether it could have. A run for the replay differs in three ways: it makes
 //! every trip of a loop that synchronises, shared memory has real addresses, and stand-ins decide all branches.
 
-use gpulint_ir::{Async, BinaryOp, BulkCopy, CopyExtent, MbarrierOp, ObjectId, Op, Operand, Program, Register, Space, Sync, Type};
+use gpulint_ir::{
+    Async, BinaryOp, BulkCopy, CopyExtent, MbarrierOp, ObjectId, Op, Operand, Program, Register,
+    Space, Sync, Type,
+};
 use rustc_hash::FxHashMap;
 
 use super::control::Activation;
@@ -28,8 +31,8 @@ pub(super) struct Replayed {
     window: SharedWindow,
     rank: u32,
     pub synchronisations: usize,
-    /// The wait that has just failed.
-    attempt: Option<(At, Lanes, MaskId)>,
+    /// The waits that have failed since the last synchronisation.
+    attempts: Vec<(At, Lanes, MaskId)>,
     /// The results of each `wgmma` that nothing has used yet, with its event.
     accumulators: FxHashMap<TermId, usize>,
     /// The addresses at which `tcgen05.alloc` has left a column, and the next free column.
@@ -43,7 +46,7 @@ impl Replayed {
             window: SharedWindow::of(program),
             rank,
             synchronisations: 0,
-            attempt: None,
+            attempts: Vec::new(),
             accumulators: FxHashMap::default(),
             slots: FxHashMap::default(),
             columns: 0,
@@ -61,24 +64,37 @@ pub(crate) fn orders_warps(sync: Sync) -> bool {
 }
 
 impl<'a, S: Side> Machine<'a, S> {
-    pub(super) fn execute_async(&mut self, activation: &mut Activation<'a>, to: Option<Register>, op: &Async<Operand>, state: &mut State) {
+    pub(super) fn execute_async(
+        &mut self,
+        activation: &mut Activation<'a>,
+        to: Option<Register>,
+        op: &Async<Operand>,
+        state: &mut State,
+    ) {
         let op = op.map(|&operand| self.read_any(activation, operand));
-        let mut event = AsyncEvent { op, bytes: None, sides: Vec::new(), is_peek: false };
-        let failed = self.replay.as_mut().and_then(|replay| replay.attempt.take());
+        let mut event =
+            AsyncEvent { op, bytes: None, sides: Vec::new(), is_peek: false, is_polled: false };
+
         let mut result = None;
         match &event.op {
-            // A first try fails. A loop then tries again at once, and code that only looks does not.
-            Async::Mbarrier { op: MbarrierOp::WaitParity | MbarrierOp::WaitState, address, .. } => {
-                let attempt = Some((self.at, address.lanes, state.mask));
-                if let Some(replay) = self.replay.as_mut().filter(|_| failed != attempt) {
-                    (replay.attempt, event.is_peek) = (attempt, true);
+            // A first try fails. A loop then tries again, and code that only looks does not.
+            Async::Mbarrier {
+                op: MbarrierOp::WaitParity | MbarrierOp::WaitState, address, ..
+            } => {
+                if let Some(Replayed { attempts, .. }) = &mut self.replay {
+                    let attempt = (self.at, address.lanes, state.mask);
+                    event.is_peek = !attempts.contains(&attempt);
+                    event.is_polled = attempts.last() != Some(&attempt);
+                    attempts.push(attempt);
                 }
                 result = Some(self.int((!event.is_peek).into()));
             }
             &Async::MapAddress { address, rank } => result = Some(self.mapped(address, rank)),
             Async::Copy(copy) => (event.bytes, event.sides) = self.describe_copy(copy, state),
             Async::GroupProduct { accumulators, .. } if let Some(replay) = &mut self.replay => {
-                replay.accumulators.extend(accumulators.iter().map(|it| (it.term, self.trace.events.len())));
+                replay
+                    .accumulators
+                    .extend(accumulators.iter().map(|it| (it.term, self.trace.events.len())));
             }
             Async::AllocateColumns { slot, count } if let Some(replay) = &mut self.replay => {
                 replay.slots.insert(slot.lanes.offset, replay.columns);
@@ -88,6 +104,7 @@ impl<'a, S: Side> Machine<'a, S> {
         }
         if let Some(replay) = self.replay.as_mut().filter(|_| !event.is_peek) {
             replay.synchronisations += 1;
+            replay.attempts.clear();
         }
         self.record(state, EventKind::Async(Box::new(event)));
         match to.zip(result) {
@@ -108,24 +125,40 @@ impl<'a, S: Side> Machine<'a, S> {
     }
 
     /// The bytes of a copy, and its sides.
-    fn describe_copy(&mut self, copy: &BulkCopy<Value>, state: &mut State) -> (Option<u32>, Vec<Request>) {
+    fn describe_copy(
+        &mut self,
+        copy: &BulkCopy<Value>,
+        state: &mut State,
+    ) -> (Option<u32>, Vec<Request>) {
         let (size, global, align) = match copy.extent {
             CopyExtent::Bytes { bytes, global } => (bytes, global, BULK_ALIGNMENT),
-            // The prelude keeps the bytes of the box in a map's first word.
-            CopyExtent::Box { map, .. } => (self.load(map, Type::I64, state), None, TENSOR_ALIGNMENT),
+            CopyExtent::Box { map, .. } => {
+                // This is how the prelude encodes a map.
+                let (units, unit) =
+                    (self.load(map, Type::I16, state), self.int(BULK_ALIGNMENT.into()));
+                (self.binary(BinaryOp::Mul, Type::I32, false, units, unit), None, TENSOR_ALIGNMENT)
+            }
         };
         let (least, most) = self.trace.vectors.range_in(size.lanes, state.mask);
-        let is_exact = size.origin.is_exact() && least == most && (1..=OFFSET_BITS).contains(&least);
+        let is_exact =
+            size.origin.is_exact() && least == most && (1..=OFFSET_BITS).contains(&least);
         let bytes = is_exact.then_some(least as u32);
         let width = bytes.unwrap_or(BULK_ALIGNMENT);
         let global_operation = if copy.to.is_some() { Operation::Load } else { Operation::Store };
         let sides = [
             (Space::Shared, Operation::Load, copy.from),
-            (Space::Shared, if copy.reduces { Operation::Atomic } else { Operation::Store }, copy.to),
+            (
+                Space::Shared,
+                if copy.reduces { Operation::Atomic } else { Operation::Store },
+                copy.to,
+            ),
             (Space::Global, global_operation, global),
         ];
         let request = |(space, operation, address)| {
-            Some(Request { align, ..new_request(space, operation, AccessForm::AsyncCopy, address?, width) })
+            Some(Request {
+                align,
+                ..new_request(space, operation, AccessForm::AsyncCopy, address?, width)
+            })
         };
         (bytes, sides.into_iter().filter_map(request).collect())
     }
@@ -137,26 +170,53 @@ impl<'a, S: Side> Machine<'a, S> {
     /// What `tcgen05.alloc` wrote at an address.
     pub(super) fn allocated_column(&mut self, address: &Value) -> Option<Value> {
         let slots = &self.replay.as_ref()?.slots;
-        let is_shared = matches!(address.base, Base::Object(_)) && self.space_of(address.base) == Some(Space::Shared);
-        let column = *slots.get(&address.lanes.uniform().filter(|_| is_shared && address.origin.is_exact())?)?;
+        let is_shared = matches!(address.base, Base::Object(_))
+            && self.space_of(address.base) == Some(Space::Shared);
+        let column = *slots
+            .get(&address.lanes.uniform().filter(|_| is_shared && address.origin.is_exact())?)?;
         Some(self.int(column))
     }
 
     /// Moves, variables and further products leave an accumulator in its register.
-    pub(super) fn note_accumulator_use(&mut self, activation: &Activation<'a>, op: &Op, state: &State) {
+    pub(super) fn note_accumulator_use(
+        &mut self,
+        activation: &Activation<'a>,
+        op: &Op,
+        state: &State,
+    ) {
         let value_of = |operand: &Operand| match *operand {
             Operand::Register(register) => activation.registers[register.index()],
             Operand::Object(object) => Value { base: Base::Object(object), ..Value::default() },
             _ => Value::default(),
         };
+        let is_elsewhere =
+            |address: &Operand| self.space_of(value_of(address).base) != Some(Space::Local);
         let reads = match op {
-            Op::Store { access, .. } => self.space_of(value_of(&access.address).base) != Some(Space::Local),
+            Op::Store { access, .. } => is_elsewhere(&access.address),
             Op::Compute { class, .. } => *class != gpulint_ir::ComputeClass::TensorCore,
-            _ => matches!(op, Op::Unary { .. } | Op::Binary { .. } | Op::Convert { .. } | Op::Atomic { .. } | Op::Warp { .. }),
+            _ => matches!(
+                op,
+                Op::Unary { .. }
+                    | Op::Binary { .. }
+                    | Op::Convert { .. }
+                    | Op::Atomic { .. }
+                    | Op::Warp { .. }
+            ),
         };
-        let Some(replay) = self.replay.as_mut().filter(|replay| reads && !replay.accumulators.is_empty()) else { return };
-        let mut product = None;
-        op.for_each_input(|operand| product = product.max(replay.accumulators.remove(&value_of(operand).term)));
+        let mut terms = smallvec::SmallVec::<[TermId; 4]>::new();
+        match op {
+            _ if self.replay.as_ref().is_none_or(|replay| replay.accumulators.is_empty()) => {}
+            Op::Copy { to, from, bytes }
+                if is_elsewhere(&to.address) && !is_elsewhere(&from.address) =>
+            {
+                let cells = self.cells_at(&value_of(&from.address), *bytes as i64, state).0;
+                terms.extend(cells.iter().map(|cell| cell.value.term));
+            }
+            _ if reads => op.for_each_input(|operand| terms.push(value_of(operand).term)),
+            _ => {}
+        }
+        let product =
+            terms.iter().filter_map(|term| self.replay.as_mut()?.accumulators.remove(term)).max();
         if let Some(product) = product {
             self.record(state, EventKind::UsesAccumulator(product));
         }

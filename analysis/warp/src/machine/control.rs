@@ -135,8 +135,10 @@ impl<'a, S: Side> Machine<'a, S> {
                 let started = (S::MEASURES && self.counts)
                     .then(|| self.start_counting(activation, block, position))
                     .flatten();
-                if S::MEASURES && self.replay.is_some() { self.note_accumulator_use(activation, &instruction.op, &state); }
-if !self.execute(activation, &instruction.op, &mut state) {
+                if S::MEASURES && self.replay.is_some() {
+                    self.note_accumulator_use(activation, &instruction.op, &state);
+                }
+                if !self.execute(activation, &instruction.op, &mut state) {
                     return;
                 }
                 if let Some(started) = started {
@@ -164,7 +166,13 @@ if !self.execute(activation, &instruction.op, &mut state) {
         let routine = activation.routine;
         match routine.function.block(block).terminator {
             Terminator::Jump(next) => Some((next, state)),
-            Terminator::Exit => None,
+            Terminator::Exit => {
+                // A trap under stand-ins says nothing about what the other warps would wait for.
+                if self.replay.is_some() {
+                    self.record(&state, EventKind::Unmodelled);
+                }
+                None
+            }
             Terminator::Return(result) => {
                 let value =
                     result.map_or_else(Value::default, |result| self.read_any(activation, result));

@@ -97,10 +97,13 @@ impl<'a, S: Side> Machine<'a, S> {
                     Sync::AsyncWait { pending } => {
                         EventKind::AsyncWait { pending: self.read_any(activation, pending) }
                     }
-                    };
-if let Some(replay) = self.replay.as_mut().filter(|_| orders_warps(*sync)) { replay.synchronisations += 1; }
-self.record(state, event); }
-Op::Async { to, op } => self.execute_async(activation, *to, op, state),
+                };
+                if let Some(replay) = self.replay.as_mut().filter(|_| orders_warps(*sync)) {
+                    replay.synchronisations += 1;
+                }
+                self.record(state, event);
+            }
+            Op::Async { to, op } => self.execute_async(activation, *to, op, state),
             &Op::Warp { to, op, mask, value } => {
                 self.exchange(activation, to, op, mask, value, state)
             }
@@ -221,10 +224,13 @@ Op::Async { to, op } => self.execute_async(activation, *to, op, state),
             Operand::Object(object) => {
                 let object = self.canonical_object(object);
                 let address = self.address(Base::Object(object));
-if let Some(start) = self.replay.as_ref().and_then(|replay| replay.address_of(object)) {
-    return Value { lanes: Lanes::splat(start), ..address };
-}
-self.addresses[object.index()] = address.term; address
+                if let Some(start) =
+                    self.replay.as_ref().and_then(|replay| replay.address_of(object))
+                {
+                    return Value { lanes: Lanes::splat(start), ..address };
+                }
+                self.addresses[object.index()] = address.term;
+                address
             }
             Operand::Function(function) => self.address(Base::Function(function)),
             Operand::Kernel(kernel) => self.address(Base::Kernel(kernel)),

@@ -97,7 +97,11 @@ impl<S: Side> Machine<'_, S> {
 
     pub(super) fn load(&mut self, address: Value, ty: Type, state: &mut State) -> Value {
         if !self.follows_reads(&address) {
-            if let Some(known) = self.setting(&address, ty).or_else(|| self.allocated_column(&address)) { return known; }
+            if let Some(known) =
+                self.setting(&address, ty).or_else(|| self.allocated_column(&address))
+            {
+                return known;
+            }
             let key = if ty.is_float() { Lanes::ZERO } else { address.lanes };
             return S::data(self, ty, self.variation(&[address]), key, Term::Loaded(address.term));
         }

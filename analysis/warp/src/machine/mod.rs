@@ -42,7 +42,7 @@ use policy::{MAX_LANE_WORK, MAX_STEPS, Precision};
 pub(crate) use policy::{MERGED_TRIPS, SMALL_TRIP_STEPS, SMALL_TRIPS_UNROLLED};
 use rustc_hash::FxHashMap;
 use side::Side;
-pub(crate) use unknown::{Pin, SMALL_STAND_IN, StandIns};
+pub(crate) use unknown::{Pin, StandIns};
 
 use crate::facts::Incomplete;
 use crate::launch::Argument;
@@ -81,8 +81,8 @@ struct Machine<'a, S> {
     /// Whether the run is for totals, and not for findings: see [`counting`].
     counts: bool,
     /// In a run for the replay: see [`asynchronous`].
-replay: Option<asynchronous::Replayed>,
-/// How many loops around here are in the trips after a skip.
+    replay: Option<asynchronous::Replayed>,
+    /// How many loops around here are in the trips after a skip.
     tails: u32,
     nest: loops::Nest,
 
@@ -110,7 +110,8 @@ impl<'a, S: Side> Machine<'a, S> {
             call_stack: Vec::new(),
             steps: 0,
             is_stopped: false,
-            counts: false, replay: None,
+            counts: false,
+            replay: None,
             tails: 0,
             nest: loops::Nest::default(),
 
@@ -135,17 +136,17 @@ impl<'a, S: Side> Machine<'a, S> {
 
     fn precision(&self) -> Precision {
         let nest_steps = self.nest.steps_at(self.steps);
-match self.replay {
-    Some(_) => Precision::of(0, 0, nest_steps),
-    None => Precision::of(self.steps, self.trace.vectors.work, nest_steps),
-}
+        match self.replay {
+            Some(_) => Precision::of(0, 0, nest_steps),
+            None => Precision::of(self.steps, self.trace.vectors.work, nest_steps),
+        }
     }
 
     /// Counts `steps` against the budget, and says whether the run goes on.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
         let most = if self.replay.is_some() { policy::REPLAY_STEPS } else { MAX_STEPS };
-if !self.is_stopped && (self.steps > most || self.trace.vectors.work > MAX_LANE_WORK) {
+        if !self.is_stopped && (self.steps > most || self.trace.vectors.work > MAX_LANE_WORK) {
             self.is_stopped = true;
             self.give_up_on("evaluation stopped at its limit of steps".into());
         }

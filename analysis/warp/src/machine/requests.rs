@@ -25,7 +25,10 @@ impl<'a, S: Side> Machine<'a, S> {
                 let address = self.read(activation, access.address, Type::Pointer);
                 let bytes = access.ty.bytes();
                 let is_local = S::MEASURES && self.space_of(address.base) == Some(Space::Local);
-                if self.needs_request(&address) {
+                let is_dead = |used: &[bool]| to.iter().all(|to| !used[to.index()]);
+                let is_dropped = self.replay.is_some()
+                    && self.routines.used_registers(activation.id).is_some_and(is_dead);
+                if self.needs_request(&address) && !is_dropped {
                     let width = bytes * to.len() as u32;
                     self.request(state, self.describe(access, address, Operation::Load, width));
                 }
@@ -77,7 +80,20 @@ impl<'a, S: Side> Machine<'a, S> {
                 let first = self.offset(source, read.start as i64);
                 self.request_pieces(state, from, first, Operation::Load, read.end - read.start);
                 self.request_pieces(state, to, target, Operation::Store, *bytes);
-                let (cells, gaps) = self.cells_at(&source, *bytes as i64, state);
+                let (mut cells, gaps) = self.cells_at(&source, *bytes as i64, state);
+                // Compilers build a local that is returned in its caller's object, so its pointers to itself stay good.
+                let function = activation.routine.function;
+                if let (Operand::Register(result), Operand::Object(local)) =
+                    (to.address, from.address)
+                    && result.index() < function.parameters.len()
+                    && function.locals.contains(&local)
+                {
+                    for cell in cells.iter_mut().filter(|cell| {
+                        cell.value.base == source.base && cell.value.origin.is_exact()
+                    }) {
+                        cell.value = self.offset(target, cell.value.lanes.offset);
+                    }
+                }
                 self.steps += cells.len() / 4;
                 self.fill(&target, *bytes as i64, &cells, gaps, state);
             }

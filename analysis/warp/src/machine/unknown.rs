@@ -11,8 +11,6 @@ use crate::value::store::{Cell, Contents, Rest};
 use crate::value::term::{Input, InputId, InputSource, Term};
 use crate::value::{Base, Origin, Uniformity, Value};
 
-pub(crate) const SMALL_STAND_IN: i64 = 1024;
-
 /// One way to fill in the unknown. A cost is reported only where the ways agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StandIns {
@@ -22,17 +20,18 @@ pub(crate) enum StandIns {
     Falling,
     /// Arguments are odd, which moves rows to other banks; data is random.
     Odd,
-/// For the replay, which runs every trip: all arguments are 1024, and flags are set or clear.
-Small { flags: bool }, }
+    /// For the replay, which runs every trip: all numbers are equal, and all flags.
+    Small { size: u16, flags: bool },
+}
 
 impl StandIns {
     pub(super) fn number(self, ordinal: usize, ty: Type) -> i64 {
         let ordinal = (ordinal % 40) as i64;
         match (self, ty) {
-            (Self::Small { flags }, Type::Bool) => flags.into(),
-(Self::Small { .. }, Type::I8) => 64,
-(Self::Small { .. }, _) => SMALL_STAND_IN,
-(_, Type::Bool) => (self != Self::Falling).into(),
+            (Self::Small { flags, .. }, Type::Bool) => flags.into(),
+            (Self::Small { .. }, Type::I8) => 64,
+            (Self::Small { size, .. }, _) => size.into(),
+            (_, Type::Bool) => (self != Self::Falling).into(),
             (Self::Rising, Type::I8) => 64,
             (Self::Falling, Type::I8) => 32,
             (Self::Odd, Type::I8) => 33,

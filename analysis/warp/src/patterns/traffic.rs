@@ -85,7 +85,8 @@ pub(super) fn reloads(kernel: &Kernel, trace: &Trace) -> Vec<Reload> {
             EventKind::Barrier
             | EventKind::WarpBarrier { .. }
             | EventKind::Fence
-            | EventKind::Async(_) | EventKind::Unmodelled => {
+            | EventKind::Async(_)
+            | EventKind::Unmodelled => {
                 loaded.clear();
                 continue;
             }

@@ -4,6 +4,7 @@ mod fields;
 mod flow;
 mod liveness;
 mod promote;
+mod uses;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -58,6 +59,7 @@ struct Prepared {
     joins: OnceCell<Vec<Option<BlockId>>>,
     read_bytes: OnceCell<FxHashMap<ObjectId, Range<u64>>>,
     definitions: OnceCell<Vec<Definitions>>,
+    used: OnceCell<Vec<bool>>,
 }
 
 /// How a value changes from one trip of a loop to the next.
@@ -105,6 +107,7 @@ impl Prepared {
             joins: OnceCell::new(),
             read_bytes: OnceCell::new(),
             definitions: OnceCell::new(),
+            used: OnceCell::new(),
         }
     }
 }

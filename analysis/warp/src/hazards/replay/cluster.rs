@@ -43,6 +43,8 @@ pub(super) enum Gate {
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
     At(Gate),
+    /// A barrier that is not waited for alone, so that the warp might go on in another way.
+    Poll,
     Gap(&'static str),
 }
 
@@ -179,7 +181,9 @@ impl<'a> Cluster<'a> {
                 match other {
                     EventKind::Request(request) => self.request(at, step, request),
                     EventKind::AsyncCommit => self.commit(warp, AsyncUnit::Copy),
-                    EventKind::AsyncWait { pending } => self.wait_for_groups(warp, AsyncUnit::Copy, pending)?,
+                    EventKind::AsyncWait { pending } => {
+                        self.wait_for_groups(warp, AsyncUnit::Copy, pending)?
+                    }
                     &EventKind::UsesAccumulator(product) => self.use_accumulator(at, step, product),
                     _ => {}
                 }
@@ -203,14 +207,22 @@ impl<'a> Cluster<'a> {
                 let ticket = self.warps[warp].tickets.get(&(Gate::Cluster, 0));
                 self.pass(warp, Gate::Cluster, *ticket.ok_or(Obstacle::At(Gate::Cluster))?)?;
             }
-            Async::Mbarrier { op, address, value } => self.operate(at, step, *op, address, value)?,
+            Async::Mbarrier { op, address, value } => {
+                let result = self.operate(at, step, *op, address, value);
+                result
+                    .map_err(|obstacle| if event.is_polled { Obstacle::Poll } else { obstacle })?;
+            }
             Async::ArriveAfter { unit, address, counts, multicast } => {
                 self.arrive_after(at, step, *unit, address, *counts, multicast.as_ref())?;
             }
             Async::Copy(copy) => self.bulk_copy(at, step, copy, event)?,
             Async::GroupProduct { operands, .. } => self.product(at, step, operands, None),
-            Async::TensorProduct { operands, column } => self.product(at, step, operands, Some(column)),
-            &Async::AccessColumns { ref first, count, is_store } => self.use_columns(at, step, first, count, is_store),
+            Async::TensorProduct { operands, column } => {
+                self.product(at, step, operands, Some(column))
+            }
+            &Async::AccessColumns { ref first, count, is_store } => {
+                self.use_columns(at, step, first, count, is_store)
+            }
             Async::Commit(unit) => self.commit(warp, *unit),
             Async::Wait { unit, pending } => self.wait_for_groups(warp, *unit, pending)?,
             Async::ProxyFence => self.fence_proxy(warp),
@@ -221,10 +233,16 @@ impl<'a> Cluster<'a> {
     }
 
     /// The number that each lane of a step has.
-    pub fn numbers(&self, at: Moment, step: Step, value: &crate::value::Value) -> impl Iterator<Item = i64> + use<'a> {
+    pub fn numbers(
+        &self,
+        at: Moment,
+        step: Step,
+        value: &crate::value::Value,
+    ) -> impl Iterator<Item = i64> + use<'a> {
         let (view, lanes) = (self.view(at.warp), value.lanes);
         let first = self.warps[at.warp].number * view.warp_size();
-        crate::value::mask::set_bits(step.lanes).map(move |lane| view.trace.vectors.number(lanes, first + lane).unwrap_or(0))
+        crate::value::mask::set_bits(step.lanes)
+            .map(move |lane| view.trace.vectors.number(lanes, first + lane).unwrap_or(0))
     }
 
     pub fn first_number(&self, at: Moment, step: Step, value: &crate::value::Value) -> i64 {

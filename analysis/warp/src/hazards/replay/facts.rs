@@ -84,7 +84,11 @@ pub struct StuckWait {
 pub enum Awaited {
     Phase(OpenPhase),
     /// A named barrier with a count of threads.
-    Threads { number: u32, needed: u32, arrived: u32 },
+    Threads {
+        number: u32,
+        needed: u32,
+        arrived: u32,
+    },
     Block,
     Cluster,
 }

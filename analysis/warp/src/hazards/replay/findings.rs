@@ -5,7 +5,9 @@ use gpulint_ir::{Async, MbarrierOp};
 use super::accesses::COLUMNS;
 use super::barriers::Moment;
 use super::cluster::{Cluster, Gate};
-use super::facts::{Awaited, Deadlock, MissingEdge, OpenPhase, Party, SharedByte, Storage, StuckWait, Unordered};
+use super::facts::{
+    Awaited, Deadlock, MissingEdge, OpenPhase, Party, SharedByte, Storage, StuckWait, Unordered,
+};
 use super::shadow::{Access, Conflict};
 use super::signals::block_of;
 use super::steps::Step;
@@ -29,7 +31,9 @@ impl Cluster<'_> {
         match &view.trace.events[at.event].kind {
             EventKind::Request(request) => values.push(request.address),
             EventKind::Async(event) => match &event.op {
-                Async::Mbarrier { op: MbarrierOp::WaitParity, address, value } => values.extend([*address, *value]),
+                Async::Mbarrier { op: MbarrierOp::WaitParity, address, value } => {
+                    values.extend([*address, *value])
+                }
                 Async::Mbarrier { address, .. } => values.push(*address),
                 Async::Copy(copy) => values.extend(copy.to.iter().chain(&copy.from)),
                 _ => {}
@@ -47,32 +51,61 @@ impl Cluster<'_> {
         let exact = match (&view.trace.events[access.at.event].kind, storage) {
             (EventKind::Request(request), Storage::Shared(byte)) => {
                 let holds = |address: i64| {
-                    let start = self.shared_byte(address).filter(|it| (it.block, it.object) == (byte.block, byte.object));
-                    start.is_some_and(|start| (0..request.width.into()).contains(&(byte.offset - start.offset)))
+                    let start = self
+                        .shared_byte(address)
+                        .filter(|it| (it.block, it.object) == (byte.block, byte.object));
+                    start.is_some_and(|start| {
+                        (0..request.width.into()).contains(&(byte.offset - start.offset))
+                    })
                 };
-                view.addresses(access.at.event, request).find(|it| is_own(&it.0) && holds(it.1)).map(|it| it.0)
+                view.addresses(access.at.event, request)
+                    .find(|it| is_own(&it.0) && holds(it.1))
+                    .map(|it| it.0)
             }
             _ => None,
         };
-        let thread = exact.or_else(|| view.threads_at(access.at.event).threads().find(is_own)).unwrap_or(0) as u32;
-        Party { place: self.place(access.at), block: warp.block as u32, thread, unit: access.unit, operation: access.operation }
+        let thread = exact
+            .or_else(|| view.threads_at(access.at.event).threads().find(is_own))
+            .unwrap_or(0) as u32;
+        Party {
+            place: self.place(access.at),
+            block: warp.block as u32,
+            thread,
+            unit: access.unit,
+            operation: access.operation,
+        }
     }
 
     /// Keeps one finding for each place that should come first.
-    pub fn report(&mut self, storage: Storage, earlier: &Access, later: Option<&Access>, missing: MissingEdge) {
+    pub fn report(
+        &mut self,
+        storage: Storage,
+        earlier: &Access,
+        later: Option<&Access>,
+        missing: MissingEdge,
+    ) {
         let place = self.place(earlier.at);
         let is_repeat = |other: &Unordered| {
             std::mem::discriminant(&other.missing) == std::mem::discriminant(&missing)
-                && (other.earlier.place == place || other.storage == Storage::Accumulator && storage == other.storage)
+                && (other.earlier.place == place
+                    || other.storage == Storage::Accumulator && storage == other.storage)
         };
         if !self.unordered.iter().any(is_repeat) {
-            let premise = later.and_then(|later| self.premise(later.at)).or_else(|| self.premise(earlier.at));
-            let (earlier, later) = (self.party(earlier, storage), later.map(|later| self.party(later, storage)));
+            let premise =
+                later.and_then(|later| self.premise(later.at)).or_else(|| self.premise(earlier.at));
+            let (earlier, later) =
+                (self.party(earlier, storage), later.map(|later| self.party(later, storage)));
             self.unordered.push(Unordered { storage, earlier, later, missing, premise });
         }
     }
 
-    pub fn report_at(&mut self, address: i64, earlier: &Access, later: Option<&Access>, missing: MissingEdge) {
+    pub fn report_at(
+        &mut self,
+        address: i64,
+        earlier: &Access,
+        later: Option<&Access>,
+        missing: MissingEdge,
+    ) {
         let column = (address >= COLUMNS).then_some(Storage::Column(address as u16 as u32));
         if let Some(storage) = column.or(self.shared_byte(address).map(Storage::Shared)) {
             self.report(storage, earlier, later, missing);
@@ -90,7 +123,11 @@ impl Cluster<'_> {
         let (view, steps) = (self.view(at.warp), &self.warps[at.warp].steps.all);
         let later = &steps[steps.partition_point(|step| step.event <= at.event)..];
         let releases = |step: &&Step| match &view.trace.events[step.event].kind {
-            EventKind::Async(event) => !matches!(event.op, Async::Mbarrier { op: MbarrierOp::WaitParity | MbarrierOp::WaitState, .. } | Async::Wait { .. }),
+            EventKind::Async(event) => !matches!(
+                event.op,
+                Async::Mbarrier { op: MbarrierOp::WaitParity | MbarrierOp::WaitState, .. }
+                    | Async::Wait { .. }
+            ),
             other => matches!(other, EventKind::Barrier),
         };
         later.iter().find(releases).map(|step| view.place(step.event))
@@ -114,7 +151,11 @@ impl Cluster<'_> {
             Gate::Named(_, number) => {
                 let barrier = self.rendezvous.get(&gate)?;
                 let arrived = (barrier.arrived.len() * self.view(warp).warp_size()) as u32;
-                barrier.needed.map_or(Awaited::Block, |needed| Awaited::Threads { number, needed, arrived })
+                barrier.needed.map_or(Awaited::Block, |needed| Awaited::Threads {
+                    number,
+                    needed,
+                    arrived,
+                })
             }
             Gate::Cluster => Awaited::Cluster,
             Gate::Warpgroup => return None,
@@ -128,7 +169,12 @@ impl Cluster<'_> {
             let (at, own) = (Moment { warp, event: step.event }, &self.warps[warp]);
             let first = (own.number * self.view(warp).warp_size()) as u32;
             let threads = first + step.lanes.trailing_zeros()..first + step.lanes.ilog2() + 1;
-            let wait = StuckWait { place: self.place(at), block: own.block as u32, threads, on: self.awaited(warp, gate)? };
+            let wait = StuckWait {
+                place: self.place(at),
+                block: own.block as u32,
+                threads,
+                on: self.awaited(warp, gate)?,
+            };
             match waits.iter_mut().find(|other| other.0.place == wait.place) {
                 Some((same, _)) if same.block == wait.block => same.threads.end = wait.threads.end,
                 Some(_) => {}

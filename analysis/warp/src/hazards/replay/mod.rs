@@ -16,6 +16,7 @@ mod signals;
 mod steps;
 mod structure;
 
+use gpulint_ir::Type;
 use rustc_hash::FxHashSet;
 
 use self::cluster::{Cluster, Obstacle};
@@ -24,12 +25,26 @@ use super::{Hazards, TraceView};
 use crate::facts::{Incomplete, Place};
 use crate::kernel::{Kernel, Run};
 use crate::launch::{Bounds, Known, Launch};
-use crate::machine::{SMALL_STAND_IN, Scenario, StandIns, run_kernel};
+use crate::machine::{Scenario, StandIns, run_kernel};
 use crate::trace::EventKind;
 
 const LARGEST_CLUSTER: u64 = 16;
-const NOT_REACHED: &str = "no replay of the pipeline got here, so its races and deadlocks are not checked";
+const NOT_REACHED: &str =
+    "no replay of the pipeline got here, so its races and deadlocks are not checked";
 const UNKNOWN_CLUSTER: &str = "the size of the cluster is not known, so races and deadlocks between its blocks are not checked";
+
+/// The stand-in for every unknown size: one that laps a ring of stages, and one that lets long loops end.
+const SIZE: u16 = 1024;
+const SHORTER_SIZE: u16 = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Interior,
+    /// The first cluster with small sizes, after a loop was cut off.
+    Shorter,
+    /// The first cluster, with unknown flags clear.
+    Other,
+}
 
 #[derive(Default)]
 struct Outcome {
@@ -42,30 +57,43 @@ struct Outcome {
 }
 
 /// Replays the kernel if the `runs` show a pipeline, in up to three ways, until all of it has been passed.
-pub(crate) fn replay(kernel: &Kernel, runs: &[Run], hazards: &mut Hazards, unchecked: &mut Vec<Incomplete>) -> Option<Pipeline> {
+pub(crate) fn replay(
+    kernel: &Kernel,
+    runs: &[Run],
+    hazards: &mut Hazards,
+    unchecked: &mut Vec<Incomplete>,
+) -> Option<Pipeline> {
     let mut wanted = Vec::new();
     for Run { trace, .. } in runs {
         let mut seen = FxHashSet::default();
-        let events = trace.events.iter().filter(|it| matches!(&it.kind, EventKind::Async(inner) if inner.op.synchronises()));
-        wanted.extend(events.filter(|event| seen.insert(event.at)).map(|event| trace.place(event.at)));
+        let events = trace
+            .events
+            .iter()
+            .filter(|it| matches!(&it.kind, EventKind::Async(inner) if inner.op.synchronises()));
+        wanted.extend(
+            events.filter(|event| seen.insert(event.at)).map(|event| trace.place(event.at)),
+        );
     }
-    let smaller = std::cell::LazyCell::new(|| with_small_sizes(kernel.launch));
     let (mut pipeline, mut gaps) = (None, Vec::new());
-    for way in 0..3 {
-        if wanted.is_empty() {
-            break;
-        }
+    for way in [Way::Interior, Way::Shorter, Way::Other] {
         let was_cut = gaps.iter().any(|gap: &(&str, Place)| gap.0 == steps::TOO_LONG);
-        let launch = if was_cut { &*smaller } else { kernel.launch };
-        let outcome = match way {
-            1 if launch == kernel.launch => continue,
-            0 | 1 => run(&Kernel { launch, ..*kernel }, kernel.interior_block(), true),
-            _ => run(&Kernel { launch, ..*kernel }, [0; 3], false),
+        if wanted.is_empty() || way == Way::Shorter && !was_cut {
+            continue;
+        }
+        let stand_ins = StandIns::Small {
+            size: if was_cut { SHORTER_SIZE } else { SIZE },
+            flags: way != Way::Other,
         };
+        let launch =
+            &if was_cut { without_large_sizes(kernel.launch) } else { kernel.launch.clone() };
+        let block = if way == Way::Interior { kernel.interior_block() } else { [0; 3] };
+        let outcome = run(&Kernel { launch, ..*kernel }, block, stand_ins);
         pipeline = pipeline.or(outcome.pipeline);
         let is_new = |it: &Unordered| {
             let places = [Some(&it.earlier.place), it.later.as_ref().map(|later| &later.place)];
-            let is_race = |race: &super::Race| [&race.earlier, &race.later].iter().all(|it| places.contains(&Some(&it.place)));
+            let is_race = |race: &super::Race| {
+                [&race.earlier, &race.later].iter().all(|it| places.contains(&Some(&it.place)))
+            };
             it.missing != MissingEdge::Barrier || !hazards.races.iter().any(is_race)
         };
         let new: Vec<_> = outcome.unordered.into_iter().filter(is_new).collect();
@@ -86,12 +114,12 @@ pub(crate) fn replay(kernel: &Kernel, runs: &[Run], hazards: &mut Hazards, unche
     pipeline
 }
 
-/// The launch with stand-ins in place of its large 32-bit integers.
-fn with_small_sizes(launch: &Launch) -> Launch {
+/// The launch with stand-ins in place of its large integers.
+fn without_large_sizes(launch: &Launch) -> Launch {
     let mut smaller = launch.clone();
     let sizes = smaller.arguments.iter_mut().flat_map(|argument| &mut argument.parts);
-    for part in sizes.filter(|part| part.ty == gpulint_ir::Type::I32) {
-if matches!(part.value, Known::Int(number) if number > SMALL_STAND_IN) {
+    for part in sizes.filter(|part| matches!(part.ty, Type::I32 | Type::I64)) {
+        if matches!(part.value, Known::Int(number) if number > SHORTER_SIZE.into()) {
             part.value = Known::Same(u32::MAX, Bounds::default());
         }
     }
@@ -99,32 +127,61 @@ if matches!(part.value, Known::Int(number) if number > SMALL_STAND_IN) {
 }
 
 /// Replays the cluster that holds a block.
-fn run(kernel: &Kernel, block: [u32; 3], flags: bool) -> Outcome {
-    let is_possible = |sizes: &[u32; 3]| sizes.iter().all(|&it| u64::from(it) <= LARGEST_CLUSTER) && sizes.iter().map(|&it| u64::from(it)).product::<u64>() <= LARGEST_CLUSTER;
+fn run(kernel: &Kernel, block: [u32; 3], stand_ins: StandIns) -> Outcome {
+    let is_possible = |sizes: &[u32; 3]| {
+        sizes.iter().all(|&it| u64::from(it) <= LARGEST_CLUSTER)
+            && sizes.iter().map(|&it| u64::from(it)).product::<u64>() <= LARGEST_CLUSTER
+    };
     let known = kernel.launch.cluster_of(kernel.program).filter(is_possible);
     let sizes @ [x, y, z] = known.unwrap_or([1; 3]);
     let runs: Vec<_> = (0..x * y * z)
         .map(|rank| {
             let own = [rank % x, rank / x % y, rank / x / y];
-            let index = std::array::from_fn(|axis| (block[axis] - block[axis] % sizes[axis]).saturating_add(own[axis]));
-            let scenario = Scenario { stand_ins: StandIns::Small { flags }, replayed_rank: Some(rank), ..kernel.scenario(index) };
+            let index = std::array::from_fn(|axis| {
+                (block[axis] - block[axis] % sizes[axis]).saturating_add(own[axis])
+            });
+            let scenario =
+                Scenario { stand_ins, replayed_rank: Some(rank), ..kernel.scenario(index) };
             (run_kernel(kernel.routines, kernel.entry, scenario), index)
         })
         .collect();
-    let views: Vec<_> = runs.iter().map(|(trace, index)| TraceView { is_replayed: true, ..TraceView::new(kernel, trace, *index) }).collect();
+    let views: Vec<_> = runs
+        .iter()
+        .map(|(trace, index)| TraceView {
+            is_replayed: true,
+            ..TraceView::new(kernel, trace, *index)
+        })
+        .collect();
     let mut cluster = Cluster::new(&views);
     let held = cluster.run();
-    let mut outcome = Outcome { pipeline: cluster.pipeline(), has_failed: cluster.has_failed, ..Outcome::default() };
+    let mut outcome = Outcome {
+        pipeline: cluster.pipeline(),
+        has_failed: cluster.has_failed,
+        ..Outcome::default()
+    };
     let place = |&(warp, step, _): &(usize, steps::Step, _)| cluster.view(warp).place(step.event);
     let mut waits = Vec::new();
     for each @ &(warp, step, obstacle) in &held {
         match obstacle {
             Obstacle::Gap(reason) => outcome.gaps.push((reason, place(each))),
             Obstacle::At(gate) => waits.push((warp, step, gate)),
+            Obstacle::Poll => {}
         }
     }
-    if known.is_none() && (cluster.reaches_out || !held.is_empty() && cluster.rendezvous.contains_key(&cluster::Gate::Cluster)) {
-        return Outcome { gaps: vec![(UNKNOWN_CLUSTER, Vec::new())], pipeline: outcome.pipeline, ..Outcome::default() };
+    let poll = held
+        .iter()
+        .find(|each| matches!(each.2, Obstacle::Poll))
+        .filter(|_| outcome.gaps.is_empty());
+    outcome.gaps.extend(poll.map(|poll| (steps::UNKNOWN_ORDER, place(poll))));
+    if known.is_none()
+        && (cluster.reaches_out
+            || !held.is_empty() && cluster.rendezvous.contains_key(&cluster::Gate::Cluster))
+    {
+        return Outcome {
+            gaps: vec![(UNKNOWN_CLUSTER, Vec::new())],
+            pipeline: outcome.pipeline,
+            ..Outcome::default()
+        };
     }
     if let Some(first) = held.first().filter(|_| outcome.gaps.is_empty()) {
         outcome.deadlock = cluster.deadlock(&waits);
@@ -133,6 +190,7 @@ fn run(kernel: &Kernel, block: [u32; 3], flags: bool) -> Outcome {
     } else if held.is_empty() && !cluster.has_failed {
         cluster.check_ends();
     }
-    outcome.passed = cluster.passed.iter().map(|&(block, at)| views[block].trace.place(at)).collect();
+    outcome.passed =
+        cluster.passed.iter().map(|&(block, at)| views[block].trace.place(at)).collect();
     Outcome { unordered: cluster.unordered, ..outcome }
 }

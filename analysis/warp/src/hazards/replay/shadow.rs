@@ -70,22 +70,36 @@ pub(super) struct Shadow {
 
 impl Shadow {
     /// Checks and records an access. The agent `fenced + warp` says how far that warp's stores are fenced.
-    pub fn access(&mut self, mut later: Access, bytes: &Bytes, clock: &Clock, fenced: usize) -> Verdict {
+    pub fn access(
+        &mut self,
+        mut later: Access,
+        bytes: &Bytes,
+        clock: &Clock,
+        fenced: usize,
+    ) -> Verdict {
         let mut verdict = Verdict::default();
         let number = self.accesses.len() as u32;
-        let is_plain_store = |access: &Access| access.unit.is_none() && access.operation == Operation::Store;
+        let is_plain_store =
+            |access: &Access| access.unit.is_none() && access.operation == Operation::Store;
         for &(line, bits) in &bytes.0 {
             let entries = self.lines.entry(line).or_default();
             self.work += 1 + entries.len();
-            for (index, held) in entries.iter_mut().filter(|entry| entry.0 != number && entry.1 & bits != 0) {
+            for (index, held) in
+                entries.iter_mut().filter(|entry| entry.0 != number && entry.1 & bits != 0)
+            {
                 let earlier = self.accesses[*index as usize];
                 let address = line * LINE + i64::from((*held & bits).trailing_zeros());
                 let conflict = Conflict { earlier, later, address };
                 later.finds_data |= earlier.operation != Operation::Load;
                 if clock.covers(earlier.end) {
-                    let is_fenced = clock.covers(Epoch { agent: fenced + earlier.at.warp, ..earlier.end });
+                    let is_fenced =
+                        clock.covers(Epoch { agent: fenced + earlier.at.warp, ..earlier.end });
                     let is_async_read = later.operation == Operation::Load && later.unit.is_some();
-                    if is_async_read && earlier.unit.is_none() && earlier.operation != Operation::Load && !is_fenced {
+                    if is_async_read
+                        && earlier.unit.is_none()
+                        && earlier.operation != Operation::Load
+                        && !is_fenced
+                    {
                         verdict.unfenced.get_or_insert(conflict);
                     }
                 } else if is_plain_store(&earlier) && is_plain_store(&later) {
@@ -93,7 +107,8 @@ impl Shadow {
                 } else if conflicts(&earlier, &later) {
                     verdict.unordered.get_or_insert(conflict);
                 }
-                let repeats = (earlier.end.agent, earlier.operation) == (later.end.agent, later.operation);
+                let repeats =
+                    (earlier.end.agent, earlier.operation) == (later.end.agent, later.operation);
                 if later.operation == Operation::Store || repeats {
                     *held &= !bits;
                 }
@@ -110,6 +125,7 @@ impl Shadow {
 fn conflicts(earlier: &Access, later: &Access) -> bool {
     let commute = earlier.operation == later.operation && later.operation != Operation::Store;
     // Products run in order, and `cp.async` repeats a tile to keep its count of groups.
-    let is_one_queue = earlier.unit == later.unit && matches!(later.unit, Some(AsyncUnit::Copy | AsyncUnit::TensorProduct));
+    let is_one_queue = earlier.unit == later.unit
+        && matches!(later.unit, Some(AsyncUnit::Copy | AsyncUnit::TensorProduct));
     !commute && !is_one_queue && !(earlier.is_contested && later.unit.is_none())
 }

@@ -25,7 +25,13 @@ pub(super) fn block_of(address: i64) -> usize {
 
 impl Cluster<'_> {
     /// Arrives at a barrier, once, and waits for it.
-    pub fn meet(&mut self, at: Moment, step: Step, gate: Gate, threads: Option<u32>) -> Result<(), Obstacle> {
+    pub fn meet(
+        &mut self,
+        at: Moment,
+        step: Step,
+        gate: Gate,
+        threads: Option<u32>,
+    ) -> Result<(), Obstacle> {
         let key = (gate, step.lanes);
         let ticket = self.warps[at.warp].tickets.get(&key).copied();
         let ticket = ticket.unwrap_or_else(|| self.arrive_at(at, step, gate, threads));
@@ -58,9 +64,18 @@ impl Cluster<'_> {
         let barrier = self.rendezvous.entry(gate).or_default();
         if barrier.generation == ticket && barrier.needed.is_none() {
             let block = self.warps[warp].block;
-            let members = self.warps.iter().enumerate().filter(|it| gate == Gate::Cluster || it.1.block == block);
-            if members.clone().all(|(index, member)| member.steps.live() & !barrier.lanes_of(index) == 0) {
-                members.filter(|it| it.1.steps.live() == 0).for_each(|ended| barrier.arrivals.join(&ended.1.clock));
+            let members = self
+                .warps
+                .iter()
+                .enumerate()
+                .filter(|it| gate == Gate::Cluster || it.1.block == block);
+            if members
+                .clone()
+                .all(|(index, member)| member.steps.live() & !barrier.lanes_of(index) == 0)
+            {
+                members
+                    .filter(|it| it.1.steps.live() == 0)
+                    .for_each(|ended| barrier.arrivals.join(&ended.1.clock));
                 barrier.complete();
             }
         }
@@ -75,17 +90,26 @@ impl Cluster<'_> {
     /// Holds a step back until its barrier is set up, and checks that it is sure to be.
     pub fn reach(&mut self, at: Moment, address: i64) -> Result<(), Obstacle> {
         self.reaches_out |= block_of(address) != self.warps[at.warp].block;
-        let (init, epoch) = self.mbarriers.get(&address).ok_or(Obstacle::At(Gate::Mbarrier(address)))?.init;
+        let (init, epoch) =
+            self.mbarriers.get(&address).ok_or(Obstacle::At(Gate::Mbarrier(address)))?.init;
         if !self.warps[at.warp].clock.covers(epoch) {
-            let [earlier, later] = [(init, Operation::Store), (at, Operation::Load)].map(|it| self.own_access(it.0, it.1));
+            let [earlier, later] = [(init, Operation::Store), (at, Operation::Load)]
+                .map(|it| self.own_access(it.0, it.1));
             self.fail(&Conflict { earlier, later, address }, MissingEdge::Initialisation);
         }
         Ok(())
     }
 
     /// Changes a barrier that [`Self::reach`] has found.
-    pub fn signal(&mut self, warp: usize, address: i64, change: impl FnOnce(&mut Mbarrier, &super::clock::Clock)) {
-        let (Some(barrier), warp) = (self.mbarriers.get_mut(&address), &self.warps[warp]) else { return };
+    pub fn signal(
+        &mut self,
+        warp: usize,
+        address: i64,
+        change: impl FnOnce(&mut Mbarrier, &super::clock::Clock),
+    ) {
+        let (Some(barrier), warp) = (self.mbarriers.get_mut(&address), &self.warps[warp]) else {
+            return;
+        };
         change(barrier, &warp.clock);
         barrier.users.arriving |= 1 << warp.number;
         if barrier.is_closing() && !self.closing.contains(&(address, barrier.phase)) {
@@ -101,9 +125,17 @@ impl Cluster<'_> {
         oldest.map(Mbarrier::complete).is_some()
     }
 
-    pub fn operate(&mut self, at: Moment, step: Step, op: MbarrierOp, address: &Value, value: &Value) -> Result<(), Obstacle> {
+    pub fn operate(
+        &mut self,
+        at: Moment,
+        step: Step,
+        op: MbarrierOp,
+        address: &Value,
+        value: &Value,
+    ) -> Result<(), Obstacle> {
         let addresses = self.numbers(at, step, address).map(|address| i64::from(address as u32));
-        let mut lanes: SmallVec<[(i64, i64); 32]> = addresses.zip(self.numbers(at, step, value)).collect();
+        let mut lanes: SmallVec<[(i64, i64); 32]> =
+            addresses.zip(self.numbers(at, step, value)).collect();
         if matches!(op, MbarrierOp::Init | MbarrierOp::WaitParity | MbarrierOp::WaitState) {
             lanes.dedup();
         }
@@ -140,13 +172,20 @@ impl Cluster<'_> {
         Ok(())
     }
 
-    fn wait_for_phases(&mut self, warp: usize, op: MbarrierOp, lanes: &[(i64, i64)]) -> Result<(), Obstacle> {
+    fn wait_for_phases(
+        &mut self,
+        warp: usize,
+        op: MbarrierOp,
+        lanes: &[(i64, i64)],
+    ) -> Result<(), Obstacle> {
         let warp = &mut self.warps[warp];
         for &(address, parity) in lanes {
             let (gate, phase) = (Gate::Mbarrier(address), self.mbarriers[&address].phase);
             let is_open = match op {
                 MbarrierOp::WaitParity => i64::from(phase & 1) == parity & 1,
-                _ => phase == *warp.tickets.get(&(gate, 0)).ok_or(Obstacle::Gap(UNKNOWN_OPERAND))?,
+                _ => {
+                    phase == *warp.tickets.get(&(gate, 0)).ok_or(Obstacle::Gap(UNKNOWN_OPERAND))?
+                }
             };
             if is_open {
                 return Err(Obstacle::At(gate));
@@ -170,11 +209,21 @@ impl Cluster<'_> {
         }
     }
 
-    pub fn arrive_after(&mut self, at: Moment, step: Step, unit: AsyncUnit, address: &Value, counts: bool, multicast: Option<&Value>) -> Result<(), Obstacle> {
+    pub fn arrive_after(
+        &mut self,
+        at: Moment,
+        step: Step,
+        unit: AsyncUnit,
+        address: &Value,
+        counts: bool,
+        multicast: Option<&Value>,
+    ) -> Result<(), Obstacle> {
         let mask = multicast.map(|mask| self.first_number(at, step, mask));
         let mut addresses = Vec::new();
         for address in self.numbers(at, step, address) {
-            addresses.extend(self.receivers(address, mask).into_iter().map(|block| in_block(address, block)));
+            addresses.extend(
+                self.receivers(address, mask).into_iter().map(|block| in_block(address, block)),
+            );
         }
         addresses.iter().try_for_each(|&address| self.reach(at, address))?;
         let mut later = self.warps[at.warp].clock.clone();
@@ -195,9 +244,14 @@ impl Cluster<'_> {
 
     pub fn queue(&mut self, warp: usize, unit: AsyncUnit) -> &mut Queue {
         let mut peers = self.warpgroup(warp).filter(|_| unit == AsyncUnit::GroupProduct);
-        let shared = self.queues.get(&(warp, unit)).or_else(|| peers.find_map(|peer| self.queues.get(&(peer, unit))));
+        let shared = self
+            .queues
+            .get(&(warp, unit))
+            .or_else(|| peers.find_map(|peer| self.queues.get(&(peer, unit))));
         let agent = shared.map(|queue| queue.issued.agent).unwrap_or_else(|| self.new_agent());
-        self.queues.entry((warp, unit)).or_insert(Queue { issued: Epoch { agent, time: 0 }, groups: Vec::new() })
+        self.queues
+            .entry((warp, unit))
+            .or_insert(Queue { issued: Epoch { agent, time: 0 }, groups: Vec::new() })
     }
 
     pub fn commit(&mut self, warp: usize, unit: AsyncUnit) {
@@ -206,12 +260,25 @@ impl Cluster<'_> {
     }
 
     /// A count that is not known is taken to wait for everything.
-    pub fn wait_for_groups(&mut self, warp: usize, unit: AsyncUnit, pending: &Value) -> Result<(), Obstacle> {
+    pub fn wait_for_groups(
+        &mut self,
+        warp: usize,
+        unit: AsyncUnit,
+        pending: &Value,
+    ) -> Result<(), Obstacle> {
         let queue = self.queue(warp, unit);
-        let time = queue.groups.iter().nth_back(pending.exact().unwrap_or(0) as usize).copied().unwrap_or(0);
+        let time = queue
+            .groups
+            .iter()
+            .nth_back(pending.exact().unwrap_or(0) as usize)
+            .copied()
+            .unwrap_or(0);
         let done = Epoch { time, ..queue.issued };
         let is_behind = |peer: usize| {
-            let is_live = self.warps.get(peer).is_some_and(|it| it.block == self.warps[warp].block && it.steps.live() != 0);
+            let is_live = self
+                .warps
+                .get(peer)
+                .is_some_and(|it| it.block == self.warps[warp].block && it.steps.live() != 0);
             is_live && self.queues.get(&(peer, unit)).map_or(0, |queue| queue.issued.time) < time
         };
         if unit == AsyncUnit::GroupProduct && self.warpgroup(warp).any(is_behind) {

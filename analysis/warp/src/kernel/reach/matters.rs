@@ -72,7 +72,8 @@ impl<'a> Matters<'a> {
                 | Op::AsyncCopy { .. }
                 | Op::Matrix { .. }
                 | Op::Fragment(_)
-                | Op::Sync(_) | Op::Async { .. }
+                | Op::Sync(_)
+                | Op::Async { .. }
                 | Op::Warp { .. }
                 | Op::Unsupported { .. } => true,
                 _ => false,

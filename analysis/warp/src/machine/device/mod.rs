@@ -32,8 +32,9 @@ pub(crate) struct Scenario<'a> {
     pub models_fragments: bool,
     /// Whether to record each instruction.
     pub counts: bool,
-/// In a run for the replay, the block's rank in its cluster.
-pub replayed_rank: Option<u32>, }
+    /// In a run for the replay, the block's rank in its cluster.
+    pub replayed_rank: Option<u32>,
+}
 
 struct DeviceSide<'a> {
     scenario: Scenario<'a>,
@@ -50,7 +51,9 @@ pub(crate) fn run_kernel<'a>(
     let mut machine =
         Machine::new(routines, DeviceSide { scenario, specials: FxHashMap::default() }, trace);
     machine.counts = scenario.counts;
-machine.replay = scenario.replayed_rank.map(|rank| super::asynchronous::Replayed::new(routines.program, rank));
+    machine.replay = scenario
+        .replayed_rank
+        .map(|rank| super::asynchronous::Replayed::new(routines.program, rank));
     machine.run_entry(kernel, &scenario.launch.arguments);
     Trace { steps: machine.steps, is_stopped: machine.is_stopped, ..machine.trace }
 }
@@ -131,10 +134,14 @@ impl Side for DeviceSide<'_> {
 
     /// Stand-ins decide guards on the thread's number and the length of loops, which is what they are
     /// chosen for. They say nothing about flags and modes, so both sides of those run. A replay needs
-/// one execution, and follows the stand-ins there too.
+    /// one execution, and follows the stand-ins there too.
     fn forks(machine: &Machine<'_, Self>, condition: &Value, leaves_loop: bool) -> bool {
         let is_per_thread = machine.trace.terms.node(condition.term).is_per_thread;
-        condition.origin.is_data() || (condition.origin.assumed && !is_per_thread && !leaves_loop && machine.replay.is_none())
+        condition.origin.is_data()
+            || (condition.origin.assumed
+                && !is_per_thread
+                && !leaves_loop
+                && machine.replay.is_none())
     }
 
     fn has_run_enough(progress: &Progress) -> bool {

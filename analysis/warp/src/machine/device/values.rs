@@ -37,7 +37,8 @@ impl Machine<'_, DeviceSide<'_>> {
             Special::BlockIndex(axis) => {
                 self.trace.reads_block_index = true;
                 let index = scenario.block_index[usize::from(axis)];
-                origin.guessed = index > 0 && launch.grid[usize::from(axis)].is_none() && self.replay.is_none();
+                origin.guessed =
+                    index > 0 && launch.grid[usize::from(axis)].is_none() && self.replay.is_none();
                 Lanes::splat(index.into())
             }
             Special::GridSize(axis) => match launch.grid[usize::from(axis)] {
@@ -54,11 +55,11 @@ impl Machine<'_, DeviceSide<'_>> {
                 None => return self.unknown_special(which, "the dynamic shared size"),
             },
             Special::ClusterSize(axis) => match launch.cluster_of(self.program) {
-    // A size that the launch fixes is no more a variable than a literal is.
-    Some(sizes) => return self.int(sizes[usize::from(axis)].into()),
-    None => return self.fresh_unknown(Type::I32, Uniformity::Block),
-},
-Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
+                // A size that the launch fixes is no more a variable than a literal is.
+                Some(sizes) => return self.int(sizes[usize::from(axis)].into()),
+                None => return self.fresh_unknown(Type::I32, Uniformity::Block),
+            },
+            Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
         };
         let value =
             Value { lanes, origin, term: self.term(Term::Special(which)), ..Value::default() };

@@ -124,7 +124,7 @@ impl<'a> Machine<'a, HostSide<'_>> {
             block: launch.block.map(|size| self.read(activation, size, Type::I32)),
             cluster: launch.cluster.map(|size| self.read(activation, size, Type::I32)),
             is_dependent: self.read(activation, launch.is_dependent, Type::Bool),
-shared_bytes: self.read_any(activation, launch.shared_bytes),
+            shared_bytes: self.read_any(activation, launch.shared_bytes),
             stream: self.read_any(activation, launch.stream),
             arguments,
             configuration_sites: launch.configuration_sites.clone(),

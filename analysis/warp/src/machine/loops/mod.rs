@@ -79,9 +79,9 @@ pub(super) struct LoopRun {
     turns: u32,
     first_event: usize,
     first_step: usize,
-/// In a run for the replay, the synchronisations before it.
-synchronisations: usize,
-/// Positions among the comparisons of the nest: of this loop's first, and of each trip's since
+    /// In a run for the replay, the synchronisations before it.
+    synchronisations: usize,
+    /// Positions among the comparisons of the nest: of this loop's first, and of each trip's since
     /// the latest start.
     first_comparison: usize,
     trip_starts: Vec<usize>,
@@ -136,7 +136,8 @@ impl<'a, S: Side> Machine<'a, S> {
             first_comparison: self.nest.position(),
             trip_starts: vec![self.nest.position()],
             first_event: self.trace.events.len() + 1,
-            first_step: self.steps, synchronisations: self.synchronisations(),
+            first_step: self.steps,
+            synchronisations: self.synchronisations(),
             earlier: [None, Some(snapshot)],
             tests: Vec::new(),
             exits: Origin::default(),
@@ -254,17 +255,22 @@ impl<'a, S: Side> Machine<'a, S> {
         }
         let Some(mut run) = activation.loops.pop_if(|run| !run.is_leaving()) else { return false };
         // The replay needs every trip of a loop that synchronises.
-let is_followed = self.synchronisations() > run.synchronisations && run.phase == Phase::First && !run.exits.is_data() && !run.exits.guessed;
-if is_followed && self.nest.steps_at(self.steps) > policy::REPLAY_NEST_STEPS {
-    self.record_loop(activation, &run, &group.state, LoopEvent::Cut);
-    activation.loops.push(run);
-    return false;
-}
-let is_ready = !is_followed && run.phase == Phase::First && self.may_skip_early(activation, &mut run, group);
+        let is_followed = self.synchronisations() > run.synchronisations
+            && run.phase == Phase::First
+            && !run.exits.is_data()
+            && !run.exits.guessed;
+        if is_followed && self.nest.steps_at(self.steps) > policy::REPLAY_NEST_STEPS {
+            self.record_loop(activation, &run, &group.state, LoopEvent::Cut);
+            activation.loops.push(run);
+            return false;
+        }
+        let is_ready = !is_followed
+            && run.phase == Phase::First
+            && self.may_skip_early(activation, &mut run, group);
         let remaining = self.remaining_trips(&run);
         run.trips += 1;
         match (run.phase, remaining) {
-_ if is_followed => {}
+            _ if is_followed => {}
             (Phase::Tail { until_trip } | Phase::Turning { until_trip }, _)
                 if run.trips < until_trip => {}
             (Phase::Turning { .. }, _) => self.start_afresh(&mut run),
