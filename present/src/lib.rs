@@ -19,6 +19,7 @@ pub mod charts;
 mod grade;
 pub mod kernel;
 pub mod lanes;
+pub mod pipeline;
 pub mod time;
 
 pub use gpulint_engine::phrase::{bytes, count, figure, list, names, percent, shape};

@@ -3,7 +3,7 @@
 use crate::harness::{Project, repository};
 use crate::score::Score;
 
-fn cutlass() -> String {
+pub fn cutlass() -> String {
     let include = repository(".tools/cutlass/cutlass_library/source/include");
     assert!(include.exists(), "{} is missing: run scripts/install-tools", include.display());
     format!("-I {}", include.display())

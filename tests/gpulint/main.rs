@@ -27,6 +27,7 @@ mod limits;
 mod memory;
 mod mishaps;
 mod noise;
+mod pipelines;
 mod rule_cases;
 mod saved_files;
 mod selection;

@@ -23,7 +23,7 @@ template <unsigned Threads = 1024> struct block_tile_memory {};
 
 struct grid_group {
     static bool is_valid() { return true; }
-    static void sync() { __gpulint_sync(Block); }
+    static void sync() { __gpulint_grid_barrier(); __gpulint_sync(Block); }
     static size_t block_rank() { return ((size_t)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
     static size_t num_blocks() { return (size_t)gridDim.x * gridDim.y * gridDim.z; }
     static size_t thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }

@@ -30,7 +30,8 @@ pub use engine::Engine;
 pub use evaluate::{CompileJob, CompileResult, toolchain};
 pub use fix::{FileChange, Fixed, Writable};
 pub use gpulint_evidence::report::{
-    AccessReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount, TimeReport,
+    AccessReport, BarrierReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount,
+    PipelineReport, RoleReport, TimeReport,
 };
 pub use gpulint_evidence::{BinaryContents, BinaryImage, CompileMode, Detail};
 pub use gpulint_hardware as hardware;
@@ -45,7 +46,8 @@ pub use gpulint_syntax::{LexemeKind, decode, lexemes};
 pub use gpulint_timing::{Bound, Estimate, HardwareUnit, Improvement, Roofline};
 pub use gpulint_toolchain::{Cancellation, ImageKind};
 pub use gpulint_warp::{
-    AccessForm, Arm, MeanCost, Operation, Sample, Split, Stride, Undecided, describe_trace,
+    AccessForm, Arm, MeanCost, Operation, RoleWork, Sample, Split, Stride, Undecided,
+    describe_trace,
 };
 pub use inputs::files::DiskProbe;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};

@@ -35,6 +35,8 @@ pub enum Async<T> {
     GroupProduct {
         operands: Vec<SharedMatrix<T>>,
         accumulators: Vec<T>,
+        /// The multiply-adds of each thread, counted as if on 16 bits.
+        products: u16,
     },
     /// `tcgen05.mma` or `tcgen05.cp`, which write tensor memory from `column` on.
     TensorProduct {
@@ -163,10 +165,13 @@ impl<T> Async<T> {
                 multicast: multicast.as_ref().map(f),
             },
             Self::Copy(ref copy) => Async::Copy(copy.map(f)),
-            Self::GroupProduct { ref operands, ref accumulators } => Async::GroupProduct {
-                operands: matrices(operands),
-                accumulators: accumulators.iter().map(f).collect(),
-            },
+            Self::GroupProduct { ref operands, ref accumulators, products } => {
+                Async::GroupProduct {
+                    operands: matrices(operands),
+                    accumulators: accumulators.iter().map(f).collect(),
+                    products,
+                }
+            }
             Self::TensorProduct { ref operands, ref column } => {
                 Async::TensorProduct { operands: matrices(operands), column: f(column) }
             }

@@ -395,6 +395,8 @@ pub enum Note {
     },
     /// The next load claims that its data never changes, as `__ldg` does.
     ReadOnlyLoad,
+    /// The next barrier is one of the whole grid.
+    GridBarrier,
     Feature(Feature),
 }
 

@@ -45,6 +45,8 @@ pub enum Intrinsic {
     Approximate,
     /// `mma` of this many multiply-adds for each lane, scaled to 16-bit operands.
     MatrixProduct(u16),
+    /// The same for `wgmma`, which keeps the tensor cores busy but is one instruction.
+    GroupProduct(u16),
     /// `__fmul_rn`, `__hmul2`.
     Multiply,
     /// `fmaf`, `__hfma2`.

@@ -126,8 +126,14 @@ impl Analysis {
         facts: Arc<KernelFacts>,
     ) -> Self {
         let unused = (!facts.uses_dynamic_shared).then_some(0);
+        // A kernel that uses `setmaxnreg` starts with all the registers that its bounds allow.
+        let bounds = &instance.program.attributes;
+        let pool = bounds.max_threads.filter(|_| !facts.hazards.reallocations.is_empty());
+        let pool = pool.and_then(|threads| {
+            target.register_budget(threads, bounds.min_blocks.unwrap_or(1).max(1))
+        });
         let resources = Resources {
-            registers: facts.registers.count,
+            registers: pool.unwrap_or(facts.registers.count),
             static_shared: facts.static_shared,
             dynamic_shared: launch.dynamic_shared.map(u64::from).or(unused),
             ..Resources::default()

@@ -1,5 +1,6 @@
 //! Numbers, shapes, lists and the few clauses that findings share with reports.
 
+use gpulint_ir::{ObjectId, Program};
 use gpulint_timing::Bound;
 use gpulint_timing::Estimate;
 use gpulint_timing::HardwareUnit;
@@ -71,6 +72,37 @@ pub fn lanes(mask: u64) -> String {
     }
     let noun = if mask.count_ones() == 1 { "lane" } else { "lanes" };
     format!("{noun} {}{}", runs.join(", "), if rest == 0 { "" } else { ", ..." })
+}
+
+/// All `extern __shared__` arrays are one, so several of them get no name.
+pub(crate) fn variable_name(program: &Program, id: ObjectId) -> Option<&str> {
+    let object = program.object(id);
+    let has_alias = object.is_dynamic
+        && program.objects.iter().any(|other| other.is_dynamic && other.name != object.name);
+    (!has_alias && !object.name.is_empty()).then_some(&object.name)
+}
+
+/// `` `tile[3][4]` `` where the declaration tells the element, else ``byte 400 of `tile` ``.
+pub fn element(program: &Program, id: ObjectId, offset: i64) -> String {
+    let object = program.object(id);
+    let size = i64::try_from(object.element_size).unwrap_or(0).max(1);
+    match (variable_name(program, id), object.dimensions.as_slice()) {
+        (Some(name), []) if object.size == Some(object.element_size) && offset == 0 => {
+            format!("`{name}`")
+        }
+        (Some(name), [_, inner @ ..]) => {
+            let (mut index, mut subscripts) = (offset.div_euclid(size), String::new());
+            for dimension in inner.iter().rev() {
+                let length = i64::try_from(dimension.length).unwrap_or(0).max(1);
+                subscripts.insert_str(0, &format!("[{}]", index % length));
+                index /= length;
+            }
+            format!("`{name}[{index}]{subscripts}`")
+        }
+        (Some(name), _) => format!("byte {offset} of `{name}`"),
+        (None, _) if object.is_dynamic => format!("byte {offset} of dynamic shared memory"),
+        (None, _) => format!("byte {offset} of an array"),
+    }
 }
 
 /// `thread 0`, or `threads 32-159`.

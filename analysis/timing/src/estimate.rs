@@ -132,7 +132,11 @@ impl Execution {
             on_busiest(issue),
             on_busiest(pipe(mix[Pipe::Sfu], SFU_LANES)),
             on_busiest(pipe(mix[Pipe::Fp64], throughput.fp64.into())),
-            on_busiest(products / rates::MMA_PRODUCTS.min(throughput.tensor.into())),
+            // Only `wgmma` reaches the full rate of Hopper's tensor cores.
+            on_busiest(
+                products / rates::MMA_PRODUCTS.min(throughput.tensor.into())
+                    + workload.group_products / f64::from(throughput.tensor),
+            ),
         ];
         let (waiting, queued) =
             (self.latency_cycles(&traffic, &caches) / self.megahertz(), on_all(caches.queued));
@@ -163,7 +167,7 @@ impl Execution {
             instructions: mix.total() * self.blocks,
             active_lanes: if mix.total() > 0.0 { active / mix.total() } else { 1.0 },
             flops: workload.flops * self.blocks,
-            tensor_flops: 2.0 * products * self.blocks,
+            tensor_flops: 2.0 * (products + workload.group_products) * self.blocks,
             is_mostly_shared: caches.shared > caches.l1 / 2.0,
             assumes: workload.assumes.clone(),
         }

@@ -56,6 +56,7 @@ struct Kernel<'a> {
     occupancy: f64,
     limiters: Vec<Limiter>,
     features: Vec<&'static str>,
+    pipeline: Option<Pipeline<'a>>,
     time: Option<Time<'a>>,
     roofline: Option<Intensity>,
     accesses: Vec<Access<'a>>,
@@ -75,6 +76,34 @@ struct Image<'a> {
 struct Place {
     file: String,
     line: u32,
+}
+
+#[derive(Serialize)]
+struct Pipeline<'a> {
+    roles: Vec<Role>,
+    barriers: Vec<Barrier<'a>>,
+    blocks: u32,
+    assumes_bytes: bool,
+}
+
+#[derive(Serialize)]
+struct Role {
+    first_thread: u32,
+    threads: usize,
+    at: Option<Place>,
+    work: Vec<&'static str>,
+    registers: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Barrier<'a> {
+    name: String,
+    at: Option<Place>,
+    stages: u32,
+    arrivals: u32,
+    bytes: u32,
+    arriving: &'a [usize],
+    waiting: &'a [usize],
 }
 
 #[derive(Serialize)]
@@ -163,6 +192,31 @@ fn place(span: &Span, sources: &SourceFiles) -> Place {
     Place { file: sources.name(&span.file), line: span.start.line.max(1) }
 }
 
+fn pipeline<'a>(report: &'a gpulint_engine::PipelineReport, sources: &SourceFiles) -> Pipeline<'a> {
+    let roles = report.roles.iter().map(|role| Role {
+        first_thread: role.threads.start,
+        threads: role.threads.len(),
+        at: role.span.as_ref().map(|span| place(span, sources)),
+        work: role.work.iter().map(|&work| present::pipeline::work(work).0).collect(),
+        registers: role.registers,
+    });
+    let barriers = report.barriers.iter().map(|ring| Barrier {
+        name: ring.name.replace('`', ""),
+        at: ring.span.as_ref().map(|span| place(span, sources)),
+        stages: ring.stages,
+        arrivals: ring.arrivals,
+        bytes: ring.bytes,
+        arriving: &ring.arriving,
+        waiting: &ring.waiting,
+    });
+    Pipeline {
+        roles: roles.collect(),
+        barriers: barriers.collect(),
+        blocks: report.blocks,
+        assumes_bytes: report.assumes_bytes,
+    }
+}
+
 fn kernel<'a>(kernel: &'a KernelReport, sources: &SourceFiles) -> Kernel<'a> {
     let (resources, occupancy) = (&kernel.resources, kernel.occupancy());
     let gaps: Vec<_> = kernel
@@ -201,6 +255,7 @@ fn kernel<'a>(kernel: &'a KernelReport, sources: &SourceFiles) -> Kernel<'a> {
         occupancy: occupancy.fraction(),
         limiters: occupancy.limiters,
         features: kernel.features.iter().copied().map(present::kernel::feature_name).collect(),
+        pipeline: kernel.pipeline.as_ref().map(|report| pipeline(report, sources)),
         time: kernel.time.as_ref().map(|report| time(kernel, report)),
         roofline: kernel.roofline().ok().map(|roofline| Intensity {
             flops_per_byte: roofline.intensity,

@@ -31,6 +31,7 @@ pub fn render(outcome: &Outcome, sources: &SourceFiles) -> String {
         );
         text += &resources(group).render("  ");
         text += &gaps(group, sources);
+        text += &pipeline(kernel, sources);
         text += &lines(group, sources);
         text.push('\n');
     }
@@ -61,6 +62,21 @@ fn gaps(group: &[&KernelReport], sources: &SourceFiles) -> String {
     let gaps = present::kernel::gaps(group.iter().copied(), |span| sources.place(span));
     let line = |gap: &String| format!("  {} {}\n", paint(YELLOW, "not analysed:"), printable(gap));
     gaps.iter().map(line).collect()
+}
+
+fn pipeline(kernel: &KernelReport, sources: &SourceFiles) -> String {
+    let Some(pipeline) = &kernel.pipeline else { return String::new() };
+    let mut table = Table::default();
+    for (name, span, description) in present::pipeline::rows(pipeline) {
+        let place = span.map(|span| sources.place(span)).unwrap_or_default();
+        table.row([printable(&name).into_owned(), paint(DIM, printable(&place)), description]);
+    }
+    format!(
+        "\n  {} {}\n{}",
+        paint(DIM, "pipeline:"),
+        present::pipeline::summary(pipeline),
+        table.render("    ")
+    )
 }
 
 /// An access or a branch, in the order of the kernel's body.

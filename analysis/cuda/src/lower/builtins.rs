@@ -67,6 +67,7 @@ impl<'a> Context<'a> {
                 });
             }
             ("read_only_load", []) => self.body.emit(Op::Note(Note::ReadOnlyLoad)),
+            ("grid_barrier", []) => self.body.emit(Op::Note(Note::GridBarrier)),
             ("exit", []) => self.body.leave(Terminator::Exit),
             ("assert", [condition]) => {
                 let holds = self.convert(condition, Ty::BOOL);

@@ -33,13 +33,13 @@ fn cost_here(source: &str) -> Option<f64> {
 }
 
 #[test]
-fn synchronisation_that_is_not_modelled_is_a_gap() {
+fn synchronisation_that_data_decides_is_a_gap() {
     let source = r#"
         __global__ void k(int* p) {
-            asm volatile("barrier.sync 3, 96;" ::: "memory");
+            if (p[threadIdx.x / 32]) asm volatile("barrier.sync 3, 96;" ::: "memory");
             p[threadIdx.x] = 1;
         }"#;
-    assert_gap(source, "synchronisation that is not modelled");
+    assert_gap(source, "data decides whether threads synchronise");
 }
 
 #[test]

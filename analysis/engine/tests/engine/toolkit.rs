@@ -103,7 +103,10 @@ fn an_intrinsic_is_unsupported_exactly_where_nvcc_refuses_it() {
         let wrong = flagged.symmetric_difference(&refused);
         faults.extend(wrong.map(|&i| format!("{arch}: {}", statements[i])));
         let gaps = outcome.kernels.iter().flat_map(|kernel| &kernel.incomplete);
-        let unknown = gaps.filter(|gap| !gap.reason.contains("does not model"));
+        // One statement is no pipeline that could be replayed.
+        let is_expected =
+            |reason: &str| reason.contains("does not model") || reason.contains("deadlocks");
+        let unknown = gaps.filter(|gap| !is_expected(&gap.reason));
         faults.extend(unknown.map(|gap| gap.reason.to_string()));
     }
     assert!(faults.is_empty(), "{faults:#?}");
@@ -120,9 +123,8 @@ fn fragments_and_scratch_memory_have_their_sizes() {
 fn a_kernel_that_calls_a_stub_is_not_whole_and_names_it() {
     let stubs = [
         ("cub::BlockRadixSort", "int keys[2]; cub::BlockRadixSort<int, 256, 2>().Sort(keys);"),
-        ("cuda::barrier::arrive_and_wait", "((cuda::barrier<>*)p)->arrive_and_wait();"),
+        ("thread_block::barrier_arrive", "cg::this_thread_block().barrier_arrive();"),
         ("thread_block_tile::sync", "cg::tiled_partition<64>(cg::this_thread_block()).sync();"),
-        ("cluster_group::map_shared_rank", "*cg::this_cluster().map_shared_rank(s, 1) = 0;"),
         ("tex2D", "*p = tex2D<unsigned>(*s, 0.f, 0.f);"),
         ("surf1Dwrite", "surf1Dwrite(*p, *s, 0);"),
         ("suld", "asm(\"suld.b.1d.b32.trap {%0}, [%1, {%0}];\" : \"+r\"(*p) : \"l\"(*s));"),

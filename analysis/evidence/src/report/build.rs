@@ -169,6 +169,7 @@ fn report(analysis: &Analysis, unit: &Arc<Path>) -> KernelReport {
             .collect(),
         branches: branches.map(|branch| places.branch(branch, compiled.as_deref())).collect(),
         features: facts.features.clone(),
+        pipeline: super::pipeline::describe(analysis),
         time: None,
         listing: compiled.as_ref().map(|compiled| compiled.listing.clone()).unwrap_or_default(),
         incomplete: analysis

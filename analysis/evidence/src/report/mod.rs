@@ -1,7 +1,9 @@
 //! The facts about one kernel, with every place resolved to a span.
 
 mod build;
+mod pipeline;
 
+pub use self::pipeline::{BarrierReport, PipelineReport, RoleReport};
 use gpulint_timing::Estimate;
 use gpulint_timing::Improvement;
 use gpulint_timing::Roofline;
@@ -51,6 +53,7 @@ pub struct KernelReport {
     pub accesses: Vec<AccessReport>,
     pub branches: Vec<BranchReport>,
     pub features: BTreeSet<Feature>,
+    pub pipeline: Option<PipelineReport>,
     /// `None` where too little of it is understood.
     pub time: Option<TimeReport>,
     /// Its PTX and machine code; empty without a compiler.

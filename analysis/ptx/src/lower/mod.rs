@@ -259,7 +259,7 @@ impl<'a, 'b> Body<'a, 'b> {
                 Intrinsic::Approximate
             }
             _ if class == ComputeClass::TensorCore => {
-                matrix_product(instruction).unwrap_or_default()
+                products_per_thread(instruction).map(Intrinsic::MatrixProduct).unwrap_or_default()
             }
             _ => Intrinsic::Other,
         };
@@ -331,7 +331,7 @@ fn matrix_shape(instruction: &Instruction<'_>) -> Option<[u32; 3]> {
 }
 
 /// The size of an `mma`, from its shape and the width of its operands.
-fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
+fn products_per_thread(instruction: &Instruction<'_>) -> Option<u16> {
     let bits = match () {
         () if instruction.has("f64") => 64.0,
         () if instruction.has("tf32") => 32.0,
@@ -342,5 +342,5 @@ fn matrix_product(instruction: &Instruction<'_>) -> Option<Intrinsic> {
     };
     let lanes = if instruction.opcode == "wgmma" { 128.0 } else { 32.0 };
     let products: f64 = matrix_shape(instruction)?.map(f64::from).iter().product();
-    Some(Intrinsic::MatrixProduct((products * bits / 16.0 / lanes) as u16))
+    Some((products * bits / 16.0 / lanes) as u16)
 }

@@ -59,9 +59,10 @@ impl<'a> Body<'a, '_> {
         self.emit_async(Async::Copy(copy))
     }
 
-    /// `st.async` and `red.async`.
+    /// `st.async` and `red.async`. The forms with no barrier, and `st.bulk`, are left out.
     pub(super) fn remote_store(&mut self, instruction: &Instruction<'a>) -> Option<()> {
-        let [to, values, barrier] = &instruction.operands[..] else {
+        let ([to, values, barrier], true) = (&instruction.operands[..], instruction.has("async"))
+        else {
             return self.stub(instruction, ComputeClass::Opaque);
         };
         let bytes = instruction.scalar()?.bytes() * values.parts().len() as u32;
@@ -111,9 +112,10 @@ impl<'a> Body<'a, '_> {
         let accumulators: Vec<Operand> = to.iter().map(|&accumulator| accumulator.into()).collect();
         inputs.extend(&accumulators);
         let (name, class) = (instruction.spelling.into(), ComputeClass::TensorCore);
-        let intrinsic = super::matrix_product(instruction).unwrap_or_default();
+        let products = super::products_per_thread(instruction)?;
+        let intrinsic = gpulint_ir::Intrinsic::GroupProduct(products);
         self.builder.emit(Op::Compute { to, name, intrinsic, class, inputs });
-        self.emit_async(Async::GroupProduct { operands, accumulators })
+        self.emit_async(Async::GroupProduct { operands, accumulators, products })
     }
 
     /// `tcgen05`.
@@ -147,7 +149,7 @@ impl<'a> Body<'a, '_> {
                 self.compute(instruction, ComputeClass::Opaque)?;
                 self.emit_async(Async::AccessColumns { first, count, is_store })
             }
-            _ => Some(()),
+            _ => self.emit(Op::Sync(gpulint_ir::Sync::Fence)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The IR of memory, synchronisation and control instructions.
 
+use gpulint_ir::Async;
 use gpulint_ir::{
     BranchKind, Feature, FragmentRole, MbarrierOp, Note, Op, Operand, Space, Sync, Terminator, Type,
 };
@@ -47,24 +48,39 @@ fn only_barrier_zero_for_all_threads_is_a_block_barrier() {
     );
     let others =
         "bar.sync 1; bar.sync 0, 128; bar.arrive 0, 64; barrier.sync %r1; barrier.cluster.wait;";
-    let named = |number, threads: Option<i64>, waits| Sync::Named {
+    let named = |number, threads: Option<i64>, waits| Async::NamedBarrier {
         number: Operand::Int(number),
         threads: threads.map(Operand::Int),
         waits,
     };
-    let others = syncs(others);
+    let others: Vec<_> = others.split_inclusive(';').map(last_async).collect();
     assert_eq!(
         others[..3],
         [named(1, None, true), named(0, Some(128), true), named(0, Some(64), false)]
     );
     assert!(matches!(
         others[3..],
-        [Sync::Named { number: Operand::Register(_), .. }, Sync::ClusterWait]
+        [Async::NamedBarrier { number: Operand::Register(_), .. }, Async::ClusterWait]
     ));
-    let arrival = syncs("mbarrier.arrive.expect_tx.shared.b64 _, [%rd1], 4096;");
+}
+
+fn last_async(text: &str) -> Async<Operand> {
+    let Op::Async { op, .. } = last_op(text) else { panic!("{text}") };
+    *op
+}
+
+#[test]
+fn a_tensor_copy_keeps_its_barrier_and_its_receivers() {
+    let text = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint \
+                [128], [%rd1, {1, 2}], [64], 3, %rd2;";
+    let Async::Copy(copy) = last_async(text) else { panic!("no copy") };
+    assert_eq!(
+        [copy.to, copy.from, copy.barrier, copy.multicast],
+        [Some(128), None, Some(64), Some(3)].map(|it| it.map(Operand::Int))
+    );
     assert!(matches!(
-        arrival[..],
-        [Sync::Mbarrier { op: MbarrierOp::ArriveExpectBytes, value: Some(Operand::Int(4096)), .. }]
+        last_async("mbarrier.arrive.expect_tx.shared.b64 _, [%rd1], 4096;"),
+        Async::Mbarrier { op: MbarrierOp::Arrive, value: Operand::Int(1), .. }
     ));
 }
 
@@ -111,13 +127,13 @@ fn hopper_and_blackwell_units_are_reported_and_may_synchronise() {
             "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 \
              {%f1, %f2, %f3, %f4}, %rd1, %rd2, %p1, 1, 1;",
             Feature::Fp8,
-            false,
+            true,
         ),
         ("wgmma.wait_group.sync.aligned 0;", Feature::TensorCores, true),
         (
             "tcgen05.mma.cta_group::1.kind::f16 [%r1], %rd1, %rd2, %r2, %p1;",
             Feature::TensorCores,
-            false,
+            true,
         ),
         ("mov.u32 %r1, %cluster_ctarank;", Feature::Clusters, false),
         ("griddepcontrol.wait;", Feature::DependentLaunch, false),
@@ -125,7 +141,7 @@ fn hopper_and_blackwell_units_are_reported_and_may_synchronise() {
     for (body, feature, synchronises) in cases {
         assert!(ops_of(body).contains(&Op::Note(Note::Feature(feature))), "{body}");
         assert_eq!(
-            matches!(syncs(body)[..], [sync] if !sync.is_modelled()),
+            ops_of(body).iter().any(|op| matches!(op, Op::Async { op, .. } if op.synchronises())),
             synchronises,
             "{body}"
         );

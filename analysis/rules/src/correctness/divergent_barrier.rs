@@ -10,6 +10,8 @@ rule! {
     /// whose barriers do not wait for them. Whole warps may reach different barrier statements, if they
     /// reach equally many.
     ///
+    /// It also finds barriers of the grid or of a cluster that its blocks do not reach equally often.
+    ///
     /// ## Why it is wrong
     /// The threads that pass by are not held back, so they read what is not yet written. Their next
     /// barrier pairs with this one, which puts every later barrier out of step. Where the lanes of one
@@ -45,7 +47,7 @@ rule! {
     name: "divergent-barrier",
     severity: Error,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Kernel(check_blocks)],
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
@@ -85,5 +87,29 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 .note("the others have nothing left to do, which HIP does not promise to tolerate")
                 .help("guard the work instead, and let every thread reach the barrier");
         }
+    }
+}
+
+fn check_blocks(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    let Some(uneven) = &kernel.facts.hazards.uneven_barrier else { return };
+    let whole = if uneven.is_grid { "grid" } else { "cluster" };
+    let label = uneven.counts.map_or(
+        "the loop around it starts at the block's number".to_owned(),
+        |counts| {
+            let [first, second] = counts.map(|(block, count)| {
+                format!("block {block} arrives {}", crate::phrase::count(count, "time"))
+            });
+            format!("{first}, and {second}")
+        },
+    );
+    let finding = findings.at(
+        &uneven.place,
+        format!("the blocks of the {whole} do not reach this barrier equally often"),
+    );
+    finding.label(label).help("give every block the same trips, and guard only the work");
+    witness::qualify(finding, kernel, uneven.premise.as_ref());
+    // A cluster's barrier does not wait for a block that has ended.
+    if !uneven.is_grid {
+        finding.at_most(crate::Severity::Warning);
     }
 }

@@ -47,6 +47,12 @@ rule! {
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
+    for (place, bytes) in &kernel.facts.hazards.ragged_copies {
+        let finding = findings
+            .at(place, format!("bulk copy of {bytes} bytes is not a multiple of 16 bytes"))
+            .help("round the size up, or copy the rest with ordinary loads");
+        witness::qualify(finding, kernel, None);
+    }
     for found in &kernel.facts.hazards.misalignments {
         if kernel.instance.is_assumed || (found.rests_on_shape && !kernel.has_sure_block()) {
             continue;

@@ -43,11 +43,20 @@ rule! {
     ///
     /// ## When to ignore it
     /// The value that is read is never used, as in a prefetch past the last tile.
+    ///
+    /// A block that ends during a bulk copy breaks a rule of the programming guide, but an H200 kept its shared memory
+    /// until the copy was done.
+    ///
+    /// ## Fix safety
+    /// For accumulators, the fix inserts a commit and a wait before their use. It is safe in the kernel's own body when the
+    /// launch is known.
     name: "missing-async-wait",
     severity: Error,
     is_default: true,
     checks: [Kernel(check), Kernel(check_pipeline)],
 }
+
+const PRODUCT_WAIT: &str = r#"asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory")"#;
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for early in &kernel.facts.hazards.early_reads {
@@ -134,6 +143,14 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             earlier.unit == Some(AsyncUnit::BulkCopy) && earlier.operation == Operation::Load;
         if is_source || found.storage == Storage::Accumulator {
             finding.at_most(Severity::Warning);
+        }
+        if let (Storage::Accumulator, Some(later)) = (found.storage, &found.later) {
+            finding.fixes(crate::fixes::barrier::fixes(
+                kernel,
+                PRODUCT_WAIT,
+                &earlier.place,
+                &later.place,
+            ));
         }
     }
 }

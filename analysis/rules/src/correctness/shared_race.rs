@@ -1,5 +1,6 @@
 use super::unordered;
 use crate::gain::Cause;
+use crate::{Fix, Safety};
 use gpulint_hardware::Vendor;
 use gpulint_warp::MissingEdge;
 use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
@@ -157,7 +158,15 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             ),
             MissingEdge::Wait(_) | MissingEdge::ProxyFence(_) => continue,
         };
-        unordered::report(kernel, findings, found, message).help(help);
+        let finding = unordered::report(kernel, findings, found, message).help(help);
+        // The engine keeps a fix only if the pipeline then runs through.
+        if found.missing == MissingEdge::Initialisation && subject.block == found.earlier.block {
+            finding.fixes(
+                barrier::fixes(kernel, "__syncthreads()", &found.earlier.place, &subject.place)
+                    .into_iter()
+                    .map(|fix| Fix { safety: Safety::Unsafe, ..fix }),
+            );
+        }
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn verb(touch: &ThreadAccess) -> &'static str {
 
 /// `` `tile` ``. All `extern __shared__` arrays are one, so several of them get no name.
 pub(super) fn variable(kernel: &KernelContext<'_>, id: ObjectId) -> String {
-    match name(kernel, id) {
+    match phrase::variable_name(kernel.code.program, id) {
         Some(name) => format!("`{name}`"),
         None if kernel.code.program.object(id).is_dynamic => {
             format!("dynamic {}", kernel.words().shared_memory)
@@ -39,34 +39,10 @@ pub(super) fn variable(kernel: &KernelContext<'_>, id: ObjectId) -> String {
     }
 }
 
-fn name<'a>(kernel: &KernelContext<'a>, id: ObjectId) -> Option<&'a str> {
-    let program = kernel.code.program;
-    let object = program.object(id);
-    let has_alias = object.is_dynamic
-        && program.objects.iter().any(|other| other.is_dynamic && other.name != object.name);
-    (!has_alias && !object.name.is_empty()).then_some(&object.name)
-}
-
-/// `` `tile[3][4]` `` where the declaration tells the element, else ``byte 400 of `tile` ``.
+/// `` `tile[3][4]` ``, or ``an element of `tile` `` if it is not known which.
 pub(super) fn element(kernel: &KernelContext<'_>, id: ObjectId, offset: Option<i64>) -> String {
-    let object = kernel.code.program.object(id);
-    let Some(offset) = offset else { return format!("an element of {}", variable(kernel, id)) };
-    let size = i64::try_from(object.element_size).unwrap_or(0).max(1);
-    match (name(kernel, id), object.dimensions.as_slice()) {
-        (Some(name), []) if object.size == Some(object.element_size) && offset == 0 => {
-            format!("`{name}`")
-        }
-        (Some(name), [_, inner @ ..]) => {
-            let (mut index, mut subscripts) = (offset.div_euclid(size), String::new());
-            for dimension in inner.iter().rev() {
-                let length = i64::try_from(dimension.length).unwrap_or(0).max(1);
-                subscripts.insert_str(0, &format!("[{}]", index % length));
-                index /= length;
-            }
-            format!("`{name}[{index}]{subscripts}`")
-        }
-        _ => format!("byte {offset} of {}", variable(kernel, id)),
-    }
+    let known = offset.map(|offset| phrase::element(kernel.code.program, id, offset));
+    known.unwrap_or_else(|| format!("an element of {}", variable(kernel, id)))
 }
 
 /// Keeps a finding an error only if it is proven for a launch that the source states, and says what it

@@ -239,7 +239,13 @@ fn expression_kind(kind: &ExprKind) -> String {
         ExprKind::Offsetof(ty, member) => show!("offsetof({}, {member})", ty),
         ExprKind::Pack(pattern) => show!("{}...", pattern),
         ExprKind::Fold { operator, left, right } => {
-            format!("fold({}|{}|{})", left.print(), operator.spelling(), right.print())
+            let spelling = match operator {
+                gpulint_syntax::ast::FoldOperator::Binary(op) => op.spelling().to_owned(),
+                gpulint_syntax::ast::FoldOperator::Assign(op) => {
+                    format!("{}=", op.map_or("", |op| op.spelling()))
+                }
+            };
+            format!("fold({}|{spelling}|{})", left.print(), right.print())
         }
         ExprKind::Lambda(lambda) => {
             let default = lambda.default_capture.map(|mode| format!("{mode:?} "));

@@ -16,6 +16,17 @@ const ALLOCATION_ALIGNMENT: u32 = 256;
 
 pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     let (mut seen, mut judged) = (FxHashSet::default(), FxHashSet::default());
+    for (index, event, copy) in view.pipeline_events() {
+        let ragged = copy.bytes.filter(|bytes| {
+            bytes % crate::trace::WIDEST_ACCESS != 0
+                && copy.sides.iter().any(|side| side.space == Space::Global)
+        });
+        if let Some(bytes) = ragged
+            .filter(|_| judged.insert(event.at) && view.benign_control_dependences(index).is_some())
+        {
+            hazards.ragged_copies.push((view.place(index), bytes));
+        }
+    }
     let mut first_offsets: FxHashMap<(At, Base, u32), i64> = FxHashMap::default();
     for (index, event, request) in view.all_requests() {
         let (address, width) = (request.address, request.width.min(request.align));

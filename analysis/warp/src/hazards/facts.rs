@@ -21,6 +21,9 @@ pub struct Hazards {
     pub partial_warpgroups: Vec<PartialWarpgroup>,
     pub reallocations: Vec<Reallocation>,
     pub copied_maps: Vec<CopiedMap>,
+    /// The bulk copies whose bytes are no multiple of 16.
+    pub ragged_copies: Vec<(Place, u32)>,
+    pub uneven_barrier: Option<UnevenBarrier>,
     pub unwaited_loads: Vec<UnwaitedLoad>,
     /// These two come from the replay.
     pub unordered: Vec<super::Unordered>,
@@ -47,6 +50,7 @@ impl Hazards {
         take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
         take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
         take(&mut self.partial_warpgroups, other.partial_warpgroups, |it| is_wanted(&it.place));
+        take(&mut self.ragged_copies, other.ragged_copies, |it| is_wanted(&it.0));
         take(&mut self.copied_maps, other.copied_maps, |it| is_wanted(&it.place));
         take(&mut self.unwaited_loads, other.unwaited_loads, |it| is_wanted(&it.place));
         if self.reallocations.is_empty() {
@@ -278,4 +282,14 @@ pub struct UnwaitedLoad {
     pub parameter: usize,
     /// The wait that it follows in the source, but may move above.
     pub wait: Option<Place>,
+}
+
+/// A barrier of the grid or of a cluster, which its blocks do not reach equally often.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnevenBarrier {
+    pub place: Place,
+    pub is_grid: bool,
+    /// Two blocks, each with how often it arrives; `None` where an unknown value decides.
+    pub counts: Option<[(u64, u64); 2]>,
+    pub premise: Option<Premise>,
 }

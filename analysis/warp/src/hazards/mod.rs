@@ -13,6 +13,7 @@ mod clobber;
 mod dependency;
 mod facts;
 mod footprint;
+mod grid_barrier;
 mod guards;
 mod missing_threads;
 mod ordering;
@@ -31,6 +32,7 @@ pub use facts::*;
 use gpulint_ir::{ObjectId, Space};
 pub use replay::facts::*;
 pub(crate) use replay::replay;
+pub(crate) use warpgroup::WARPGROUP_THREADS;
 
 use crate::facts::{Incomplete, Place};
 use crate::kernel::{Kernel, Run};
@@ -56,6 +58,7 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomple
             hazards.absorb(check(&TraceView::new(kernel, &trace, last), unchecked).0, |_| true);
         }
     }
+    hazards.uneven_barrier = runs.first().and_then(|run| grid_barrier::find(kernel, run));
     hazards
 }
 

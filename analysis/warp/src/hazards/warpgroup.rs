@@ -7,7 +7,7 @@ use gpulint_ir::Async;
 use super::{Hazards, PartialWarpgroup, Reallocation, TraceView};
 use crate::value::mask::Mask;
 
-pub(super) const WARPGROUP_THREADS: usize = 128;
+pub(crate) const WARPGROUP_THREADS: usize = 128;
 
 pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     // Warps may run their parts in different arms, so all that run one kind of instruction are taken together.

@@ -132,11 +132,16 @@ impl<'a, S: Side> Machine<'a, S> {
     ) -> (Option<u32>, Vec<Request>) {
         let (size, global, align) = match copy.extent {
             CopyExtent::Bytes { bytes, global } => (bytes, global, BULK_ALIGNMENT),
-            CopyExtent::Box { map, .. } => {
+            CopyExtent::Box { map, ref coordinates } => {
+                let global = self.counts.then(|| self.box_address(map, coordinates));
                 // This is how the prelude encodes a map.
                 let (units, unit) =
                     (self.load(map, Type::I16, state), self.int(BULK_ALIGNMENT.into()));
-                (self.binary(BinaryOp::Mul, Type::I32, false, units, unit), None, TENSOR_ALIGNMENT)
+                (
+                    self.binary(BinaryOp::Mul, Type::I32, false, units, unit),
+                    global,
+                    TENSOR_ALIGNMENT,
+                )
             }
         };
         let (least, most) = self.trace.vectors.range_in(size.lanes, state.mask);
@@ -161,6 +166,17 @@ impl<'a, S: Side> Machine<'a, S> {
             })
         };
         (bytes, sides.into_iter().filter_map(request).collect())
+    }
+
+    /// For totals it only matters which boxes are the same, so each gets a place of its own in a made-up array.
+    fn box_address(&mut self, map: Value, coordinates: &[Value]) -> Value {
+        const SCALES: [i64; 5] = [1 << 14, 1 << 28, 1 << 42, 3 << 46, 1 << 51];
+        let mut address =
+            self.unnamed_field(map.base, "a tensor map", !map.lanes.offset, Type::Pointer);
+        for (&coordinate, scale) in coordinates.iter().zip(SCALES) {
+            address = self.index(address, coordinate, Type::I32, true, scale);
+        }
+        address
     }
 
     pub(super) fn synchronisations(&self) -> usize {

@@ -41,6 +41,15 @@ pub(super) fn patterns(
         let (values, offset) = trace.vectors.numbers(address.lanes);
         let at = |thread: usize| values[thread].wrapping_add(offset);
         let mut lanes = factorize(threads.iter().map(|&thread| at(thread)).collect());
+        if let Some(&bytes) = requests.bulk_bytes.get(&index) {
+            lanes.insert(
+                0,
+                Progression {
+                    stride: request.width.into(),
+                    count: f64::from(bytes.div_ceil(request.width)),
+                },
+            );
+        }
         if pieces > 1 && values.len() > 4 {
             // A request covers 8 rows of a tile, and four lanes' bytes of each.
             lanes.push(Progression {

@@ -3,7 +3,8 @@
 //! One interior block runs with every instruction recorded. `weights` says how often each event really
 //! happens. `select` turns the events into the instructions that a compiler would emit, at the costs in
 //! `operations`. `requests` prices their memory requests, and `addresses` and `grid` describe the
-//! addresses as progressions over lanes, trips and blocks. `chain` follows one warp's dependences.
+//! addresses as progressions over lanes, trips and blocks. `chain` follows one warp's dependences, and `units` adds
+//! bulk copies and `wgmma`.
 
 mod addresses;
 mod chain;
@@ -11,6 +12,7 @@ mod grid;
 mod operations;
 mod requests;
 mod select;
+mod units;
 mod weights;
 
 use std::sync::Arc;
@@ -43,6 +45,8 @@ pub struct Workload {
     pub blocks: f64,
     /// Floating-point operations of all threads, outside tensor cores.
     pub flops: f64,
+    /// The multiply-adds of `wgmma`, counted as if on 16 bits.
+    pub group_products: f64,
     /// The unknown values that the counts rest on.
     pub assumes: Vec<Name>,
     /// Whether the launch decides the trips of every loop.
@@ -187,10 +191,12 @@ pub fn workload(program: &Program, launch: &Launch, target: Target) -> Option<Wo
     let chain = chain::follow(&trace, &weights, &code);
     let mut places = operations::Places::default();
     let (operations, flops) = operations::gather(&trace, &weights, &code, &chain, &mut places);
-    let issued = requests::gather(&kernel, &mut trace, &weights, &code, &mut places);
+    let mut issued = requests::gather(&kernel, &mut trace, &weights, &code, &mut places);
+    let units = units::gather(&mut trace, &weights, &mut issued, &mut places);
     let grid = grid::Grid::of(launch, &trace);
     let mut assumes = weights.assumes.clone();
     let patterns = addresses::patterns(&mut trace, &weights, &issued, &grid, &mut assumes);
+    assumes.extend(units.assumes);
     assumes.sort();
     assumes.dedup();
     let uneven = weights.loops.iter().filter(|each| each.lanes < 1.0);
@@ -199,14 +205,15 @@ pub fn workload(program: &Program, launch: &Launch, target: Target) -> Option<Wo
     uneven_loops.dedup_by(|a, b| a.0 == b.0);
     Some(Workload {
         operations,
-        waits: chain.waits(&issued.access_of).into(),
+        waits: chain.waits(&issued.access_of).into_iter().chain(units.waits).collect(),
         accesses: issued.accesses,
         patterns: patterns.into(),
         blocks: grid.blocks(),
         flops,
+        group_products: units.products,
         assumes,
         are_trips_known: weights.are_trips_known,
-        is_partial: !trace.incomplete.is_empty(),
+        is_partial: !trace.incomplete.is_empty() || units.is_partial,
         uneven_loops,
     })
 }

@@ -1,5 +1,6 @@
 //! What each operation of the IR costs once it is compiled, and the totals for each place.
 
+use crate::hazards::WARPGROUP_THREADS;
 use std::collections::BTreeMap;
 
 use gpulint_hardware::{Effort, Expansion, Pipe, Target};
@@ -156,6 +157,12 @@ impl Costs {
         let expansion = match (intrinsic, class) {
             (Intrinsic::MatrixProduct(products), _) => {
                 return instructions(Pipe::Tensor, f64::from(products) / TENSOR_UNIT);
+            }
+            // The warpgroup's four warps each keep one of the four tensor cores busy.
+            (Intrinsic::GroupProduct(products), _) => {
+                let cycles = f64::from(products) * WARPGROUP_THREADS as f64
+                    / f64::from(self.target.throughput().tensor);
+                return Effort::of(Pipe::Other, 1.0).taking(cycles).into();
             }
             (_, ComputeClass::TensorCore) => {
                 return instructions(Pipe::Tensor, WMMA_TILE / TENSOR_UNIT);

@@ -22,12 +22,15 @@ const WARPS_PRICED: usize = 3;
 pub const SHARED_FLOAT_ATOMIC_PASSES: f64 = 3.4;
 pub const CONSTANT_ADDRESS_PASSES: f64 = 2.0;
 
+#[derive(Default)]
 pub(super) struct Requests {
     pub accesses: Vec<AccessWork>,
     /// For each of [`Selected::requests`], its index in `accesses`.
     pub access_of: Vec<usize>,
     /// For each access, the event and the request of each time that it ran.
     pub executions: Vec<Vec<(usize, Request, u32)>>,
+    /// For the accesses that are bulk copies, what one thread moves.
+    pub bulk_bytes: FxHashMap<usize, u32>,
 }
 
 /// The mean over the warps of one request.
@@ -45,7 +48,7 @@ pub(super) fn gather(
     code: &Selected,
     places: &mut Places,
 ) -> Requests {
-    let mut all = Requests { accesses: Vec::new(), access_of: Vec::new(), executions: Vec::new() };
+    let mut all = Requests::default();
     let (mut numbers, mut prices) = (FxHashMap::default(), FxHashMap::default());
     for &Issued { node, mut request, pieces } in &code.requests {
         let node = &code.nodes[node as usize];

@@ -12,7 +12,7 @@ use super::shadow::{Access, Conflict};
 use super::signals::block_of;
 use super::steps::Step;
 use crate::facts::Place;
-use crate::hazards::Premise;
+use crate::hazards::{Premise, UnevenBarrier};
 use crate::trace::EventKind;
 
 impl Cluster<'_> {
@@ -131,6 +131,36 @@ impl Cluster<'_> {
             other => matches!(other, EventKind::Barrier),
         };
         later.iter().find(releases).map(|step| view.place(step.event))
+    }
+
+    /// To be called once every warp has ended. The hardware counts a block that has ended as arrived.
+    pub fn uneven_barrier(&self) -> Option<UnevenBarrier> {
+        let arrivals = |block: usize| {
+            let warps = self.warps.iter().enumerate().filter(|it| it.1.block == block);
+            let of_warp = |(warp, own): (usize, &super::cluster::Warp)| {
+                let arrives = |step: &&Step| matches!(&self.views[block].trace.events[step.event].kind, EventKind::Async(it) if matches!(it.op, Async::ClusterArrive));
+                own.steps
+                    .all
+                    .iter()
+                    .filter(arrives)
+                    .map(|step| Moment { warp, event: step.event })
+                    .collect::<Vec<_>>()
+            };
+            (block as u64, warps.map(of_warp).max_by_key(Vec::len).unwrap_or_default())
+        };
+        let blocks: Vec<_> = (0..self.views.len()).map(arrivals).collect();
+        let (most, fewest) = (
+            blocks.iter().max_by_key(|it| it.1.len())?,
+            blocks.iter().min_by_key(|it| it.1.len())?,
+        );
+        let at = *most.1.get(fewest.1.len())?;
+        let counts = Some([most, fewest].map(|(block, all)| (*block, all.len() as u64)));
+        Some(UnevenBarrier {
+            place: self.place(at),
+            is_grid: false,
+            counts,
+            premise: self.premise(at),
+        })
     }
 
     fn awaited(&self, warp: usize, gate: Gate) -> Option<Awaited> {

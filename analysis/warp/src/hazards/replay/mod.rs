@@ -51,6 +51,7 @@ struct Outcome {
     pipeline: Option<Pipeline>,
     unordered: Vec<Unordered>,
     deadlock: Option<Deadlock>,
+    uneven_barrier: Option<super::UnevenBarrier>,
     has_failed: bool,
     gaps: Vec<(&'static str, Place)>,
     passed: FxHashSet<Place>,
@@ -99,6 +100,7 @@ pub(crate) fn replay(
         let new: Vec<_> = outcome.unordered.into_iter().filter(is_new).collect();
         hazards.unordered.extend(new);
         hazards.deadlock = outcome.deadlock;
+        hazards.uneven_barrier = hazards.uneven_barrier.take().or(outcome.uneven_barrier);
         if outcome.has_failed {
             return pipeline;
         }
@@ -189,6 +191,7 @@ fn run(kernel: &Kernel, block: [u32; 3], stand_ins: StandIns) -> Outcome {
         outcome.gaps.push((steps::UNKNOWN_OPERAND, place(first)));
     } else if held.is_empty() && !cluster.has_failed {
         cluster.check_ends();
+        outcome.uneven_barrier = cluster.uneven_barrier();
     }
     outcome.passed =
         cluster.passed.iter().map(|&(block, at)| views[block].trace.place(at)).collect();

@@ -127,5 +127,5 @@ fn conflicts(earlier: &Access, later: &Access) -> bool {
     // Products run in order, and `cp.async` repeats a tile to keep its count of groups.
     let is_one_queue = earlier.unit == later.unit
         && matches!(later.unit, Some(AsyncUnit::Copy | AsyncUnit::TensorProduct));
-    !commute && !is_one_queue && !(earlier.is_contested && later.unit.is_none())
+    !(commute || is_one_queue || earlier.is_contested && later.unit.is_none())
 }

@@ -1,0 +1,64 @@
+//! A pipeline's roles and barriers, in words.
+
+use gpulint_engine::phrase::{bytes, count, list, threads};
+use gpulint_engine::{BarrierReport, PipelineReport, RoleReport, RoleWork, Span};
+
+/// Its name in JSON, and what a role with it does.
+pub fn work(work: RoleWork) -> (&'static str, &'static str) {
+    match work {
+        RoleWork::CopiesIn => ("copy-in", "copy in"),
+        RoleWork::Multiplies => ("multiply", "multiply"),
+        RoleWork::Reads => ("read", "read"),
+        RoleWork::Writes => ("write", "write"),
+        RoleWork::CopiesOut => ("copy-out", "copy out"),
+    }
+}
+
+/// A row for each role and then for each ring of barriers: its name, its place and a description.
+pub fn rows(pipeline: &PipelineReport) -> Vec<(String, Option<&Span>, String)> {
+    let roles = pipeline.roles.iter().map(|it| (threads(&it.threads), it.span.as_ref(), role(it)));
+    let barriers = pipeline
+        .barriers
+        .iter()
+        .map(|it| (it.name.clone(), it.span.as_ref(), barrier(pipeline, it)));
+    roles.chain(barriers).collect()
+}
+
+/// `2 roles, 4 stages, in clusters of 2 blocks`.
+pub fn summary(pipeline: &PipelineReport) -> String {
+    let stages = pipeline.barriers.iter().map(|ring| ring.stages).max().unwrap_or(1);
+    let mut text = format!("{}, {}", count(pipeline.roles.len(), "role"), count(stages, "stage"));
+    if pipeline.blocks > 1 {
+        text += &format!(", in clusters of {} blocks", pipeline.blocks);
+    }
+    if pipeline.assumes_bytes {
+        text += "; copies of unknown size are taken to deliver the bytes that are expected";
+    }
+    text
+}
+
+fn role(role: &RoleReport) -> String {
+    let does = match role.work.as_slice() {
+        [] => "use no shared memory".to_owned(),
+        all => list(all.iter().map(|&each| work(each).1)),
+    };
+    role.registers.map_or(does.clone(), |registers| format!("{does}, with {registers} registers"))
+}
+
+fn barrier(pipeline: &PipelineReport, ring: &BarrierReport) -> String {
+    let mut needs = count(ring.arrivals, if ring.is_named { "thread" } else { "arrival" });
+    if ring.bytes > 0 {
+        needs += &format!(" and {}", bytes(ring.bytes.into()));
+    }
+    let who = |roles: &[usize]| match roles {
+        [] => "nobody".to_owned(),
+        _ if roles.len() == pipeline.roles.len() => "all".to_owned(),
+        _ => list(roles.iter().map(|&role| threads(&pipeline.roles[role].threads))),
+    };
+    format!(
+        "{} of {needs}, from {} to {}",
+        count(ring.stages, "stage"),
+        who(&ring.arriving),
+        who(&ring.waiting)
+    )
+}
