@@ -65,7 +65,7 @@ fn the_same_holds_of_the_programs_that_were_written_later() {
             .iter()
             .all(|name| recorded(&format!("later/{name}")).split(' ').all(|it| it == "OK"))
     );
-    assert!(plant_bugs("async/later", &cutlass()) >= 22);
+    assert!(plant_bugs("async/later", &cutlass()) >= 23);
 }
 
 fn check_pairs(project: &Project, are_compiled: bool) {

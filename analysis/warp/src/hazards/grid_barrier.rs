@@ -55,6 +55,6 @@ fn between_ends(kernel: &Kernel) -> Option<UnevenBarrier> {
     let (first, last) = (count(&traces[0])?, count(&traces[1])?);
     let more = &traces[usize::from(last > first)];
     let place = more.place(more.events[barriers(more).last()?].at);
-    let counts = Some([(0, first), (kernel.launch.blocks()? - 1, last)]);
+    let counts = Some([(0, first), (kernel.launch.blocks()?.saturating_sub(1), last)]);
     (first != last).then_some(UnevenBarrier { place, is_grid: true, counts, premise: None })
 }

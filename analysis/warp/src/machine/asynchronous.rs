@@ -30,6 +30,8 @@ const TENSOR_ALIGNMENT: u32 = 128;
 pub(super) struct Replayed {
     window: SharedWindow,
     rank: u32,
+    /// The steps for which a loop nest is followed.
+    pub nest_steps: usize,
     pub synchronisations: usize,
     /// The waits that have failed since the last synchronisation.
     attempts: Vec<(At, Lanes, MaskId)>,
@@ -41,8 +43,12 @@ pub(super) struct Replayed {
 }
 
 impl Replayed {
-    pub fn new(program: &Program, rank: u32) -> Self {
+    pub fn new(program: &Program, launch: &crate::Launch, rank: u32) -> Self {
+        let sizes = launch.cluster_of(program).unwrap_or([1; 3]);
+        let blocks =
+            sizes.iter().fold(1usize, |blocks, &size| blocks.saturating_mul(size as usize));
         Self {
+            nest_steps: super::policy::REPLAY_NEST_STEPS / blocks.div_ceil(2),
             window: SharedWindow::of(program),
             rank,
             synchronisations: 0,

@@ -117,7 +117,7 @@ impl<S: Side> Machine<'_, S> {
                 drop(contents);
                 S::load_unwritten(self, address.base, offset, ty, rest, state)
             }
-            (cells, _) => self.splice(cells, offset, ty),
+            (cells, rest) => self.splice(cells, rest, offset, ty),
         };
         if matches!(address.base, Base::Object(id) if S::FOLLOWS_ALL_MEMORY && is_variable_static(self.program.object(id)))
         {
@@ -156,13 +156,13 @@ impl<S: Side> Machine<'_, S> {
         *self.unnamed_fields.entry((base, offset)).or_insert(value)
     }
 
-    /// Reads part of a cell, or several cells as one.
-    fn splice(&mut self, cells: &[Cell], offset: i64, ty: Type) -> Value {
+    /// Reads part of a cell, or several cells as one with `rest` between them.
+    fn splice(&mut self, cells: &[Cell], rest: Rest, offset: i64, ty: Type) -> Value {
         let values: Vec<Value> = cells.iter().map(|cell| cell.value).collect();
         let covers = cells[0].offset <= offset
             && cells.windows(2).all(|pair| pair[0].end() == pair[1].offset)
             && cells[cells.len() - 1].end() >= offset.saturating_add(ty.bytes().into());
-        if !covers {
+        if !covers && rest != Rest::Zero {
             return self.fresh_unknown(ty, Uniformity::Lane);
         }
         if ty.is_float()
@@ -217,10 +217,43 @@ impl<S: Side> Machine<'_, S> {
     pub(super) fn store(&mut self, address: Value, ty: Type, value: Value, state: &mut State) {
         if self.follows_writes(address.base) {
             match self.common_offset(&address, state) {
-                Some(offset) => self.edit(state, address.base).set(Cell { offset, ty, value }),
+                Some(offset) => {
+                    let cell = Cell { offset, ty, value };
+                    if let Some(whole) = self.edit(state, address.base).set_unless_inside(cell) {
+                        self.store_part(address.base, whole, cell, state);
+                    }
+                }
                 None => self.forget(address.base, state),
             }
         }
+    }
+
+    /// Writes a part of a wider integer, as a bit-field or a union does, and keeps its other bytes.
+    #[cold]
+    fn store_part(&mut self, base: Base, whole: Cell, part: Cell, state: &mut State) {
+        let mut cells = vec![part];
+        for (mut offset, end) in [(whole.offset, part.offset), (part.end(), whole.end())] {
+            while offset < end {
+                let fits = |ty: &Type| {
+                    (offset - whole.offset) % i64::from(ty.bytes()) == 0
+                        && offset + i64::from(ty.bytes()) <= end
+                };
+                let ty = [Type::I32, Type::I16].into_iter().find(fits).unwrap_or(Type::I8);
+                cells.push(Cell {
+                    offset,
+                    ty,
+                    value: self.splice(&[whole], Rest::Undefined, offset, ty),
+                });
+                offset += i64::from(ty.bytes());
+            }
+        }
+        cells.sort_unstable_by_key(|cell| cell.offset);
+        self.edit(state, base).replace(
+            whole.offset,
+            whole.ty.bytes().into(),
+            cells,
+            Rest::Undefined,
+        );
     }
 
     fn forget(&mut self, base: Base, state: &mut State) {

@@ -145,7 +145,10 @@ impl<'a, S: Side> Machine<'a, S> {
     /// Counts `steps` against the budget, and says whether the run goes on.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
-        let most = if self.replay.is_some() { policy::REPLAY_STEPS } else { MAX_STEPS };
+        let most = self
+            .replay
+            .as_ref()
+            .map_or(MAX_STEPS, |replay| policy::REPLAY_NESTS * replay.nest_steps);
         if !self.is_stopped && (self.steps > most || self.trace.vectors.work > MAX_LANE_WORK) {
             self.is_stopped = true;
             self.give_up_on("evaluation stopped at its limit of steps".into());

@@ -16,9 +16,10 @@ const FULL_RUN_STEPS: usize = 150_000;
 /// The steps of a loop nest after which its precision is reduced.
 const FULL_NEST_STEPS: usize = 6_000;
 /// In a run for the replay, a loop nest that synchronises runs every trip for this many steps. Each role of a
-/// pipeline has its own nest.
+/// pipeline has its own nest. The pairs of blocks in a cluster share the steps.
 pub(super) const REPLAY_NEST_STEPS: usize = 250_000;
-pub(super) const REPLAY_STEPS: usize = 8 * REPLAY_NEST_STEPS;
+/// Such a run stops after the steps of this many nests.
+pub(super) const REPLAY_NESTS: usize = 8;
 /// What the host's entries may take together, and what each later one then gets.
 pub(super) const HOST_STEPS: usize = 2 * MAX_STEPS;
 pub(super) const LATE_ENTRY_STEPS: usize = FULL_RUN_STEPS / 10;

@@ -31,6 +31,7 @@ impl Routines<'_> {
                 }
                 Op::Call(call)
                     if let Callee::Value(Operand::Function(callee)) = call.callee
+                        && !call.arguments.is_empty()
                         && self.is_leaf(callee) =>
                 {
                     let parameters = self.used_registers(callee).unwrap_or_default();

@@ -82,6 +82,25 @@ impl Contents {
         }
     }
 
+    /// Sets a cell, unless it is a part of a known integer, which it then returns.
+    #[inline]
+    pub fn set_unless_inside(&mut self, cell: Cell) -> Option<Cell> {
+        if cell.ty.bytes() < 8
+            && !cell.ty.is_float()
+            && let [old] = *self.overlapping(cell.offset, cell.ty.bytes().into())
+            && old.ty.bytes() > cell.ty.bytes()
+            && old.offset <= cell.offset
+            && old.end() >= cell.end()
+            && !old.value.is_float
+            && !old.value.origin.is_data()
+            && old.value.base == Base::None
+        {
+            return Some(old);
+        }
+        self.set(cell);
+        None
+    }
+
     pub fn set(&mut self, cell: Cell) {
         let bytes = cell.ty.bytes().into();
         let range = self.overlap(cell.offset, bytes);

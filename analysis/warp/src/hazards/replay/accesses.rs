@@ -105,6 +105,9 @@ impl Cluster<'_> {
                 copies.push((lane, Some((mask.map(|_| receiver), in_block(barrier, holder)))));
             }
         }
+        if !copy.to.iter().chain(&copy.from).all(is_real) {
+            self.unlocated.get_or_insert(at);
+        }
         for (lane, signal) in copies {
             let mut access = self.queued_access(at, AsyncUnit::BulkCopy, Operation::Load);
             if let Some((_, barrier)) = signal {
@@ -154,6 +157,9 @@ impl Cluster<'_> {
             if column.is_some() { AsyncUnit::TensorProduct } else { AsyncUnit::GroupProduct };
         let access = self.queued_access(at, unit, Operation::Load);
         self.products.insert((at.warp, at.event), access.end);
+        if !operands.iter().all(|it| is_real(&it.descriptor)) {
+            self.unlocated.get_or_insert(at);
+        }
         let (block, mut bytes) = (self.warps[at.warp].block, Bytes::default());
         for operand in operands.iter().filter(|it| step.is_certain && is_real(&it.descriptor)) {
             let descriptor = self.first_number(at, step, &operand.descriptor);

@@ -15,13 +15,15 @@ use crate::trace::{At, EventKind};
 use crate::window::SharedWindow;
 
 /// The most entries of the shadow memory that one replay looks at.
-const MOST_WORK: usize = 20_000_000;
+const MOST_WORK: usize = 8_000_000;
 
 pub(super) struct Warp {
     pub block: usize,
     /// Its number in the block.
     pub number: usize,
     pub steps: Steps,
+    /// Whether it runs a `wgmma`.
+    pub multiplies: bool,
     pub clock: Clock,
     /// For each barrier that some of its lanes have arrived at, the generation or phase that they did so in.
     pub tickets: FxHashMap<(Gate, u64), u32>,
@@ -35,8 +37,8 @@ pub(super) enum Gate {
     /// By block and number.
     Named(usize, u32),
     Cluster,
-    /// The other warps of a `wgmma`, which have yet to start it.
-    Warpgroup,
+    /// By its first warp. A `wgmma` starts only when all its warps have come, as measured.
+    Warpgroup(usize),
 }
 
 /// Why a step cannot run now.
@@ -73,6 +75,8 @@ pub(super) struct Cluster<'a> {
     /// The barriers that are closing, oldest first, each with its phase.
     pub closing: Vec<(i64, u32)>,
     pub assumes_bytes: bool,
+    /// The first work of a unit whose place in shared memory is not known.
+    pub unlocated: Option<Moment>,
     /// Whether any arrival or copy was addressed to another block.
     pub reaches_out: bool,
     /// The instructions of pipelines that have run, by block.
@@ -91,7 +95,16 @@ impl<'a> Cluster<'a> {
             for (number, steps) in steps::split(view).into_iter().enumerate() {
                 let mut clock = Clock::default();
                 clock.tick(warps.len());
-                warps.push(Warp { block, number, steps, clock, tickets: FxHashMap::default() });
+                let is_product = |step: &Step| matches!(&view.trace.events[step.event].kind, EventKind::Async(it) if matches!(it.op, Async::GroupProduct { .. }));
+                let multiplies = steps.all.iter().any(is_product);
+                warps.push(Warp {
+                    block,
+                    number,
+                    steps,
+                    multiplies,
+                    clock,
+                    tickets: FxHashMap::default(),
+                });
             }
         }
         Self {
@@ -107,6 +120,7 @@ impl<'a> Cluster<'a> {
             outliving: BTreeMap::new(),
             closing: Vec::new(),
             assumes_bytes: false,
+            unlocated: None,
             reaches_out: false,
             passed: FxHashSet::default(),
             unordered: Vec::new(),
@@ -182,7 +196,7 @@ impl<'a> Cluster<'a> {
                     EventKind::Request(request) => self.request(at, step, request),
                     EventKind::AsyncCommit => self.commit(warp, AsyncUnit::Copy),
                     EventKind::AsyncWait { pending } => {
-                        self.wait_for_groups(warp, AsyncUnit::Copy, pending)?
+                        self.wait_for_groups(warp, AsyncUnit::Copy, pending)
                     }
                     &EventKind::UsesAccumulator(product) => self.use_accumulator(at, step, product),
                     _ => {}
@@ -216,7 +230,18 @@ impl<'a> Cluster<'a> {
                 self.arrive_after(at, step, *unit, address, *counts, multicast.as_ref())?;
             }
             Async::Copy(copy) => self.bulk_copy(at, step, copy, event)?,
-            Async::GroupProduct { operands, .. } => self.product(at, step, operands, None),
+            Async::GroupProduct { operands, .. } => {
+                let group = self.warpgroup(warp);
+                let members = self
+                    .warps
+                    .iter()
+                    .take(group.end)
+                    .skip(group.start)
+                    .filter(|it| it.block == block && it.multiplies);
+                let threads = members.count() * self.view(warp).warp_size();
+                self.meet(at, step, Gate::Warpgroup(group.start), Some(threads as u32))?;
+                self.product(at, step, operands, None);
+            }
             Async::TensorProduct { operands, column } => {
                 self.product(at, step, operands, Some(column))
             }
@@ -224,7 +249,7 @@ impl<'a> Cluster<'a> {
                 self.use_columns(at, step, first, count, is_store)
             }
             Async::Commit(unit) => self.commit(warp, *unit),
-            Async::Wait { unit, pending } => self.wait_for_groups(warp, *unit, pending)?,
+            Async::Wait { unit, pending } => self.wait_for_groups(warp, *unit, pending),
             Async::ProxyFence => self.fence_proxy(warp),
             Async::MapAddress { .. } => self.reaches_out = true,
             Async::AllocateColumns { .. } | Async::SetRegisters { .. } | Async::WaitForGrid => {}

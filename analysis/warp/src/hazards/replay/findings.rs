@@ -188,14 +188,14 @@ impl Cluster<'_> {
                 })
             }
             Gate::Cluster => Awaited::Cluster,
-            Gate::Warpgroup => return None,
+            Gate::Warpgroup(_) => return None,
         })
     }
 
     /// `None` if some warp is held by something that is not understood.
     pub fn deadlock(&self, held: &[(usize, Step, Gate)]) -> Option<Deadlock> {
         let mut waits: Vec<(StuckWait, Moment)> = Vec::new();
-        for &(warp, step, gate) in held.iter().filter(|it| it.2 != Gate::Warpgroup) {
+        for &(warp, step, gate) in held.iter().filter(|it| !matches!(it.2, Gate::Warpgroup(_))) {
             let (at, own) = (Moment { warp, event: step.event }, &self.warps[warp]);
             let first = (own.number * self.view(warp).warp_size()) as u32;
             let threads = first + step.lanes.trailing_zeros()..first + step.lanes.ilog2() + 1;

@@ -31,6 +31,8 @@ use crate::trace::EventKind;
 const LARGEST_CLUSTER: u64 = 16;
 const NOT_REACHED: &str =
     "no replay of the pipeline got here, so its races and deadlocks are not checked";
+const UNLOCATED: &str =
+    "the shared memory that a copy or a product uses is not known, so its races are not checked";
 const UNKNOWN_CLUSTER: &str = "the size of the cluster is not known, so races and deadlocks between its blocks are not checked";
 
 /// The stand-in for every unknown size: one that laps a ring of stages, and one that lets long loops end.
@@ -193,6 +195,7 @@ fn run(kernel: &Kernel, block: [u32; 3], stand_ins: StandIns) -> Outcome {
         cluster.check_ends();
         outcome.uneven_barrier = cluster.uneven_barrier();
     }
+    outcome.gaps.extend(cluster.unlocated.map(|at| (UNLOCATED, cluster.place(at))));
     outcome.passed =
         cluster.passed.iter().map(|&(block, at)| views[block].trace.place(at)).collect();
     Outcome { unordered: cluster.unordered, ..outcome }

@@ -236,7 +236,7 @@ impl Cluster<'_> {
     }
 
     /// The warps that run a `wgmma` with this one.
-    fn warpgroup(&self, warp: usize) -> std::ops::Range<usize> {
+    pub fn warpgroup(&self, warp: usize) -> std::ops::Range<usize> {
         let size = WARPGROUP_THREADS / self.view(warp).warp_size();
         let first = warp - self.warps[warp].number % size;
         first..first + size
@@ -260,12 +260,7 @@ impl Cluster<'_> {
     }
 
     /// A count that is not known is taken to wait for everything.
-    pub fn wait_for_groups(
-        &mut self,
-        warp: usize,
-        unit: AsyncUnit,
-        pending: &Value,
-    ) -> Result<(), Obstacle> {
+    pub fn wait_for_groups(&mut self, warp: usize, unit: AsyncUnit, pending: &Value) {
         let queue = self.queue(warp, unit);
         let time = queue
             .groups
@@ -274,18 +269,7 @@ impl Cluster<'_> {
             .copied()
             .unwrap_or(0);
         let done = Epoch { time, ..queue.issued };
-        let is_behind = |peer: usize| {
-            let is_live = self
-                .warps
-                .get(peer)
-                .is_some_and(|it| it.block == self.warps[warp].block && it.steps.live() != 0);
-            is_live && self.queues.get(&(peer, unit)).map_or(0, |queue| queue.issued.time) < time
-        };
-        if unit == AsyncUnit::GroupProduct && self.warpgroup(warp).any(is_behind) {
-            return Err(Obstacle::At(Gate::Warpgroup));
-        }
         self.warps[warp].clock.raise(done);
-        Ok(())
     }
 
     /// It covers every store that happens before it, whichever thread made that.

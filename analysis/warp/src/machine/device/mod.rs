@@ -53,7 +53,7 @@ pub(crate) fn run_kernel<'a>(
     machine.counts = scenario.counts;
     machine.replay = scenario
         .replayed_rank
-        .map(|rank| super::asynchronous::Replayed::new(routines.program, rank));
+        .map(|rank| super::asynchronous::Replayed::new(routines.program, scenario.launch, rank));
     machine.run_entry(kernel, &scenario.launch.arguments);
     Trace { steps: machine.steps, is_stopped: machine.is_stopped, ..machine.trace }
 }

@@ -259,7 +259,12 @@ impl<'a, S: Side> Machine<'a, S> {
             && run.phase == Phase::First
             && !run.exits.is_data()
             && !run.exits.guessed;
-        if is_followed && self.nest.steps_at(self.steps) > policy::REPLAY_NEST_STEPS {
+        if is_followed
+            && self
+                .replay
+                .as_ref()
+                .is_some_and(|replay| self.nest.steps_at(self.steps) > replay.nest_steps)
+        {
             self.record_loop(activation, &run, &group.state, LoopEvent::Cut);
             activation.loops.push(run);
             return false;
