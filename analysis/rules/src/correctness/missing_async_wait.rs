@@ -2,7 +2,7 @@ use super::unordered;
 use crate::Severity;
 use gpulint_ir::AsyncUnit;
 use gpulint_warp::Shortfall;
-use gpulint_warp::{MissingEdge, Operation, Storage};
+use gpulint_warp::{Location, MissingEdge, Operation};
 
 use super::witness;
 use crate::{Findings, KernelContext, phrase, rule};
@@ -108,7 +108,7 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         let verb = if earlier.operation == Operation::Load { "reads" } else { "writes" };
         let message = match &found.later {
             Some(later) => {
-                let pronoun = if found.storage == Storage::Accumulator { "them" } else { "it" };
+                let pronoun = if found.storage == Location::Accumulator { "them" } else { "it" };
                 format!(
                     "{} does not wait for the {} that {verb} {pronoun}",
                     unordered::use_of(kernel, later, found.storage),
@@ -141,10 +141,10 @@ fn check_pipeline(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         // ptxas adds a wait for an accumulator, and a copy mostly has read its source by then.
         let is_source =
             earlier.unit == Some(AsyncUnit::BulkCopy) && earlier.operation == Operation::Load;
-        if is_source || found.storage == Storage::Accumulator {
+        if is_source || found.storage == Location::Accumulator {
             finding.at_most(Severity::Warning);
         }
-        if let (Storage::Accumulator, Some(later)) = (found.storage, &found.later) {
+        if let (Location::Accumulator, Some(later)) = (found.storage, &found.later) {
             finding.fixes(crate::fixes::barrier::fixes(
                 kernel,
                 PRODUCT_WAIT,

@@ -2,7 +2,7 @@
 
 use gpulint_ir::AsyncUnit;
 use gpulint_ir::SiteId;
-use gpulint_warp::{Operation, Party, SharedByte, Storage, Unordered};
+use gpulint_warp::{Location, Operation, Party, SharedByte, Unordered};
 
 use super::witness;
 use crate::{Finding, Findings, KernelContext, Severity};
@@ -19,20 +19,20 @@ pub(super) fn shared_byte(kernel: &KernelContext<'_>, byte: SharedByte) -> Strin
 }
 
 /// `` `tile` ``.
-pub(super) fn storage(kernel: &KernelContext<'_>, storage: Storage) -> String {
+pub(super) fn storage(kernel: &KernelContext<'_>, storage: Location) -> String {
     match storage {
-        Storage::Shared(byte) => witness::variable(kernel, byte.object),
-        Storage::Column(_) => "tensor memory".to_owned(),
-        Storage::Accumulator => "the accumulators".to_owned(),
+        Location::Shared(byte) => witness::variable(kernel, byte.object),
+        Location::Column(_) => "tensor memory".to_owned(),
+        Location::Accumulator => "the accumulators".to_owned(),
     }
 }
 
 /// `` `tile[3]` ``.
-pub(super) fn element(kernel: &KernelContext<'_>, storage: Storage) -> String {
+pub(super) fn element(kernel: &KernelContext<'_>, storage: Location) -> String {
     match storage {
-        Storage::Shared(byte) => shared_byte(kernel, byte),
-        Storage::Column(column) => format!("column {column}"),
-        Storage::Accumulator => "an accumulator".to_owned(),
+        Location::Shared(byte) => shared_byte(kernel, byte),
+        Location::Column(column) => format!("column {column}"),
+        Location::Accumulator => "an accumulator".to_owned(),
     }
 }
 
@@ -49,7 +49,7 @@ pub(super) fn noun(party: &Party) -> &'static str {
 }
 
 /// `read of `tile``, `bulk copy into `tile``.
-pub(super) fn use_of(kernel: &KernelContext<'_>, party: &Party, memory: Storage) -> String {
+pub(super) fn use_of(kernel: &KernelContext<'_>, party: &Party, memory: Location) -> String {
     let preposition = match (party.unit, party.operation) {
         (Some(AsyncUnit::GroupProduct | AsyncUnit::TensorProduct), _) => "on",
         (Some(_), Operation::Load) => "from",

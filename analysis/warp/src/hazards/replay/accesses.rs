@@ -5,7 +5,7 @@ use gpulint_ir::{AsyncUnit, BulkCopy, SharedMatrix};
 use super::barriers::Moment;
 use super::clock::{Clock, Epoch};
 use super::cluster::{Cluster, Obstacle};
-use super::facts::{MissingEdge, Storage};
+use super::facts::{Location, MissingEdge};
 use super::shadow::{Access, Bytes, Conflict};
 use super::signals::{block_of, in_block};
 use super::steps::{Step, is_real};
@@ -204,7 +204,7 @@ impl Cluster<'_> {
             let earlier = self.own_access(Moment { event: product, ..at }, Operation::Store);
             let earlier = Access { unit: Some(AsyncUnit::GroupProduct), ..earlier };
             self.report(
-                Storage::Accumulator,
+                Location::Accumulator,
                 &earlier,
                 Some(&self.own_access(at, Operation::Load)),
                 MissingEdge::Wait(None),

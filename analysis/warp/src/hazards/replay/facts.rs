@@ -110,7 +110,7 @@ pub struct OpenPhase {
 /// Two uses of the same memory that need an order, and have none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unordered {
-    pub storage: Storage,
+    pub storage: Location,
     /// The one that should come first, where that can be told.
     pub earlier: Party,
     /// `None` where it is the start or the end of a block.
@@ -120,7 +120,7 @@ pub struct Unordered {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Storage {
+pub enum Location {
     Shared(SharedByte),
     /// A column of tensor memory.
     Column(u32),

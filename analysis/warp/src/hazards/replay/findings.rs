@@ -6,7 +6,7 @@ use super::accesses::COLUMNS;
 use super::barriers::Moment;
 use super::cluster::{Cluster, Gate};
 use super::facts::{
-    Awaited, Deadlock, MissingEdge, OpenPhase, Party, SharedByte, Storage, StuckWait, Unordered,
+    Awaited, Deadlock, Location, MissingEdge, OpenPhase, Party, SharedByte, StuckWait, Unordered,
 };
 use super::shadow::{Access, Conflict};
 use super::signals::block_of;
@@ -45,11 +45,11 @@ impl Cluster<'_> {
     }
 
     /// The lane that has the address, or else the first.
-    fn party(&self, access: &Access, storage: Storage) -> Party {
+    fn party(&self, access: &Access, storage: Location) -> Party {
         let (view, warp) = (self.view(access.at.warp), &self.warps[access.at.warp]);
         let is_own = |thread: &usize| thread / view.warp_size() == warp.number;
         let exact = match (&view.trace.events[access.at.event].kind, storage) {
-            (EventKind::Request(request), Storage::Shared(byte)) => {
+            (EventKind::Request(request), Location::Shared(byte)) => {
                 let holds = |address: i64| {
                     let start = self
                         .shared_byte(address)
@@ -79,7 +79,7 @@ impl Cluster<'_> {
     /// Keeps one finding for each place that should come first.
     pub fn report(
         &mut self,
-        storage: Storage,
+        storage: Location,
         earlier: &Access,
         later: Option<&Access>,
         missing: MissingEdge,
@@ -88,7 +88,7 @@ impl Cluster<'_> {
         let is_repeat = |other: &Unordered| {
             std::mem::discriminant(&other.missing) == std::mem::discriminant(&missing)
                 && (other.earlier.place == place
-                    || other.storage == Storage::Accumulator && storage == other.storage)
+                    || other.storage == Location::Accumulator && storage == other.storage)
         };
         if !self.unordered.iter().any(is_repeat) {
             let premise =
@@ -106,8 +106,8 @@ impl Cluster<'_> {
         later: Option<&Access>,
         missing: MissingEdge,
     ) {
-        let column = (address >= COLUMNS).then_some(Storage::Column(address as u16 as u32));
-        if let Some(storage) = column.or(self.shared_byte(address).map(Storage::Shared)) {
+        let column = (address >= COLUMNS).then_some(Location::Column(address as u16 as u32));
+        if let Some(storage) = column.or(self.shared_byte(address).map(Location::Shared)) {
             self.report(storage, earlier, later, missing);
         }
     }
