@@ -1,7 +1,5 @@
 //! One run of the engine: from the options that `check` and `report` share to an [`Outcome`].
 
-use gpulint_engine::LaunchValues;
-use gpulint_engine::Problem;
 use std::io::{IsTerminal, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -10,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gpulint_engine::{
-    CompileMode, CompileScope, ConfigChoice, Detail, Engine, Inputs, Outcome, Overrides, Progress,
-    Target, decode, is_compiled_input,
+    CompileMode, CompileScope, ConfigChoice, Detail, Engine, Inputs, LaunchValues, Outcome,
+    Overrides, Problem, Progress, Target, decode, is_compiled_input,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 

@@ -42,7 +42,10 @@ fn role(role: &RoleReport) -> String {
         [] => "use no shared memory".to_owned(),
         all => list(all.iter().map(|&each| work(each).1)),
     };
-    role.registers.map_or(does.clone(), |registers| format!("{does}, with {registers} registers"))
+    match role.registers {
+        Some(registers) => format!("{does}, with {registers} registers"),
+        None => does,
+    }
 }
 
 fn barrier(pipeline: &PipelineReport, ring: &BarrierReport) -> String {

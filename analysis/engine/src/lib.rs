@@ -36,8 +36,7 @@ pub use gpulint_evidence::report::{
 pub use gpulint_evidence::{BinaryContents, BinaryImage, CompileMode, Detail};
 pub use gpulint_hardware as hardware;
 pub use gpulint_hardware::Target;
-pub use gpulint_ir::Problem;
-pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Space, Span};
+pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Problem, Space, Span};
 pub use gpulint_rules::{
     BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine,
     Resources, Rule, Safety, Severity, SourceText, Spills, phrase,

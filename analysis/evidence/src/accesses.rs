@@ -5,10 +5,9 @@
 //! variable. One that has none, because it was merged or removed, keeps its estimate. An
 //! instruction that no access of the source explains becomes one.
 
-use gpulint_ir::SiteId;
 use std::sync::Arc;
 
-use gpulint_ir::{Site, SourceMap, Space};
+use gpulint_ir::{Site, SiteId, SourceMap, Space};
 use gpulint_rules::Analysis;
 use gpulint_toolchain::Direction;
 use gpulint_warp::{AccessFacts, BranchFacts, KernelFacts, MeanCost, Operation, Place, Undecided};

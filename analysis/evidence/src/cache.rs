@@ -11,7 +11,6 @@ use gpulint_ir::{Problems, SourceMap, Span};
 use gpulint_rules::{Analysis, Instance, Kernel, SourceText, Sources};
 use rustc_hash::FxHashMap;
 
-use crate::code::entry_parameters;
 use crate::moves::{Edit, Moves, move_spans, same_lines};
 
 /// The files of a unit as they were compiled.
@@ -50,7 +49,7 @@ impl CachedPython {
 
 fn is_same_instance(one: &Instance, other: &Instance) -> bool {
     let parameters = |instance: &Instance| {
-        let parameters = entry_parameters(&instance.program).unwrap_or_default();
+        let parameters = instance.program.entry_parameters().unwrap_or_default();
         parameters.iter().map(|each| each.type_name.clone()).collect::<Vec<_>>()
     };
     one.kernel.qualified_name == other.kernel.qualified_name

@@ -1,13 +1,12 @@
 //! One kernel of a compiler's output, and the facts that its PTX and its resources give.
 
-use gpulint_toolchain::PtxasRemark;
 use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_hardware::Target;
-use gpulint_ir::{Name, Op, Parameter, Position, Program, SourceMap, Span, Type};
+use gpulint_ir::{Name, Op, Position, Program, SourceMap, Span, Type};
 use gpulint_rules::{Analysis, Compiled, Evidence, Listing, ListingLine, Resources, Spills};
-use gpulint_toolchain::{KernelResources, SourceLine};
+use gpulint_toolchain::{KernelResources, PtxasRemark, SourceLine};
 use gpulint_warp::{KernelFacts, Launch, Place};
 
 /// A kernel as a compiler left it. A cubin has no PTX, and PTX without ptxas has no resources.
@@ -158,11 +157,6 @@ impl Code<'_> {
         }
         analysis.compiled = Some(Arc::new(compiled));
     }
-}
-
-/// The parameters of a program's kernel.
-pub(crate) fn entry_parameters(program: &Program) -> Option<&[Parameter]> {
-    Some(&program.function(*program.entries.first()?).parameters)
 }
 
 /// A line of which no column is known.

@@ -9,7 +9,7 @@ use gpulint_rules::{Analysis, BlockSource, Kernel};
 use gpulint_toolchain::{CompileRequest, CompilerOutput, Flags, Language, ToolError};
 use gpulint_warp::Launch;
 
-use crate::code::{Code, entry_parameters};
+use crate::code::Code;
 use crate::output::Output;
 use crate::standalone::{self, Subject};
 use crate::symbols::{self, Symbol};
@@ -136,7 +136,7 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
         let (mut is_whole, mut priced) = (false, Vec::new());
         if let Some(ptx) = &code.ptx {
             let source = &analysis.instance.program;
-            let count = |program: &Program| entry_parameters(program).map(<[_]>::len);
+            let count = |program: &Program| program.entry_parameters().map(<[_]>::len);
             let agrees = count(source) == count(&ptx.kernel.lowered.program);
             let arguments = if agrees { analysis.launch.arguments.clone() } else { Vec::new() };
             let launch = Launch { arguments, ..analysis.launch.clone() };
@@ -157,7 +157,7 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
 
 /// PTX numbers its parameters, and gives the fields of a struct only their offsets.
 fn name_parameters(ptx: &mut Program, source: &Program) {
-    let (Some(known), Some(&entry)) = (entry_parameters(source), ptx.entries.first()) else {
+    let (Some(known), Some(&entry)) = (source.entry_parameters(), ptx.entries.first()) else {
         return;
     };
     for (named, parameter) in known.iter().zip(&mut ptx.functions[entry.index()].parameters) {

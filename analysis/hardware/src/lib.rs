@@ -7,6 +7,7 @@
 mod architecture;
 mod banks;
 mod card;
+mod cluster;
 mod copy;
 mod cuda_arch;
 mod occupancy;
@@ -18,6 +19,7 @@ mod vendor;
 
 pub use architecture::{Limits, Throughput};
 pub use card::Card;
+pub use cluster::{LARGEST_CLUSTER, PORTABLE_CLUSTER, cluster_blocks};
 pub use copy::{CopyCost, copy_cost};
 pub use cuda_arch::CudaArch;
 pub use occupancy::{Demand, Limiter, NextStep, Occupancy};

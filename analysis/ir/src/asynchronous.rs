@@ -87,6 +87,12 @@ pub enum MbarrierOp {
     WaitState,
 }
 
+impl MbarrierOp {
+    pub fn is_wait(self) -> bool {
+        matches!(self, Self::WaitParity | Self::WaitState)
+    }
+}
+
 /// What works in the background.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum AsyncUnit {

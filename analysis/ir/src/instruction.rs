@@ -1,8 +1,7 @@
 //! Instructions and their operands.
 
-use crate::Async;
 use crate::{
-    Availability, ComputeClass, External, FunctionId, Intrinsic, KernelId, Name, ObjectId,
+    Async, Availability, ComputeClass, External, FunctionId, Intrinsic, KernelId, Name, ObjectId,
     Register, SiteId, Space, Sync, Type,
 };
 

@@ -47,6 +47,11 @@ impl Program {
         &self.functions[id.index()]
     }
 
+    /// The parameters of the program's kernel.
+    pub fn entry_parameters(&self) -> Option<&[Parameter]> {
+        Some(&self.function(*self.entries.first()?).parameters)
+    }
+
     pub fn object(&self, id: ObjectId) -> &Object {
         &self.objects[id.index()]
     }
@@ -76,6 +81,13 @@ pub struct KernelAttributes {
     pub cluster: Option<[u32; 3]>,
     /// The build passes `--use_fast_math`, and the functions here are not yet replaced.
     pub is_fast_math: bool,
+}
+
+impl KernelAttributes {
+    /// The blocks that must fit on a multiprocessor: `min_blocks`, and at least one.
+    pub fn least_blocks(&self) -> u32 {
+        self.min_blocks.unwrap_or(1).max(1)
+    }
 }
 
 /// What host code knows of a kernel instance.
@@ -167,6 +179,14 @@ impl Function {
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// Visits the inputs of every instruction and terminator.
+    pub fn for_each_input(&self, mut visit: impl FnMut(&Operand)) {
+        for block in &self.blocks {
+            block.instructions.iter().for_each(|it| it.op.for_each_input(&mut visit));
+            block.terminator.input().iter().for_each(&mut visit);
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! What a rule is given to look at.
 
-use gpulint_timing::Estimate;
-use gpulint_timing::Execution;
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::path::Path;
@@ -9,6 +7,7 @@ use std::sync::Arc;
 
 use gpulint_hardware::{Target, Words};
 use gpulint_ir::{ExpressionForm, Name, Program, SiteId, SourceMap, Space, Span};
+use gpulint_timing::{Estimate, Execution};
 use gpulint_warp::{AccessFacts, HostFacts, LaunchFacts, LaunchLoop};
 
 use crate::{

@@ -1,12 +1,10 @@
 //! What mending the cause of a finding would gain, by the timing model.
 
-use crate::HostContext;
 use gpulint_ir::{Name, SiteId, Span};
 use gpulint_timing::Execution;
-use gpulint_warp::LaunchLoop;
-use gpulint_warp::Place;
+use gpulint_warp::{LaunchLoop, Place};
 
-use crate::{Code, Finding, KernelContext, phrase};
+use crate::{Code, Finding, HostContext, KernelContext, phrase};
 
 /// The kernel's time now, over its time with a cause mended.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

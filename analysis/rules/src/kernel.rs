@@ -1,13 +1,11 @@
 //! The subject of kernel rules and of reports: a kernel instance under one launch, on one target.
 
-use gpulint_timing::Estimate;
-use gpulint_timing::Execution;
-use gpulint_warp::Workload;
 use std::sync::Arc;
 
 use gpulint_hardware::{self as hardware, Occupancy, Target};
 use gpulint_ir::{Name, Program, Site, SourceMap, Span};
-use gpulint_warp::{Incomplete, KernelFacts, Launch};
+use gpulint_timing::{Estimate, Execution};
+use gpulint_warp::{Incomplete, KernelFacts, Launch, Workload};
 
 use crate::{Compiled, KernelLanguage, Resources, phrase};
 
@@ -129,9 +127,7 @@ impl Analysis {
         // A kernel that uses `setmaxnreg` starts with all the registers that its bounds allow.
         let bounds = &instance.program.attributes;
         let pool = bounds.max_threads.filter(|_| !facts.hazards.reallocations.is_empty());
-        let pool = pool.and_then(|threads| {
-            target.register_budget(threads, bounds.min_blocks.unwrap_or(1).max(1))
-        });
+        let pool = pool.and_then(|threads| target.register_budget(threads, bounds.least_blocks()));
         let resources = Resources {
             registers: pool.unwrap_or(facts.registers.count),
             static_shared: facts.static_shared,

@@ -1,13 +1,10 @@
 //! Numbers, shapes, lists and the few clauses that findings share with reports.
 
-use gpulint_ir::{ObjectId, Program};
-use gpulint_timing::Bound;
-use gpulint_timing::Estimate;
-use gpulint_timing::HardwareUnit;
 use std::fmt::Display;
 
 use gpulint_hardware::{Demand, NextStep, Target};
-use gpulint_ir::{Name, Span};
+use gpulint_ir::{Name, ObjectId, Program, Span};
+use gpulint_timing::{Bound, Estimate, HardwareUnit};
 
 use crate::{BlockSource, KernelLanguage};
 

@@ -20,9 +20,9 @@ mod traffic;
 
 pub use advice::Improvement;
 pub use estimate::{Bound, Estimate, HardwareUnit};
-use gpulint_hardware::{Card, Demand, LINE_BYTES, Mix, Pipe, Target};
+use gpulint_hardware::{Card, Demand, Mix, Pipe, Target};
 use gpulint_ir::Space;
-use gpulint_warp::{AccessWork, Activity, Launch, Operation, SECTOR_BYTES, Service, Workload};
+use gpulint_warp::{AccessWork, Activity, Launch, Operation, Service, Workload};
 pub use roofline::Roofline;
 
 /// A problem whose size is not known has this many blocks for each that is resident.
@@ -102,9 +102,7 @@ impl Execution {
         for ((requests, bytes), operation) in
             spills.into_iter().zip([Operation::Load, Operation::Store])
         {
-            let bytes = bytes * f64::from(self.target.lanes());
-            let lines = bytes / f64::from(LINE_BYTES);
-            let service = Service { passes: lines, sectors: bytes / SECTOR_BYTES, lines };
+            let service = Service::of_whole_lines(bytes * f64::from(self.target.lanes()));
             self.packed.push(false);
             self.workload.accesses.push(AccessWork {
                 place: [].into(),

@@ -4,8 +4,8 @@
 //! them, or forks on something unknown, one side's events come first and then the other's.
 
 use gpulint_ir::{
-    AtomicOp, BlockId, BranchKind, External, FunctionId, Intrinsic, Name, Note, ObjectId, SiteId,
-    Space, Type, WarpOp,
+    Async, AtomicOp, BlockId, BranchKind, External, FunctionId, Intrinsic, Name, Note, ObjectId,
+    SiteId, Space, Type, WarpOp,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -19,6 +19,8 @@ use crate::value::{Base, Origin, Value};
 
 /// The most bytes that one thread moves in one request.
 pub(crate) const WIDEST_ACCESS: u32 = 16;
+/// What the size and the addresses of a bulk copy must be multiples of.
+pub(crate) const BULK_ALIGNMENT: u32 = 16;
 
 gpulint_ir::index_type!(
     /// A function, entered through one chain of calls. Frame 0 is outside every function.
@@ -281,6 +283,12 @@ pub(crate) struct Trace {
     pub held: Vec<Vec<RegisterClass>>,
     /// For each local object, the most bytes that differed between threads.
     pub varying_bytes: FxHashMap<ObjectId, u64>,
+}
+
+impl EventKind {
+    pub fn async_op(&self) -> Option<&Async<Value>> {
+        if let Self::Async(event) = self { Some(&event.op) } else { None }
+    }
 }
 
 impl Trace {

@@ -8,12 +8,11 @@ use gpulint_engine::{CompileScope, Detail, Outcome, Overrides, Safety, Severity}
 
 use super::fix;
 use super::summary::Summary;
-use crate::Status;
 use crate::arguments::{Check, FindingsFormat};
 use crate::baseline::Baseline;
-use crate::findings;
 use crate::output::{self, Document};
 use crate::session::{Session, absolute};
+use crate::{Status, findings};
 
 pub fn run(options: &Check) -> Result<Status> {
     // Read first, so that a broken baseline is not found out after a long analysis.

@@ -10,8 +10,7 @@ mod sarif;
 mod text;
 
 use anyhow::Result;
-use gpulint_engine::Severity;
-use gpulint_engine::{Finding, Outcome};
+use gpulint_engine::{Finding, Outcome, Severity};
 
 pub use self::identity::FindingKey;
 pub use self::json::Run;

@@ -1,16 +1,15 @@
 //! `report --format json`. Fields may be added, but never removed or changed within a version.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use gpulint_engine::Bound;
-use gpulint_engine::HardwareUnit;
-use gpulint_engine::TimeReport;
 use gpulint_engine::hardware::Limiter;
 use gpulint_engine::{
-    AccessReport, BranchReport, Evidence, KernelReport, Name, Outcome, Span, Target, Undecided,
+    AccessReport, Bound, BranchReport, Evidence, HardwareUnit, KernelReport, Name, Outcome, Span,
+    Target, TimeReport, Undecided,
 };
 use gpulint_present as present;
 use serde::Serialize;
-use std::collections::BTreeMap;
 
 use crate::findings::Run;
 use crate::output::Document;

@@ -1,6 +1,5 @@
 //! Makes the instance of a function from a call, from a wanted type, or from written arguments.
 
-use crate::templates::conjunction;
 use std::rc::Rc;
 
 use gpulint_ir::{FunctionId, KernelId, Operand};
@@ -11,7 +10,7 @@ use super::{FunctionInstance, Overload, OverloadId, Overloads, Pattern};
 use crate::context::Context;
 use crate::lower::{Value, ValueKind};
 use crate::names::Entity;
-use crate::templates::{Deduction, ResolvedArgument};
+use crate::templates::{Deduction, ResolvedArgument, conjunction};
 use crate::types::{Kind, Ty};
 
 /// Recursion can double a pack of parameters at each step.

@@ -1,12 +1,12 @@
 //! Overload resolution.
 
-use super::Overload;
-use gpulint_ir::FunctionId;
-use smallvec::SmallVec;
 use std::cmp::Ordering;
 
+use gpulint_ir::FunctionId;
+use smallvec::SmallVec;
+
 use super::ranking::Rank;
-use super::{OverloadId, Overloads};
+use super::{Overload, OverloadId, Overloads};
 use crate::context::Context;
 use crate::lower::Value;
 use crate::names::Owner;

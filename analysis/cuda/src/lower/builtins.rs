@@ -1,7 +1,6 @@
 //! The `__gpulint_*` functions through which the prelude reaches the IR. `prelude/README.md` lists them.
 //! Each gives `None` for arguments that it cannot take.
 
-use crate::functions::Rank;
 use gpulint_ir::{
     Access, AtomicOp, BinaryOp, BranchKind, Fragment, FragmentRole, Note, Op, Operand, ShuffleMode,
     Special, Sync, Terminator, Type, UnaryOp, WarpOp,
@@ -14,6 +13,7 @@ use super::inlining::word;
 use super::launches::Passed;
 use super::meaning::variant;
 use crate::context::{Context, Side};
+use crate::functions::Rank;
 use crate::names::Entity;
 use crate::types::Ty;
 

@@ -1,8 +1,9 @@
 //! Calls: finding the callee, and passing it the arguments.
 
 use gpulint_ir::{Call, Callee, FunctionId, Op, Operand, Terminator};
-use gpulint_syntax::ast::AttributeKind;
-use gpulint_syntax::ast::{CONVERSION, CastKind, Expr, ExprKind, FunctionKind, Path, Specifiers};
+use gpulint_syntax::ast::{
+    AttributeKind, CONVERSION, CastKind, Expr, ExprKind, FunctionKind, Path, Specifiers,
+};
 use gpulint_syntax::name;
 
 use super::initializers::Initial;

@@ -1,14 +1,12 @@
 //! Conditions as jumping code, and the expressions that branch.
 
-use crate::context::Side;
-use gpulint_ir::{BlockId, BranchKind, Type};
-use gpulint_ir::{Op, Operand};
+use gpulint_ir::{BlockId, BranchKind, Op, Operand, Type};
 use gpulint_syntax::ast::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 
 use super::body::Targets;
 use super::initializers::Initial;
 use super::{Value, ValueKind};
-use crate::context::Context;
+use crate::context::{Context, Side};
 use crate::types::Ty;
 
 impl<'a> Context<'a> {

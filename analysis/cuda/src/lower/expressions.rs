@@ -1,11 +1,10 @@
 //! The walk over expressions, with literals and names.
 
-use gpulint_syntax::ast::Segment;
 use std::rc::Rc;
 
 use gpulint_ir::{Object, Op, Operand, Space, Special, Terminator, Type};
 use gpulint_syntax::ast::{
-    BinaryOperator, Expr, ExprKind, Initializer, IntegerLiteral, Path, TemplateArgument,
+    BinaryOperator, Expr, ExprKind, Initializer, IntegerLiteral, Path, Segment, TemplateArgument,
     UnaryOperator,
 };
 use gpulint_syntax::name;

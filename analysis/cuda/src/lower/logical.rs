@@ -2,8 +2,7 @@
 //! overloaded ones are calls, so the types of the operands must be known before they are lowered.
 
 use gpulint_ir::{BranchKind, Op, Operand, Type};
-use gpulint_syntax::ast::FoldOperator;
-use gpulint_syntax::ast::{BinaryOperator, Expr};
+use gpulint_syntax::ast::{BinaryOperator, Expr, FoldOperator};
 
 use super::Value;
 use super::body::Targets;

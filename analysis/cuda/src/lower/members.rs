@@ -1,13 +1,12 @@
 //! Member access and subscripts.
 
-use crate::constants::ConstantImage;
 use gpulint_ir::{Operand, Type};
-use gpulint_syntax::ast::Expr;
-use gpulint_syntax::ast::ExprKind;
+use gpulint_syntax::ast::{Expr, ExprKind};
 use gpulint_syntax::{Symbol, name};
 
 use super::value::MemoryPlace;
 use super::{Value, ValueKind};
+use crate::constants::ConstantImage;
 use crate::context::Context;
 use crate::names::Entity;
 use crate::types::{ClassId, FieldLayout, Length, Ty};

@@ -1,7 +1,5 @@
 //! Unary, binary and assignment operators, built in and overloaded.
 
-use crate::functions::Rank;
-use crate::types::Kind;
 use gpulint_ir::{self as ir, FunctionId, Op, Operand, Type};
 use gpulint_syntax::ast::{BinaryOperator, UnaryOperator};
 use gpulint_syntax::{Symbol, name};
@@ -10,9 +8,9 @@ use super::initializers::Initial;
 use super::{Value, ValueKind};
 use crate::constants::{fold_binary, fold_unary};
 use crate::context::{Context, Side};
-use crate::functions::{Arguments, Overloads};
+use crate::functions::{Arguments, Overloads, Rank};
 use crate::names::Entity;
-use crate::types::Ty;
+use crate::types::{Kind, Ty};
 
 impl Context<'_> {
     /// Emits a binary instruction, unless it folds.

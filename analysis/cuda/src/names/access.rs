@@ -18,9 +18,8 @@ impl Context<'_> {
                 is_hidden
             }
         };
-        if is_hidden && !self.is_inside(class) {
-            self.ill_formed += 1;
-        }
+        let is_denied = is_hidden && !self.is_inside(class);
+        self.reject_if(is_denied);
     }
 
     fn is_hidden(&mut self, class: ClassId, name: Symbol) -> bool {

@@ -1,6 +1,5 @@
 //! Which host functions matter, judged first from the names that items mention, before any is parsed.
 
-use crate::types::ClassId;
 use std::rc::Rc;
 
 use gpulint_ir::{Function, FunctionId};
@@ -13,7 +12,7 @@ use crate::context::{Context, NO_SITE, Side};
 use crate::functions::OverloadId;
 use crate::lower::Body;
 use crate::names::{Entity, Found, ItemId, Owner};
-use crate::types::Ty;
+use crate::types::{ClassId, Ty};
 
 /// The most tokens in a function that is lowered only for the values that it gives.
 const LARGEST_HELPER: u32 = 600;

@@ -1,12 +1,12 @@
 //! Template arguments, and reading them from what was written.
 
-use crate::constants::ImageId;
 use std::rc::Rc;
 
 use gpulint_ir::Operand;
 use gpulint_syntax::ast::{self, Expr, ExprKind, TemplateArgument, TemplateParameter, TypeKind};
 
 use super::TemplateId;
+use crate::constants::ImageId;
 use crate::context::Context;
 use crate::functions::Overloads;
 use crate::lower::{Value, ValueKind, integer_literal};

@@ -1,14 +1,14 @@
 //! The instance of a class template that is named without arguments, as in `Pair p(1, 2.0)`.
 
-use crate::functions::{Arguments, Overloads, Rank};
-use crate::names::Owner;
-use gpulint_syntax::ast::{DeclarationKind, FunctionKind, ParameterDeclaration, TemplateParameter};
-use gpulint_syntax::ast::{Specifiers, TypeExpr};
+use gpulint_syntax::ast::{
+    DeclarationKind, FunctionKind, ParameterDeclaration, Specifiers, TemplateParameter, TypeExpr,
+};
 
 use super::{Deduction, ResolvedArgument, TemplateId};
 use crate::context::Context;
+use crate::functions::{Arguments, Overloads, Rank};
 use crate::lower::Value;
-use crate::names::{Entity, Found};
+use crate::names::{Entity, Found, Owner};
 use crate::types::Ty;
 
 impl<'a> Context<'a> {

@@ -1,11 +1,9 @@
 //! Class, alias and variable templates, and their instances.
 
-use crate::lower::Value;
-use gpulint_ir::Operand;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use gpulint_ir::index_type;
+use gpulint_ir::{Operand, index_type};
 use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{DeclarationKind, TemplateParameter};
 use rustc_hash::FxHashMap;
@@ -13,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::ResolvedArgument;
 use super::specializations::Specialization;
 use crate::context::Context;
+use crate::lower::Value;
 use crate::names::{Entity, Found};
 use crate::types::{AUTO_PLACEHOLDER, Kind, Ty};
 

@@ -1,13 +1,12 @@
 //! Binds template parameters: to arguments, to their defaults, or to placeholders.
 
-use crate::lower::ValueKind;
 use std::rc::Rc;
 
 use gpulint_syntax::ast::{self, TemplateParameter, TemplateParameterKind};
 
 use super::ResolvedArgument;
 use crate::context::Context;
-use crate::lower::Value;
+use crate::lower::{Value, ValueKind};
 use crate::names::Entity;
 use crate::types::{Kind, Ty};
 

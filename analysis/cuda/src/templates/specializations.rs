@@ -1,12 +1,10 @@
 //! The choice among the specialisations of a class or variable template.
 
-use super::Constrained;
-use gpulint_syntax::ast::Attribute;
 use std::rc::Rc;
 
-use gpulint_syntax::ast::{DeclarationKind, TemplateArgument, TemplateParameter};
+use gpulint_syntax::ast::{Attribute, DeclarationKind, TemplateArgument, TemplateParameter};
 
-use super::{Deduction, ResolvedArgument, TemplateId};
+use super::{Constrained, Deduction, ResolvedArgument, TemplateId};
 use crate::context::Context;
 use crate::names::Found;
 

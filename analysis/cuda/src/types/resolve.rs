@@ -1,12 +1,11 @@
 //! From types as written to interned types.
 
-use crate::lower::Value;
-use crate::lower::ValueKind;
 use gpulint_syntax::ast::{self, AttributeKind, Builtin, Expr, ExprKind, Path, TypeKind};
 use gpulint_syntax::{Symbol, name};
 
 use super::{Kind, Length, Ty, path_name};
 use crate::context::Context;
+use crate::lower::{Value, ValueKind};
 use crate::names::Entity;
 use crate::templates::ResolvedArgument;
 

@@ -20,18 +20,17 @@ use gpulint_evidence::{Detail, Preferences, report};
 use gpulint_ir::{Problem, Problems};
 use gpulint_rules::Analysis;
 
+pub use self::coverage::Coverage;
+pub(crate) use self::group::{Found, Origin, group};
+pub use self::outcome::Outcome;
+pub(crate) use self::suppression::{Suppressions, comment_for};
+pub(crate) use self::unit_result::UnitResult;
 use crate::evaluate::{Evaluator, OpenFile, evaluate};
 use crate::frontend::LoweredUnit;
 use crate::inputs::project::is_compiled_input;
 use crate::inputs::{Session, files};
 use crate::lower::Prepared;
 use crate::plan::{CheckedInput, OnProgress, Overview, Plan, Progress, UnitPlan};
-
-pub use self::coverage::Coverage;
-pub(crate) use self::group::{Found, Origin, group};
-pub use self::outcome::Outcome;
-pub(crate) use self::suppression::{Suppressions, comment_for};
-pub(crate) use self::unit_result::UnitResult;
 
 /// The inputs that can be checked, as source and as compiled code.
 pub(crate) fn sort_inputs(

@@ -1,6 +1,5 @@
 //! Evaluates a unit's jobs, runs the rules, and keeps what is small enough to hold for a project.
 
-use crate::lower::libraries::Libraries;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,6 +16,7 @@ use crate::check::{Found, Origin, Suppressions};
 use crate::evaluate::{self, Evaluations, Evaluator};
 use crate::inputs::settings::Settings;
 use crate::inputs::{Mode, Session, catch_panic};
+use crate::lower::libraries::Libraries;
 use crate::lower::{Prepared, failure_in, has_parameter};
 
 /// What checking one unit, or one binary, gave.

@@ -1,11 +1,10 @@
 //! Tries a batch of fixes on a copy, and says whether each mends a finding and none harms anything.
 
-use gpulint_rules::Gain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use gpulint_ir::{Name, ObjectId, Span};
-use gpulint_rules::{Analysis, Code, Condition, Edit, Evidence, Finding, Fix, Severity};
+use gpulint_rules::{Analysis, Code, Condition, Edit, Evidence, Finding, Fix, Gain, Severity};
 use gpulint_warp::{PaddedArray, keeps_elements};
 use rustc_hash::FxHashMap;
 

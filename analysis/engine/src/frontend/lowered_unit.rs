@@ -4,7 +4,6 @@
 //! which instances to lower, after it has seen the summary. If it learns of more later, they are found
 //! again by their spelling, without the host code.
 
-use crate::inputs::settings::LaunchValues;
 use std::sync::Arc;
 
 use gpulint_cuda::{Sema, SourceInstance};
@@ -17,6 +16,7 @@ use super::host_code::{HostCode, host_facts};
 use super::host_pass::{self, HostProgram};
 use super::memos::with_unit;
 use super::{Definition, InstanceKey, UnitSummary, Use, fit, newer};
+use crate::inputs::settings::LaunchValues;
 use crate::inputs::{Session, UnitSpec, catch_panic};
 
 pub(crate) struct LoweredInstance {

@@ -1,15 +1,14 @@
 //! What planning needs to know of a unit. It holds no code, so a project's summaries all fit in memory.
 
-use gpulint_ir::Op;
-use gpulint_ir::Operand;
-use gpulint_ir::Terminator;
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
 use gpulint_cuda::SourceInstance;
 use gpulint_hardware::CudaArch;
-use gpulint_ir::{Function, FunctionRole, Name, Problem, Problems, SiteId, Span, Type};
+use gpulint_ir::{
+    Function, FunctionRole, Name, Op, Operand, Problem, Problems, SiteId, Span, Terminator, Type,
+};
 use gpulint_rules::phrase;
 use gpulint_syntax::{AnnotationKind, HiddenKernel};
 use gpulint_warp::{LaunchFacts, OutsideCall};

@@ -67,8 +67,7 @@ pub(super) fn apply(
     for (own, given) in launch.grid.iter_mut().zip(values.grid.into_iter().flatten()) {
         own.get_or_insert(given);
     }
-    let Some(&entry) = program.entries.first() else { return Ok(()) };
-    let parameters = &program.function(entry).parameters;
+    let Some(parameters) = program.entry_parameters() else { return Ok(()) };
     for (name, text) in &values.arguments {
         let Some((index, offset, ty)) = find(parameters, name) else {
             if for_this_kernel {

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use gpulint_ir::{HeaderLibrary, Lowered, SourceMap, Span, fold_helpers};
 use rustc_hash::FxHashMap;
 
-use crate::inputs::UnitSpec;
-use crate::inputs::{Session, project};
+use crate::inputs::{Session, UnitSpec, project};
 
 /// Whose each file is, for one unit.
 #[derive(Default)]

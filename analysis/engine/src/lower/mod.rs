@@ -4,12 +4,11 @@ mod given;
 mod launches;
 pub(crate) mod libraries;
 
-use gpulint_rules::NO_INSTANCE;
 use std::sync::Arc;
 
 use gpulint_evidence::Preferences;
 use gpulint_ir::{Name, Problem, Problems, Span};
-use gpulint_rules::{Instance, Kernel, LaunchSite};
+use gpulint_rules::{Instance, Kernel, LaunchSite, NO_INSTANCE};
 use gpulint_warp::LaunchFacts;
 use rustc_hash::{FxHashMap, FxHashSet};
 

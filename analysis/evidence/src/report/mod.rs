@@ -3,10 +3,6 @@
 mod build;
 mod pipeline;
 
-pub use self::pipeline::{BarrierReport, PipelineReport, RoleReport};
-use gpulint_timing::Estimate;
-use gpulint_timing::Improvement;
-use gpulint_timing::Roofline;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +11,10 @@ pub use build::{alike, build, merge};
 use gpulint_hardware::{self as hardware, NextStep, Occupancy, Target};
 use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Space, Span};
 use gpulint_rules::{BlockSource, Evidence, KernelLanguage, Listing, Resources};
+use gpulint_timing::{Estimate, Improvement, Roofline};
 use gpulint_warp::{AccessForm, MeanCost, Operation, Sample, Split, Stride, Undecided};
+
+pub use self::pipeline::{BarrierReport, PipelineReport, RoleReport};
 
 /// One kernel instance, under one block shape, on one target.
 #[derive(Clone, Debug, PartialEq)]

@@ -77,7 +77,7 @@ fn callees_first(program: &Program) -> Vec<FunctionId> {
             order.push(id);
         } else if !std::mem::replace(&mut is_seen[id.index()], true) {
             pending.push((id, true));
-            propagate::for_each_input(program.function(id), |operand| {
+            program.function(id).for_each_input(|operand| {
                 if let Operand::Function(callee) = *operand {
                     pending.push((callee, false));
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::propagate::{definitions, for_each_input};
+use super::propagate::definitions;
 use crate::fold::zero;
 use crate::{Access, Function, Instruction, ObjectId, Op, Operand, Register, RegisterInfo, Type};
 
@@ -40,7 +40,7 @@ pub(super) fn temporaries(function: &mut Function, may_promote: impl Fn(ObjectId
 
     super::propagate::drop_unused(function, |_| false);
     let mut named = BTreeSet::new();
-    for_each_input(function, |operand| {
+    function.for_each_input(|operand| {
         named.extend(if let Operand::Object(it) = operand { Some(it.index()) } else { None })
     });
     function.locals.retain(|it| named.contains(&it.index()) || !may_promote(*it));

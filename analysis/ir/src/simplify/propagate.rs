@@ -6,13 +6,6 @@ use super::inline::{is_arithmetic, outputs_mut};
 use crate::fold::{extend, fold_binary, fold_convert};
 use crate::{BinaryOp, Function, Op, Operand, Register, SiteId, Terminator, Type};
 
-pub(super) fn for_each_input(function: &Function, mut visit: impl FnMut(&Operand)) {
-    for block in &function.blocks {
-        block.instructions.iter().for_each(|it| it.op.for_each_input(&mut visit));
-        block.terminator.input().iter().for_each(&mut visit);
-    }
-}
-
 /// How often each register is set, a parameter counting once.
 pub(super) fn definitions(function: &Function) -> Vec<u32> {
     let mut counts = vec![0; function.registers.len()];
@@ -120,7 +113,7 @@ fn folded(op: &Op, result: Type) -> Option<Operand> {
 /// Drops the arithmetic and the plain loads whose results nothing reads, at the sites that `may_drop` allows.
 pub(super) fn drop_unused(function: &mut Function, may_drop: impl Fn(SiteId) -> bool) {
     let mut uses = vec![0u32; function.registers.len()];
-    for_each_input(function, |operand| {
+    function.for_each_input(|operand| {
         if let Operand::Register(register) = operand {
             uses[register.index()] += 1;
         }

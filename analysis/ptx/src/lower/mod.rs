@@ -19,9 +19,9 @@ mod units;
 mod values;
 mod warp;
 
-use gpulint_ir::Intrinsic;
 use gpulint_ir::{
-    ComputeClass, FunctionBuilder, Name, Note, Op, Operand, Register, SiteId, Terminator, Type,
+    ComputeClass, FunctionBuilder, Intrinsic, Name, Note, Op, Operand, Register, SiteId,
+    Terminator, Type,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;

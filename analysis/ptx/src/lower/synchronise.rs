@@ -70,7 +70,7 @@ impl<'a> Body<'a, '_> {
             if op == MbarrierOp::WaitState { Scalar::unsigned(Type::I64) } else { Scalar::U32 };
         let mut value =
             operands.next().map_or(Some(Operand::Int(1)), |value| self.read(value, scalar))?;
-        if let MbarrierOp::WaitParity | MbarrierOp::WaitState = op {
+        if op.is_wait() {
             let is_complete = self.define_async(Type::Bool, Async::Mbarrier { op, address, value });
             return self.write(
                 instruction.operands.first()?.parts().first()?,

@@ -1,8 +1,8 @@
 //! The IR of memory, synchronisation and control instructions.
 
-use gpulint_ir::Async;
 use gpulint_ir::{
-    BranchKind, Feature, FragmentRole, MbarrierOp, Note, Op, Operand, Space, Sync, Terminator, Type,
+    Async, BranchKind, Feature, FragmentRole, MbarrierOp, Note, Op, Operand, Space, Sync,
+    Terminator, Type,
 };
 
 use crate::{entry, kernel_of, ops};

@@ -1,10 +1,9 @@
-use crate::Severity;
 use std::ops::Range;
 
 use gpulint_ir::SiteId;
 
 use crate::fixes::scan::{self, Region};
-use crate::{Code, Edit, Findings, Fix, KernelContext, Safety, rule};
+use crate::{Code, Edit, Findings, Fix, KernelContext, Safety, Severity, rule};
 
 rule! {
     /// ## What it finds

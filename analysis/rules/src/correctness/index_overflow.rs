@@ -1,7 +1,7 @@
-use crate::gain::Cause;
 use gpulint_warp::Product;
 
 use crate::fixes::widen;
+use crate::gain::Cause;
 use crate::{Code, Findings, HostContext, KernelContext, Severity, rule};
 
 rule! {

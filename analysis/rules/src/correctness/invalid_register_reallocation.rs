@@ -39,15 +39,8 @@ rule! {
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let hazards = &kernel.facts.hazards;
     for partial in hazards.partial_warpgroups.iter().filter(|partial| !partial.is_product) {
-        let finding = findings
-            .at(&partial.place, "only a part of a warpgroup runs this `setmaxnreg`")
-            .label(format!(
-                "run by {} of warpgroup {}",
-                phrase::count(partial.threads, "thread"),
-                partial.group
-            ))
+        unordered::partial_warpgroup(kernel, findings, partial, "setmaxnreg")
             .help("let all four warps run it with the same count, before their roles part");
-        unordered::qualify(finding, kernel, None);
     }
     let Some(largest) = hazards.reallocations.iter().max_by_key(|each| each.registers) else {
         return;
@@ -59,16 +52,14 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         .sum();
     let attributes = &kernel.code.program.attributes;
     let threads = kernel.threads();
-    let each = kernel.target.register_budget(
-        attributes.max_threads.unwrap_or(threads),
-        attributes.min_blocks.unwrap_or(1).max(1),
-    );
+    let each = kernel
+        .target
+        .register_budget(attributes.max_threads.unwrap_or(threads), attributes.least_blocks());
     // Registers are handed out in eights, so the 255 that a thread can name take 256.
-    if let Some(each) = each
-        .map(|each| each.next_multiple_of(8))
-        .filter(|&each| needed > u64::from(each) * u64::from(threads))
+    if let Some(each) = each.map(|each| each.next_multiple_of(8))
+        && let owned = u64::from(each) * u64::from(threads)
+        && needed > owned
     {
-        let owned = u64::from(each) * u64::from(threads);
         let finding = findings
             .at(
                 &largest.place,

@@ -129,14 +129,11 @@ fn violation(map: &TensorMap) -> Option<(String, &'static str)> {
 }
 
 fn check_place(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    let program = kernel.code.program;
-    let Some(&entry) = program.entries.first() else { return };
+    let Some(parameters) = kernel.code.program.entry_parameters() else { return };
     for copied in &kernel.facts.hazards.copied_maps {
         let finding = findings.at(&copied.place, "this copy's tensor map lies in local memory");
         finding.label("the copy unit cannot read it there");
-        let Some(parameter) =
-            copied.parameter.map(|index| &program.function(entry).parameters[index])
-        else {
+        let Some(parameter) = copied.parameter.map(|index| &parameters[index]) else {
             finding
                 .help("pass the address of the kernel's parameter on, and not a copy of the map");
             continue;

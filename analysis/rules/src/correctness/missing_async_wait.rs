@@ -1,11 +1,8 @@
-use super::unordered;
-use crate::Severity;
 use gpulint_ir::AsyncUnit;
-use gpulint_warp::Shortfall;
-use gpulint_warp::{Location, MissingEdge, Operation};
+use gpulint_warp::{Location, MissingEdge, Operation, Shortfall};
 
-use super::witness;
-use crate::{Findings, KernelContext, phrase, rule};
+use super::{unordered, witness};
+use crate::{Findings, KernelContext, Severity, phrase, rule};
 
 rule! {
     /// ## What it finds

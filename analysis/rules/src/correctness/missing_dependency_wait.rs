@@ -53,12 +53,12 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         let (program, map) = (&analysis.instance.program, &analysis.instance.map);
         let loads = analysis.facts.hazards.unwaited_loads.iter();
         for load in loads.filter(|load| dependent.produced.contains(&load.parameter)) {
-            let (Some(span), Some(&entry)) =
-                (map.stack(&load.place).next(), program.entries.first())
+            let (Some(span), Some(parameters)) =
+                (map.stack(&load.place).next(), program.entry_parameters())
             else {
                 continue;
             };
-            let name = &program.function(entry).parameters[load.parameter].name;
+            let name = &parameters[load.parameter].name;
             let (message, help) = match load.wait {
                 None => (
                     format!("load from `{name}` does not wait for the kernel ahead"),

@@ -1,13 +1,10 @@
-use super::unordered;
-use crate::gain::Cause;
-use crate::{Fix, Safety};
 use gpulint_hardware::Vendor;
-use gpulint_warp::MissingEdge;
-use gpulint_warp::{AccessForm, Operation, Race, RaceScope};
+use gpulint_warp::{AccessForm, MissingEdge, Operation, Race, RaceScope};
 
-use super::witness;
+use super::{unordered, witness};
 use crate::fixes::barrier;
-use crate::{Findings, KernelContext, Severity, rule};
+use crate::gain::Cause;
+use crate::{Findings, Fix, KernelContext, Safety, Severity, rule};
 
 rule! {
     /// ## What it finds

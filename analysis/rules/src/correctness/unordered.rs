@@ -1,11 +1,10 @@
 //! How the rules word what the replay of a pipeline finds.
 
-use gpulint_ir::AsyncUnit;
-use gpulint_ir::SiteId;
-use gpulint_warp::{Location, Operation, Party, SharedByte, Unordered};
+use gpulint_ir::{AsyncUnit, SiteId};
+use gpulint_warp::{Location, Operation, PartialWarpgroup, Party, SharedByte, Unordered};
 
 use super::witness;
-use crate::{Finding, Findings, KernelContext, Severity};
+use crate::{Finding, Findings, KernelContext, Severity, phrase};
 
 /// ` of block 1`, where a cluster has several.
 pub(super) fn of_block(kernel: &KernelContext<'_>, rank: u32) -> String {
@@ -19,8 +18,8 @@ pub(super) fn shared_byte(kernel: &KernelContext<'_>, byte: SharedByte) -> Strin
 }
 
 /// `` `tile` ``.
-pub(super) fn storage(kernel: &KernelContext<'_>, storage: Location) -> String {
-    match storage {
+pub(super) fn storage(kernel: &KernelContext<'_>, location: Location) -> String {
+    match location {
         Location::Shared(byte) => witness::variable(kernel, byte.object),
         Location::Column(_) => "tensor memory".to_owned(),
         Location::Accumulator => "the accumulators".to_owned(),
@@ -28,8 +27,8 @@ pub(super) fn storage(kernel: &KernelContext<'_>, storage: Location) -> String {
 }
 
 /// `` `tile[3]` ``.
-pub(super) fn element(kernel: &KernelContext<'_>, storage: Location) -> String {
-    match storage {
+pub(super) fn element(kernel: &KernelContext<'_>, location: Location) -> String {
+    match location {
         Location::Shared(byte) => shared_byte(kernel, byte),
         Location::Column(column) => format!("column {column}"),
         Location::Accumulator => "an accumulator".to_owned(),
@@ -91,6 +90,20 @@ pub(super) fn report<'f>(
         }
     }
     qualify(finding, kernel, found.premise.as_ref());
+    finding
+}
+
+pub(super) fn partial_warpgroup<'f>(
+    kernel: &KernelContext<'_>,
+    findings: &'f mut Findings<'_>,
+    partial: &PartialWarpgroup,
+    instruction: &str,
+) -> &'f mut Finding {
+    let threads = phrase::count(partial.threads, "thread");
+    let finding = findings
+        .at(&partial.place, format!("only a part of a warpgroup runs this `{instruction}`"))
+        .label(format!("run by {threads} of warpgroup {}", partial.group));
+    qualify(finding, kernel, None);
     finding
 }
 

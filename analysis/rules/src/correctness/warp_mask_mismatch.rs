@@ -74,15 +74,8 @@ fn check_warpgroups(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     for partial in
         kernel.facts.hazards.partial_warpgroups.iter().filter(|partial| partial.is_product)
     {
-        let finding = findings
-            .at(&partial.place, "only a part of a warpgroup runs this `wgmma`")
-            .label(format!(
-                "run by {} of warpgroup {}",
-                phrase::count(partial.threads, "thread"),
-                partial.group
-            ))
+        super::unordered::partial_warpgroup(kernel, findings, partial, "wgmma")
             .help("run it with all 128 threads of a warpgroup, which starts at a multiple of 128");
-        super::unordered::qualify(finding, kernel, None);
     }
 }
 

@@ -1,6 +1,5 @@
 use gpulint_ir::BranchKind;
-use gpulint_warp::BranchFacts;
-use gpulint_warp::{Arm, Split};
+use gpulint_warp::{Arm, BranchFacts, Split};
 
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 

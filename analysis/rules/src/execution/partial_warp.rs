@@ -1,5 +1,6 @@
-use crate::{Findings, KernelContext, Severity, phrase, rule};
 use gpulint_ir::Space;
+
+use crate::{Findings, KernelContext, Severity, phrase, rule};
 
 rule! {
     /// ## What it finds

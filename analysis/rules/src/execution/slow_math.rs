@@ -1,6 +1,7 @@
+use std::mem::discriminant;
+
 use gpulint_warp::SlowMath;
 use rustc_hash::FxHashMap;
-use std::mem::discriminant;
 
 use crate::{Findings, KernelContext, rule};
 

@@ -1,6 +1,6 @@
-use crate::Severity;
-use crate::{Findings, HostContext, rule};
 use gpulint_timing::rates;
+
+use crate::{Findings, HostContext, Severity, rule};
 
 rule! {
     /// ## What it finds

@@ -1,4 +1,4 @@
-use gpulint_hardware::Target;
+use gpulint_hardware::{LARGEST_CLUSTER, PORTABLE_CLUSTER, Target, cluster_blocks};
 use gpulint_ir::Span;
 use gpulint_warp::{LaunchFacts, OptIn};
 
@@ -37,10 +37,6 @@ rule! {
     is_default: true,
     checks: [Host(check), Kernel(super::oversized_kernel::check)],
 }
-
-/// The most blocks in a cluster, without and with the opt-in.
-const PORTABLE_CLUSTER: u32 = 8;
-const LARGEST_CLUSTER: u32 = 16;
 
 /// The parts of `<<<grid, block, bytes>>>`.
 #[derive(Clone, Copy)]
@@ -132,7 +128,7 @@ fn cluster(launch: &LaunchFacts, analysis: Option<&Analysis>) -> Option<Violatio
     let declared = analysis.and_then(|analysis| analysis.instance.program.attributes.cluster);
     let [x, y, z] = launch.cluster;
     let cluster = declared.or_else(|| Some([x?, y?, z?]))?.map(|size| size.max(1));
-    let blocks = cluster.iter().fold(1, |blocks: u32, &size| blocks.saturating_mul(size));
+    let blocks = cluster_blocks(cluster);
     let too_large = |limit: &str, help: &str| {
         let fact = format!("its clusters have {blocks} blocks, and {limit}");
         Some(Violation { part: Part::Grid, fact, help: help.to_owned() })

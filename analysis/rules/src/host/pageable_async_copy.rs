@@ -1,7 +1,6 @@
-use crate::Severity;
 use gpulint_ir::{Allocator, Library};
 
-use crate::{Findings, HostContext, rule};
+use crate::{Findings, HostContext, Severity, rule};
 
 rule! {
     /// ## What it finds

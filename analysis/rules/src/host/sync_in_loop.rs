@@ -1,8 +1,7 @@
-use crate::Severity;
 use gpulint_ir::HostEffect;
 use gpulint_timing::rates;
 
-use crate::{Findings, HostContext, rule};
+use crate::{Findings, HostContext, Severity, rule};
 
 rule! {
     /// ## What it finds

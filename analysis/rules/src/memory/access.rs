@@ -1,13 +1,12 @@
 //! What the rules about the cost of an access share.
 
-use crate::gain::Weighed;
-use gpulint_warp::Place;
 use std::collections::hash_map::Entry;
 
 use gpulint_ir::Space;
-use gpulint_warp::{AccessFacts, MeanCost, Operation, Sample, Stride};
+use gpulint_warp::{AccessFacts, MeanCost, Operation, Place, Sample, Stride};
 use rustc_hash::FxHashMap;
 
+use crate::gain::Weighed;
 use crate::{KernelContext, phrase};
 
 /// Means are sums of fractions, so one that is exactly at a threshold may come out just below.

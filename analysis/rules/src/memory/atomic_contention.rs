@@ -1,7 +1,8 @@
+use std::cell::LazyCell;
+
 use gpulint_hardware::Words;
 use gpulint_ir::AtomicOp;
 use gpulint_warp::is_combined;
-use std::cell::LazyCell;
 
 use crate::{Findings, KernelContext, rule};
 

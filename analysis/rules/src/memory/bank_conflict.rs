@@ -1,10 +1,9 @@
-use super::cute;
-use gpulint_ir::HeaderLibrary;
 use gpulint_ir::{Object, ObjectId, SiteId, Space};
 use gpulint_warp::AccessForm;
 use rustc_hash::FxHashMap;
 
 use super::access::{Costly, costly, weighed};
+use super::cute;
 use crate::fixes::shared_layout::{Remedy, remedy};
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 
@@ -106,12 +105,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             );
             continue;
         }
-        if kernel
-            .code
-            .map
-            .hidden_end(&access.place)
-            .is_some_and(|site| site.library == Some(HeaderLibrary::Cute))
-        {
+        if cute::makes(kernel, access) {
             finding.help(cute::swizzle_advice(kernel, access, sample));
             continue;
         }

@@ -1,5 +1,6 @@
 //! Advice in CuTe's terms.
 
+use gpulint_ir::HeaderLibrary;
 use gpulint_warp::{AccessFacts, Sample};
 
 use crate::KernelContext;
@@ -9,6 +10,12 @@ const MOST_SHIFT: u32 = 8;
 
 pub(super) const THREAD_LAYOUT: &str =
     "give the thread layout stride 1 in the mode along which the tensor is contiguous";
+
+/// Whether CuTe's own code makes the access.
+pub(super) fn makes(kernel: &KernelContext<'_>, access: &AccessFacts) -> bool {
+    let end = kernel.code.map.hidden_end(&access.place);
+    end.is_some_and(|site| site.library == Some(HeaderLibrary::Cute))
+}
 
 /// The smallest `Swizzle<B, M, S>` that frees this request of conflicts, and keeps each lane's bytes together.
 pub(super) fn swizzle_advice(

@@ -1,9 +1,8 @@
-use crate::Severity;
 use gpulint_ir::{ComputeClass, Function, Object, ObjectId, Op, Site, Space, Span};
 use gpulint_warp::LocalArray;
 
 use crate::fixes::unroll;
-use crate::{Findings, KernelContext, phrase, rule};
+use crate::{Findings, KernelContext, Severity, phrase, rule};
 
 rule! {
     /// ## What it finds

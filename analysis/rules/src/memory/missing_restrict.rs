@@ -91,7 +91,7 @@ fn fix(kernel: &KernelContext<'_>, adds_const: bool) -> Option<Fix> {
     let takes_part = |parameter: &&Parameter| {
         reloads.iter().any(|reload| [&reload.loaded, &reload.stored].contains(&&parameter.name))
     };
-    let all = program.function(*program.entries.first()?).parameters.iter().enumerate();
+    let all = program.entry_parameters()?.iter().enumerate();
     let (positions, mut parameters): (Vec<usize>, Vec<&Parameter>) =
         all.filter(|(_, parameter)| takes_part(parameter)).unzip();
     let is_aliased = |launch: &LaunchSite| launch.aliased.iter().any(|it| positions.contains(it));

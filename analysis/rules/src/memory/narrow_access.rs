@@ -1,6 +1,5 @@
 use gpulint_ir::Space;
-use gpulint_warp::AccessFacts;
-use gpulint_warp::Operation;
+use gpulint_warp::{AccessFacts, Operation};
 
 use super::access::is_contiguous;
 use crate::{Findings, KernelContext, phrase, rule};

@@ -1,10 +1,8 @@
-use super::cute;
-use gpulint_ir::HeaderLibrary;
 use gpulint_ir::{Name, Space};
-use gpulint_warp::AccessForm;
-use gpulint_warp::{AccessFacts, Stride};
+use gpulint_warp::{AccessFacts, AccessForm, Stride};
 
 use super::access::{Costly, costly, is_contiguous, weighed};
+use super::cute;
 use crate::fixes::swap_axes;
 use crate::{Findings, KernelContext, Severity, phrase, rule};
 
@@ -130,12 +128,7 @@ fn advice(kernel: &KernelContext<'_>, costly: &Costly<'_>) -> String {
     let in_loop = access.requests > 2.0;
     if let Some(factor) = factor_that_may_be_one(access) {
         format!("if callers pass other values for `{factor}`, make the data contiguous first")
-    } else if kernel
-        .code
-        .map
-        .hidden_end(&access.place)
-        .is_some_and(|it| it.library == Some(HeaderLibrary::Cute))
-    {
+    } else if cute::makes(kernel, access) {
         cute::THREAD_LAYOUT.to_owned()
     } else if kernel.is_triton() {
         "let the last axis of the block run along the tensor's contiguous dimension".to_owned()

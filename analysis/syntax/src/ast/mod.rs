@@ -22,12 +22,12 @@ mod expression;
 mod statement;
 mod types;
 
+use std::sync::Arc;
+
 pub use declaration::*;
 pub use expression::*;
 pub use statement::*;
 pub use types::*;
-
-use std::sync::Arc;
 
 use crate::Symbol;
 

@@ -8,22 +8,20 @@ mod functions;
 mod kernels;
 mod outline;
 
-use crate::token::Kind;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_ir::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use functions::InactiveCode;
+use gpulint_ir::Span;
 pub use kernels::HiddenKernel;
 pub(crate) use outline::Outline;
-
-use crate::token::Token;
-use crate::{Item, SourceFile, Symbol, TranslationUnit};
 use outline::{Branch, Definition};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::token::{Kind, Token};
+use crate::{Item, SourceFile, Symbol, TranslationUnit};
 
 /// A branch of a conditional: its file, and the offset of the word after its `#`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -12,15 +12,14 @@ mod split;
 mod summary;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::LazyLock;
-use std::sync::{Arc, OnceLock};
-
-use gpulint_ir::{Position, Site, Span};
-use rustc_hash::{FxHashSet, FxHasher};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub(crate) use boundary::{looks_like_macro, statement_end};
 pub use change::{Change, forget_replaced};
+use gpulint_ir::{Position, Site, Span};
+use rustc_hash::{FxHashSet, FxHasher};
 pub(crate) use split::{Scope, Splitter};
+use summary::Summary;
 pub(crate) use summary::{is_launch_function, operator_name, specifier};
 
 use crate::ast::{Ast, Specifiers, TokenRange};
@@ -28,7 +27,6 @@ use crate::cache::Cache;
 use crate::preprocess::definition_place;
 use crate::token::{Kind, Token, kind_at, spell};
 use crate::{Annotation, SourceFile, Symbol};
-use summary::Summary;
 
 /// Syntax trees by fingerprint, weighed in tokens.
 static PARSES: LazyLock<Cache<u128, Arc<Ast>>> = LazyLock::new(|| Cache::new(400_000));

@@ -2,8 +2,7 @@
 
 use super::mask::Fragment;
 use super::{Converter, Node, token_range};
-use crate::ast::TokenRange;
-use crate::ast::{Class, DeclarationKind, Enum, Path, TypeExpr, TypeKind};
+use crate::ast::{Class, DeclarationKind, Enum, Path, TokenRange, TypeExpr, TypeKind};
 use crate::token::Kind;
 
 impl Converter<'_> {

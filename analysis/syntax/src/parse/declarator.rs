@@ -170,9 +170,7 @@ impl Converter<'_> {
         let is_constrained =
             self.kind(specifier.start()) == Kind::Auto && first < specifier.start();
         let declared = self.fold(node.field("declarator"), base)?;
-        let is_grid_constant = head.clone().any(|at| {
-            self.kind(at) == Kind::Specifier && self.tokens[at].text.as_str() == "__grid_constant__"
-        });
+        let is_grid_constant = head.clone().any(|at| self.outline.is(at, "__grid_constant__"));
         Some(ParameterDeclaration {
             name: declared.name.and_then(|name| self.identifier(name.start())),
             ty: declared.ty,

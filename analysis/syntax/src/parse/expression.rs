@@ -1,13 +1,12 @@
 //! Expressions that tree-sitter gives a structure.
 
-use crate::ast::FoldOperator;
 use std::ops::Range;
 
 use super::mask::Fragment;
 use super::{Converter, Node, contents, token_range};
 use crate::ast::{
-    BinaryOperator, Capture, CaptureMode, CastKind, Expr, ExprKind, Identifier, Lambda, LaunchExpr,
-    Signature, TemplateArgument, TypeExpr, TypeKind, UnaryOperator,
+    BinaryOperator, Capture, CaptureMode, CastKind, Expr, ExprKind, FoldOperator, Identifier,
+    Lambda, LaunchExpr, Signature, TemplateArgument, TypeExpr, TypeKind, UnaryOperator,
 };
 use crate::items::mentions;
 use crate::limits;

@@ -21,16 +21,16 @@ mod tree;
 use std::ops::Range;
 use std::sync::Arc;
 
+use mask::{Fragment, Skeleton};
+use outline::Outline;
 use rustc_hash::FxHashMap;
+use tree::{Node, Tree};
 
 use crate::ast::{Ast, Identifier, SyntaxError, TemplateArgument, TokenRange};
 use crate::items::statement_end;
 use crate::lexer::Lexer;
 use crate::limits;
 use crate::token::{Kind, Token, spell};
-use mask::{Fragment, Skeleton};
-use outline::Outline;
-use tree::{Node, Tree};
 
 pub(crate) fn item(tokens: &[Token]) -> Ast {
     let outline = Outline::new(tokens);

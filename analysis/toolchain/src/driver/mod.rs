@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use gpulint_hardware::{Target, Vendor};
+pub use status::ToolStatus;
 
 use crate::cache::Key;
 use crate::environment::INCLUDE_PATHS;
@@ -28,7 +29,6 @@ use crate::{
     BinaryError, Cache, Cancellation, Disassembly, Environment, Flags, KernelResources, Language,
     Switch, ToolError, binary, limits, listing, resources,
 };
-pub use status::ToolStatus;
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(600);
 

@@ -3,15 +3,15 @@
 mod amd;
 mod sass;
 
-use gpulint_hardware::Pipe;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use gpulint_hardware::Pipe;
 use gpulint_ir::Space;
+pub(crate) use sass::{kind as sass_kind, parse as parse_sass};
 
 use crate::KernelResources;
-pub(crate) use sass::{kind as sass_kind, parse as parse_sass};
 
 /// The instructions of each function, by its symbol.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Reads nvdisasm's text, made with `-gi` for lines or with `-lrm count` for live registers.
 
-use gpulint_hardware::Pipe;
 use std::sync::Arc;
 
+use gpulint_hardware::Pipe;
 use gpulint_ir::Space;
 
 use super::{Direction, Disassembly, Files, InstructionKind, MachineInstruction, SourceLine};

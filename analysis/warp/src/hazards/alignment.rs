@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AlignmentProof, Hazards, Misalignment, TraceView};
 use crate::facts::AccessForm;
-use crate::trace::{At, Request};
+use crate::trace::{At, BULK_ALIGNMENT, Request};
 use crate::value::Base;
 
 /// What the runtime guarantees of an allocation.
@@ -18,8 +18,7 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     let (mut seen, mut judged) = (FxHashSet::default(), FxHashSet::default());
     for (index, event, copy) in view.pipeline_events() {
         let ragged = copy.bytes.filter(|bytes| {
-            bytes % crate::trace::WIDEST_ACCESS != 0
-                && copy.sides.iter().any(|side| side.space == Space::Global)
+            bytes % BULK_ALIGNMENT != 0 && copy.sides.iter().any(|side| side.space == Space::Global)
         });
         if let Some(bytes) = ragged
             .filter(|_| judged.insert(event.at) && view.benign_control_dependences(index).is_some())

@@ -1,13 +1,12 @@
 //! Finds `asm` statements that write memory, wait or fence without telling the compiler.
 
-use crate::facts::Operation;
-use crate::value::Base;
 use gpulint_ir::{AsmEffect, Note, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hazards, MissingClobber, TraceView};
-use crate::facts::AccessForm;
+use crate::facts::{AccessForm, Operation};
 use crate::trace::{At, EventKind, Request};
+use crate::value::Base;
 
 pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
     const MOST_LOOKS: u32 = 3;

@@ -16,8 +16,7 @@ mod streams;
 mod tensor_maps;
 mod unreached;
 
-use gpulint_ir::Library;
-use gpulint_ir::{FunctionId, KernelId, Name, Program, SiteId, Type};
+use gpulint_ir::{FunctionId, KernelId, Library, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
 use self::calls::{FunctionAttribute, HostTrace};

@@ -1,13 +1,12 @@
 //! What functions do with the streams that they are given, and what they copy on streams.
 
-use super::loops::DEVICE_TO_DEVICE;
-use crate::trace::CallEvent;
 use gpulint_ir::{
     Allocator, Block, BranchKind, Function, HostEffect, Name, Operand, Space, Terminator,
 };
 
 use super::calls::{HostTrace, RuntimeCall};
-use crate::trace::{EventKind, FrameId, LaunchEvent};
+use super::loops::DEVICE_TO_DEVICE;
+use crate::trace::{CallEvent, EventKind, FrameId, LaunchEvent};
 use crate::value::term::{InputSource, Term, TermId, Terms};
 use crate::value::{Base, Value};
 

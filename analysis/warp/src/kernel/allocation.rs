@@ -184,7 +184,7 @@ fn unrolled_code(trace: &Trace) -> ([u32; 2], f64) {
 fn limit(kernel: &Kernel) -> u32 {
     let attributes = &kernel.program.attributes;
     let threads = attributes.max_threads.unwrap_or(kernel.launch.threads().min(1024) as u32);
-    let (target, least) = (kernel.target, attributes.min_blocks.unwrap_or(1).max(1));
+    let (target, least) = (kernel.target, attributes.least_blocks());
     // HIP asks for wavefronts on each SIMD, which is as many blocks of one wavefront for each.
     let unit = if target.vendor() == Vendor::Amd { SIMDS * target.lanes() } else { threads };
     let budgets = [(threads, 1), (unit, least)]

@@ -23,17 +23,13 @@ pub use dump::describe_trace;
 use gpulint_hardware::Target;
 use gpulint_ir::{Function, FunctionId, Instruction, Program};
 pub use padding::{PaddedArray, keeps_elements};
-pub use shape::assume_block;
-
 use rustc_hash::FxHashSet;
+pub use shape::assume_block;
 
 use self::reach::Visits;
 use crate::facts::{KernelFacts, Place};
 use crate::launch::Launch;
-use crate::machine::Pin;
-use crate::machine::Scenario;
-use crate::machine::StandIns;
-use crate::machine::run_kernel;
+use crate::machine::{Pin, Scenario, StandIns, run_kernel};
 use crate::routine::Routines;
 use crate::trace::Trace;
 

@@ -1,20 +1,18 @@
 //! Prices the requests of one run with the hardware model, and adds them up for each access.
 
-use crate::value::Value;
-use gpulint_hardware::copy_cost;
 use std::collections::BTreeMap;
 
-use gpulint_hardware::{Cost, Target};
+use gpulint_hardware::{Cost, Target, copy_cost};
 use gpulint_ir::{BranchKind, Space};
 use rustc_hash::FxHashMap;
 
 use super::merge::merge;
 use crate::facts::{AccessForm, MeanCost, Operation, Place, Sample};
 use crate::trace::{At, Event, EventKind, Request, Trace};
-use crate::value::Origin;
 use crate::value::lanes::{Lanes, Vectors};
 use crate::value::mask::{MaskId, set_bits};
 use crate::value::term::TermId;
+use crate::value::{Origin, Value};
 
 /// Moving all lanes by a multiple of this changes no cost on any target.
 const PERIOD: i64 = 256;

@@ -2,12 +2,11 @@
 //!
 //! The runs tell which values need a register at all: constants and arguments do not.
 
-use gpulint_ir::FunctionRole;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
-    BinaryOp, Callee, ComputeClass, FunctionId, Instruction, ObjectId, Op, Operand, Register,
-    SiteId, Type,
+    BinaryOp, Callee, ComputeClass, FunctionId, FunctionRole, Instruction, ObjectId, Op, Operand,
+    Register, SiteId, Type,
 };
 use rustc_hash::FxHashMap;
 

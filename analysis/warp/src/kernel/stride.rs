@@ -3,16 +3,14 @@
 //! The address's term is differentiated by the thread's number. The result is believed only if, with
 //! this run's numbers put in, it is the distance that the lanes really have.
 
-use crate::value::term::Node;
-use gpulint_ir::Special;
-use gpulint_ir::{BinaryOp, Name};
+use gpulint_ir::{BinaryOp, Name, Special};
 
 use super::Kernel;
 use super::price::Tally;
 use crate::facts::{Sample, Stride};
 use crate::trace::{EventKind, Trace};
 use crate::value::algebra::{Algebra, Polynomial};
-use crate::value::term::{Term, TermId};
+use crate::value::term::{Node, Term, TermId};
 
 pub(super) fn of(kernel: &Kernel, trace: &Trace, tally: &Tally, sample: &Sample) -> Option<Stride> {
     let bytes = common_distance(sample)?;

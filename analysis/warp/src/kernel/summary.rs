@@ -1,7 +1,5 @@
 //! Facts about the kernel as a whole: its memory, its loops and its features.
 
-use crate::value::term::Term;
-use crate::value::term::TermId;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{ComputeClass, Feature, Note, ObjectId, Op, Operand, Program, Space, Sync, Type};
@@ -11,6 +9,7 @@ use super::{Kernel, Run};
 use crate::facts::{Incomplete, KernelFacts, LocalArray, LoopFacts, Operation};
 use crate::trace::{At, EventKind, LoopEvent, Trace};
 use crate::value::Base;
+use crate::value::term::{Term, TermId};
 
 pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
     let program = kernel.program;
@@ -51,13 +50,11 @@ pub(super) fn gather(kernel: &Kernel, runs: &[Run], facts: &mut KernelFacts) {
 /// The shared variables that some instruction names; the compiler drops the others.
 fn shared_objects(program: &Program) -> Vec<ObjectId> {
     let mut named = Vec::new();
-    for block in program.functions.iter().flat_map(|function| &function.blocks) {
-        let mut note = |operand: &Operand| match *operand {
+    for function in &program.functions {
+        function.for_each_input(|operand| match *operand {
             Operand::Object(id) if program.object(id).space == Space::Shared => named.push(id),
             _ => {}
-        };
-        block.instructions.iter().for_each(|instruction| instruction.op.for_each_input(&mut note));
-        block.terminator.input().iter().for_each(note);
+        });
     }
     named.sort_unstable();
     named.dedup();

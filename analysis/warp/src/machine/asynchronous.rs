@@ -4,9 +4,10 @@
 //! the replay finds out later whether it could have. A run for the replay differs in three ways: it makes
 //! every trip of a loop that synchronises, shared memory has real addresses, and stand-ins decide all branches.
 
+use gpulint_hardware::cluster_blocks;
 use gpulint_ir::{
-    Async, BinaryOp, BulkCopy, CopyExtent, MbarrierOp, ObjectId, Op, Operand, Program, Register,
-    Space, Sync, Type,
+    Async, BinaryOp, BulkCopy, CopyExtent, ObjectId, Op, Operand, Program, Register, Space, Sync,
+    Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,15 +16,14 @@ use super::requests::new_request;
 use super::side::Side;
 use super::{Machine, State};
 use crate::facts::{AccessForm, Operation};
-use crate::trace::{AsyncEvent, At, EventKind, Request};
+use crate::trace::{AsyncEvent, At, BULK_ALIGNMENT, EventKind, Request};
 use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
 use crate::value::term::TermId;
 use crate::value::{Base, Origin, Uniformity, Value};
 use crate::window::{OFFSET_BITS, RANK_SHIFT, SharedWindow};
 
-/// What the addresses of a bulk copy, and the shared address of a tensor copy, must be multiples of.
-const BULK_ALIGNMENT: u32 = 16;
+/// What the shared address of a tensor copy must be a multiple of.
 const TENSOR_ALIGNMENT: u32 = 128;
 
 /// What a run for the replay keeps.
@@ -44,9 +44,7 @@ pub(super) struct Replayed {
 
 impl Replayed {
     pub fn new(program: &Program, launch: &crate::Launch, rank: u32) -> Self {
-        let sizes = launch.cluster_of(program).unwrap_or([1; 3]);
-        let blocks =
-            sizes.iter().fold(1usize, |blocks, &size| blocks.saturating_mul(size as usize));
+        let blocks = launch.cluster_of(program).map_or(1, cluster_blocks) as usize;
         Self {
             nest_steps: super::policy::REPLAY_NEST_STEPS / blocks.div_ceil(2),
             window: SharedWindow::of(program),
@@ -84,9 +82,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let mut result = None;
         match &event.op {
             // A first try fails. A loop then tries again, and code that only looks does not.
-            Async::Mbarrier {
-                op: MbarrierOp::WaitParity | MbarrierOp::WaitState, address, ..
-            } => {
+            Async::Mbarrier { op, address, .. } if op.is_wait() => {
                 if let Some(Replayed { attempts, .. }) = &mut self.replay {
                     let attempt = (self.at, address.lanes, state.mask);
                     event.is_peek = !attempts.contains(&attempt);
@@ -206,13 +202,11 @@ impl<'a, S: Side> Machine<'a, S> {
         op: &Op,
         state: &State,
     ) {
-        let value_of = |operand: &Operand| match *operand {
-            Operand::Register(register) => activation.registers[register.index()],
-            Operand::Object(object) => Value { base: Base::Object(object), ..Value::default() },
-            _ => Value::default(),
-        };
+        if self.replay.as_ref().is_none_or(|replay| replay.accumulators.is_empty()) {
+            return;
+        }
         let is_elsewhere =
-            |address: &Operand| self.space_of(value_of(address).base) != Some(Space::Local);
+            |address: &Operand| self.space_of(activation.peek(*address).base) != Some(Space::Local);
         let reads = match op {
             Op::Store { access, .. } => is_elsewhere(&access.address),
             Op::Compute { class, .. } => *class != gpulint_ir::ComputeClass::TensorCore,
@@ -227,14 +221,13 @@ impl<'a, S: Side> Machine<'a, S> {
         };
         let mut terms = smallvec::SmallVec::<[TermId; 4]>::new();
         match op {
-            _ if self.replay.as_ref().is_none_or(|replay| replay.accumulators.is_empty()) => {}
             Op::Copy { to, from, bytes }
                 if is_elsewhere(&to.address) && !is_elsewhere(&from.address) =>
             {
-                let cells = self.cells_at(&value_of(&from.address), *bytes as i64, state).0;
+                let cells = self.cells_at(&activation.peek(from.address), *bytes as i64, state).0;
                 terms.extend(cells.iter().map(|cell| cell.value.term));
             }
-            _ if reads => op.for_each_input(|operand| terms.push(value_of(operand).term)),
+            _ if reads => op.for_each_input(|operand| terms.push(activation.peek(*operand).term)),
             _ => {}
         }
         let product =

@@ -1,6 +1,6 @@
 //! Calls, branches, and the choice of which group of threads runs next.
 
-use gpulint_ir::{BinaryOp, BlockId, BranchKind, FunctionId, Register, Terminator, Type};
+use gpulint_ir::{BinaryOp, BlockId, BranchKind, FunctionId, Operand, Register, Terminator, Type};
 
 use super::loops::{Comparison, LoopRun};
 use super::{Machine, Side, State};
@@ -32,6 +32,15 @@ pub(super) struct Group {
 }
 
 impl Activation<'_> {
+    /// An operand's term and base. A constant has neither, and nothing is made for it.
+    pub fn peek(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(register) => self.registers[register.index()],
+            Operand::Object(id) => Value { base: Base::Object(id), ..Value::default() },
+            _ => Value::default(),
+        }
+    }
+
     pub fn live_values(&self, block: BlockId) -> Vec<Value> {
         self.routine
             .live_in(block)

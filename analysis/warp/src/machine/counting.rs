@@ -3,14 +3,14 @@
 //! Such a run also treats loops in its own way. It runs few trips, since it looks for no mistake, and it
 //! accounts for every trip of threads that leave at different times.
 
-use gpulint_ir::{BlockId, Op, Operand};
+use gpulint_ir::{BlockId, Op};
 use smallvec::SmallVec;
 
 use super::control::Activation;
 use super::{Machine, Side, State};
 use crate::trace::{EventKind, Executed};
+use crate::value::Base;
 use crate::value::term::TermId;
-use crate::value::{Base, Value};
 
 impl<'a, S: Side> Machine<'a, S> {
     /// Notes the inputs, which the instruction may overwrite. `None` for one that becomes no code.
@@ -31,11 +31,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let (mut inputs, mut bases) = (SmallVec::<[TermId; 4]>::new(), [Base::None; 2]);
         let mut is_rolled = false;
         op.for_each_input(|&operand| {
-            let value = match operand {
-                Operand::Register(register) => activation.registers[register.index()],
-                Operand::Object(id) => Value { base: Base::Object(id), ..Value::default() },
-                _ => Value::default(),
-            };
+            let value = activation.peek(operand);
             if let Some(base) = bases.get_mut(inputs.len()) {
                 *base = value.base;
             }

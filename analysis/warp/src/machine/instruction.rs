@@ -1,16 +1,16 @@
 //! Runs one instruction.
 
-use super::asynchronous::orders_warps;
-use crate::value::lanes::Lanes;
 use gpulint_ir::{
     ComputeClass, Integer, Intrinsic, Name, Note, ObjectId, Op, Operand, Register, Sync, Type,
 };
 use smallvec::SmallVec;
 
+use super::asynchronous::orders_warps;
 use super::control::Activation;
 use super::loops::Comparison;
 use super::{Machine, Side, State};
 use crate::trace::{EventKind, MathCall};
+use crate::value::lanes::Lanes;
 use crate::value::term::{Term, TermId};
 use crate::value::{Base, Uniformity, Value};
 

@@ -1,9 +1,8 @@
 //! Operations that take dozens of instructions where a few would do.
 
-use gpulint_ir::Type;
 use std::collections::BTreeMap;
 
-use gpulint_ir::{BinaryOp, Intrinsic, Name, Special};
+use gpulint_ir::{BinaryOp, Intrinsic, Name, Special, Type};
 
 use crate::facts::Place;
 use crate::trace::{At, EventKind, Trace};

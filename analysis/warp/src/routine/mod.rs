@@ -14,7 +14,6 @@ use gpulint_ir::{
     BinaryOp, BlockId, Function, FunctionId, ObjectId, Op, Operand, Program, Register, Terminator,
     Type, UnaryOp,
 };
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The routines of a program, each prepared when it is first called.

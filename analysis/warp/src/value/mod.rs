@@ -7,7 +7,6 @@ pub(crate) mod store;
 pub(crate) mod term;
 
 use gpulint_ir::{FunctionId, KernelId, ObjectId};
-
 use lanes::Lanes;
 use term::{InputId, TermId};
 
@@ -119,6 +118,11 @@ impl Origin {
 
     pub fn is_exact(self) -> bool {
         !self.assumed && !self.guessed && !self.is_data()
+    }
+
+    /// Whether the numbers are those of one real execution.
+    pub fn is_real(self) -> bool {
+        !self.is_data() && !self.guessed
     }
 
     /// Whether another set of stand-ins gives other numbers.

@@ -85,9 +85,10 @@ impl Contents {
     /// Sets a cell, unless it is a part of a known integer, which it then returns.
     #[inline]
     pub fn set_unless_inside(&mut self, cell: Cell) -> Option<Cell> {
+        let range = self.overlap(cell.offset, cell.ty.bytes().into());
         if cell.ty.bytes() < 8
             && !cell.ty.is_float()
-            && let [old] = *self.overlapping(cell.offset, cell.ty.bytes().into())
+            && let [old] = self.cells[range.clone()]
             && old.ty.bytes() > cell.ty.bytes()
             && old.offset <= cell.offset
             && old.end() >= cell.end()
@@ -97,19 +98,22 @@ impl Contents {
         {
             return Some(old);
         }
-        self.set(cell);
+        self.set_over(range, cell);
         None
     }
 
     pub fn set(&mut self, cell: Cell) {
-        let bytes = cell.ty.bytes().into();
-        let range = self.overlap(cell.offset, bytes);
+        self.set_over(self.overlap(cell.offset, cell.ty.bytes().into()), cell);
+    }
+
+    /// `range` holds the cells that it overlaps.
+    fn set_over(&mut self, range: std::ops::Range<usize>, cell: Cell) {
         match &self.cells[range.clone()] {
             [old] if old.offset == cell.offset && old.end() == cell.end() => {
                 self.cells[range.start] = cell;
             }
             [] if self.cells.len() < MAX_CELLS => self.cells.insert(range.start, cell),
-            _ => self.replace(cell.offset, bytes, [cell], Rest::Undefined),
+            _ => self.replace(cell.offset, cell.ty.bytes().into(), [cell], Rest::Undefined),
         }
     }
 }

@@ -17,15 +17,14 @@ mod weights;
 
 use std::sync::Arc;
 
-use gpulint_hardware::{Effort, Target};
+use gpulint_hardware::{Effort, LINE_BYTES, Target};
 use gpulint_ir::{Name, ObjectId, Program, SiteId, Space};
+pub use requests::{CONSTANT_ADDRESS_PASSES, SHARED_FLOAT_ATOMIC_PASSES, is_combined};
 
 use crate::kernel::Kernel;
 use crate::machine::{Scenario, run_kernel};
 use crate::routine::Routines;
 use crate::{Launch, Operation};
-
-pub use requests::{CONSTANT_ADDRESS_PASSES, SHARED_FLOAT_ATOMIC_PASSES, is_combined};
 
 /// The unit of [`Service::sectors`], on every target.
 pub const SECTOR_BYTES: f64 = 32.0;
@@ -126,6 +125,12 @@ pub struct Service {
 }
 
 impl Service {
+    /// For contiguous bytes.
+    pub fn of_whole_lines(bytes: f64) -> Self {
+        let lines = bytes / f64::from(LINE_BYTES);
+        Self { passes: lines, sectors: bytes / SECTOR_BYTES, lines }
+    }
+
     pub fn scaled(self, factor: f64) -> Self {
         Self {
             passes: self.passes * factor,

@@ -1,6 +1,5 @@
 //! What each operation of the IR costs once it is compiled, and the totals for each place.
 
-use crate::hazards::WARPGROUP_THREADS;
 use std::collections::BTreeMap;
 
 use gpulint_hardware::{Effort, Expansion, Pipe, Target};
@@ -11,6 +10,7 @@ use super::chain::Chain;
 use super::select::Selected;
 use super::weights::Weights;
 use super::{Activity, OperationWork, SharedPlace};
+use crate::hazards::WARPGROUP_THREADS;
 use crate::trace::{At, Trace};
 
 /// The multiply-adds for each lane in one unit of [`Pipe::Tensor`], and in any tile of `wmma`.

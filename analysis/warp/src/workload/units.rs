@@ -1,13 +1,12 @@
 //! The work of the asynchronous units: the traffic of bulk copies, and the products of `wgmma`.
 
-use gpulint_hardware::LINE_BYTES;
 use gpulint_ir::{Async, MbarrierOp, Name, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operations::Places;
 use super::requests::Requests;
 use super::weights::Weights;
-use super::{AccessWork, Activity, LoadWait, SECTOR_BYTES, Service};
+use super::{AccessWork, Activity, LoadWait, Service};
 use crate::facts::Operation;
 use crate::trace::{EventKind, Request, Trace, WIDEST_ACCESS};
 
@@ -55,11 +54,8 @@ pub(super) fn gather(
                     requests.accesses.push(access(places.get(trace, event.at), side.operation));
                     requests.executions.push(Vec::new());
                 }
-                let (lines, access) =
-                    (f64::from(bytes) / f64::from(LINE_BYTES), &mut requests.accesses[number]);
-                let service =
-                    Service { passes: lines, sectors: f64::from(bytes) / SECTOR_BYTES, lines }
-                        .scaled(times * threads);
+                let access = &mut requests.accesses[number];
+                let service = Service::of_whole_lines(bytes.into()).scaled(times * threads);
                 access.requests += service.lines;
                 access.actual.add(service);
                 access.ideal.add(service);

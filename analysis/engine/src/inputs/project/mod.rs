@@ -19,14 +19,9 @@ pub(crate) use protected::is_input;
 pub use walk::Inputs;
 pub(crate) use walk::{Depth, inputs, list};
 
-use crate::inputs::Configuration;
-use crate::inputs::Db;
-use crate::inputs::File;
 use crate::inputs::database::Tree;
-use crate::inputs::files;
 use crate::inputs::files::Stamp;
-use crate::inputs::folder_of;
-use crate::inputs::settings;
+use crate::inputs::{Configuration, Db, File, files, folder_of, settings};
 
 /// Files that stand at the top of a project, and often in its subfolders too.
 const BUILD_FILES: [&str; 7] = [

@@ -2,8 +2,6 @@
 //!
 //! Each value is checked while it is parsed, so that an error has the line of that value.
 
-use super::CppStandard;
-use super::LaunchValues;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -19,6 +17,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::names::{select_rules, selectors, suggestion};
+use super::{CppStandard, LaunchValues};
 
 /// The settings of gpulint. Paths and patterns are relative to this file.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

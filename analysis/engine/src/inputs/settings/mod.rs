@@ -5,13 +5,13 @@ mod given;
 mod names;
 mod resolved;
 
-use gpulint_evidence::CompileMode;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use file::settings_schema;
 pub use given::LaunchValues;
+use gpulint_evidence::CompileMode;
 use gpulint_hardware::Target;
 pub use names::select_rules;
 pub use resolved::Settings;

@@ -1,7 +1,5 @@
 //! The settings in force in a folder: the nearest file, under the overrides.
 
-use super::CppStandard;
-use super::LaunchValues;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +13,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
 use super::file::{KernelSettings, Level, Pattern, Selector, SettingsFile};
+use super::{CppStandard, LaunchValues};
 use crate::inputs::settings::{CompileScope, ConfigChoice, Overrides};
 use crate::inputs::{Configuration, Db, File, files, folder_of};
 

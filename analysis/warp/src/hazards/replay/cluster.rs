@@ -95,7 +95,10 @@ impl<'a> Cluster<'a> {
             for (number, steps) in steps::split(view).into_iter().enumerate() {
                 let mut clock = Clock::default();
                 clock.tick(warps.len());
-                let is_product = |step: &Step| matches!(&view.trace.events[step.event].kind, EventKind::Async(it) if matches!(it.op, Async::GroupProduct { .. }));
+                let is_product = |step: &Step| {
+                    let op = view.trace.events[step.event].kind.async_op();
+                    matches!(op, Some(Async::GroupProduct { .. }))
+                };
                 let multiplies = steps.all.iter().any(is_product);
                 warps.push(Warp {
                     block,

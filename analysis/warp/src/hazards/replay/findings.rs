@@ -136,9 +136,12 @@ impl Cluster<'_> {
     /// To be called once every warp has ended. The hardware counts a block that has ended as arrived.
     pub fn uneven_barrier(&self) -> Option<UnevenBarrier> {
         let arrivals = |block: usize| {
+            let events = &self.views[block].trace.events;
             let warps = self.warps.iter().enumerate().filter(|it| it.1.block == block);
             let of_warp = |(warp, own): (usize, &super::cluster::Warp)| {
-                let arrives = |step: &&Step| matches!(&self.views[block].trace.events[step.event].kind, EventKind::Async(it) if matches!(it.op, Async::ClusterArrive));
+                let arrives = |step: &&Step| {
+                    matches!(events[step.event].kind.async_op(), Some(Async::ClusterArrive))
+                };
                 own.steps
                     .all
                     .iter()

@@ -16,7 +16,8 @@ mod signals;
 mod steps;
 mod structure;
 
-use gpulint_ir::Type;
+use gpulint_hardware::{LARGEST_CLUSTER, cluster_blocks};
+use gpulint_ir::{Async, Type};
 use rustc_hash::FxHashSet;
 
 use self::cluster::{Cluster, Obstacle};
@@ -26,9 +27,7 @@ use crate::facts::{Incomplete, Place};
 use crate::kernel::{Kernel, Run};
 use crate::launch::{Bounds, Known, Launch};
 use crate::machine::{Scenario, StandIns, run_kernel};
-use crate::trace::EventKind;
 
-const LARGEST_CLUSTER: u64 = 16;
 const NOT_REACHED: &str =
     "no replay of the pipeline got here, so its races and deadlocks are not checked";
 const UNLOCATED: &str =
@@ -69,10 +68,8 @@ pub(crate) fn replay(
     let mut wanted = Vec::new();
     for Run { trace, .. } in runs {
         let mut seen = FxHashSet::default();
-        let events = trace
-            .events
-            .iter()
-            .filter(|it| matches!(&it.kind, EventKind::Async(inner) if inner.op.synchronises()));
+        let events =
+            trace.events.iter().filter(|it| it.kind.async_op().is_some_and(Async::synchronises));
         wanted.extend(
             events.filter(|event| seen.insert(event.at)).map(|event| trace.place(event.at)),
         );
@@ -132,10 +129,7 @@ fn without_large_sizes(launch: &Launch) -> Launch {
 
 /// Replays the cluster that holds a block.
 fn run(kernel: &Kernel, block: [u32; 3], stand_ins: StandIns) -> Outcome {
-    let is_possible = |sizes: &[u32; 3]| {
-        sizes.iter().all(|&it| u64::from(it) <= LARGEST_CLUSTER)
-            && sizes.iter().map(|&it| u64::from(it)).product::<u64>() <= LARGEST_CLUSTER
-    };
+    let is_possible = |&sizes: &[u32; 3]| cluster_blocks(sizes) <= LARGEST_CLUSTER;
     let known = kernel.launch.cluster_of(kernel.program).filter(is_possible);
     let sizes @ [x, y, z] = known.unwrap_or([1; 3]);
     let runs: Vec<_> = (0..x * y * z)

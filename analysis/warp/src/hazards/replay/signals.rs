@@ -136,7 +136,7 @@ impl Cluster<'_> {
         let addresses = self.numbers(at, step, address).map(|address| i64::from(address as u32));
         let mut lanes: SmallVec<[(i64, i64); 32]> =
             addresses.zip(self.numbers(at, step, value)).collect();
-        if matches!(op, MbarrierOp::Init | MbarrierOp::WaitParity | MbarrierOp::WaitState) {
+        if op == MbarrierOp::Init || op.is_wait() {
             lanes.dedup();
         }
         if op == MbarrierOp::Init {
@@ -148,7 +148,7 @@ impl Cluster<'_> {
             return Ok(());
         }
         lanes.iter().try_for_each(|lane| self.reach(at, lane.0))?;
-        if matches!(op, MbarrierOp::WaitParity | MbarrierOp::WaitState) {
+        if op.is_wait() {
             return self.wait_for_phases(at.warp, op, &lanes);
         }
         for (address, number) in lanes {

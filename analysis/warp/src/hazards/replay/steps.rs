@@ -78,9 +78,8 @@ impl Steps {
     }
 }
 
-/// Whether the numbers of a value are those of one real execution.
 pub(super) fn is_real(value: &Value) -> bool {
-    !value.origin.is_data() && !value.origin.guessed
+    value.origin.is_real()
 }
 
 fn is_shared_address(address: &Value) -> bool {
@@ -119,7 +118,7 @@ fn has_known_operands(op: &Async<Value>) -> Option<bool> {
 pub(super) fn split(view: &TraceView) -> Vec<Steps> {
     let (trace, size) = (view.trace, view.warp_size());
     let ordering = Ordering::new(view);
-    let is_open = |side: &&Path| side.origin.is_data() || side.origin.guessed;
+    let is_open = |side: &&Path| !side.origin.is_real();
     // A test by the whole block that all synchronisation follows only lets it end early.
     let last =
         trace.events.iter().rfind(|it| matches!(it.kind, EventKind::Async(_) | EventKind::Barrier));
@@ -149,7 +148,7 @@ pub(super) fn split(view: &TraceView) -> Vec<Steps> {
             _ => continue,
         }
         let all = trace.path(event.path).all;
-        let is_certain = !all.is_data() && !all.guessed
+        let is_certain = all.is_real()
             || trace
                 .conditions(event.path)
                 .filter(is_open)

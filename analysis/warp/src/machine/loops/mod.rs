@@ -10,22 +10,20 @@ mod trips;
 mod turns;
 mod uneven;
 
-use super::policy::{self, MOST_TURNS, MOST_UNROLLED_TRIPS, Precision, TAIL_TRIPS};
-use crate::machine::Side;
-use gpulint_ir::{BinaryOp, BlockId, LoopSource, Register, SiteId, Terminator, Unroll};
-
+use gpulint_ir::{BinaryOp, BlockId, Integer, LoopSource, Register, SiteId, Terminator, Unroll};
 pub(super) use turns::Nest;
 use turns::Turn;
 
 use super::control::{Activation, Group};
+use super::policy::{self, MOST_TURNS, MOST_UNROLLED_TRIPS, Precision, TAIL_TRIPS};
 use super::{Machine, State};
+use crate::machine::Side;
 use crate::trace::{EventKind, LoopEvent};
 use crate::value::lanes::Lanes;
 use crate::value::mask::MaskId;
 use crate::value::store::Store;
 use crate::value::term::Term;
 use crate::value::{Origin, Value};
-use gpulint_ir::Integer;
 
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
