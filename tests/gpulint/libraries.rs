@@ -17,6 +17,10 @@ fn costs_from_source_match_the_measured_counters() {
     println!("{score}");
     assert!(score.lines_decided.percent() >= 99.0 && score.agreement.percent() >= 98.0);
     assert!(score.slow_lines_found.percent() >= 100.0 && score.alarms_true.percent() >= 100.0);
+    assert!(
+        score.occupancy_right.percent() >= 80.0
+            && score.register_error_above_32.median_percent() <= 30.0
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Fits the register estimate to what ptxas allocates for sm_90. `scripts/fit-registers` runs it.
 //!
-//!     fit_registers NVCC INCLUDE_FOLDER FILE...
+//!     fit_registers NVCC INCLUDE_FOLDER:... FILE...
 //!
 //! Each kernel counts the same, however many instances it has. The loss is printed for each folder.
 
@@ -30,7 +30,7 @@ fn main() {
         compile: Some(CompileMode::Always),
         targets: vec!["sm_90".parse().expect("a known target")],
         nvcc: arguments.next(),
-        includes: arguments.next().into_iter().collect(),
+        includes: std::env::split_paths(&arguments.next().unwrap_or_default()).collect(),
         ..Overrides::default()
     };
     let mut folders: BTreeMap<PathBuf, Vec<Arc<Path>>> = BTreeMap::new();

@@ -43,6 +43,10 @@ pub struct Identity {
 }
 
 impl Program {
+    pub fn has_library_code(&self) -> bool {
+        self.functions.iter().any(|function| function.role == FunctionRole::Library)
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.index()]
     }

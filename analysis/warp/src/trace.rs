@@ -255,7 +255,35 @@ pub(crate) enum RegisterClass {
     Uniform,
     /// An address in shared memory, which takes 32 bits.
     SharedAddress,
+    /// Computed from the thread's number.
     PerThread,
+    /// Read from memory, or computed from what was.
+    Data,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct VaryingBytes {
+    pub all: u64,
+    /// Without indices and addresses.
+    pub data: u64,
+}
+
+/// A use of some words of a fragment: a local tensor, in a program that has a library's code.
+#[derive(Clone, Debug)]
+pub(crate) struct FragmentUse {
+    pub object: ObjectId,
+    pub words: std::ops::Range<usize>,
+    pub kind: FragmentUseKind,
+    /// How many events came before it.
+    pub event: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FragmentUseKind {
+    Read,
+    /// A write of what comes straight from memory.
+    Fill,
+    Write,
 }
 
 pub(crate) struct Trace {
@@ -282,7 +310,8 @@ pub(crate) struct Trace {
     /// For each function that ran, the most that each of its registers held.
     pub held: Vec<Vec<RegisterClass>>,
     /// For each local object, the most bytes that differed between threads.
-    pub varying_bytes: FxHashMap<ObjectId, u64>,
+    pub varying_bytes: FxHashMap<ObjectId, VaryingBytes>,
+    pub fragment_uses: Vec<FragmentUse>,
 }
 
 impl EventKind {
@@ -309,6 +338,7 @@ impl Trace {
             is_stopped: false,
             held: Vec::new(),
             varying_bytes: FxHashMap::default(),
+            fragment_uses: Vec::new(),
         }
     }
 

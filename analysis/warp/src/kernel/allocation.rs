@@ -4,6 +4,7 @@
 //! those up to stay at 32 registers, the last count that allows full occupancy. The model is a
 //! regression: `scripts/fit-registers` fits it, and docs/accuracy.md has its error.
 
+use crate::AccessForm;
 use gpulint_hardware::Vendor;
 use gpulint_ir::{BinaryOp, Op, Operand, Space};
 use rustc_hash::FxHashSet;
@@ -105,7 +106,8 @@ impl RegisterModel {
 }
 
 pub(super) fn features(kernel: &Kernel, trace: &Trace, live: u32) -> RegisterFeatures {
-    let (loaded_words, memory_instructions) = unrolled_code(trace);
+    let (loaded_words, memory_instructions) =
+        unrolled_code(trace, kernel.program.has_library_code());
     RegisterFeatures {
         live,
         loaded_words,
@@ -138,7 +140,7 @@ struct Body {
 }
 
 /// [`RegisterFeatures::loaded_words`] and [`RegisterFeatures::memory_instructions`].
-fn unrolled_code(trace: &Trace) -> ([u32; 2], f64) {
+fn unrolled_code(trace: &Trace, has_tensors: bool) -> ([u32; 2], f64) {
     let (mut words, mut most, mut loaded) = ([0; 2], [0; 2], FxHashSet::default());
     let (mut body, mut outer) = (Body::default(), Vec::new());
     for event in &trace.events {
@@ -146,7 +148,11 @@ fn unrolled_code(trace: &Trace) -> ([u32; 2], f64) {
         match event.kind {
             EventKind::Request(ref request) if !body.is_counted => {
                 body.memory_instructions += 1.0;
-                let is_load = request.operation == Operation::Load && request.space != Space::Local;
+                // An asynchronous copy needs registers only for its addresses, and a library's tensors hold those already.
+                let is_free = has_tensors && request.form == AccessForm::AsyncCopy;
+                let is_load = request.operation == Operation::Load
+                    && request.space != Space::Local
+                    && !is_free;
                 if is_load && loaded.insert(request.address.term) {
                     let on_chip = usize::from(request.space != Space::Global);
                     words[on_chip] += request.width.div_ceil(4);

@@ -7,6 +7,7 @@ mod accesses;
 mod allocation;
 mod branches;
 mod dump;
+mod fragments;
 pub(crate) mod merge;
 mod neighbours;
 mod padding;

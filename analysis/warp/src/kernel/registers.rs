@@ -2,6 +2,7 @@
 //!
 //! The runs tell which values need a register at all: constants and arguments do not.
 
+use super::fragments;
 use std::collections::BTreeMap;
 
 use gpulint_ir::{
@@ -20,7 +21,15 @@ use crate::trace::RegisterClass;
 const MOST_DEPTH: usize = 64;
 
 pub(super) fn estimate(kernel: &Kernel, runs: &[Run], facts: &KernelFacts) -> RegisterEstimate {
-    let mut pressure = Pressure { kernel, runs, facts, peaks: FxHashMap::default() };
+    let live_shares = fragments::live_shares(&runs[0].trace);
+    let mut pressure = Pressure {
+        kernel,
+        runs,
+        facts,
+        has_library_code: kernel.program.has_library_code(),
+        live_shares,
+        peaks: FxHashMap::default(),
+    };
     let by_site = pressure.by_site(kernel.entry, 0);
     let (live, peak) = by_site.values().max_by_key(|peak| peak.0).cloned().unwrap_or_default();
     let features = allocation::features(kernel, &runs[0].trace, live);
@@ -35,6 +44,8 @@ struct Pressure<'a> {
     kernel: &'a Kernel<'a>,
     runs: &'a [Run],
     facts: &'a KernelFacts,
+    has_library_code: bool,
+    live_shares: FxHashMap<ObjectId, f64>,
     peaks: FxHashMap<FunctionId, Peak>,
 }
 
@@ -120,9 +131,34 @@ impl Pressure<'_> {
             .max();
         match (held, routine.function.type_of(register)) {
             (None | Some(RegisterClass::Free), _) | (_, Type::Bool) => 0,
+            (Some(RegisterClass::Data), ty) => ty.bytes().div_ceil(4),
+            // A layout's arithmetic folds into the addresses that the user's tensors hold.
+            _ if routine.function.role == FunctionRole::Library => 0,
             (Some(RegisterClass::SharedAddress | RegisterClass::Uniform), _) => 1,
             (Some(RegisterClass::PerThread), ty) => ty.bytes().div_ceil(4),
         }
+    }
+
+    fn object_words(&self, routine: Routine, object: ObjectId) -> Option<u32> {
+        let bytes = self
+            .runs
+            .iter()
+            .filter_map(|run| run.trace.varying_bytes.get(&object))
+            .max_by_key(|bytes| bytes.all)?;
+        let program = self.kernel.program;
+        let words = |bytes: u64| bytes.div_ceil(4).min(1024) as u32;
+        if !self.has_library_code {
+            return Some(words(bytes.all));
+        }
+        let data = f64::from(words(bytes.data)) * self.live_shares.get(&object).unwrap_or(&1.0);
+        let is_own = routine.function.role != FunctionRole::Library
+            && !program.object(object).name.is_empty();
+        // Of the indices in a tensor or a tiled copy, one address remains.
+        let indices = match program.object(object).dimensions.is_empty() {
+            true => words(bytes.all - bytes.data).min(2),
+            false => words(bytes.all - bytes.data),
+        };
+        Some(data.ceil() as u32 + if is_own { indices } else { 0 })
     }
 
     /// A local array or struct is live from its first use to its last, and through the loops that
@@ -145,12 +181,7 @@ impl Pressure<'_> {
         let range = |object: &ObjectId| {
             let [mut first, mut last] = *uses.get(object)?;
             let is_in_memory = self.facts.local_arrays.iter().any(|array| array.object == *object);
-            let bytes = self
-                .runs
-                .iter()
-                .filter_map(|run| run.trace.varying_bytes.get(object))
-                .max()
-                .filter(|_| !is_in_memory)?;
+            let words = self.object_words(routine, *object).filter(|_| !is_in_memory)?;
             for each in &flow.loops {
                 let steps = flow.position[each.header.index()]..each.end;
                 match (steps.contains(&first.0), steps.contains(&last.0)) {
@@ -159,7 +190,7 @@ impl Pressure<'_> {
                     _ => {}
                 }
             }
-            Some(ObjectRange { first, last, words: bytes.div_ceil(4).min(1024) as u32 })
+            Some(ObjectRange { first, last, words })
         };
         routine.function.locals.iter().filter_map(range).filter(|range| range.words > 0).collect()
     }

@@ -77,6 +77,8 @@ struct Machine<'a, S> {
     call_stack: Vec<FunctionId>,
     /// The instructions run since the entry began.
     steps: usize,
+    /// See [`policy::LIBRARY_STEPS`].
+    step_scale: usize,
     is_stopped: bool,
     /// Whether the run is for totals, and not for findings: see [`counting`].
     counts: bool,
@@ -95,6 +97,8 @@ struct Machine<'a, S> {
     /// The stand-ins for fields that have no name, by their variable and offset.
     unnamed_fields: FxHashMap<(Base, i64), Value>,
     formulas: formula::Leaves,
+    /// Whether the run records [`Trace::fragment_uses`].
+    follows_fragments: bool,
 }
 
 impl<'a, S: Side> Machine<'a, S> {
@@ -109,6 +113,7 @@ impl<'a, S: Side> Machine<'a, S> {
             frames: FxHashMap::default(),
             call_stack: Vec::new(),
             steps: 0,
+            step_scale: 1,
             is_stopped: false,
             counts: false,
             replay: None,
@@ -121,6 +126,7 @@ impl<'a, S: Side> Machine<'a, S> {
             addresses: vec![TermId::UNDEFINED; routines.program.objects.len()],
             unnamed_fields: FxHashMap::default(),
             formulas: formula::Leaves::default(),
+            follows_fragments: false,
         }
     }
 
@@ -138,7 +144,9 @@ impl<'a, S: Side> Machine<'a, S> {
         let nest_steps = self.nest.steps_at(self.steps);
         match self.replay {
             Some(_) => Precision::of(0, 0, nest_steps),
-            None => Precision::of(self.steps, self.trace.vectors.work, nest_steps),
+            None => {
+                Precision::of(self.steps / self.step_scale, self.trace.vectors.work, nest_steps)
+            }
         }
     }
 
@@ -148,7 +156,7 @@ impl<'a, S: Side> Machine<'a, S> {
         let most = self
             .replay
             .as_ref()
-            .map_or(MAX_STEPS, |replay| policy::REPLAY_NESTS * replay.nest_steps);
+            .map_or(MAX_STEPS * self.step_scale, |replay| policy::REPLAY_NESTS * replay.nest_steps);
         if !self.is_stopped && (self.steps > most || self.trace.vectors.work > MAX_LANE_WORK) {
             self.is_stopped = true;
             self.give_up_on("evaluation stopped at its limit of steps".into());

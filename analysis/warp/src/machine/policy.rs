@@ -13,6 +13,9 @@ pub(super) const MAX_STEPS: usize = 600_000;
 pub(super) const MAX_LANE_WORK: usize = 16_000_000;
 /// The steps of a run after which its precision is minimal.
 const FULL_RUN_STEPS: usize = 150_000;
+/// A library's subscripts take many steps for what compiles to one instruction, so a run of its code has this
+/// many times the steps.
+pub(super) const LIBRARY_STEPS: usize = 6;
 /// The steps of a loop nest after which its precision is reduced.
 const FULL_NEST_STEPS: usize = 6_000;
 /// In a run for the replay, a loop nest that synchronises runs every trip for this many steps. Each role of a

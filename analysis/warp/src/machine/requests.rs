@@ -1,5 +1,7 @@
 //! Memory instructions, and the requests that they put in the trace.
 
+use crate::trace::{FragmentUse, FragmentUseKind};
+use crate::value::term::Term;
 use gpulint_ir::{Access, BinaryOp, Fragment, FragmentRole, Op, Operand, Space, Type};
 
 use super::control::Activation;
@@ -12,6 +14,8 @@ use crate::value::{Base, Uniformity, Value};
 
 /// A larger aggregate is priced by its first pieces.
 const MOST_PIECES: usize = 32;
+/// A smaller variable is one vector, and a larger one does not fit in registers.
+const FRAGMENT_BYTES: std::ops::RangeInclusive<u64> = 32..=1024;
 
 impl<'a, S: Side> Machine<'a, S> {
     pub(super) fn execute_access(
@@ -35,6 +39,7 @@ impl<'a, S: Side> Machine<'a, S> {
                 for (index, &register) in to.iter().enumerate() {
                     let element = self.offset(address, index as i64 * i64::from(bytes));
                     let value = self.load(element, access.ty, state);
+                    self.note_fragment_use(&element, bytes.into(), |_| FragmentUseKind::Read);
                     if is_local {
                         // The variable is in registers already, so this copy needs no other.
                         self.set(activation, register, value);
@@ -51,6 +56,7 @@ impl<'a, S: Side> Machine<'a, S> {
                     let value = self.read(activation, operand, access.ty);
                     let element = self.offset(address, index as i64 * i64::from(bytes));
                     self.store(element, access.ty, value, state);
+                    self.note_fragment_use(&element, bytes.into(), |this| this.write_of([&value]));
                     only = (values.len() == 1).then_some(value);
                 }
                 if self.needs_request(&address) {
@@ -95,6 +101,10 @@ impl<'a, S: Side> Machine<'a, S> {
                     }
                 }
                 self.steps += cells.len() / 4;
+                self.note_fragment_use(&source, *bytes, |_| FragmentUseKind::Read);
+                self.note_fragment_use(&target, *bytes, |this| {
+                    this.write_of(cells.iter().map(|cell| &cell.value))
+                });
                 self.fill(&target, *bytes as i64, &cells, gaps, state);
             }
             Op::Zero { to, bytes } => {
@@ -140,13 +150,51 @@ impl<'a, S: Side> Machine<'a, S> {
                     WIDEST_ACCESS,
                 );
                 self.request(state, Request { matrices, ..request });
-                self.assign_unknown(activation, to, Uniformity::Lane);
+                for &register in to {
+                    let ty = activation.routine.function.type_of(register);
+                    let key = self.key(Uniformity::Lane);
+                    let value =
+                        S::data(self, ty, Uniformity::Lane, key, Term::Loaded(address.term));
+                    self.assign(activation, register, value);
+                }
             }
             Op::Fragment(fragment) => {
                 self.request_fragment(activation, fragment, state);
                 self.assign_unknown(activation, &fragment.to, Uniformity::Lane);
             }
             _ => unreachable!("{op:?} does not access memory"),
+        }
+    }
+
+    #[inline]
+    fn note_fragment_use(
+        &mut self,
+        address: &Value,
+        bytes: u64,
+        kind: impl FnOnce(&Self) -> FragmentUseKind,
+    ) {
+        if self.follows_fragments
+            && let Base::Object(object) = address.base
+            && self.space_of(address.base) == Some(Space::Local)
+            && let Some(size) =
+                self.program.object(object).size.filter(|size| FRAGMENT_BYTES.contains(size))
+        {
+            let start = address.lanes.uniform().filter(|_| address.origin.is_exact());
+            let (start, end) = start
+                .map_or((0, size), |start| (start as u64, (start as u64).saturating_add(bytes)));
+            let words = (start.min(size) / 4) as usize..end.min(size).div_ceil(4) as usize;
+            let (kind, event) = (kind(self), self.trace.events.len());
+            self.trace.fragment_uses.push(FragmentUse { object, words, kind, event });
+        }
+    }
+
+    fn write_of<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> FragmentUseKind {
+        match values
+            .into_iter()
+            .all(|value| matches!(self.trace.terms[value.term], Term::Loaded(_)))
+        {
+            true => FragmentUseKind::Fill,
+            false => FragmentUseKind::Write,
         }
     }
 

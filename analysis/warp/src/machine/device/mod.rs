@@ -51,6 +51,10 @@ pub(crate) fn run_kernel<'a>(
     let mut machine =
         Machine::new(routines, DeviceSide { scenario, specials: FxHashMap::default() }, trace);
     machine.counts = scenario.counts;
+    if routines.program.has_library_code() {
+        machine.step_scale = super::policy::LIBRARY_STEPS;
+        machine.follows_fragments = !scenario.counts && scenario.replayed_rank.is_none();
+    }
     machine.replay = scenario
         .replayed_rank
         .map(|rank| super::asynchronous::Replayed::new(routines.program, scenario.launch, rank));
@@ -122,7 +126,7 @@ impl Side for DeviceSide<'_> {
         to: Register,
     ) {
         let held = machine.trace.held[activation.id.index()][to.index()];
-        if held < RegisterClass::PerThread {
+        if held < RegisterClass::Data {
             let now = machine.register_class(&activation.registers[to.index()]);
             machine.trace.held[activation.id.index()][to.index()] = now.max(held);
         }

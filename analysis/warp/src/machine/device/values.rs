@@ -1,5 +1,6 @@
 //! The numbers that the threads of a block hold: built-in variables, data, and choices between values.
 
+use crate::value::store::Cell;
 use gpulint_ir::{ObjectId, Space, Special, Type};
 
 use super::DeviceSide;
@@ -202,6 +203,8 @@ impl Machine<'_, DeviceSide<'_>> {
             RegisterClass::Uniform
         } else if space == Some(Space::Shared) {
             RegisterClass::SharedAddress
+        } else if value.origin.is_data() && value.base == Base::None {
+            RegisterClass::Data
         } else {
             RegisterClass::PerThread
         }
@@ -212,20 +215,23 @@ impl Machine<'_, DeviceSide<'_>> {
         let Some(contents) = state.store.get(Base::Object(id)) else {
             return;
         };
-        let varying = contents
-            .cells
-            .iter()
-            .filter(|cell| self.register_class(&cell.value) > RegisterClass::Uniform);
-        let bytes = match contents.rest {
-            Rest::Unknown(_)
-                if contents.cells.is_empty()
-                    || contents.rest > Rest::Unknown(Uniformity::Block) =>
+        let bytes = |least| match contents.rest {
+            Rest::Unknown(uniformity)
+                if contents.cells.is_empty() || uniformity > Uniformity::Block =>
             {
                 self.program.object(id).size.unwrap_or(0)
             }
-            _ => varying.map(|cell| u64::from(cell.ty.bytes())).sum(),
+            _ => {
+                let bytes = |cell: &Cell| match self.register_class(&cell.value) {
+                    class if class < least => 0,
+                    RegisterClass::SharedAddress => 4,
+                    _ => u64::from(cell.ty.bytes()),
+                };
+                contents.cells.iter().map(bytes).sum()
+            }
         };
+        let (all, data) = (bytes(RegisterClass::SharedAddress), bytes(RegisterClass::Data));
         let most = self.trace.varying_bytes.entry(id).or_default();
-        *most = bytes.max(*most);
+        (most.all, most.data) = (all.max(most.all), data.max(most.data));
     }
 }
