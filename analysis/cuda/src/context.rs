@@ -62,6 +62,8 @@ pub struct Context<'a> {
     pub open_functions: u32,
     /// Says which limit has stopped some recursion, and so left unknown what it would have given.
     pub cut_off: Option<String>,
+    /// The same, in an earlier request.
+    was_cut_off: bool,
     /// A recursion has reached [`MAX_DEPTH`]. Every step fails until the statement that began it is
     /// over; otherwise `f<2 * N>() + f<2 * N + 1>()` would get there again from each level.
     is_unwinding: bool,
@@ -95,6 +97,7 @@ impl<'a> Context<'a> {
             unknown_constraints: 0,
             open_functions: 0,
             cut_off: None,
+            was_cut_off: false,
             is_unwinding: false,
             steps: Vec::new(),
             fuel: FUEL,
@@ -105,7 +108,15 @@ impl<'a> Context<'a> {
     pub fn begin(&mut self, side: Side) {
         self.side = side;
         self.fuel = FUEL;
-        self.cut_off = None;
+        self.was_cut_off |= self.cut_off.take().is_some();
+    }
+
+    /// Whether no limit and no panic has left an answer in the tables half made.
+    pub fn is_intact(&self) -> bool {
+        !self.was_cut_off
+            && self.cut_off.is_none()
+            && self.steps.is_empty()
+            && self.open_functions == 0
     }
 
     /// Runs one step of a recursion that input drives; `None` if it is too deep or the budget is spent.

@@ -10,7 +10,7 @@
 //! | `constants` | what a constant expression comes to |
 //! | `lower` | the IR of one function, and with it the type of each expression |
 //! | `program` | which functions make up a kernel or the host code |
-//! | `memo` | which programs an edit has left as they were |
+//! | `memo` | which programs and tables an edit has left as they were |
 //!
 //! Nothing here fails. What is not understood gets an unknown type or value, and leaves an
 //! [`gpulint_ir::Op::Unsupported`] where it is used. Recursion is bounded, but needs a stack of
@@ -82,23 +82,20 @@ pub struct Sema<'a> {
     /// One for each kernel.
     definitions: Vec<KernelDefinition<'a>>,
     numbers: FxHashMap<OverloadId, usize>,
-    memo: Option<&'a mut Memo>,
+    programs: Option<memo::Programs>,
 }
 
 impl<'a> Sema<'a> {
     pub fn new(syntax: &'a gpulint_syntax::TranslationUnit) -> Self {
-        let mut context = Context::new(syntax);
+        Self::of(Context::new(syntax), None)
+    }
+
+    fn of(mut context: Context<'a>, programs: Option<memo::Programs>) -> Self {
+        context.begin(Side::Device);
         let (kernels, definitions) = context.kernel_definitions();
         let numbers =
             definitions.iter().enumerate().map(|(number, it)| (it.overload, number)).collect();
-        Self { context, kernels, definitions, numbers, memo: None }
-    }
-
-    /// A unit that lowers only what differs from the version that `memo` last served.
-    pub fn with_memo(syntax: &'a gpulint_syntax::TranslationUnit, memo: &'a mut Memo) -> Self {
-        let unit = Self::new(syntax);
-        memo.advance(&unit.context.index);
-        Self { memo: Some(memo), ..unit }
+        Self { context, kernels, definitions, numbers, programs }
     }
 
     /// The kernels that the main file and its headers define, in order.
@@ -107,13 +104,13 @@ impl<'a> Sema<'a> {
     }
 
     pub fn host(&mut self) -> LoweredHost {
-        if let Some(host) = self.memo.as_ref().and_then(|memo| memo.host()) {
+        if let Some(host) = self.programs.as_ref().and_then(|memo| memo.host()) {
             return host;
         }
         let (linked, instances) = self.lower_host();
-        let may_keep = self.memo.is_some()
+        let may_keep = self.programs.is_some()
             && instances.iter().all(|it| it.kernel.is_none() || self.memo_key(it).is_some());
-        if let Some(memo) = self.memo.as_mut().filter(|_| may_keep) {
+        if let Some(memo) = self.programs.as_mut().filter(|_| may_keep) {
             memo.keep_host(linked.clone(), &instances);
         }
         LoweredHost { lowered: linked.lowered, instances }
@@ -191,8 +188,9 @@ impl<'a> Sema<'a> {
 
     /// The instance and all that it calls. Its entry has no blocks if the unit only declares it.
     pub fn lower(&mut self, instance: &SourceInstance) -> Lowered {
-        let key = if self.memo.is_some() { self.memo_key(instance) } else { None };
-        let kept = self.memo.as_mut().zip(key.as_ref()).and_then(|(memo, key)| memo.kernel(key));
+        let key = if self.programs.is_some() { self.memo_key(instance) } else { None };
+        let kept =
+            self.programs.as_mut().zip(key.as_ref()).and_then(|(memo, key)| memo.kernel(key));
         if let Some(lowered) = kept {
             return lowered;
         }
@@ -200,7 +198,7 @@ impl<'a> Sema<'a> {
             return Lowered::default();
         };
         let linked = self.context.kernel_program(function);
-        if let Some((memo, key)) = self.memo.as_mut().zip(key) {
+        if let Some((memo, key)) = self.programs.as_mut().zip(key) {
             memo.keep_kernel(key, linked.clone());
         }
         linked.lowered

@@ -18,7 +18,7 @@ pub struct Frontend {
 }
 
 /// A preprocessed translation unit, split into items.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TranslationUnit {
     /// Shared by all units with the same dialect.
     pub prelude: Arc<Prelude>,

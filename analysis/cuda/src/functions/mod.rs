@@ -6,6 +6,7 @@ mod instances;
 mod overloads;
 mod ranking;
 
+use crate::names::ItemId;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -187,6 +188,21 @@ impl<'a> Context<'a> {
         });
         self.functions.declared.insert(key, id);
         id
+    }
+
+    /// Takes the body of the one function that an item defines from the item as it is now.
+    pub fn replace_body(&mut self, item: ItemId) {
+        let Some(new) = self.item_declarations(item).find_map(|found| found.function()) else {
+            return;
+        };
+        let FunctionBody::Block(body) = &new.body else { return };
+        let Functions { overloads, instances, bodies, .. } = &mut self.functions;
+        let is_edited =
+            |it: &Overload| it.name_range == new.name.range && self.scopes.item(it.scope) == item;
+        overloads.iter_mut().filter(|it| is_edited(it)).for_each(|it| it.body = Some(body));
+        bodies.retain(|(function, _), _| {
+            !is_edited(&overloads[instances[function.index()].overload.index()])
+        });
     }
 
     /// With its namespaces and class, without template arguments.

@@ -3,13 +3,12 @@
 //! An edit inside a function's body costs only the programs that rest on that body. Any other change
 //! of meaning may change what a name finds, and so costs them all.
 
-use std::sync::Arc;
+use super::Changes;
 
 use gpulint_ir::{Lowered, Name};
-use gpulint_syntax::{Change, Item, Prelude, forget_replaced};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::names::{Index, ItemId};
+use crate::names::Index;
 use crate::program::{Linked, may_run_on_host};
 use crate::{LoweredHost, SourceInstance};
 
@@ -20,64 +19,38 @@ const IDLE_VERSIONS: u64 = 8;
 pub type InstanceKey = (usize, Vec<Name>);
 
 #[derive(Default)]
-pub struct Memo {
-    prelude: Arc<Prelude>,
-    items: Vec<Item>,
+pub struct Programs {
     version: u64,
     host: Option<(Linked, Vec<SourceInstance>)>,
     /// Each with the version that last asked for it.
     kernels: FxHashMap<InstanceKey, (Linked, u64)>,
 }
 
-impl Memo {
+impl Programs {
     /// Drops what the new version of the unit outdates, and moves the sites of the rest.
-    pub(crate) fn advance(&mut self, index: &Index<'_>) {
-        // A panic half-way leaves the memo empty.
-        let mut old = std::mem::take(self);
-        let changes = old.changes(index);
-        forget_replaced(&old.items, &index.unit.items);
-        if let Some(changes) = changes {
-            old.apply(&changes, index);
-            *self = old;
-        }
-        self.prelude = index.unit.prelude.clone();
-        self.items.clone_from(&index.unit.items);
+    pub(super) fn apply(&mut self, changes: &Changes, index: &Index<'_>) {
         self.version += 1;
-    }
-
-    /// The items that differ, unless a declaration does.
-    fn changes(&self, index: &Index<'_>) -> Option<FxHashMap<ItemId, Change>> {
-        let unit = index.unit;
-        if !Arc::ptr_eq(&self.prelude, &unit.prelude) || self.items.len() != unit.items.len() {
-            return None;
-        }
-        let changes = unit.items.iter().zip(&self.items).map(|(new, old)| new.change_from(old));
-        (changes.enumerate().filter(|&(_, change)| change > Change::Nothing))
-            .map(|(position, change)| {
-                (change < Change::Declaration).then_some((index.user_item(position), change))
-            })
-            .collect()
-    }
-
-    fn apply(&mut self, changes: &FxHashMap<ItemId, Change>, index: &Index<'_>) {
-        let edited = changes.iter().filter(|(_, change)| **change == Change::Body);
-        let edited: FxHashSet<ItemId> = edited.map(|(&item, _)| item).collect();
+        let edited = &changes.edited;
         // What any host function mentions decides which others are entries.
         let is_host_edited = edited.iter().any(|&id| may_run_on_host(index.item(id).specifiers()));
-        self.host.take_if(|(host, _)| is_host_edited || !host.bodies.is_disjoint(&edited));
+        self.host.take_if(|(host, _)| is_host_edited || !host.bodies.is_disjoint(edited));
         self.kernels.retain(|_, (kernel, asked)| {
-            self.version - *asked < IDLE_VERSIONS && kernel.bodies.is_disjoint(&edited)
+            self.version - *asked < IDLE_VERSIONS && kernel.bodies.is_disjoint(edited)
         });
         let kernels = self.kernels.values_mut().map(|(kernel, _)| kernel);
         for linked in kernels.chain(self.host.as_mut().map(|(host, _)| host)) {
             for (site, (item, range)) in
                 linked.lowered.map.sites.iter_mut().skip(1).zip(&linked.places)
             {
-                if changes.contains_key(item) {
+                if changes.moved.contains(item) {
                     *site = index.item(*item).site(*range);
                 }
             }
         }
+    }
+
+    pub(super) fn has_kernels(&self) -> bool {
+        !self.kernels.is_empty()
     }
 
     pub(crate) fn host(&self) -> Option<LoweredHost> {

@@ -13,6 +13,12 @@ index_type!(
 );
 index_type!(pub NamespaceId);
 
+impl ItemId {
+    pub fn of_position(unit: &TranslationUnit, position: usize) -> Self {
+        Self::new(unit.prelude.items.len() + position)
+    }
+}
+
 impl NamespaceId {
     pub const GLOBAL: Self = Self(0);
 }
@@ -74,6 +80,13 @@ impl<'a> Index<'a> {
         index
     }
 
+    /// Goes over to a version of the unit that declares the same.
+    pub fn move_to(&mut self, unit: &'a TranslationUnit) {
+        self.unit = unit;
+        let own = &mut self.items[unit.prelude.items.len()..];
+        own.iter_mut().zip(&unit.items).for_each(|(old, new)| *old = new);
+    }
+
     /// Adds the parts of the prelude that may declare a global name, and says whether any was new.
     pub fn read_prelude(&mut self, name: Symbol) -> bool {
         let prelude = &*self.unit.prelude;
@@ -117,7 +130,7 @@ impl<'a> Index<'a> {
 
     /// The item at a position of [`Unit::items`].
     pub fn user_item(&self, position: usize) -> ItemId {
-        ItemId::new(self.unit.prelude.items.len() + position)
+        ItemId::of_position(self.unit, position)
     }
 
     /// The position of an item in [`Unit::items`]; `None` in the prelude.

@@ -63,14 +63,23 @@ impl Context<'_> {
         arguments: &mut Vec<ResolvedArgument>,
         mut read: impl FnMut(&mut Self) -> ResolvedArgument,
     ) {
-        arguments.extend(self.expand(|this| {
-            let element = read(this);
-            let is_open = this.expansion.is_some_and(|it| it.is_open || it.length.is_none());
-            match is_open && element.is_dependent(&this.types) {
-                true => ResolvedArgument::PackExpansion(element.into()),
-                false => element,
-            }
-        }));
+        let mut element_at = |this: &mut Self, position| {
+            this.for_element(PackExpansion { position, ..PackExpansion::default() }, |this| {
+                let element = read(this);
+                let PackExpansion { length, is_open, .. } = this.expansion.unwrap_or_default();
+                match (is_open || length.is_none()) && element.is_dependent(&this.types) {
+                    true => (ResolvedArgument::PackExpansion(element.into()), length),
+                    false => (element, length),
+                }
+            })
+        };
+        // Reading an argument emits no code, so the reading that shows the packs also gives the first element.
+        let ((first, length), is_valid) = self.sfinae(|this| element_at(this, 0));
+        if length != Some(0) {
+            self.reject_if(!is_valid);
+            arguments.push(first);
+            arguments.extend((1..length.unwrap_or(1)).map(|position| element_at(self, position).0));
+        }
     }
 
     pub fn pack_length(&mut self, name: Symbol) -> Option<usize> {

@@ -36,6 +36,17 @@ impl Memos {
         lock(&self.0).put_or_modify(spec.clone(), |_, ()| Arc::default(), |_, _, ()| {}, ()).clone()
     }
 
+    /// Only the file that was opened or edited last keeps its tables.
+    fn keep_tables_of(&self, main: &Path) {
+        for (_, passes) in lock(&self.0).iter().filter(|(spec, _)| *spec.main != *main) {
+            for mut memo in
+                [&passes.device, &passes.host].into_iter().filter_map(|it| it.try_lock().ok())
+            {
+                memo.forget_tables();
+            }
+        }
+    }
+
     pub fn forget(&self, main: &Path) {
         lock(&self.0).retain(|spec, _| *spec.main != *main);
     }
@@ -54,5 +65,11 @@ pub(super) fn with_unit<T>(
     }
     let passes = Memos::of(session.db).of_unit(spec);
     let memo = if pass == Pass::Device { &passes.device } else { &passes.host };
-    work(&mut Sema::with_memo(syntax, &mut lock(memo)))
+    let mut memo = lock(memo);
+    let result = memo.read(syntax, work);
+    if memo.has_tables() {
+        drop(memo);
+        Memos::of(session.db).keep_tables_of(&spec.main);
+    }
+    result
 }

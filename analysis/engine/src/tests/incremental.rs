@@ -88,3 +88,26 @@ fn the_database_stops_growing_under_edits() {
     let (early, late) = (slots_after(0..500), slots_after(500..1000));
     assert!(late < early + 250, "{early} slots grew to {late}");
 }
+
+#[test]
+fn tables_that_outlive_edits_give_what_fresh_ones_do() {
+    let source = |step: u32, scale: u32, shift: u32| {
+        format!(
+            "constexpr __device__ int step() {{ return {step}; }}
+            template <int N> struct Stride {{ static constexpr int value = N; }};
+            template <class S, class F> __device__ int at(F f) {{ return f(threadIdx.x * S::value * {scale}); }}
+            template <class T> __global__ void k(T* data) {{
+                data[at<Stride<step()>>([](int i) {{ return i << {shift}; }})] = 1;
+            }}
+            void run(float* data) {{ k<<<9, 64>>>(data); }}"
+        )
+    };
+    let sectors = |outcome: Outcome| outcome.findings.first().map(|it| it.message.clone());
+    let (mut editor, mut seen) = (Editor::new(), Vec::new());
+    for (step, scale, shift) in [(1, 1, 0), (1, 1, 1), (1, 2, 1), (2, 2, 1), (2, 1, 0), (1, 1, 0)] {
+        let text = source(step, scale, shift);
+        seen.push(sectors(editor.check(&text)));
+        assert_eq!(seen.last(), Some(&sectors(Editor::new().check(&text))), "{text}");
+    }
+    assert!(seen.windows(2).all(|pair| pair[0] != pair[1]), "{seen:?}");
+}
