@@ -30,7 +30,7 @@ pub(super) fn lower(
 ) -> Result<HostProgram, String> {
     if syntax.depends_on_pass {
         let mut own = preprocess_pass(session, spec, Pass::Host)?;
-        summary.add_pass(&own);
+        summary.add_pass(session, &own);
         if own.share_device_code(syntax) {
             return Ok(with_unit(session, spec, Pass::Host, &own, |unit| {
                 let host = unit.host();

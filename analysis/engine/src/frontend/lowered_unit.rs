@@ -218,7 +218,7 @@ fn read(
     callers: &[OutsideCall],
     choose: impl FnOnce(&Arc<UnitSummary>) -> Vec<InstanceKey>,
 ) -> LoweredUnit {
-    let mut summary = outline(syntax, unit.kernels());
+    let mut summary = outline(session, syntax, unit.kernels());
     summary.hidden = Conditionals::of(syntax).hidden_kernels();
     newer::add_definitions(session, spec, &mut summary);
 
@@ -314,10 +314,11 @@ fn lower(
 
 /// The part of a summary that needs no lowering.
 pub(super) fn outline(
+    session: Session<'_>,
     syntax: &gpulint_syntax::TranslationUnit,
     kernels: &[gpulint_cuda::SourceKernel],
 ) -> UnitSummary {
-    let mut summary = UnitSummary::of(syntax);
+    let mut summary = UnitSummary::of(session, syntax);
     let mut overloads: FxHashMap<&Name, usize> = FxHashMap::default();
     for kernel in kernels {
         let earlier = overloads.entry(&kernel.qualified_name).or_default();

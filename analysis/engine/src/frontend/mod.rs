@@ -8,6 +8,7 @@ mod host_code;
 mod host_pass;
 mod lowered_unit;
 mod memos;
+mod missing_headers;
 mod newer;
 mod summary;
 

@@ -48,7 +48,8 @@ pub(super) fn add_definitions(session: Session<'_>, spec: &UnitSpec, summary: &m
         }
         let Some((spec, syntax)) = preprocess_for(session, spec, arch) else { continue };
         with_unit(session, &spec, Pass::Device, &syntax, |unit| {
-            let (newer, known) = (outline(&syntax, unit.kernels()), summary.definition_numbers());
+            let (newer, known) =
+                (outline(session, &syntax, unit.kernels()), summary.definition_numbers());
             for (index, definition) in newer.definitions.iter().enumerate() {
                 if !summary.hidden.iter().any(|hidden| definition.is(hidden)) {
                     continue;
@@ -67,7 +68,7 @@ pub(super) fn add_definitions(session: Session<'_>, spec: &UnitSpec, summary: &m
                 summary.newer_definitions.push((kernel, arch));
             }
             summary.hidden.retain(|hidden| !newer.definitions.iter().any(|it| it.is(hidden)));
-            summary.add_pass(&syntax);
+            summary.add_pass(session, &syntax);
         });
     }
 }
@@ -164,7 +165,7 @@ impl LoweredUnit {
         conditionals: &Conditionals<'_>,
         keys: &[InstanceKey],
     ) -> Self {
-        let mut summary = outline(conditionals.unit, unit.kernels());
+        let mut summary = outline(session, conditionals.unit, unit.kernels());
         let numbers = summary.definition_numbers();
         let renumbered = |used: &Use| Use {
             definition: numbers.get(&used.key.kernel()).copied(),

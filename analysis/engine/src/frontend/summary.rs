@@ -9,14 +9,13 @@ use gpulint_hardware::CudaArch;
 use gpulint_ir::{
     Function, FunctionRole, Name, Op, Operand, Problem, Problems, SiteId, Span, Terminator, Type,
 };
-use gpulint_rules::phrase;
 use gpulint_syntax::{AnnotationKind, HiddenKernel};
 use gpulint_warp::{LaunchFacts, OutsideCall};
 use rustc_hash::FxHashMap;
 
-use super::HostCode;
-use crate::inputs::hash_of;
+use super::{HostCode, missing_headers};
 use crate::inputs::project::is_header;
+use crate::inputs::{Session, hash_of};
 
 /// Names an instance within a unit, in a way that survives edits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -132,21 +131,13 @@ pub(crate) struct UnitSummary {
 
 impl UnitSummary {
     /// What preprocessing alone shows: the files that were read, and what was amiss in them.
-    pub fn of(syntax: &gpulint_syntax::TranslationUnit) -> Self {
+    pub fn of(session: Session<'_>, syntax: &gpulint_syntax::TranslationUnit) -> Self {
         let mut reads: Vec<_> = syntax.files.iter().map(|file| file.path.clone()).collect();
         reads.sort();
         reads.dedup();
 
         let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
-        let missing = syntax.missing_headers.iter().map(|(header, span)| {
-            note(
-                span,
-                format!(
-                    "header {} was not found; `-I` or `includes` can say where",
-                    phrase::names([header])
-                ),
-            )
-        });
+        let missing = missing_headers::notes(session, syntax).into_iter();
         let passed = syntax.problems.iter().map(|(message, span)| note(span, message.clone()));
         let comments = syntax.files.iter().flat_map(|file| file.annotations());
         let invalid = comments.filter_map(|annotation| match &annotation.kind {
@@ -159,8 +150,12 @@ impl UnitSummary {
     }
 
     /// Adds the files and notes of a further pass over the same unit.
-    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::TranslationUnit) {
-        let Self { reads, missing, problems, .. } = Self::of(syntax);
+    pub(super) fn add_pass(
+        &mut self,
+        session: Session<'_>,
+        syntax: &gpulint_syntax::TranslationUnit,
+    ) {
+        let Self { reads, missing, problems, .. } = Self::of(session, syntax);
         self.missing.extend(missing);
         self.reads.extend(reads);
         self.reads.sort();

@@ -148,7 +148,7 @@ fn list(session: Session<'_>, spec: &UnitSpec) -> Option<List> {
         spec: spec.clone(),
         family,
         instantiations,
-        summary: UnitSummary::of(&syntax),
+        summary: UnitSummary::of(session, &syntax),
     })
 }
 

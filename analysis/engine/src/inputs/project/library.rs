@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gpulint_evidence::Preferences;
 
-use super::{BUILD_FILES, root};
+use super::{BUILD_FILES, root, submodules};
 use crate::inputs::{Session, files, folder_of, settings};
 
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
@@ -56,15 +56,10 @@ fn resolved(path: &Path) -> PathBuf {
 
 /// An exported tree has only the entry in `.gitmodules`.
 fn is_submodule(session: Session<'_>, folder: &Path, project: &Path) -> bool {
-    let is_listed = |line: &str| {
-        line.split_once('=')
-            .is_some_and(|(key, path)| key.trim() == "path" && project.join(path.trim()) == folder)
-    };
-    let list = session.source(&project.join(".gitmodules"));
     // A plain folder of checkouts is no project that they could be parts of.
     let is_project = BUILD_FILES.iter().chain(&[".git"]).any(|name| project.join(name).exists());
     is_project && folder.join(".git").exists()
-        || list.is_some_and(|list| list.text.lines().any(is_listed))
+        || submodules(session, project).iter().any(|entry| project.join(&entry.path) == folder)
 }
 
 /// The name alone is not enough: projects keep their own kernels in `cuda/` and `cutlass/`.

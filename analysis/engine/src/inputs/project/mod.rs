@@ -7,6 +7,7 @@ mod index;
 mod library;
 pub(crate) mod makefile;
 mod protected;
+mod submodules;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use gpulint_toolchain::normalize;
 pub(crate) use index::{Index, IndexedFile, includes_only_hip};
 pub(crate) use library::is_library;
 pub(crate) use protected::is_input;
+pub(crate) use submodules::{Submodule, submodules};
 pub use walk::Inputs;
 pub(crate) use walk::{Depth, inputs, list};
 
