@@ -85,7 +85,7 @@ impl Project {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.root()).env("XDG_CACHE_HOME", self.cache_home());
-        let toolkits = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "VIRTUAL_ENV"];
+        let toolkits = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"];
         for variable in toolkits.into_iter().chain(["GPULINT_CACHE_DIR", "CLICOLOR_FORCE"]) {
             command.env_remove(variable);
         }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::files::{children, name_of};
 
@@ -60,15 +60,21 @@ impl Environment {
 
     /// The `site-packages` folders of the active Python environment and of gpulint's own.
     pub(crate) fn site_packages(&self) -> Vec<PathBuf> {
-        let prefixes =
-            [self.path("VIRTUAL_ENV"), self.path("CONDA_PREFIX"), self.own_prefix.clone()];
-        let libraries =
-            prefixes.into_iter().flatten().flat_map(|prefix| children(&prefix.join("lib")));
-        libraries
-            .filter(|path| name_of(path).starts_with("python3"))
-            .flat_map(|python| [python.join("site-packages"), python.join("dist-packages")])
-            .collect()
+        let prefixes = self.active_prefixes().chain(self.own_prefix.clone());
+        prefixes.flat_map(|prefix| site_packages_of(&prefix)).collect()
     }
+
+    pub(crate) fn active_prefixes(&self) -> impl Iterator<Item = PathBuf> {
+        ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(|name| self.path(name))
+    }
+}
+
+/// Where one Python environment may keep its packages.
+pub(crate) fn site_packages_of(prefix: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let libraries = children(&prefix.join("lib")).into_iter();
+    libraries
+        .filter(|path| name_of(path).starts_with("python3"))
+        .flat_map(|python| [python.join("site-packages"), python.join("dist-packages")])
 }
 
 /// The paths named `name`, `name-VERSION` or `nameVERSION`: the plain one first, then the newest.

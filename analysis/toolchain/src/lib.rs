@@ -24,6 +24,7 @@ mod remarks;
 mod resources;
 mod search;
 mod signals;
+mod torch;
 mod triton;
 mod workspace;
 
@@ -44,4 +45,5 @@ pub use profile::{Measured, Measurement, Profile};
 pub use remarks::PtxasRemark;
 pub use resources::KernelResources;
 pub use search::Executable;
+pub use torch::{holds_torch, is_torch_header, torch_include_dirs};
 pub use triton::{Origin, PythonFunction, PythonModule, TritonEntry, TritonKernel};

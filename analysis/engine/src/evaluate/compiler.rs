@@ -164,8 +164,9 @@ pub(super) fn unit_job(
     if analyses.is_empty() && !may_have_more {
         return None;
     }
+    let environment = &tools.toolchain.options().environment;
     let fallback_include_dirs =
-        includes::inferred_folders(session, &prepared.plan.reads, &spec.flags);
+        includes::fallback_folders(session, spec, &prepared.plan.reads, environment);
     Some(UnitJob {
         main: spec.main.clone(),
         text,
