@@ -70,6 +70,44 @@ fn the_compiler_gets_the_headers_that_were_found_without_flags() {
 
 #[test]
 #[ignore = "needs the installed tools"]
+fn only_the_compiler_reads_the_torch_of_the_projects_environment() {
+    let include = ".venv/lib/python3.12/site-packages/torch/include";
+    let source = "#include <c10/cuda/CUDAException.h>
+        #ifndef SIZE
+        #define SIZE 32
+        #endif
+        __global__ void k(float* p) {
+            __shared__ float row[SIZE];
+            row[threadIdx.x] = p[threadIdx.x];
+            __syncthreads();
+            p[threadIdx.x] = row[31 - threadIdx.x];
+        }";
+    let project = Project::new()
+        .with_toolkit("cuda13")
+        .with_file(".git/HEAD", "")
+        .with_file("csrc/k.cu", source)
+        .with_file(&format!("{include}/ATen/ATen.h"), "")
+        .with_file(&format!("{include}/c10/cuda/CUDAException.h"), "#define SIZE 64\n");
+    assert_eq!(project.report("csrc/k.cu")[0]["static_shared"], 256);
+    assert_eq!(project.report("--compile never csrc/k.cu")[0]["static_shared"], 128);
+}
+
+#[test]
+#[ignore = "needs the installed tools"]
+fn a_finding_in_another_files_function_outlives_the_compile() {
+    let kernel = "__device__ void put(float*, int);
+        __global__ void k(float* p) { put(p, threadIdx.x); }
+        void run(float* p) { k<<<4096, 32>>>(p); }";
+    let project = Project::new()
+        .with_toolkit("cuda13")
+        .with_file("k.cu", kernel)
+        .with_file("put.cu", "__device__ void put(float* p, int i) { p[i * 16] = 0; }");
+    assert_eq!(field(&project.check("--select uncoalesced-access k.cu"), "file"), ["put.cu"]);
+    assert_eq!(project.report("k.cu")[0]["evidence"], "compiled");
+}
+
+#[test]
+#[ignore = "needs the installed tools"]
 fn instances_come_from_annotations_and_from_the_compiler() {
     let source = "\
 // gpulint: instantiate=<float, 8>

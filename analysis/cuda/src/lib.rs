@@ -30,6 +30,7 @@ mod types;
 use gpulint_ir::{FunctionId, KernelSignature, Lowered, Name, Span};
 pub use memo::Memo;
 pub use prelude::PRELUDE;
+pub use program::symbol_word;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Side};

@@ -262,7 +262,7 @@ impl<'a> Context<'a> {
         let is_virtual = overload.specifiers.has(Specifiers::VIRTUAL)
             && overload.kind != FunctionKind::Destructor
             && self.may_be_overridden(function);
-        if overload.body.is_none()
+        if overload.body.is_none() && !self.is_import(function)
             || overload.is_kernel()
             || is_virtual
             || !self.is_worth_lowering(function)

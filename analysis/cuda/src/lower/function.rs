@@ -78,7 +78,11 @@ impl<'a> Context<'a> {
     fn lower_function(&mut self, function: FunctionId) -> Rc<Function> {
         let body = self.empty_body(function);
         let Some(block) = self.functions.declaration(function).body else {
-            return Rc::new(Function { blocks: Vec::new(), ..body.finish() });
+            let mut declared = Function { blocks: Vec::new(), ..body.finish() };
+            if self.is_import(function) {
+                declared.name = self.symbol(function).into();
+            }
+            return Rc::new(declared);
         };
         if self.types.is_dependent(self.functions[function].result) {
             self.consult_body(function);

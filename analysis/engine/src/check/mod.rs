@@ -26,11 +26,10 @@ pub use self::outcome::Outcome;
 pub(crate) use self::suppression::{Suppressions, comment_for};
 pub(crate) use self::unit_result::UnitResult;
 use crate::evaluate::{Evaluator, OpenFile, evaluate};
-use crate::frontend::LoweredUnit;
 use crate::inputs::project::is_compiled_input;
 use crate::inputs::{Session, files};
 use crate::lower::Prepared;
-use crate::plan::{CheckedInput, OnProgress, Overview, Plan, Progress, UnitPlan};
+use crate::plan::{CheckedInput, OnProgress, Overview, Plan, Progress};
 
 /// The inputs that can be checked, as source and as compiled code.
 pub(crate) fn sort_inputs(
@@ -72,7 +71,7 @@ pub(crate) fn check(
     let needed = needed_detail(session, detail);
     let mut unit_results = session.map(plans, |session, (plan, lowered_unit)| {
         let main = plan.spec.main.clone();
-        let unit_result = check_unit(session, plan, lowered_unit, needed);
+        let unit_result = check_unit(session, &Prepared::new(session, plan, lowered_unit), needed);
         if total > 1 {
             files::release(session.db, &main);
         }
@@ -92,7 +91,15 @@ pub(crate) fn check(
 /// What each input's results would rest on. It reads the inputs, but evaluates no kernel.
 pub(crate) fn dependencies(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<CheckedInput> {
     let (sources, binaries) = sort_inputs(session, inputs, &mut Problems::default());
-    let mut all = Plan::new(session, &sources, &|_| {}).overview.inputs;
+    let Plan { plans, overview } = Plan::new(session, &sources, &|_| {});
+    let mut all = overview.inputs;
+    let linked = session.map(plans, |session, (mut plan, _)| {
+        let symbols = Prepared::add_definers(session, &mut plan);
+        (!symbols.is_empty()).then_some((plan, symbols))
+    });
+    for (plan, symbols) in linked.iter().flatten() {
+        all.iter_mut().for_each(|input| input.add_imports(plan, symbols));
+    }
     all.extend(binaries.into_iter().map(|path| CheckedInput::of_binary(session, path)));
     all
 }
@@ -110,15 +117,9 @@ pub(crate) fn analyses(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<Analys
     each.concat()
 }
 
-pub(crate) fn check_unit(
-    session: Session<'_>,
-    plan: UnitPlan,
-    lowered_unit: Option<LoweredUnit>,
-    detail: Detail,
-) -> UnitResult {
-    let settings = session.settings(&plan.spec.main);
-    let prepared = Prepared::new(session, plan, lowered_unit);
-    UnitResult::of_unit(session, &prepared, &evaluate, &|rule| settings.is_on(rule), detail).0
+pub(crate) fn check_unit(session: Session<'_>, prepared: &Prepared, detail: Detail) -> UnitResult {
+    let settings = session.settings(&prepared.plan.spec.main);
+    UnitResult::of_unit(session, prepared, &evaluate, &|rule| settings.is_on(rule), detail).0
 }
 
 /// A profile is matched against the reports.

@@ -35,7 +35,10 @@ pub(crate) fn fix_all(
     let (sources, _) = check::sort_inputs(session, inputs, &mut Problems::default());
     let Plan { plans, overview } = Plan::new(session, &sources, &|_| {});
     let checked = session.map(plans, |session, (plan, lowered_unit)| {
-        (plan.clone(), check::check_unit(session, plan, lowered_unit, Detail::Findings))
+        // Lowering adds to the plan's reads the files that its kernels call into.
+        let prepared = Prepared::new(session, plan, lowered_unit);
+        let unit_result = check::check_unit(session, &prepared, Detail::Findings);
+        (prepared.plan, unit_result)
     });
     let (plans, unit_results): (Vec<UnitPlan>, Vec<_>) = checked.into_iter().unzip();
     let findings = check::conclude(session, &overview, unit_results, Detail::Findings).findings;

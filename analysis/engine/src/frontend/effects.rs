@@ -74,5 +74,6 @@ fn own_effects(program: &Program, function: &Function) -> Effects {
         }
     });
     let may_fail = function.blocks.iter().any(|block| block.terminator == Terminator::Exit);
-    Effects { does_work, may_fail }
+    // Another unit may define a function that has no body here.
+    Effects { does_work: does_work || function.blocks.is_empty(), may_fail }
 }

@@ -1,9 +1,13 @@
 //! Stage 4: turns a unit's plan into jobs for the evaluator: its instances, lowered, under their launches.
 
+mod definers;
 mod given;
+mod imports;
 mod launches;
 pub(crate) mod libraries;
+mod linker;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use gpulint_evidence::Preferences;
@@ -13,6 +17,7 @@ use gpulint_warp::LaunchFacts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::given::has_parameter;
+use self::imports::Imports;
 use self::launches::{Variant, assumed_block, launch_sites, variants};
 use crate::frontend::{Definition, Failure, HostCode, InstanceKey, LoweredUnit};
 use crate::inputs::{Session, UnitSpec, catch_panic};
@@ -29,6 +34,8 @@ pub(crate) struct Prepared {
     pub groups: Vec<(UnitSpec, Vec<Job>)>,
     /// The kernels of which an instance could not even be lowered.
     pub failures: Vec<(Arc<Kernel>, Name)>,
+    /// The symbols of the device functions that were looked for in other units.
+    pub imports: BTreeSet<Name>,
     pub problems: Problems,
 }
 
@@ -41,7 +48,11 @@ type Launches<'a> = Vec<(&'a LaunchFacts, &'a LaunchSite)>;
 
 impl Prepared {
     /// `lowered_unit` saves going through the unit's host code again.
-    pub fn new(session: Session<'_>, plan: UnitPlan, lowered_unit: Option<LoweredUnit>) -> Self {
+    pub fn new(
+        session: Session<'_>,
+        mut plan: UnitPlan,
+        lowered_unit: Option<LoweredUnit>,
+    ) -> Self {
         let lowered_unit = lowered_unit
             .and_then(|lowered_unit| lowered_unit.with_instances(session, &plan.spec, &plan.own));
         let mut lowered_unit = lowered_unit.unwrap_or_else(|| {
@@ -60,6 +71,7 @@ impl Prepared {
                 .iter()
                 .filter_map(|id| host.keys.get(id.index()))
                 .collect(),
+            imports: Imports::default(),
             failures: Vec::new(),
             problems: Problems::default(),
         };
@@ -78,8 +90,22 @@ impl Prepared {
                 borrowed.instances.iter().map(|(here, there)| (here, there)).collect();
             groups.extend(builder.groups(&borrowed.spec, lowered_unit, &pairs));
         }
-        let Builder { failures, problems, .. } = builder;
-        Self { plan, host, sites, groups, failures, problems }
+        let Builder { imports, failures, problems, .. } = builder;
+        let symbols = imports.symbols();
+        plan.add_reads(&Vec::from_iter(imports.reads));
+        Self { plan, host, sites, groups, failures, imports: symbols, problems }
+    }
+
+    /// Only lowering shows which other files a plan's kernels call into. This adds them to its reads,
+    /// and returns the symbols. It lowers nothing where no device function is merely declared.
+    pub fn add_definers(session: Session<'_>, plan: &mut UnitPlan) -> BTreeSet<Name> {
+        let may_import = |spec| definers::has_device_prototype(session, spec);
+        if !may_import(&plan.spec) && !plan.borrowed.iter().any(|it| may_import(&it.spec)) {
+            return BTreeSet::new();
+        }
+        let prepared = Self::new(session, plan.clone(), None);
+        *plan = prepared.plan;
+        prepared.imports
     }
 
     /// The kernels that gave no job, of which only a compiler can tell more. `None` for a group that
@@ -101,6 +127,7 @@ struct Builder<'a> {
     sites: FxHashMap<InstanceKey, Vec<LaunchSite>>,
     /// The instances that may have more launches than were found.
     cut_short: FxHashSet<&'a InstanceKey>,
+    imports: Imports,
     failures: Vec<(Arc<Kernel>, Name)>,
     problems: Problems,
 }
@@ -115,12 +142,18 @@ impl Builder<'_> {
     ) -> Vec<(UnitSpec, Vec<Job>)> {
         let newer = std::mem::take(&mut lowered_unit.newer);
         let lowered_units = std::iter::once((spec.clone(), lowered_unit)).chain(newer);
-        lowered_units.map(|(spec, lowered_unit)| (spec, self.jobs(lowered_unit, keys))).collect()
+        lowered_units
+            .map(|(spec, lowered_unit)| {
+                let jobs = self.jobs(&spec, lowered_unit, keys);
+                (spec, jobs)
+            })
+            .collect()
     }
 
     /// Each pair of keys names an instance in the launching unit, and in the one that was read.
     fn jobs(
         &mut self,
+        spec: &UnitSpec,
         mut lowered_unit: LoweredUnit,
         keys: &[(&InstanceKey, &InstanceKey)],
     ) -> Vec<Job> {
@@ -136,6 +169,8 @@ impl Builder<'_> {
             let found = self.launches.get(here).map_or(&[][..], Vec::as_slice);
             let block = request.block.or_else(|| settings.block(kernel));
             let result = request.result.and_then(|mut lowered| {
+                catch_panic(|| self.imports.link(self.session, spec, &mut lowered.lowered))
+                    .map_err(Failure::Panic)?;
                 libraries.fold(self.session, &self.plan.spec, &kernel.span, &mut lowered.lowered);
                 let program = &lowered.lowered.program;
                 let guess = || assumed_block(self.session, program);

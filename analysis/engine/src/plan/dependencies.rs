@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use gpulint_cuda::symbol_word;
 use gpulint_ir::Name;
 
-use super::Focus;
 use super::link::Linked;
+use super::{Focus, UnitPlan};
 use crate::frontend::{Reach, UnitSummary};
 use crate::inputs::{Session, UnitSpec, project, settings};
 
@@ -22,7 +23,7 @@ pub struct CheckedInput {
     pub configuration: Vec<Arc<Path>>,
     /// The compile databases that gave it flags.
     pub databases: Vec<Arc<Path>>,
-    /// The kernels and host functions through which another file can become one of `reads`.
+    /// The kernels and functions through which another file can become one of `reads`.
     pub names: Vec<Name>,
 }
 
@@ -36,6 +37,16 @@ impl CheckedInput {
             databases: Vec::new(),
             names: Vec::new(),
             path,
+        }
+    }
+
+    /// Adds what a plan took from other units, if the input rests on that plan's unit.
+    pub(crate) fn add_imports(&mut self, plan: &UnitPlan, symbols: &BTreeSet<Name>) {
+        if self.reads.binary_search(&plan.spec.main).is_ok() {
+            self.reads.extend(plan.reads.iter().cloned());
+            self.reads.sort();
+            self.reads.dedup();
+            self.names.extend(symbols.iter().map(|symbol| symbol_word(symbol).into()));
         }
     }
 }

@@ -5,14 +5,17 @@ use std::collections::btree_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_syntax::AnnotationKind;
+use gpulint_cuda::symbol_word;
+use gpulint_syntax::ast::Specifiers;
+use gpulint_syntax::{AnnotationKind, Item, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::Linked;
 use super::select::{Launchers, select};
 use super::{Focus, Member, Overview, Role, Sampled, UnitPlan, dependencies, hidden};
-use crate::inputs::Session;
+use crate::frontend::preprocess;
 use crate::inputs::project::{Index, is_header};
+use crate::inputs::{Session, catch_panic};
 
 pub(super) fn merge(
     session: Session<'_>,
@@ -104,7 +107,7 @@ impl UnitPlan {
 }
 
 /// A suppression comment may be there for a unit that this check does not analyse: one that includes
-/// the comment's file, or launches one of its kernels.
+/// the comment's file, launches one of its kernels, or calls one of its device functions.
 fn add_files_with_other_users(
     session: Session<'_>,
     linked: &[Linked],
@@ -128,6 +131,10 @@ fn add_files_with_other_users(
                 let mut names = kernels.iter().map(|kernel| &kernel.qualified_name);
                 other.scan().has_launch && names.any(|name| other.mentions(name))
             }));
+            let functions = exported_functions(session, members, file);
+            users.extend(
+                index.find(|other| functions.iter().any(|name| other.mentions(symbol_word(name)))),
+            );
             let is_analysed = |user: &Arc<Path>| {
                 inputs.contains(user) || members.iter().any(|member| member.spec.main == *user)
             };
@@ -136,4 +143,21 @@ fn add_files_with_other_users(
             }
         }
     }
+}
+
+/// The names of the device functions that a source file defines, and that other units may call.
+fn exported_functions(session: Session<'_>, members: &[Member], file: &Arc<Path>) -> Vec<Symbol> {
+    let is_exported = |item: &&Item| {
+        item.file().is_some_and(|own| own.path == *file)
+            && item.specifiers().has(Specifiers::DEVICE)
+            && !item.specifiers().has(Specifiers::STATIC | Specifiers::INLINE)
+            && item.is_function()
+            && !item.is_prototype()
+    };
+    let names = || {
+        let own = members.iter().find(|member| member.spec.main == *file)?;
+        let syntax = preprocess(session, &own.spec).ok()?;
+        Some(syntax.items.iter().filter(is_exported).flat_map(Item::declares).copied().collect())
+    };
+    catch_panic(names).ok().flatten().unwrap_or_default()
 }

@@ -38,7 +38,7 @@ use gpulint_ir::Problems;
 pub use self::dependencies::CheckedInput;
 
 /// The units that one search may add.
-const MOST_NEIGHBOURS: usize = 4;
+pub(crate) const MOST_NEIGHBOURS: usize = 4;
 
 /// How far a check has come. It is reported from worker threads.
 #[derive(Clone, Copy, Debug)]
@@ -174,7 +174,7 @@ impl UnitPlan {
         self.reads.binary_search_by(|read| (**read).cmp(path)).is_ok()
     }
 
-    fn add_reads(&mut self, reads: &[Arc<Path>]) {
+    pub fn add_reads(&mut self, reads: &[Arc<Path>]) {
         let unread: Vec<_> = reads.iter().filter(|read| !self.has_read(read)).cloned().collect();
         if !unread.is_empty() {
             self.reads.extend(unread);
