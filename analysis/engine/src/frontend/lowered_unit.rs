@@ -219,6 +219,7 @@ fn read(
     choose: impl FnOnce(&Arc<UnitSummary>) -> Vec<InstanceKey>,
 ) -> LoweredUnit {
     let mut summary = outline(session, syntax, unit.kernels());
+    summary.exports = super::summary::exports(syntax);
     summary.hidden = Conditionals::of(syntax).hidden_kernels();
     newer::add_definitions(session, spec, &mut summary);
 

@@ -4,14 +4,15 @@ use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_cuda::SourceInstance;
+use gpulint_cuda::{SourceInstance, symbol_word};
 use gpulint_hardware::CudaArch;
 use gpulint_ir::{
     Function, FunctionRole, Name, Op, Operand, Problem, Problems, SiteId, Span, Terminator, Type,
 };
-use gpulint_syntax::{AnnotationKind, HiddenKernel};
+use gpulint_syntax::ast::Specifiers;
+use gpulint_syntax::{AnnotationKind, HiddenKernel, Item};
 use gpulint_warp::{LaunchFacts, OutsideCall};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{HostCode, missing_headers};
 use crate::inputs::project::is_header;
@@ -119,6 +120,8 @@ pub(crate) struct UnitSummary {
     pub uses: Vec<Use>,
     /// The host functions that other units may call, and to which they can pass known values.
     pub entries: Vec<(Name, Reach)>,
+    /// The names of the device functions that the main file defines and a header declares.
+    pub exports: Vec<Name>,
     pub calls: Vec<OutsideCall>,
     /// Each host function's file, and a hash of its place.
     pub host_functions: Vec<(Arc<Path>, u64)>,
@@ -228,6 +231,29 @@ impl UnitSummary {
         let places = program.functions.iter().filter_map(|function| map.span(function.site));
         self.host_functions = places.map(|span| (span.file.clone(), hash_of(span))).collect();
     }
+}
+
+/// See [`UnitSummary::exports`]. A method goes by the name of its class.
+pub(super) fn exports(syntax: &gpulint_syntax::TranslationUnit) -> Vec<Name> {
+    let is_own = |item: &Item| item.file() == syntax.files.first();
+    let is_exported = |item: &&Item| {
+        is_own(item)
+            && item.is_function()
+            && item.specifiers().has(Specifiers::DEVICE)
+            && !item.specifiers().has(Specifiers::STATIC | Specifiers::INLINE)
+    };
+    let defined: FxHashSet<_> =
+        syntax.items.iter().filter(is_exported).flat_map(Item::declares).collect();
+    if defined.is_empty() {
+        return Vec::new();
+    }
+    let is_announced = |item: &&Item| {
+        item.declares().iter().any(|name| defined.contains(name))
+            && !is_own(item)
+            && (!item.is_function() || item.is_prototype())
+    };
+    let declared = syntax.items.iter().filter(is_announced).flat_map(Item::declares);
+    declared.filter(|name| defined.contains(name)).map(|name| symbol_word(name).into()).collect()
 }
 
 fn reach_of(launch: &LaunchFacts) -> Reach {

@@ -5,17 +5,14 @@ use std::collections::btree_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_cuda::symbol_word;
-use gpulint_syntax::ast::Specifiers;
-use gpulint_syntax::{AnnotationKind, Item, Symbol};
+use gpulint_syntax::AnnotationKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::Linked;
 use super::select::{Launchers, select};
 use super::{Focus, Member, Overview, Role, Sampled, UnitPlan, dependencies, hidden};
-use crate::frontend::preprocess;
+use crate::inputs::Session;
 use crate::inputs::project::{Index, is_header};
-use crate::inputs::{Session, catch_panic};
 
 pub(super) fn merge(
     session: Session<'_>,
@@ -131,10 +128,9 @@ fn add_files_with_other_users(
                 let mut names = kernels.iter().map(|kernel| &kernel.qualified_name);
                 other.scan().has_launch && names.any(|name| other.mentions(name))
             }));
-            let functions = exported_functions(session, members, file);
-            users.extend(
-                index.find(|other| functions.iter().any(|name| other.mentions(symbol_word(name)))),
-            );
+            let own = members.iter().filter(|member| member.spec.main == *file);
+            let functions: Vec<_> = own.flat_map(|member| &member.summary.exports).collect();
+            users.extend(index.find(|other| functions.iter().any(|name| other.mentions(name))));
             let is_analysed = |user: &Arc<Path>| {
                 inputs.contains(user) || members.iter().any(|member| member.spec.main == *user)
             };
@@ -143,21 +139,4 @@ fn add_files_with_other_users(
             }
         }
     }
-}
-
-/// The names of the device functions that a source file defines, and that other units may call.
-fn exported_functions(session: Session<'_>, members: &[Member], file: &Arc<Path>) -> Vec<Symbol> {
-    let is_exported = |item: &&Item| {
-        item.file().is_some_and(|own| own.path == *file)
-            && item.specifiers().has(Specifiers::DEVICE)
-            && !item.specifiers().has(Specifiers::STATIC | Specifiers::INLINE)
-            && item.is_function()
-            && !item.is_prototype()
-    };
-    let names = || {
-        let own = members.iter().find(|member| member.spec.main == *file)?;
-        let syntax = preprocess(session, &own.spec).ok()?;
-        Some(syntax.items.iter().filter(is_exported).flat_map(Item::declares).copied().collect())
-    };
-    catch_panic(names).ok().flatten().unwrap_or_default()
 }

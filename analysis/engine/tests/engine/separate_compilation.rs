@@ -187,6 +187,7 @@ fn a_comment_may_be_there_for_a_caller_that_is_not_checked() {
     let project = project(HEADER, "put(p, threadIdx.x * 16);", library);
     assert_eq!(whole(project.check("")), [""; 0]);
     assert_eq!(whole(project.check("lib.cu")), [""; 0]);
-    let project = Project::new("", &[("lib.cu", library)]);
+    // Without a header, a function of the same name in another file is that file's own.
+    let project = Project::new("", &[("lib.cu", library), ("other.cu", PUT)]);
     assert_eq!(whole(project.check("lib.cu")), ["lib.cu:2 unused-suppression"]);
 }
