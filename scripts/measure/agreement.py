@@ -58,7 +58,7 @@ def ratios(kernel: Json, evidence: str) -> dict[str, float]:
 
 def report(command: Sequence[str], source: Path, mode: str) -> dict[str, Json]:
     """Each instance and block shape of one file."""
-    options = ["--format", "json", "--arch", "sm_90", "--compile", mode, source.name]
+    options = ["--format", "json", "--compile", mode, source.name]
     run = subprocess.run(
         [*command, *options], cwd=source.parent, capture_output=True, text=True, check=True
     )
@@ -74,7 +74,7 @@ def pairs(command: Sequence[str], source: Path) -> list[tuple[Json, Json]]:
 
 
 def compare(command: Sequence[str], sources: Sequence[Path]) -> Agreement:
-    """`command` starts `gpulint report`, with any options that the sources need."""
+    """`command` starts `gpulint report`, with the target and any options that the sources need."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = [pool.submit(pairs, command, source) for source in sources]
     agreement = Agreement()
@@ -92,4 +92,5 @@ def compare(command: Sequence[str], sources: Sequence[Path]) -> Agreement:
 
 if __name__ == "__main__":
     gpulint, *files = sys.argv[1:]
-    print(json.dumps(asdict(compare([gpulint, "report"], [Path(file) for file in files]))))
+    found = compare([gpulint, "report", "--arch", "sm_90"], [Path(file) for file in files])
+    print(json.dumps(asdict(found)))

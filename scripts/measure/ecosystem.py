@@ -12,14 +12,25 @@ import sys
 import time
 from pathlib import Path
 
-from agreement import compare
-from packages import CANDLE, GGML, PACKAGES, REPOSITORY, TOOLS, Package
+from agreement import Agreement, compare
+from packages import (
+    CANDLE,
+    CUTE_TUTORIAL,
+    CUTLASS_FLAGS,
+    GGML,
+    PACKAGES,
+    REPOSITORY,
+    TOOLS,
+    Package,
+)
 
 RECORD = REPOSITORY / "corpus/ecosystem"
 FINDINGS = REPOSITORY / "target/ecosystem"
 COVERAGE = ("files", "kernels", "whole", "launched")
 SECONDS_ALLOWED = 1800
 SECONDS_TO_COMPILE = 45
+TUTORIAL = "cute-tutorial"
+TUTORIAL_AGREEMENT = 0.95
 
 
 def lint(gpulint: Path, package: Package) -> list[str]:
@@ -45,19 +56,40 @@ def lint(gpulint: Path, package: Package) -> list[str]:
     return [*counts, f"failed inputs: {len(result['errors'])}", *findings]
 
 
-def compare_with_nvcc(gpulint: Path, package: Package) -> None:
-    command = ["timeout", str(SECONDS_TO_COMPILE), str(gpulint), "report"]
-    command += ["--nvcc", str(TOOLS / "cuda13")]
-    command += ["-I", str(TOOLS / "cublas/targets/x86_64-linux/include")]
-    found = compare(command, package.small_sources())
+def print_agreement(title: str, found: Agreement) -> None:
     errors, agreeing = found.register_errors, found.lines - len(found.differences)
-    print(f"{package.name} {package.version}: {found.files} files, {len(errors)} instances")
+    if not errors:
+        sys.exit("\n".join([f"{title}: nothing was compiled", *found.failures]))
+    print(f"{title}: {found.files} files, {len(errors)} instances")
     print(f"  source and PTX agree on {agreeing} of {found.lines} lines")
     print(f"  median error of the register estimate {statistics.median(errors):.1%}")
+    for difference in found.differences:
+        print(f"  {difference}")
+
+
+def report_command(gpulint: Path, target: str) -> list[str]:
+    return [str(gpulint), "report", "--arch", target, "--nvcc", str(TOOLS / "cuda13")]
+
+
+def compare_with_nvcc(gpulint: Path, package: Package) -> None:
+    command = ["timeout", str(SECONDS_TO_COMPILE), *report_command(gpulint, "sm_90")]
+    command += ["-I", str(TOOLS / "cublas/targets/x86_64-linux/include")]
+    print_agreement(f"{package.name} {package.version}", compare(command, package.small_sources()))
+
+
+def compare_tutorial_with_nvcc(gpulint: Path) -> None:
+    """CuTe's tutorial without its Blackwell part. Every file must compile."""
+    sources = sorted([*CUTE_TUTORIAL.glob("*.cu"), *CUTE_TUTORIAL.glob("hopper/*.cu")])
+    found = compare([*report_command(gpulint, "sm_90a"), *CUTLASS_FLAGS], sources)
+    print_agreement(TUTORIAL, found)
+    if found.failures:
+        sys.exit("\n".join(found.failures))
+    if len(found.differences) > (1 - TUTORIAL_AGREEMENT) * found.lines:
+        sys.exit(f"Missed: agreement on {TUTORIAL_AGREEMENT:.0%} of the tutorial's lines")
 
 
 def main() -> None:
-    names = [package.name for package in PACKAGES]
+    names = [*(package.name for package in PACKAGES), TUTORIAL]
     parser = argparse.ArgumentParser(prog="scripts/ecosystem", description=__doc__)
     parser.add_argument("--gpulint", type=Path, required=True, help="the binary to run")
     parser.add_argument("--only", choices=names, action="append", help="lint only this package")
@@ -71,11 +103,17 @@ def main() -> None:
     gpulint = arguments.gpulint.resolve()
     chosen = [package for package in PACKAGES if package.name in (arguments.only or names)]
     if arguments.against_nvcc:
-        subprocess.run([REPOSITORY / "scripts/install-tools", "cuda13", "peers"], check=True)
+        install = REPOSITORY / "scripts/install-tools"
         for package in chosen:
             if package in (GGML, CANDLE):
+                subprocess.run([install, "cuda13", "peers"], check=True)
                 compare_with_nvcc(gpulint, package)
+        if TUTORIAL in (arguments.only or names):
+            subprocess.run([install, "cuda13", "cutlass"], check=True)
+            compare_tutorial_with_nvcc(gpulint)
         return
+    if TUTORIAL in (arguments.only or ()):
+        parser.error(f"{TUTORIAL} needs --against-nvcc")
 
     has_changed = False
     for package in chosen:

@@ -74,3 +74,8 @@ CANDLE = Package("candle-kernels", "0.11.1", "crate", "src")
 # Its headers only: the 450 MB of generated sources beside them take minutes.
 FLASHINFER = Package("flashinfer-python", "0.7.8", "wheel", "flashinfer/data/include")
 PACKAGES = [GGML, CANDLE, FLASHINFER]
+
+# `scripts/install-tools cutlass` unpacks this one, since the tests need it too.
+CUTLASS = TOOLS / "cutlass/cutlass_library/source"
+CUTLASS_FLAGS = [f"-I{CUTLASS / folder}" for folder in ("include", "tools/util/include")]
+CUTE_TUTORIAL = CUTLASS / "examples/cute/tutorial"
