@@ -1,7 +1,8 @@
 """Measure gpulint's speed and memory as ratios within one run. Use an idle machine.
 
 Sections: file (one file against nvcc and other linters), compiled (the cost of compiled
-evidence), project (all of ggml-cuda), scaling (ten times the input) and editor (the server).
+evidence), project (all of ggml-cuda), scaling (ten times the input), editor (the server)
+and library (a file on CuTe).
 """
 
 import argparse
@@ -13,12 +14,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from editor import Editor
-from packages import CANDLE, GGML, REPOSITORY, TOOLS
+from packages import CANDLE, CUTE_TUTORIAL, CUTLASS, CUTLASS_FLAGS, GGML, REPOSITORY, TOOLS
 from timing import Command, Results, measure, median_seconds, peak_megabytes
 
 PROGRAMS = REPOSITORY / "corpus/programs"
@@ -161,6 +162,10 @@ def scaling(bench: Bench) -> None:
             bench.results.at_most(label, after[index] / before[index], "x", 12)
 
 
+def percentile_95(samples: Iterable[float]) -> float:
+    return statistics.quantiles(samples, n=20, method="inclusive")[-1]
+
+
 def latency(bench: Bench, root: Path, name: str, flags: list[str]) -> None:
     nvcc = measure(bench.nvcc(*flags, name), root).seconds
     for mode in ("never", "auto"):
@@ -176,7 +181,7 @@ def latency(bench: Bench, root: Path, name: str, flags: list[str]) -> None:
                     sys.exit(f"the server started no compiler for {name}")
                 time.sleep(0.05)
         session.close()
-        p95 = statistics.quantiles(samples, n=20, method="inclusive")[-1]
+        p95 = percentile_95(samples)
         label = f"{Path(name).name}{', while compiling' if mode == 'auto' else ''}"
         bench.results.figure(f"{label}: p95", 1000 * p95, "ms")
         bench.results.at_least(f"{label}: faster than nvcc -cubin", nvcc / p95, "x", 100)
@@ -198,12 +203,41 @@ def editor(bench: Bench) -> None:
     bench.results.at_most(f"memory after {edits} edits, over that", sizes[-1] / early, "x", 1.2)
 
 
+def library(bench: Bench) -> None:
+    """sgemm_sm80.cu of CuTe's tutorial, from source"""
+    file, results = (CUTE_TUTORIAL / "sgemm_sm80.cu").resolve(), bench.results
+    root = CUTLASS.resolve()
+    check = [*bench.check_source(file), *CUTLASS_FLAGS]
+    run = subprocess.run([*check, "--format=json"], cwd=root, capture_output=True, check=False)
+    coverage = json.loads(run.stdout)["coverage"]
+    if not 0 < coverage["whole"] == coverage["kernels"]:
+        sys.exit(f"{file.name} was not analysed whole")
+    nvcc = measure(bench.nvcc(*CUTLASS_FLAGS, "--expt-relaxed-constexpr", file), root).seconds
+    cold = median_seconds(check, root, bench.amount(5, 1), LINTED)
+    results.figure("nvcc -cubin", nvcc, "s")
+    results.figure("cold check", 1000 * cold, "ms")
+    results.at_least("cold check: faster than nvcc -cubin", nvcc / cold, "x", 30)
+
+    includes = [flag.removeprefix("-I") for flag in CUTLASS_FLAGS]
+    options = {"compile": "never", "targets": [TARGET], "includes": includes}
+    session, keys = Editor(bench.gpulint, root, file, options), bench.amount(100, 5)
+    in_kernel = percentile_95(session.keystrokes(keys))
+    in_comment = percentile_95(session.comment_keystrokes(keys))
+    megabytes = session.resident_megabytes()
+    session.close()
+    for place, p95 in (("the kernel", in_kernel), ("a comment", in_comment)):
+        results.figure(f"keystroke in {place}: p95", 1000 * p95, "ms")
+        results.at_least(f"keystroke in {place}: faster than nvcc -cubin", nvcc / p95, "x", 100)
+    results.figure("the server's memory", megabytes, "MB")
+
+
 SECTIONS = {
     "file": one_file,
     "compiled": compiled,
     "project": project,
     "scaling": scaling,
     "editor": editor,
+    "library": library,
 }
 
 

@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -55,6 +56,13 @@ class Editor:
                 keys = ["", *reversed(statement)]
             yield self._press(keys.pop())
 
+    def comment_keystrokes(self, count: int) -> Iterator[float]:
+        """Type a comment, which only grows. Yield the seconds that each key inside it took."""
+        self._press("")
+        self._press("// ")
+        for key in islice(cycle("a note "), count):
+            yield self._press(key)
+
     def is_compiling(self) -> bool:
         tasks = Path(f"/proc/{self._server.pid}/task").glob("*/children")
         try:
@@ -74,7 +82,7 @@ class Editor:
         self._server.wait(SECONDS_ALLOWED)
 
     def _press(self, key: str) -> float:
-        """Insert a character at the cursor, or clear the line if there is none."""
+        """Insert text at the cursor, or clear the line if there is none."""
         start = self._column if key else 0
         positions = ({"line": self._line, "character": at} for at in (start, self._column))
         change = {"range": dict(zip(("start", "end"), positions, strict=True)), "text": key}
