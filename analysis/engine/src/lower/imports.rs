@@ -14,11 +14,14 @@ use super::definers::{self, Exports};
 use super::linker::Linker;
 use crate::inputs::{Session, UnitSpec};
 
+/// The main file of the unit that defines a function, and the function with all that it calls.
+type Export = (Arc<Path>, Lowered);
+
 /// What the kernels of one plan take from other units.
 #[derive(Default)]
 pub(super) struct Imports {
-    /// By the calling unit and the symbol: the defining file and its program, if there is one.
-    found: FxHashMap<(UnitSpec, Name), Option<(Arc<Path>, Lowered)>>,
+    /// By the calling unit and the symbol.
+    found: FxHashMap<(UnitSpec, Name), Option<Export>>,
     /// All that the defining units read.
     pub reads: BTreeSet<Arc<Path>>,
 }
