@@ -4,19 +4,19 @@ use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use gpulint_cuda::SourceInstance;
+use gpulint_cuda::{SourceInstance, symbol_word};
 use gpulint_hardware::CudaArch;
 use gpulint_ir::{
     Function, FunctionRole, Name, Op, Operand, Problem, Problems, SiteId, Span, Terminator, Type,
 };
-use gpulint_rules::phrase;
-use gpulint_syntax::{AnnotationKind, HiddenKernel};
+use gpulint_syntax::ast::Specifiers;
+use gpulint_syntax::{AnnotationKind, HiddenKernel, Item};
 use gpulint_warp::{LaunchFacts, OutsideCall};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::HostCode;
-use crate::inputs::hash_of;
+use super::{HostCode, missing_headers};
 use crate::inputs::project::is_header;
+use crate::inputs::{Session, hash_of};
 
 /// Names an instance within a unit, in a way that survives edits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,8 @@ pub(crate) struct UnitSummary {
     pub uses: Vec<Use>,
     /// The host functions that other units may call, and to which they can pass known values.
     pub entries: Vec<(Name, Reach)>,
+    /// The names of the device functions that the main file defines and a header declares.
+    pub exports: Vec<Name>,
     pub calls: Vec<OutsideCall>,
     /// Each host function's file, and a hash of its place.
     pub host_functions: Vec<(Arc<Path>, u64)>,
@@ -132,21 +134,13 @@ pub(crate) struct UnitSummary {
 
 impl UnitSummary {
     /// What preprocessing alone shows: the files that were read, and what was amiss in them.
-    pub fn of(syntax: &gpulint_syntax::TranslationUnit) -> Self {
+    pub fn of(session: Session<'_>, syntax: &gpulint_syntax::TranslationUnit) -> Self {
         let mut reads: Vec<_> = syntax.files.iter().map(|file| file.path.clone()).collect();
         reads.sort();
         reads.dedup();
 
         let note = |span: &Span, message: String| Problem::at(&span.file, span.start, message);
-        let missing = syntax.missing_headers.iter().map(|(header, span)| {
-            note(
-                span,
-                format!(
-                    "header {} was not found; `-I` or `includes` can say where",
-                    phrase::names([header])
-                ),
-            )
-        });
+        let missing = missing_headers::notes(session, syntax).into_iter();
         let passed = syntax.problems.iter().map(|(message, span)| note(span, message.clone()));
         let comments = syntax.files.iter().flat_map(|file| file.annotations());
         let invalid = comments.filter_map(|annotation| match &annotation.kind {
@@ -159,8 +153,12 @@ impl UnitSummary {
     }
 
     /// Adds the files and notes of a further pass over the same unit.
-    pub(super) fn add_pass(&mut self, syntax: &gpulint_syntax::TranslationUnit) {
-        let Self { reads, missing, problems, .. } = Self::of(syntax);
+    pub(super) fn add_pass(
+        &mut self,
+        session: Session<'_>,
+        syntax: &gpulint_syntax::TranslationUnit,
+    ) {
+        let Self { reads, missing, problems, .. } = Self::of(session, syntax);
         self.missing.extend(missing);
         self.reads.extend(reads);
         self.reads.sort();
@@ -233,6 +231,29 @@ impl UnitSummary {
         let places = program.functions.iter().filter_map(|function| map.span(function.site));
         self.host_functions = places.map(|span| (span.file.clone(), hash_of(span))).collect();
     }
+}
+
+/// See [`UnitSummary::exports`]. A method goes by the name of its class.
+pub(super) fn exports(syntax: &gpulint_syntax::TranslationUnit) -> Vec<Name> {
+    let is_own = |item: &Item| item.file() == syntax.files.first();
+    let is_exported = |item: &&Item| {
+        is_own(item)
+            && item.is_function()
+            && item.specifiers().has(Specifiers::DEVICE)
+            && !item.specifiers().has(Specifiers::STATIC | Specifiers::INLINE)
+    };
+    let defined: FxHashSet<_> =
+        syntax.items.iter().filter(is_exported).flat_map(Item::declares).collect();
+    if defined.is_empty() {
+        return Vec::new();
+    }
+    let is_announced = |item: &&Item| {
+        item.declares().iter().any(|name| defined.contains(name))
+            && !is_own(item)
+            && (!item.is_function() || item.is_prototype())
+    };
+    let declared = syntax.items.iter().filter(is_announced).flat_map(Item::declares);
+    declared.filter(|name| defined.contains(name)).map(|name| symbol_word(name).into()).collect()
 }
 
 fn reach_of(launch: &LaunchFacts) -> Reach {

@@ -104,7 +104,7 @@ impl UnitPlan {
 }
 
 /// A suppression comment may be there for a unit that this check does not analyse: one that includes
-/// the comment's file, or launches one of its kernels.
+/// the comment's file, launches one of its kernels, or calls one of its device functions.
 fn add_files_with_other_users(
     session: Session<'_>,
     linked: &[Linked],
@@ -128,6 +128,9 @@ fn add_files_with_other_users(
                 let mut names = kernels.iter().map(|kernel| &kernel.qualified_name);
                 other.scan().has_launch && names.any(|name| other.mentions(name))
             }));
+            let own = members.iter().filter(|member| member.spec.main == *file);
+            let functions: Vec<_> = own.flat_map(|member| &member.summary.exports).collect();
+            users.extend(index.find(|other| functions.iter().any(|name| other.mentions(name))));
             let is_analysed = |user: &Arc<Path>| {
                 inputs.contains(user) || members.iter().any(|member| member.spec.main == *user)
             };
