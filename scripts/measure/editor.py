@@ -29,7 +29,7 @@ class Editor:
         self._column = 0
 
         text = file.read_text()
-        body = re.search(r"__global__[^{;]*\{[^\n]*\n", text)
+        body = re.search(r"__global__[^;]*?\)\s*\{[^\n]*\n", text)
         if body is None:
             raise ValueError(f"{file} has no kernel")
         self._line = text.count("\n", 0, body.end())

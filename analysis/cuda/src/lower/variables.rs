@@ -264,8 +264,12 @@ impl<'a> Context<'a> {
         let whole = self.pinned(whole, self.body.register_mark());
         let mut parts = Vec::new();
         match self.is_tuple_like(whole.ty) {
-            true => parts
-                .extend((0..binding.names.len()).map(|index| self.tuple_element(&whole, index))),
+            // `decltype` of such a name is the element's type, and not the reference that `get` returns.
+            true => parts.extend((0..binding.names.len()).map(|index| {
+                let element = self.tuple_element(&whole, index);
+                let ty = element.ty;
+                element.declared_as(ty)
+            })),
             false => self.push_parts(&whole, binding.names.len(), &mut parts),
         }
         let mut parts = (parts.len() == binding.names.len()).then(|| parts.into_iter());
