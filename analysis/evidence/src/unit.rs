@@ -139,7 +139,8 @@ fn merge(alike: &[Analysis], code: &Code<'_>, tools: &Tools) -> Vec<Analysis> {
             let count = |program: &Program| program.entry_parameters().map(<[_]>::len);
             let agrees = count(source) == count(&ptx.kernel.lowered.program);
             let arguments = if agrees { analysis.launch.arguments.clone() } else { Vec::new() };
-            let launch = Launch { arguments, ..analysis.launch.clone() };
+            let launch =
+                Launch { arguments, sizing: Default::default(), ..analysis.launch.clone() };
             let evaluated = ptx.evaluate(&launch, analysis.target, |program| {
                 if agrees {
                     name_parameters(program, source);

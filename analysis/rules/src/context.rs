@@ -142,6 +142,13 @@ impl<'a> KernelContext<'a> {
         self.block_from.is_stated() && !is_chosen
     }
 
+    /// Whether some launch gives this block, be it as one of several that the host chooses from by its sizes.
+    pub fn has_likely_block(&self) -> bool {
+        self.has_sure_block()
+            || self.block_from == BlockSource::Launch
+                && self.sites.iter().any(|site| !site.tests_device)
+    }
+
     /// Notes on what a figure rests on: the block shape, a guessed instance, and `unknowns`.
     pub fn assumptions(&self, unknowns: &[Name]) -> Vec<String> {
         let threads = phrase::shape(self.launch.block);

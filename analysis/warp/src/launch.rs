@@ -1,5 +1,6 @@
 //! How a kernel is launched: the evaluator's input, and what host evaluation finds.
 
+use gpulint_ir::Name;
 use gpulint_ir::Type;
 
 /// The shape and arguments of a launch, with no positions, so that it can key a cache.
@@ -11,12 +12,58 @@ pub struct Launch {
     pub dynamic_shared: Option<u32>,
     /// One for each parameter; missing ones are unknown.
     pub arguments: Vec<Argument>,
+    pub sizing: Sizing,
+}
+
+/// How the host derives a launch from sizes that are known only at run time.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sizing {
+    /// For each axis of the grid.
+    pub rounded_up: [Option<RoundedUp>; 3],
+    pub example: Option<Example>,
+}
+
+/// An axis of the grid that is a size over a tile, rounded up, where nothing shows that the tile divides the size.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RoundedUp {
+    /// `None` if it is the block's own size along that axis.
+    pub tile: Option<u32>,
+    /// The kernel's parameter, or field of one, that is given the size.
+    pub size: Option<Name>,
+}
+
+/// The launch as it is when each unknown that sizes its memory has one round number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Example {
+    pub grid: [Option<u32>; 3],
+    pub dynamic_shared: Option<u32>,
+    pub arguments: Vec<Argument>,
+    /// For each pointer, the arguments that have no part in the size of its allocation.
+    pub unrelated: Vec<(Name, Vec<Name>)>,
 }
 
 impl Launch {
+    pub(crate) fn example(&self) -> Option<Self> {
+        let Example { grid, dynamic_shared, arguments, .. } = self.sizing.example.clone()?;
+        Some(Self {
+            grid,
+            dynamic_shared,
+            arguments,
+            cluster: self.cluster,
+            ..Self::of_block(self.block)
+        })
+    }
+
     /// A launch of which only the block is known.
     pub fn of_block(block: [u32; 3]) -> Self {
-        Self { block, grid: [None; 3], cluster: None, dynamic_shared: None, arguments: Vec::new() }
+        Self {
+            block,
+            grid: [None; 3],
+            cluster: None,
+            dynamic_shared: None,
+            arguments: Vec::new(),
+            sizing: Sizing::default(),
+        }
     }
 
     /// The blocks of a cluster, which the kernel may declare itself.
@@ -63,8 +110,8 @@ pub enum Known {
     Int(i64),
     /// The bits of an `f64`.
     Float(u64),
-    /// This many bytes into a device allocation, whose start is aligned to 256.
-    Allocation { offset: i64 },
+    /// `offset` bytes into a device allocation of `bytes`, whose start is aligned to 256.
+    Allocation { offset: i64, bytes: Option<u64> },
     /// An unknown integer, equal to every other part of this launch with the same number.
     Same(u32, Bounds),
 }

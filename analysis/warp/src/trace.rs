@@ -121,6 +121,12 @@ pub(crate) enum EventKind {
         lane: Option<Value>,
         result: TermId,
     },
+    /// A read of an element of a local variable that nothing has written.
+    Unwritten {
+        object: ObjectId,
+        offset: i64,
+        result: TermId,
+    },
     Note(Note),
     /// A call to a library routine on the device.
     Math(Box<MathCall>),
@@ -168,6 +174,8 @@ pub(crate) struct Request {
     pub is_volatile: bool,
     /// What a store of one scalar or an atomic writes.
     pub value: Option<Value>,
+    /// What a load of one scalar or an atomic gives.
+    pub result: TermId,
     pub atomic: Option<AtomicOp>,
     /// For [`AccessForm::Matrix`] and shared fragments, the number of 8 x 8 matrices.
     pub matrices: u32,

@@ -67,6 +67,9 @@ pub(super) fn apply(
     for (own, given) in launch.grid.iter_mut().zip(values.grid.into_iter().flatten()) {
         own.get_or_insert(given);
     }
+    if values.grid.is_some() || !values.arguments.is_empty() {
+        launch.sizing.example = None;
+    }
     let Some(parameters) = program.entry_parameters() else { return Ok(()) };
     for (name, text) in &values.arguments {
         let Some((index, offset, ty)) = find(parameters, name) else {

@@ -72,8 +72,14 @@ pub(crate) fn variants(
         };
         let LaunchFacts { grid, cluster: [x, y, z], dynamic_shared, .. } = *facts;
         let cluster = x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]);
-        let launch =
-            Launch { block, grid, cluster, dynamic_shared, arguments: facts.arguments.clone() };
+        let launch = Launch {
+            block,
+            grid,
+            cluster,
+            dynamic_shared,
+            arguments: facts.arguments.clone(),
+            sizing: facts.sizing.clone(),
+        };
         let number = *numbers.entry(launch.clone()).or_insert(variants.len());
         if number == variants.len() {
             variants.push(Variant { launch, block_from, sites: Vec::new(), left_out: Vec::new() });

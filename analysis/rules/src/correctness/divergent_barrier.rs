@@ -94,7 +94,7 @@ fn check_blocks(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let Some(uneven) = &kernel.facts.hazards.uneven_barrier else { return };
     let whole = if uneven.is_grid { "grid" } else { "cluster" };
     let label = uneven.counts.map_or(
-        "the loop around it starts at the block's number".to_owned(),
+        "the loop around it makes a different number of trips in each block".to_owned(),
         |counts| {
             let [first, second] = counts.map(|(block, count)| {
                 format!("block {block} arrives {}", crate::phrase::count(count, "time"))

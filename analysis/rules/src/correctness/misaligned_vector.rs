@@ -1,4 +1,5 @@
 use gpulint_hardware::Vendor;
+use gpulint_warp::FragileAlignment;
 use gpulint_warp::{AlignmentProof, Misalignment};
 
 use super::witness;
@@ -53,12 +54,24 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
             .help("round the size up, or copy the rest with ordinary loads");
         witness::qualify(finding, kernel, None);
     }
+    for FragileAlignment { place, axis, width } in &kernel.facts.hazards.fragile_alignments {
+        if let Some(site) = kernel.sites.iter().find(|site| site.block[*axis].is_none()) {
+            let size = format!("`blockDim.{}`", ["x", "y", "z"][*axis]);
+            findings
+                .at(place, format!("{width}-byte access is aligned for only some values of {size}"))
+                .at_most(Severity::Hint)
+                .related(&site.span, format!("{size} is chosen at run time here"))
+                .help(format!(
+                    "round what lies before the vectors up to a multiple of {width} bytes"
+                ));
+        }
+    }
     for found in &kernel.facts.hazards.misalignments {
         if kernel.instance.is_assumed || (found.rests_on_shape && !kernel.has_sure_block()) {
             continue;
         }
         let Misalignment { ref access, ref name, offset, width, proof, .. } = *found;
-        let memory = if name.is_empty() { "its buffer".to_owned() } else { format!("`{name}`") };
+        let memory = witness::buffer(name);
         let (thread, verb) = (witness::thread(kernel, access.thread), witness::verb(access));
         let remainder = phrase::bytes(offset.rem_euclid(width.into()) as u64);
         let finding = findings

@@ -3,6 +3,8 @@
 mod asm_missing_clobber;
 mod barrier_deadlock;
 mod divergent_barrier;
+mod global_out_of_bounds;
+mod global_race;
 mod index_overflow;
 mod invalid_register_reallocation;
 mod invalid_tensor_map;
@@ -13,6 +15,7 @@ mod missing_proxy_fence;
 mod narrow_index;
 mod shared_out_of_bounds;
 mod shared_race;
+mod uninitialized_read;
 mod unordered;
 mod unsupported_instruction;
 mod warp_mask_mismatch;
@@ -28,6 +31,8 @@ pub(crate) static RULES: &[&Rule] = &[
     &asm_missing_clobber::RULE,
     &barrier_deadlock::RULE,
     &divergent_barrier::RULE,
+    &global_out_of_bounds::RULE,
+    &global_race::RULE,
     &index_overflow::RULE,
     &invalid_register_reallocation::RULE,
     &invalid_tensor_map::RULE,
@@ -38,6 +43,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &narrow_index::RULE,
     &shared_out_of_bounds::RULE,
     &shared_race::RULE,
+    &uninitialized_read::RULE,
     &unsupported_instruction::RULE,
     &warp_mask_mismatch::RULE,
     &warp_size_assumption::RULE,

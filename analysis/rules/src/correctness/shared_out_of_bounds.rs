@@ -7,7 +7,8 @@ rule! {
     /// ## What it finds
     /// Accesses in which a thread provably lands outside a shared or local array.
     ///
-    /// An `extern __shared__` array is as large as its launch says. An index that rests on data or on an
+    /// An `extern __shared__` array is as large as its launch says. Where that size is computed from arguments of the
+    /// kernel, they are given a round number, and an overrun is a warning. An index that rests on data or on another
     /// unknown argument proves nothing, nor does one behind a test such as `threadIdx.x < n`. Nor does a
     /// block size that is a guess, or one of several that the host chooses from at run time.
     ///

@@ -66,7 +66,7 @@ const MOST_RACES: usize = 64;
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let warp = kernel.words().warp;
     for race in kernel.facts.hazards.races.iter().take(MOST_RACES) {
-        if !kernel.has_sure_block() && !holds_for_other_shapes(kernel, race) {
+        if !kernel.has_likely_block() && !holds_for_other_shapes(kernel, race) {
             continue;
         }
         let Race { earlier, later, .. } = race;

@@ -56,7 +56,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
                 report_absent_lanes(kernel, findings, *mask, absence);
             }
             // A smaller block than the guess may have no such lane.
-            MaskMismatch::LeavesOutCaller { thread: 1.., .. } if !kernel.has_sure_block() => {}
+            MaskMismatch::LeavesOutCaller { thread: 1.., .. } if !kernel.has_likely_block() => {}
             MaskMismatch::LeavesOutCaller { mask, place, thread, premise } => {
                 let (mask, caller) = (spelled(kernel, *mask), witness::thread(kernel, *thread));
                 let lane = thread % kernel.target.lanes();

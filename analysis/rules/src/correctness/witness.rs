@@ -11,6 +11,29 @@ pub(super) fn thread(kernel: &KernelContext<'_>, number: u32) -> String {
     format!("thread {}", coordinates(&kernel.launch.thread_index(number)[..axes]))
 }
 
+/// `thread 5 of block 3`.
+pub(super) fn thread_in_grid(kernel: &KernelContext<'_>, number: u32, block: [u32; 3]) -> String {
+    let axes = kernel
+        .launch
+        .grid
+        .iter()
+        .zip(block)
+        .rposition(|(size, index)| *size > Some(1) || index > 0)
+        .unwrap_or(0)
+        + 1;
+    format!(
+        "{} of {} {}",
+        thread(kernel, number),
+        kernel.words().block,
+        coordinates(&block[..axes])
+    )
+}
+
+/// `` `out` ``, or `its buffer` for a pointer with no name.
+pub(super) fn buffer(name: &str) -> String {
+    if name.is_empty() { "its buffer".to_owned() } else { format!("`{name}`") }
+}
+
 fn coordinates(values: &[u32]) -> String {
     match values {
         [only] => only.to_string(),
@@ -57,6 +80,16 @@ pub(super) fn qualify(
         finding.at_most(Severity::Warning);
     }
     let Some(premise) = premise else { return };
+    if !premise.example.is_empty() {
+        let values = premise.example.iter().map(|(name, number)| format!("`{name}` = {number}"));
+        finding.at_most(Severity::Warning).note(format!(
+            "the sizes are known only at run time; this is with {}",
+            phrase::list(values)
+        ));
+        if premise.condition.is_none() {
+            return;
+        }
+    }
     let mut causes: Vec<String> = premise.unknowns.iter().map(|name| format!("`{name}`")).collect();
     if premise.rests_on_data || causes.is_empty() {
         causes.push(if premise.rests_on_data { "the data" } else { "the arguments" }.to_owned());

@@ -1,6 +1,7 @@
 //! Fixes that take more than one edit at a known site, or that several rules propose.
 
 pub(crate) mod barrier;
+pub(crate) mod guard;
 pub(crate) mod launch_bounds;
 pub(crate) mod outline;
 pub(crate) mod round_up;

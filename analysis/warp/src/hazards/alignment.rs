@@ -3,6 +3,8 @@
 //! Where the start of the memory is not known, two offsets with different remainders are still a proof:
 //! no start suits both.
 
+use super::FragileAlignment;
+use crate::value::algebra::Algebra;
 use gpulint_ir::{Name, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +28,7 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
             hazards.ragged_copies.push((view.place(index), bytes));
         }
     }
+    let mut shaped = FxHashSet::default();
     let mut first_offsets: FxHashMap<(At, Base, u32), i64> = FxHashMap::default();
     for (index, event, request) in view.all_requests() {
         let (address, width) = (request.address, request.width.min(request.align));
@@ -38,6 +41,14 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
         let key = || (event.at, event.mask, address.lanes.vector, remainder(address.lanes.offset));
         if !is_checked || !seen.insert(key()) || judged.contains(&event.at) {
             continue;
+        }
+        if request.space == Space::Shared && width >= 8 && shaped.insert(event.at) {
+            let axis = fragile_axis(view, request, width);
+            hazards.fragile_alignments.extend(axis.map(|axis| FragileAlignment {
+                place: view.place(index),
+                axis,
+                width,
+            }));
         }
         let Some((name, alignment)) = start_of(view, request) else { continue };
         let offsets = || view.addresses(index, request);
@@ -70,6 +81,27 @@ pub(super) fn find(view: &TraceView, hazards: &mut Hazards) {
             premise: view.premise(&guards, &[]),
         });
     }
+}
+
+/// The axis of the block whose next size, in whole warps, would move an address off its alignment.
+fn fragile_axis(view: &TraceView, request: &Request, width: u32) -> Option<usize> {
+    let (term, block) = (request.address.term, view.kernel.launch.block);
+    let constant = |block| {
+        Some(
+            Algebra::new(&view.trace.terms, block)
+                .expand(term)?
+                .get(&Vec::new())
+                .copied()
+                .unwrap_or(0),
+        )
+    };
+    (0..3).filter(|_| view.mentions(term).block_size).find(|&axis| {
+        let mut next = block;
+        next[axis] += if axis == 0 { view.warp_size() as u32 } else { 1 };
+        constant(block)
+            .zip(constant(next))
+            .is_some_and(|(now, then)| then.wrapping_sub(now) % i64::from(width) != 0)
+    })
 }
 
 /// The name of what an address points into, and the alignment of its offset 0.

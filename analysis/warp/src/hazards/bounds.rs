@@ -1,5 +1,10 @@
 //! Finds accesses outside shared and local arrays.
 
+use crate::GlobalOverrun;
+use crate::kernel::Kernel;
+use crate::machine::StandIns;
+use gpulint_ir::Name;
+use gpulint_ir::Type;
 use gpulint_ir::{Object, Space};
 use rustc_hash::FxHashSet;
 
@@ -88,4 +93,53 @@ fn reads_block_size(view: &TraceView, event: usize, request: &Request) -> bool {
         _ => None,
     });
     conditions.chain([request.address.term]).any(|term| view.mentions(term).block_size)
+}
+
+/// Looks for overruns of memory whose size is known only at run time, in the first and the last block of the
+/// launch's example.
+pub(super) fn find_in_example(general: &TraceView, hazards: &mut Hazards) {
+    let Some(launch) = general.kernel.launch.example() else { return };
+    let kernel = Kernel { launch: &launch, ..*general.kernel };
+    let mut blocks = vec![[0; 3], launch.grid.map(|size| size.unwrap_or(1) - 1)];
+    blocks.dedup();
+    for block in blocks {
+        let trace = kernel.run(block, StandIns::Rising, &[]);
+        let (view, mut found) = (TraceView::new(&kernel, &trace, block), Hazards::default());
+        find(&view, &mut found);
+        super::global::find_overruns(&view, &mut found);
+        // A static array says nothing of how large the sizes may be.
+        found.overruns.retain(|it| {
+            kernel.program.object(it.object).is_dynamic
+                && general.kernel.launch.dynamic_shared.is_none()
+        });
+        let had_size = |name: &Name| {
+            general.trace.terms.inputs.iter().any(|it| it.name == *name && it.bytes.is_some())
+        };
+        // An index that is computed from some other size has a bound that the host does not state.
+        let has_other_size = |overrun: &GlobalOverrun| {
+            let unrelated =
+                general.kernel.launch.sizing.example.iter().flat_map(|it| &it.unrelated);
+            unrelated
+                .filter(|it| it.0 == overrun.name)
+                .flat_map(|it| &it.1)
+                .any(|name| overrun.inputs.contains(name))
+        };
+        found
+            .global_overruns
+            .retain(|it| it.object.is_none() && !had_size(&it.name) && !has_other_size(it));
+
+        let was_unknown =
+            |name| general.trace.terms.inputs.iter().any(|it| it.name == name && !it.is_known);
+        let supposed = trace
+            .terms
+            .inputs
+            .iter()
+            .filter(|it| it.is_known && it.ty != Type::Pointer && was_unknown(it.name.clone()));
+        let example: Vec<_> = supposed.map(|it| (it.name.clone(), it.number)).collect();
+        let premises = found.overruns.iter_mut().map(|it| &mut it.premise);
+        for premise in premises.chain(found.global_overruns.iter_mut().map(|it| &mut it.premise)) {
+            premise.get_or_insert_default().example.clone_from(&example);
+        }
+        hazards.absorb(found, |_| true);
+    }
 }

@@ -14,7 +14,12 @@ pub struct Hazards {
     pub missed_barriers: Vec<MissingThreads>,
     pub mask_mismatches: Vec<MaskMismatch>,
     pub overruns: Vec<Overrun>,
+    pub global_overruns: Vec<super::GlobalOverrun>,
+    pub unguarded_tails: Vec<super::UnguardedTail>,
+    pub global_races: Vec<super::GlobalRace>,
+    pub uninitialized_reads: Vec<UninitializedRead>,
     pub misalignments: Vec<Misalignment>,
+    pub fragile_alignments: Vec<FragileAlignment>,
     pub missing_clobbers: Vec<MissingClobber>,
     pub requirements: Vec<Requirement>,
     pub warp_size_assumptions: Vec<WarpSizeAssumption>,
@@ -47,6 +52,11 @@ impl Hazards {
             | MaskMismatch::LeavesOutCaller { place, .. } => is_wanted(place),
         });
         take(&mut self.overruns, other.overruns, |it| is_wanted(&it.access.place));
+        take(&mut self.global_overruns, other.global_overruns, |it| is_wanted(&it.access.place));
+        take(&mut self.uninitialized_reads, other.uninitialized_reads, |it| {
+            is_wanted(&it.read.place)
+        });
+        take(&mut self.fragile_alignments, other.fragile_alignments, |it| is_wanted(&it.place));
         take(&mut self.misalignments, other.misalignments, |it| is_wanted(&it.access.place));
         take(&mut self.missing_clobbers, other.missing_clobbers, |it| is_wanted(&it.place));
         take(&mut self.partial_warpgroups, other.partial_warpgroups, |it| is_wanted(&it.place));
@@ -64,7 +74,7 @@ impl Hazards {
 }
 
 /// What has to hold for a hazard to arise. A hazard that has none is proven for its launch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Premise {
     /// The innermost branch on the way whose outcome is not known.
     pub condition: Option<Place>,
@@ -72,6 +82,8 @@ pub struct Premise {
     pub unknowns: Vec<Name>,
     /// Whether it also depends on values in memory.
     pub rests_on_data: bool,
+    /// Values of unknown arguments, with which it was found.
+    pub example: Vec<(Name, i64)>,
 }
 
 /// One thread's part in an access.
@@ -184,6 +196,25 @@ pub struct Overrun {
     /// Whether the first thread of a block of any shape does it.
     pub holds_for_any_shape: bool,
     pub premise: Option<Premise>,
+}
+
+/// A read of an element that nothing has written, whose value then goes to global memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UninitializedRead {
+    pub read: ThreadAccess,
+    pub object: ObjectId,
+    pub offset: i64,
+    /// The store of a result that is computed from it.
+    pub result: Place,
+    pub premise: Option<Premise>,
+}
+
+/// A vector in shared memory that is aligned for only some sizes of the block along an axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FragileAlignment {
+    pub place: Place,
+    pub axis: usize,
+    pub width: u32,
 }
 
 /// An access whose address is not a multiple of its width.

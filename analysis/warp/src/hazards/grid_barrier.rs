@@ -1,5 +1,7 @@
 //! Finds barriers of the whole grid that its blocks do not reach equally often.
 
+use super::guards::Guard;
+use crate::value::Uniformity;
 use gpulint_ir::Note;
 
 use super::guards::GuardKind;
@@ -22,21 +24,32 @@ pub(super) fn find(kernel: &Kernel, run: &Run) -> Option<UnevenBarrier> {
         .or_else(|| between_ends(kernel))
 }
 
-/// A loop that starts at the block's number and ends at an unknown size.
+/// A loop whose length rests on the block's number and on an unknown size, or on each block's own data. Where there
+/// are two such loops, one may make up for the other.
 fn in_unknown_loop(view: &TraceView) -> Option<UnevenBarrier> {
-    barriers(view.trace).find_map(|index| {
-        let guards = view.guards_of(index);
-        let steps_by_block = |guard: &&super::guards::Guard| {
-            let is_unknown = guard.kind == GuardKind::Uniform && !guard.condition.origin.is_data();
-            guard.is_loop && is_unknown && view.mentions(guard.condition.term).block_index
+    let steps_by_block = |guard: &&Guard| {
+        let mentions = view.mentions(guard.condition.term);
+        let by_block = if guard.condition.origin.is_data() {
+            mentions.block_data
+        } else {
+            mentions.block_index
         };
-        let guard = guards.into_iter().find(steps_by_block)?;
-        Some(UnevenBarrier {
-            place: view.place(index),
-            is_grid: true,
-            counts: None,
-            premise: view.premise(&[guard], &[]),
-        })
+        let is_uniform =
+            guard.kind == GuardKind::Uniform || guard.condition.origin.data == Uniformity::Block;
+        guard.is_loop && is_uniform && by_block
+    };
+    let mut uneven = barriers(view.trace).filter_map(|index| {
+        Some((index, view.guards_of(index).into_iter().rfind(steps_by_block)?))
+    });
+    let (index, guard) = uneven.next()?;
+    if guard.condition.origin.is_data() && uneven.any(|(_, other)| other.at != guard.at) {
+        return None;
+    }
+    Some(UnevenBarrier {
+        place: view.place(index),
+        is_grid: true,
+        counts: None,
+        premise: view.premise(&[guard], &[]),
     })
 }
 

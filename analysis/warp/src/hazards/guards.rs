@@ -5,6 +5,9 @@
 //! than an event's [`Path`](crate::trace::Path) tells, which holds no exact branch and forgets both
 //! halves of `a || b`.
 
+use crate::trace::LoopEvent;
+use crate::value::term::Term;
+use gpulint_ir::BinaryOp;
 use gpulint_ir::{BlockId, BranchKind};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +16,9 @@ use crate::trace::{At, EventKind, FrameId};
 use crate::value::mask::MaskId;
 use crate::value::term::TermId;
 use crate::value::{Uniformity, Value};
+
+/// An argument that is compared with a larger number is a size, which goes with the shape of the launch.
+const MOST_MODES: i64 = 16;
 
 /// One execution of a branch that is not exact, or that reads the thread's number.
 pub(super) struct Guard {
@@ -71,6 +77,7 @@ impl TraceView<'_> {
         let trace = self.trace;
         let mut guards: Vec<Guard> = Vec::new();
         let mut calls: Vec<OpenCall> = Vec::new();
+        let mut has_skipped = false;
         let mut first_conditions: FxHashMap<At, TermId> = FxHashMap::default();
         for (index, event) in self.events() {
             let frame = trace.frames[event.at.frame.index()];
@@ -83,6 +90,7 @@ impl TraceView<'_> {
                 calls.push(OpenCall { frame: event.at.frame, guards: Vec::new() });
             }
             match event.kind {
+                EventKind::Loop(LoopEvent::Skip) => has_skipped = true,
                 EventKind::Block(block) => {
                     let open = calls.last_mut().map(|call| &mut call.guards).into_iter();
                     let ended =
@@ -104,7 +112,7 @@ impl TraceView<'_> {
                         at: event.at,
                         condition,
                         sides: [then, otherwise],
-                        kind: self.kind_of(&condition),
+                        kind: self.kind_of(&condition, has_skipped),
                         is_first: first == condition.term,
                         is_loop: kind == BranchKind::Loop,
                         outer,
@@ -116,8 +124,10 @@ impl TraceView<'_> {
         guards
     }
 
-    fn kind_of(&self, condition: &Value) -> GuardKind {
-        let origin = condition.origin;
+    fn kind_of(&self, condition: &Value, has_skipped: bool) -> GuardKind {
+        let mut origin = condition.origin;
+        // Before any skip, all that can be guessed is that the grid has a second block.
+        origin.guessed &= !(self.is_pinned && origin.assumed && !has_skipped);
         match origin.data {
             _ if origin.is_exact() => GuardKind::Exact,
             _ if origin.guessed => GuardKind::Unknown,
@@ -220,7 +230,16 @@ impl TraceView<'_> {
             condition: innermost.map(|guard| self.place(guard.event)),
             unknowns,
             rests_on_data: open.iter().any(|value| value.origin.is_data()),
+            example: Vec::new(),
         })
+    }
+
+    /// Whether a guard compares an unknown argument with one number, as a `switch` over modes does. Both sides are
+    /// there to be run, whereas a flag may be off in every launch with this shape.
+    fn selects_mode(&self, guard: &Guard) -> bool {
+        let terms = &self.trace.terms;
+        matches!(terms[guard.condition.term], Term::Binary { op: BinaryOp::Eq | BinaryOp::Ne, left, right, .. }
+   if matches!((terms[terms.unconverted(left)], terms[right]), (Term::Input(_), Term::Int(1..MOST_MODES))))
     }
 
     /// The guards of an event that is a mistake by its threads and addresses alone. `None` if a guard
@@ -230,7 +249,10 @@ impl TraceView<'_> {
         let is_innocent = |guard: &&Guard| match guard.kind {
             GuardKind::Exact => true,
             GuardKind::Uniform => {
-                guard.is_first && (guard.is_loop || self.mentions(guard.condition.term).block_index)
+                guard.is_first
+                    && (guard.is_loop
+                        || self.mentions(guard.condition.term).block_index
+                        || self.selects_mode(guard))
             }
             GuardKind::GridEdge => guard.is_first,
             GuardKind::Bound | GuardKind::Data | GuardKind::Unknown => false,

@@ -13,6 +13,7 @@ mod clobber;
 mod dependency;
 mod facts;
 mod footprint;
+mod global;
 mod grid_barrier;
 mod guards;
 mod missing_threads;
@@ -22,6 +23,7 @@ mod replay;
 mod requirements;
 mod symbols;
 mod tensor_map;
+mod uninitialized;
 mod warp_mask;
 mod warp_size;
 mod warpgroup;
@@ -29,6 +31,7 @@ mod warpgroup;
 use std::cell::OnceCell;
 
 pub use facts::*;
+pub use global::facts::*;
 use gpulint_ir::{ObjectId, Space};
 pub use replay::facts::*;
 pub(crate) use replay::replay;
@@ -46,8 +49,13 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomple
     let mut hazards = Hazards::default();
     let mut edge_matters = false;
     for run in runs {
-        let (found, matters) =
-            check(&TraceView::new(kernel, &run.trace, run.block_index), unchecked);
+        let (found, matters) = check(
+            &TraceView {
+                is_pinned: !run.pins.is_empty(),
+                ..TraceView::new(kernel, &run.trace, run.block_index)
+            },
+            unchecked,
+        );
         hazards.absorb(found, |place| !run.is_probe() || run.fresh.contains(place));
         edge_matters |= matters;
     }
@@ -56,6 +64,18 @@ pub(crate) fn gather(kernel: &Kernel, runs: &[Run], unchecked: &mut Vec<Incomple
         if runs.iter().all(|run| run.block_index != last || run.is_probe()) {
             let trace = kernel.run(last, StandIns::Rising, &[]);
             hazards.absorb(check(&TraceView::new(kernel, &trace, last), unchecked).0, |_| true);
+        }
+    }
+    if let Some(run) = runs.first() {
+        let view = TraceView::new(kernel, &run.trace, run.block_index);
+        hazards.unguarded_tails = global::unguarded_tails(&view);
+        hazards.global_races = global::races(&view);
+        bounds::find_in_example(&view, &mut hazards);
+        if let Some(block) =
+            global::block_at_end(&view).filter(|block| kernel.launch.grid[0] != Some(block[0] + 1))
+        {
+            let trace = kernel.run(block, StandIns::Rising, &[]);
+            global::find_overruns(&TraceView::new(kernel, &trace, block), &mut hazards);
         }
     }
     hazards.uneven_barrier = runs.first().and_then(|run| grid_barrier::find(kernel, run));
@@ -74,6 +94,8 @@ fn check(view: &TraceView, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
         Incomplete::note(unchecked, reason, || view.place(event));
     }
     bounds::find(view, &mut hazards);
+    let has_sizes = global::find_overruns(view, &mut hazards);
+    uninitialized::find(view, &mut hazards);
     alignment::find(view, &mut hazards);
     clobber::find(view, &mut hazards);
     requirements::find(view, &mut hazards);
@@ -91,7 +113,12 @@ fn check(view: &TraceView, unchecked: &mut Vec<Incomplete>) -> (Hazards, bool) {
             && address.origin.is_exact()
             && view.mentions(address.term).block_index
     };
-    (hazards, guards_meeting || view.requests().any(moves_with_block))
+    (
+        hazards,
+        guards_meeting
+            || has_sizes && view.trace.reads_block_index
+            || view.requests().any(moves_with_block),
+    )
 }
 
 /// The trace of one block, with what several analyses derive from it on first use.
@@ -101,6 +128,8 @@ pub(crate) struct TraceView<'a> {
     block_index: [u32; 3],
     /// Whether the run was for the replay.
     is_replayed: bool,
+    /// Whether it was a probe with chosen arguments, which no run of the first block repeats.
+    is_pinned: bool,
     guards: OnceCell<Vec<guards::Guard>>,
     mentions: OnceCell<Vec<symbols::Mentions>>,
 }
@@ -112,6 +141,7 @@ impl<'a> TraceView<'a> {
             trace,
             block_index,
             is_replayed: false,
+            is_pinned: false,
             guards: OnceCell::new(),
             mentions: OnceCell::new(),
         }

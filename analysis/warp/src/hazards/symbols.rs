@@ -15,6 +15,10 @@ const MOST_TERMS: u32 = 200;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mentions {
     pub block_index: bool,
+    /// A bit for each axis of `blockIdx`.
+    pub block_axes: u8,
+    /// Data from an address that is computed from `blockIdx`.
+    pub block_data: bool,
     pub block_size: bool,
     pub warp_size: bool,
     /// A result that is not modelled, such as that of a shuffle, a vote or a library routine.
@@ -30,7 +34,9 @@ impl TraceView<'_> {
             for node in self.trace.terms.nodes() {
                 let own = Mentions {
                     block_index: matches!(node.term, Term::Special(Special::BlockIndex(_))),
-                    block_size: matches!(node.term, Term::Special(Special::BlockSize(_))),
+                    block_axes: match node.term { Term::Special(Special::BlockIndex(axis)) => 1 << axis, _ => 0 },
+block_data: matches!(node.term, Term::Loaded(at) if all[at.index()].block_index || all[at.index()].block_data),
+block_size: matches!(node.term, Term::Special(Special::BlockSize(_))),
                     warp_size: node.term == Term::Special(Special::WarpSize),
                     opaque: node.term.is_opaque(),
                     unknown_bits: node.is_per_thread && self.masks_with_unknown(node.term),
@@ -38,7 +44,7 @@ impl TraceView<'_> {
                 let operands = node.term.operands().map(|operand| all[operand.index()]);
                 all.push(operands.fold(own, |a, b| Mentions {
                     block_index: a.block_index | b.block_index,
-                    block_size: a.block_size | b.block_size,
+                    block_axes: a.block_axes | b.block_axes, block_data: a.block_data | b.block_data, block_size: a.block_size | b.block_size,
                     warp_size: a.warp_size | b.warp_size,
                     opaque: a.opaque | b.opaque,
                     unknown_bits: a.unknown_bits | b.unknown_bits,

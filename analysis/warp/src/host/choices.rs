@@ -115,6 +115,23 @@ impl<'t> Choices<'t> {
         self.value(value).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
     }
 
+    pub fn of_term(&mut self, id: TermId) -> Option<i64> {
+        self.term(id, 0).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
+    }
+
+    /// The same choices with one number for all of `unknowns`, unless the path rules that out.
+    pub fn supposing(&mut self, unknowns: &[TermId], number: i64) -> Option<Self> {
+        let mut settled = self.settled().clone();
+        settled.extend(unknowns.iter().map(|&unknown| (unknown, number)));
+        let mut choices = Self { settled: Some(settled), outcomes: FxHashMap::default(), ..*self };
+        let made: Vec<_> = self.settled().iter().map(|(&term, &number)| (term, number)).collect();
+        // A choice of the block may test these unknowns too.
+        let stands = |(term, number): (TermId, i64)| {
+            choices.compute(term, 0).map_or(true, |(_, now)| (now != 0) == (number != 0))
+        };
+        made.into_iter().all(stands).then_some(choices)
+    }
+
     pub fn address(&mut self, value: &Value) -> Option<(Base, i64)> {
         self.value(value).ok().filter(|(base, _)| *base != Base::None)
     }

@@ -79,7 +79,12 @@ fn without_rounding(terms: &Terms, mut id: TermId) -> TermId {
     }
 }
 
-fn has_factor(terms: &Terms, product: TermId, factor: TermId, number: Option<i64>) -> bool {
+pub(super) fn has_factor(
+    terms: &Terms,
+    product: TermId,
+    factor: TermId,
+    number: Option<i64>,
+) -> bool {
     let divides = |part: TermId| match (terms[part], number) {
         (Term::Int(multiple), Some(number)) => multiple % number == 0,
         _ => part == factor,
@@ -93,7 +98,7 @@ fn has_factor(terms: &Terms, product: TermId, factor: TermId, number: Option<i64
             || terms.parts(product).any(divides))
 }
 
-fn argument_named(
+pub(super) fn argument_named(
     host: &HostTrace,
     launch: &LaunchEvent,
     kernel: KernelId,

@@ -11,11 +11,13 @@ mod dependents;
 mod grids;
 mod handed_out;
 mod loops;
+mod sizing;
 mod sources;
 mod streams;
 mod tensor_maps;
 mod unreached;
 
+use crate::Sizing;
 use gpulint_ir::{FunctionId, KernelId, Library, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
@@ -70,6 +72,7 @@ pub struct LaunchFacts {
     pub dependent: Option<DependentLaunch>,
     pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
+    pub sizing: Sizing,
     /// The positions of the pointer arguments that point into the same buffer as another.
     pub aliased: Vec<usize>,
     /// The expressions between `<<<` and `>>>`; none for other spellings.
@@ -232,6 +235,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             cluster,
             dependent: dependents::describe(host, index, launch),
             dynamic_shared: size(&launch.shared_bytes),
+            sizing: sizing::describe(host, launch, kernel, choices),
             aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
@@ -286,7 +290,9 @@ fn argument(
         }
         if cell.ty == Type::Pointer {
             let (Base::Input(id), offset) = choices.address(&cell.value)? else { return None };
-            return trace.terms.input(id).is_allocation().then_some(Known::Allocation { offset });
+            let input = trace.terms.input(id);
+            let bytes = input.bytes.and_then(|bytes| u64::try_from(choices.of_term(bytes)?).ok());
+            return input.is_allocation().then_some(Known::Allocation { offset, bytes });
         }
         let term = trace.terms.unconverted(cell.value.term);
         let number = unknowns.iter().position(|&other| other == term).unwrap_or_else(|| {

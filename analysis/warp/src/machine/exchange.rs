@@ -75,18 +75,13 @@ impl<'a, S: Side> Machine<'a, S> {
         let (values, value_offset) = self.trace.vectors.numbers(value.lanes);
         let (lanes, lane_offset) = self.trace.vectors.numbers(lane.lanes);
         let shuffled = self.trace.vectors.tabulate(|thread| {
-            let (own, operand) = (thread as i64 % width, lanes[thread].wrapping_add(lane_offset));
-            let lane = thread as i64 % warp_size;
-            let source = match mode {
-                ShuffleMode::Index => operand.rem_euclid(width),
-                ShuffleMode::Up => own.wrapping_sub(operand),
-                ShuffleMode::Down => own.wrapping_add(operand),
-                ShuffleMode::Xor => (lane ^ operand.rem_euclid(warp_size)) - (lane - own),
-            };
-            // Only a butterfly may read from an earlier segment of the warp.
-            let least = if mode == ShuffleMode::Xor { own - lane } else { 0 };
-            let distance = if (least..width).contains(&source) { source - own } else { 0 };
-            let source = thread.wrapping_add_signed(distance as isize);
+            let source = shuffle_source(
+                mode,
+                thread,
+                lanes[thread].wrapping_add(lane_offset),
+                width,
+                warp_size,
+            );
             values.get(source).unwrap_or(&values[thread]).wrapping_add(value_offset)
         });
         Value { base: value.base, ..self.per_thread(shuffled, &[value, lane]) }
@@ -109,4 +104,25 @@ impl<'a, S: Side> Machine<'a, S> {
         result.origin.assumed |= path.assumed;
         result
     }
+}
+
+/// The thread whose value a shuffle gives to `thread`, whose lane or distance is `operand`.
+pub(crate) fn shuffle_source(
+    mode: ShuffleMode,
+    thread: usize,
+    operand: i64,
+    width: i64,
+    warp_size: i64,
+) -> usize {
+    let (own, lane) = (thread as i64 % width, thread as i64 % warp_size);
+    let source = match mode {
+        ShuffleMode::Index => operand.rem_euclid(width),
+        ShuffleMode::Up => own.wrapping_sub(operand),
+        ShuffleMode::Down => own.wrapping_add(operand),
+        ShuffleMode::Xor => (lane ^ operand.rem_euclid(warp_size)) - (lane - own),
+    };
+    // Only a butterfly may read from an earlier segment of the warp.
+    let least = if mode == ShuffleMode::Xor { own - lane } else { 0 };
+    let distance = if (least..width).contains(&source) { source - own } else { 0 };
+    thread.wrapping_add_signed(distance as isize)
 }

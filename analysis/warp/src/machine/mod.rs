@@ -36,6 +36,7 @@ use std::rc::Rc;
 
 pub(crate) use asynchronous::orders_warps;
 pub(crate) use device::{Scenario, run_kernel};
+pub(crate) use exchange::shuffle_source;
 use gpulint_ir::{FunctionId, Name, Program};
 pub(crate) use host::run_host;
 use policy::{MAX_LANE_WORK, MAX_STEPS, Precision};

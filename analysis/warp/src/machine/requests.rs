@@ -1,7 +1,9 @@
 //! Memory instructions, and the requests that they put in the trace.
 
+use crate::trace::Event;
 use crate::trace::{FragmentUse, FragmentUseKind};
 use crate::value::term::Term;
+use crate::value::term::TermId;
 use gpulint_ir::{Access, BinaryOp, Fragment, FragmentRole, Op, Operand, Space, Type};
 
 use super::control::Activation;
@@ -32,6 +34,7 @@ impl<'a, S: Side> Machine<'a, S> {
                 let is_dead = |used: &[bool]| to.iter().all(|to| !used[to.index()]);
                 let is_dropped = self.replay.is_some()
                     && self.routines.used_registers(activation.id).is_some_and(is_dead);
+                let event = self.trace.events.len();
                 if self.needs_request(&address) && !is_dropped {
                     let width = bytes * to.len() as u32;
                     self.request(state, self.describe(access, address, Operation::Load, width));
@@ -39,6 +42,9 @@ impl<'a, S: Side> Machine<'a, S> {
                 for (index, &register) in to.iter().enumerate() {
                     let element = self.offset(address, index as i64 * i64::from(bytes));
                     let value = self.load(element, access.ty, state);
+                    if to.len() == 1 {
+                        self.note_result(event, value);
+                    }
                     self.note_fragment_use(&element, bytes.into(), |_| FragmentUseKind::Read);
                     if is_local {
                         // The variable is in registers already, so this copy needs no other.
@@ -71,9 +77,13 @@ impl<'a, S: Side> Machine<'a, S> {
                 // An atomic on a vector is as wide as it must be aligned.
                 let width = access.ty.bytes().max(access.align);
                 let request = self.describe(access, address, Operation::Atomic, width);
+                let event = self.trace.events.len();
                 self.request(state, Request { value, atomic: Some(*op), ..request });
                 self.clobber(&address, state);
                 self.assign_unknown(activation, to.as_slice(), Uniformity::Lane);
+                if let Some(to) = to {
+                    self.note_result(event, activation.registers[to.index()]);
+                }
             }
             Op::Copy { to, from, bytes } => {
                 let [target, source] =
@@ -163,6 +173,15 @@ impl<'a, S: Side> Machine<'a, S> {
                 self.assign_unknown(activation, &fragment.to, Uniformity::Lane);
             }
             _ => unreachable!("{op:?} does not access memory"),
+        }
+    }
+
+    #[inline]
+    fn note_result(&mut self, event: usize, value: Value) {
+        if let Some(Event { kind: EventKind::Request(request), .. }) =
+            self.trace.events.get_mut(event)
+        {
+            request.result = value.term;
         }
     }
 
@@ -336,6 +355,7 @@ pub(super) fn new_request(
         align: width,
         is_volatile: false,
         value: None,
+        result: TermId::UNDEFINED,
         atomic: None,
         matrices: 0,
         is_modelled: true,

@@ -130,7 +130,7 @@ impl<S: Side> Machine<'_, S> {
                 (Integer::exact(ty, true).wrap(number), false)
             }
             Some(Known::Float(bits)) if ty.is_float() => (bits as i64, false),
-            Some(Known::Allocation { offset }) if ty.bytes() == 8 && !ty.is_float() => {
+            Some(Known::Allocation { offset, .. }) if ty.bytes() == 8 && !ty.is_float() => {
                 (offset, true)
             }
             Some(Known::Same(same, bounds)) if !ty.is_float() && ty != Type::Pointer => {
@@ -162,6 +162,10 @@ impl<S: Side> Machine<'_, S> {
             InputSource::Given
         };
         let ty = if is_pointer { Type::Pointer } else { ty };
+        let bytes = match part.map(|part| part.value) {
+            Some(Known::Allocation { bytes: Some(bytes), .. }) => Some(self.int(bytes as i64).term),
+            _ => None,
+        };
         let id = self.trace.terms.add_input(Input {
             name,
             ty,
@@ -171,6 +175,7 @@ impl<S: Side> Machine<'_, S> {
             born: self.trace.events.len(),
             equals: None,
             bounds: Bounds::default(),
+            bytes,
         });
         let base = if is_pointer { Base::Input(id) } else { Base::None };
         Value {
@@ -199,6 +204,7 @@ impl<S: Side> Machine<'_, S> {
             born: self.trace.events.len(),
             equals: None,
             bounds: Bounds::default(),
+            bytes: None,
         });
         let (base, origin) = match ty {
             Type::Pointer => (Base::Input(id), Origin::default()),

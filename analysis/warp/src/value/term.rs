@@ -144,6 +144,8 @@ pub(crate) struct Input {
     /// An earlier input that the launch makes it equal to.
     pub equals: Option<InputId>,
     pub bounds: Bounds,
+    /// The size of an allocation.
+    pub bytes: Option<TermId>,
 }
 
 /// What gave the host an unknown value.

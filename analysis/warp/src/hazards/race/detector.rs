@@ -31,6 +31,8 @@ struct Conflict {
     threads: [usize; 2],
     offset: Option<i64>,
     reach: RaceScope,
+    /// One of the two covers the whole array.
+    is_sweep: bool,
 }
 
 impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
@@ -138,6 +140,7 @@ impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
             threads: witness.threads,
             offset,
             reach,
+            is_sweep: false,
         })
     }
 
@@ -186,7 +189,12 @@ impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
         let other = others.find(|thread| thread / view.warp_size() != owner / view.warp_size())?;
         let threads = if anywhere == 0 { [other, owner] } else { [owner, other] };
         let reach = reach_across(epoch, pair[0]);
-        epoch.are_in_step(view, threads).then_some(Conflict { threads, offset: None, reach })
+        epoch.are_in_step(view, threads).then_some(Conflict {
+            threads,
+            offset: None,
+            reach,
+            is_sweep: true,
+        })
     }
 
     /// Makes a race of a conflict, unless its values or guards may make it harmless.
@@ -210,6 +218,11 @@ impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
             (pair.map(|access| access.event), pair.map(|access| access.request.address));
         let guards = events.map(|event| view.guards_of(event));
         let all = [&guards[1][..], &guards[0]].concat();
+        let crosses_trips = crosses_trips(view, earlier.time, later.event);
+        // Within a trip, the condition that skips the barrier may well skip the later access too.
+        if earlier.bypass.is_some() && (!crosses_trips || conflict.reach == RaceScope::Warp) {
+            return None;
+        }
         if is_likely_benign(pair, &guards, conflict)
             || (0..2).any(|side| self.may_have_overrun(pair[side], &guards[side]))
             || !view.can_both_happen(events, &guards)
@@ -226,7 +239,7 @@ impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
             reach: conflict.reach,
             expects_lock_step: pair.iter().any(|access| access.request.is_volatile)
                 || epoch.has_exchange(view, earlier.time, conflict.threads),
-            crosses_trips: crosses_trips(view, earlier.time, later.event),
+            crosses_trips,
             barrier_before: barrier_place(
                 view,
                 earlier.time,
@@ -234,7 +247,8 @@ impl<'a, 'f, 't> RaceDetector<'a, 'f, 't> {
                 &guards[1],
                 conflict.reach,
             ),
-            premise: view.premise(&all, &addresses),
+            premise: view
+                .premise(&earlier.bypass.into_iter().chain(all).collect::<Vec<_>>(), &addresses),
         })
     }
 
@@ -282,7 +296,7 @@ fn is_likely_benign(pair: [&Access; 2], guards: &[Vec<&Guard>; 2], conflict: &Co
     let is_harmless = match (pair[0].request.operation, pair[1].request.operation) {
         // Data or a small bound often leaves one writer for each slot.
         (Operation::Store, Operation::Store) => {
-            by_data.contains(&true) || by_bound || conflict.offset.is_none()
+            by_data.contains(&true) || by_bound || conflict.offset.is_none() && !conflict.is_sweep
         }
         // A plain load under a test of data, ahead of an atomic, only skips needless atomics.
         (Operation::Load, Operation::Atomic) => by_data[1],
@@ -320,7 +334,12 @@ fn counting_conflict(view: &TraceView, [load, store]: [&Access; 2]) -> Option<Co
     let mut threads = view.threads_at(store.event).threads();
     let first = threads.next()?;
     let second = threads.find(|thread| thread / view.warp_size() != first / view.warp_size())?;
-    Some(Conflict { threads: [first, second], offset: None, reach: RaceScope::Block })
+    Some(Conflict {
+        threads: [first, second],
+        offset: None,
+        reach: RaceScope::Block,
+        is_sweep: false,
+    })
 }
 
 /// Whether the kinds of two accesses, of which one writes, let them race.

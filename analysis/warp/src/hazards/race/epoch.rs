@@ -1,5 +1,6 @@
 //! The accesses since the last block barrier, and the happens-before edges among them.
 
+use crate::hazards::guards::Guard;
 use gpulint_ir::ObjectId;
 use rustc_hash::FxHashMap;
 
@@ -18,11 +19,13 @@ pub(super) struct Access<'a> {
     pub time: usize,
     pub object: ObjectId,
     pub request: &'a Request,
+    /// A branch on data, whose other side has no barrier, is all that keeps it in the epoch.
+    pub bypass: Option<&'a Guard>,
 }
 
 impl<'a> Access<'a> {
     pub fn new(event: usize, object: ObjectId, request: &'a Request) -> Self {
-        Self { event, time: event, object, request }
+        Self { event, time: event, object, request, bypass: None }
     }
 
     fn kind(&self) -> (ObjectId, Operation) {
@@ -78,8 +81,12 @@ impl<'a> Epoch<'a> {
         list.push(access);
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Access<'a>> {
+        self.accesses.values().flatten()
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = (ObjectId, Operation)> {
-        self.accesses.values().flatten().map(Access::kind)
+        self.all().map(Access::kind)
     }
 
     /// If an access that could race with `access` was dropped, its event and the reason.

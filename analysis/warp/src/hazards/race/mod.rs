@@ -9,6 +9,7 @@ mod detector;
 mod epoch;
 mod gap;
 
+use super::guards::Guard;
 use gpulint_ir::{ObjectId, WarpOp};
 use rustc_hash::FxHashSet;
 
@@ -40,10 +41,13 @@ pub(super) fn find(
     }
     let mut epoch = Epoch::default();
     let mut detector = RaceDetector::new(view, footprints);
-    let mut gap = None;
+    let (mut gap, mut bypassed) = (None, Vec::new());
     let mut completed_copies = completed_copies.iter().peekable();
     for (index, event) in view.events() {
+        let has_rejoined = |it: &mut Access| it.bypass.is_some_and(|guard| guard.end <= index);
+        bypassed.extract_if(.., has_rejoined).for_each(|it| epoch.add(it));
         if ordering.is_unknown(index) {
+            bypassed.clear();
             // Skipped trips repeat those that ran, and unknown code is a gap of its own.
             let mut lost = std::mem::take(&mut epoch.lost);
             if matches!(event.kind, EventKind::Request(_)) {
@@ -54,7 +58,15 @@ pub(super) fn find(
             continue;
         }
         match &event.kind {
-            EventKind::Barrier => epoch.end(event.mask),
+            EventKind::Barrier => {
+                if let Some(guard) = bypass(view, index) {
+                    let before =
+                        epoch.all().filter(|it| it.time < guard.event && it.bypass.is_none());
+                    bypassed.extend(before.map(|it| Access { bypass: Some(guard), ..*it }));
+                    bypassed.sort_unstable_by_key(|it| it.time);
+                }
+                epoch.end(event.mask);
+            }
             EventKind::WarpBarrier { .. } => epoch.warp_barriers.push(index),
             EventKind::Exchange { op, .. } if *op != WarpOp::ActiveMask => {
                 epoch.exchanges.push(index)
@@ -88,6 +100,32 @@ pub(super) fn find(
         }
     }
     gap
+}
+
+/// The branch on data that leads to a barrier, if its other side comes to none before the two meet.
+fn bypass<'a>(view: &'a TraceView, barrier: usize) -> Option<&'a Guard> {
+    let events = &view.trace.events;
+    if !view.trace.path(events[barrier].path).all.is_data() {
+        return None;
+    }
+    let mut forks = view.guards_of(barrier).into_iter().filter(|it| it.is_fork());
+    let guard = forks.find(|it| it.condition.origin.is_data() && !it.is_loop)?;
+    let is_on_other_side = |index: &usize| view.exclude_each_other(barrier, *index);
+    let orders = |index: usize| {
+        matches!(
+            events[index].kind,
+            EventKind::Barrier | EventKind::Async(_) | EventKind::Unmodelled
+        )
+    };
+    let leaves = view
+        .trace
+        .conditions(events[barrier].path)
+        .any(|it| it.branch == guard.event && it.leaves_loop);
+    (!leaves
+        && !(guard.event..guard.end)
+            .filter(|&index| orders(index))
+            .any(|index| is_on_other_side(&index)))
+    .then_some(guard)
 }
 
 fn check<'a>(

@@ -2,6 +2,7 @@
 
 mod values;
 
+use crate::trace::EventKind;
 use gpulint_ir::{
     BlockId, Call, External, FunctionId, LaunchOp, ObjectId, Operand, Register, Special, Type,
 };
@@ -202,7 +203,7 @@ impl Side for DeviceSide<'_> {
         offset: i64,
         ty: Type,
         rest: Rest,
-        _: &mut State,
+        state: &mut State,
     ) -> Value {
         match (rest, base) {
             (Rest::Unknown(Uniformity::Block), Base::Argument(index)) => {
@@ -210,6 +211,11 @@ impl Side for DeviceSide<'_> {
                 machine.unnamed_field(base, &parameters[index as usize].name, offset, ty)
             }
             (Rest::Unknown(uniformity), _) => machine.fresh_unknown(ty, uniformity),
+            (Rest::Undefined, Base::Object(object)) if !machine.counts => {
+                let value = machine.fresh_unknown(ty, Uniformity::Lane);
+                machine.record(state, EventKind::Unwritten { object, offset, result: value.term });
+                value
+            }
             _ => machine.fresh_unknown(ty, Uniformity::Lane),
         }
     }

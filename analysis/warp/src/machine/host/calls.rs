@@ -44,6 +44,11 @@ impl<'a> Machine<'a, HostSide<'_>> {
                     Type::Pointer,
                     InputSource::Allocation(allocator),
                 );
+                // The forms for pitched memory and arrays take a pointer here.
+                let bytes = arguments.get(1).filter(|size| size.base == Base::None);
+                if let Base::Input(id) = pointer.base {
+                    self.trace.terms.inputs[id.index()].bytes = bytes.map(|size| size.term);
+                }
                 self.store(*argument, Type::Pointer, pointer, state);
             } else if index >= 64 || callee.read_only >> index & 1 == 0 {
                 self.clobber(argument, state);

@@ -10,6 +10,7 @@ mod trips;
 mod turns;
 mod uneven;
 
+use crate::routine::Motion;
 use gpulint_ir::{BinaryOp, BlockId, Integer, LoopSource, Register, SiteId, Terminator, Unroll};
 pub(super) use turns::Nest;
 use turns::Turn;
@@ -40,6 +41,8 @@ struct ExitTest {
     difference: Lanes,
     step: Option<i64>,
     is_linear: bool,
+    /// It has not moved so far, but may jump, as a test of one bit after another does.
+    may_jump: bool,
     mask: MaskId,
     trip: u64,
 }
@@ -213,13 +216,25 @@ impl<'a, S: Side> Machine<'a, S> {
             comparison.left,
             comparison.right,
         );
-        let mut test =
-            ExitTest { block, op, difference, step: None, is_linear: false, mask, trip: run.trips };
+        let mut test = ExitTest {
+            block,
+            op,
+            difference,
+            step: None,
+            is_linear: false,
+            may_jump: false,
+            mask,
+            trip: run.trips,
+        };
         if let Some(index) = run.tests.iter().position(|test| test.block == block) {
             let last = run.tests.swap_remove(index);
             test.step =
                 step_between(last.difference, difference).filter(|_| last.trip + 1 == run.trips);
             test.is_linear = test.step.is_some() && test.step == last.step;
+            test.may_jump = !S::MEASURES
+                && test.step == Some(0)
+                && activation.routine.motion(run.index, register.into(), &mut Default::default())
+                    != Motion::None;
         }
         run.tests.push(test);
     }

@@ -60,6 +60,12 @@ impl<'a, S: Side> Machine<'a, S> {
 
     /// How many more times every thread will pass the exit tests that move linearly.
     pub(super) fn remaining_trips(&mut self, run: &LoopRun) -> Option<u64> {
+        // What the host skips to stays exact, so no exit may be due on a trip that it cannot foresee.
+        if !S::MEASURES
+            && run.tests.iter().any(|test| test.may_jump || !test.is_linear && test.step.is_some())
+        {
+            return None;
+        }
         let current = run.tests.iter().filter(|test| test.is_linear && test.trip == run.trips);
         current
             .filter_map(|test| test.passes(self.trace.vectors.range_in(test.difference, test.mask)))
