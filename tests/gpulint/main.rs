@@ -11,6 +11,7 @@ mod accuracy;
 mod amd;
 mod baseline;
 mod binaries;
+mod bugs;
 mod command_line;
 mod compile_mode;
 mod compiled;
