@@ -26,6 +26,8 @@ pub(super) struct Guard {
     /// The first event after its sides have met, or after its function has returned.
     pub end: usize,
     pub at: At,
+    /// The operands of `&&` have one site, and a block each.
+    pub block: BlockId,
     pub condition: Value,
     pub sides: [MaskId; 2],
     pub kind: GuardKind,
@@ -78,7 +80,7 @@ impl TraceView<'_> {
         let mut guards: Vec<Guard> = Vec::new();
         let mut calls: Vec<OpenCall> = Vec::new();
         let mut has_skipped = false;
-        let mut first_conditions: FxHashMap<At, TermId> = FxHashMap::default();
+        let mut first_conditions: FxHashMap<(At, BlockId), TermId> = FxHashMap::default();
         for (index, event) in self.events() {
             let frame = trace.frames[event.at.frame.index()];
             let enters = matches!(event.kind, EventKind::Block(BlockId(0)));
@@ -105,11 +107,13 @@ impl TraceView<'_> {
                     let routine = self.kernel.routines.get(frame.function);
                     let (Some(call), Some(routine)) = (calls.last_mut(), routine) else { continue };
                     call.guards.push((guards.len(), routine.immediate_post_dominator(block)));
-                    let first = *first_conditions.entry(event.at).or_insert(condition.term);
+                    let first =
+                        *first_conditions.entry((event.at, block)).or_insert(condition.term);
                     guards.push(Guard {
                         event: index,
                         end: trace.events.len(),
                         at: event.at,
+                        block,
                         condition,
                         sides: [then, otherwise],
                         kind: self.kind_of(&condition, has_skipped),

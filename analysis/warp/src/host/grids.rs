@@ -79,12 +79,7 @@ fn without_rounding(terms: &Terms, mut id: TermId) -> TermId {
     }
 }
 
-pub(super) fn has_factor(
-    terms: &Terms,
-    product: TermId,
-    factor: TermId,
-    number: Option<i64>,
-) -> bool {
+fn has_factor(terms: &Terms, product: TermId, factor: TermId, number: Option<i64>) -> bool {
     let divides = |part: TermId| match (terms[part], number) {
         (Term::Int(multiple), Some(number)) => multiple % number == 0,
         _ => part == factor,

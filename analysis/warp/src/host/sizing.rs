@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::calls::HostTrace;
 use super::choices::Choices;
-use super::grids::{argument_named, has_factor};
+use super::grids::argument_named;
 use crate::trace::LaunchEvent;
 use crate::value::Base;
 use crate::value::term::{Term, TermId, Terms};
@@ -65,8 +65,7 @@ fn rounded_up(
         Divisor::Term(term) if term == terms.unconverted(launch.block[axis].term) => None,
         _ => return None,
     };
-    let may_divide = is_divided(host, size, 0)
-        || has_factor(terms, size, terms.unconverted(launch.block[axis].term), tile.map(i64::from));
+    let may_divide = may_divide(host, size, divisor, 0);
     // A kernel that is not told the size was not meant to test it.
     let name = |term| argument_named(host, launch, kernel, terms.unconverted(term));
     let is_product = matches!(terms[size], Term::Binary { op: BinaryOp::Mul, left, right, .. } if name(left).and(name(right)).is_some());
@@ -74,13 +73,20 @@ fn rounded_up(
         .then(|| RoundedUp { tile, size: name(size) })
 }
 
-/// Whether the host takes the remainder of a size, or of one of its factors.
-fn is_divided(host: &HostTrace, size: TermId, depth: u32) -> bool {
+/// Whether a size, or one of its factors, is a multiple of the tile or has its remainder taken.
+fn may_divide(host: &HostTrace, size: TermId, tile: Divisor, depth: u32) -> bool {
     const MOST_DEPTH: u32 = 4;
     let size = host.trace.terms.unconverted(size);
     host.divided.contains(&size)
-        || matches!(host.trace.terms[size], Term::Binary { op: BinaryOp::Mul, left, right, .. }
-   if depth < MOST_DEPTH && [left, right].iter().any(|&factor| is_divided(host, factor, depth + 1)))
+        || tile == Divisor::Term(size)
+        || match (host.trace.terms[size], tile) {
+            (Term::Int(factor), Divisor::Number(tile)) => factor % tile == 0,
+            (Term::Binary { op: BinaryOp::Shl | BinaryOp::And, .. }, _) => true,
+            (Term::Binary { op: BinaryOp::Mul, left, right, .. }, _) if depth < MOST_DEPTH => {
+                [left, right].iter().any(|&factor| may_divide(host, factor, tile, depth + 1))
+            }
+            _ => false,
+        }
 }
 
 #[derive(Clone, Copy, PartialEq)]

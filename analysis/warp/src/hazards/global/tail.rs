@@ -5,6 +5,7 @@
 
 use crate::value::mask::MaskId;
 use gpulint_ir::{Op, Terminator};
+use gpulint_ir::{Operand, Register, Space};
 use std::collections::BTreeMap;
 
 use gpulint_ir::{BinaryOp, Name, Special, Type, UnaryOp};
@@ -96,29 +97,38 @@ pub(in crate::hazards) fn unguarded_tails<'a>(view: &'a TraceView<'a>) -> Vec<Un
 
 /// Whether the side of a test of `blockIdx` that no thread took would change an index or a flag.
 fn may_clamp(view: &TraceView, guard: &Guard) -> bool {
-    let routine = view.kernel.routines.get(view.trace.frames[guard.at.frame.index()].function);
-    let (Some(routine), &EventKind::Branch { block, .. }) =
-        (routine, &view.trace.events[guard.event].kind)
+    let Some(routine) =
+        view.kernel.routines.get(view.trace.frames[guard.at.frame.index()].function)
     else {
         return false;
     };
+    let block = guard.block;
     let Terminator::Branch { then, otherwise, .. } = routine.function.block(block).terminator
     else {
         return false;
     };
-    let changes = |op: &Op| {
-        op.outputs().iter().any(|&to| !routine.function.type_of(to).is_float())
-            || matches!(op, Op::Store { access, .. } if !access.ty.is_float())
+    let (function, join) = (routine.function, routine.immediate_post_dominator(block));
+    let outlives = |to: &Register| {
+        !function.type_of(*to).is_float()
+            && join.is_some_and(|join| routine.live_in(join).contains(to))
+    };
+    let changes = |op: &Op| match op {
+        Op::Store { access, .. } => {
+            !access.ty.is_float()
+                && matches!(routine.root_of(access.address), Operand::Object(id) if view.kernel.program.object(id).space == Space::Local)
+        }
+        _ => op.outputs().iter().any(outlives),
     };
     let untaken = [then, otherwise]
         .into_iter()
         .zip(guard.sides)
-        .find(|&(_, threads)| threads == MaskId::EMPTY);
+        .find(|&(side, threads)| threads == MaskId::EMPTY && join != Some(side));
     !guard.is_loop
         && view.mentions(guard.condition.term).block_index
         && untaken.is_some_and(|(side, _)| {
-            routine.immediate_post_dominator(block) != Some(side)
-                && routine.function.block(side).instructions.iter().any(|it| changes(&it.op))
+            let side = function.block(side);
+            matches!(side.terminator, Terminator::Return(Some(_)))
+                || side.instructions.iter().any(|it| changes(&it.op))
         })
 }
 
@@ -311,7 +321,9 @@ impl Tails<'_> {
         }
         // What each thread reads once ahead of a grid-stride loop is sized by the grid.
         let strides = |guard: &Guard| {
-            guard.at == test.guard.at && !guard.is_first && guard.event < test.guard.end
+            (guard.at, guard.block) == (test.guard.at, test.guard.block)
+                && !guard.is_first
+                && guard.event < test.guard.end
         };
         if test.guard.is_loop && self.view.guards().iter().any(strides) {
             return None;

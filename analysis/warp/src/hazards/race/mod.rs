@@ -46,8 +46,14 @@ pub(super) fn find(
     for (index, event) in view.events() {
         let has_rejoined = |it: &mut Access| it.bypass.is_some_and(|guard| guard.end <= index);
         bypassed.extract_if(.., has_rejoined).for_each(|it| epoch.add(it));
+        if (matches!(event.kind, EventKind::Barrier) || ordering.is_unknown(index))
+            && let Some(guard) = bypass(view, index)
+        {
+            let before = epoch.all().filter(|it| it.time < guard.event && it.bypass.is_none());
+            bypassed.extend(before.map(|it| Access { bypass: Some(guard), ..*it }));
+            bypassed.sort_unstable_by_key(|it| it.time);
+        }
         if ordering.is_unknown(index) {
-            bypassed.clear();
             // Skipped trips repeat those that ran, and unknown code is a gap of its own.
             let mut lost = std::mem::take(&mut epoch.lost);
             if matches!(event.kind, EventKind::Request(_)) {
@@ -58,15 +64,7 @@ pub(super) fn find(
             continue;
         }
         match &event.kind {
-            EventKind::Barrier => {
-                if let Some(guard) = bypass(view, index) {
-                    let before =
-                        epoch.all().filter(|it| it.time < guard.event && it.bypass.is_none());
-                    bypassed.extend(before.map(|it| Access { bypass: Some(guard), ..*it }));
-                    bypassed.sort_unstable_by_key(|it| it.time);
-                }
-                epoch.end(event.mask);
-            }
+            EventKind::Barrier => epoch.end(event.mask),
             EventKind::WarpBarrier { .. } => epoch.warp_barriers.push(index),
             EventKind::Exchange { op, .. } if *op != WarpOp::ActiveMask => {
                 epoch.exchanges.push(index)
