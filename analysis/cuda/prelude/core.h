@@ -13,7 +13,7 @@ typedef unsigned short ushort;
 typedef unsigned int uint, u_int, u_int32_t;
 typedef unsigned long ulong, u_int64_t;
 typedef unsigned char u_char, u_int8_t;
-typedef __half half;
+typedef __half half, __nv_half, nv_half;
 typedef __nv_bfloat16 nv_bfloat16;
 
 #ifdef __HIP_PLATFORM_AMD__

@@ -28,6 +28,7 @@ DOES(CopyAsync, hipMemcpyHtoDAsync) DOES(CopyAsync, hipMemcpyDtoHAsync)
 
 RUNTIME(SynchronizeDevice, DeviceSynchronize) RUNTIME(SynchronizeDevice, ThreadSynchronize)
 RUNTIME(SynchronizeStream, StreamSynchronize) RUNTIME(SynchronizeEvent, EventSynchronize)
+RUNTIME(FillAsync, MemsetAsync) RUNTIME(FillAsync, Memset2DAsync) RUNTIME(WaitForEvent, StreamWaitEvent)
 RUNTIME(RecordEvent, EventRecord) RUNTIME(ReadClock, EventElapsedTime)
 RUNTIME(BeginCapture, StreamBeginCapture) RUNTIME(EndCapture, StreamEndCapture)
 RUNTIME(FetchError, GetLastError) RUNTIME(FetchError, PeekAtLastError)

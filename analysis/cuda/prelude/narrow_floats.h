@@ -72,7 +72,9 @@
 
 PAIR(__half2, __half, half, half2)
 PAIR(__nv_bfloat162, __nv_bfloat16, bfloat16, bfloat162)
-typedef __half2 half2;
+typedef __half2 half2, __nv_half2, nv_half2;
+typedef __half_raw __nv_half_raw;
+typedef __half2_raw __nv_half2_raw;
 typedef __nv_bfloat162 nv_bfloat162;
 
 // One template serves both formats, and an intrinsic's form for pairs.

@@ -1,4 +1,5 @@
-// What PyTorch extensions use: scalar types, accessors and device helpers. Its macros are in `macros.h`.
+// What PyTorch extensions use: scalar types, accessors and device helpers. Its macros are in `macros.h`,
+// and its tensors in `pytorch_tensors.h`.
 
 namespace c10 {
 
@@ -67,33 +68,6 @@ using GenericPackedTensorAccessor = __packed_accessor<T, Rank, Index>;
 template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
 using PackedTensorAccessor = __packed_accessor<T, Rank, Index>;
 
-struct Tensor {
-    void* __implementation;
-    void* data_ptr() const;
-    template <class T> T* data_ptr() const;
-    template <class T> T* mutable_data_ptr() const;
-    template <class T> const T* const_data_ptr() const;
-    template <class T> T* data() const;
-    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor32<T, Rank> packed_accessor32() const { return __packed<T, Rank, int32_t>(); }
-    template <class T, size_t Rank, template <class> class = DefaultPtrTraits> PackedTensorAccessor64<T, Rank> packed_accessor64() const { return __packed<T, Rank, int64_t>(); }
-    // Only the last axis of a tensor is taken to be contiguous.
-    template <class T, size_t Rank, class Index> __packed_accessor<T, Rank, Index> __packed() const {
-        __packed_accessor<T, Rank, Index> accessor;
-        accessor.__data = data_ptr<T>();
-        for (size_t axis = 0; axis < Rank; ++axis) {
-            accessor.sizes_[axis] = size(axis);
-            accessor.strides_[axis] = axis + 1 < Rank ? __gpulint_binary(Max, stride(axis), (int64_t)2) : stride(axis);
-        }
-        return accessor;
-    }
-    int64_t dim() const;
-    int64_t numel() const;
-    int64_t size(int64_t) const;
-    int64_t stride(int64_t) const;
-    ScalarType scalar_type() const;
-    Tensor contiguous() const;
-};
-
 namespace cuda {
 struct CUDAStream {
     cudaStream_t __stream;
@@ -101,7 +75,17 @@ struct CUDAStream {
     operator cudaStream_t() const { return __stream; }
 };
 CUDAStream getCurrentCUDAStream(int = -1);
-cudaDeviceProp* getCurrentDeviceProperties();
+CUDAStream getDefaultCUDAStream(int = -1);
+CUDAStream getStreamFromPool(bool = false, int = -1);
+cudaDeviceProp* __properties();
+__attribute__((gpulint_effect(QueryDevice))) void __query(cudaDeviceProp*);
+cudaDeviceProp* getDeviceProperties(int) {
+    cudaDeviceProp* all = __properties();
+    __query(all);
+    all->__ask_for_each();
+    return all;
+}
+cudaDeviceProp* getCurrentDeviceProperties() { return getDeviceProperties(0); }
 constexpr int warp_size() { return __warp_size; }
 template <class T> constexpr T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
 namespace philox {

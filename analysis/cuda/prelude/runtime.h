@@ -3,6 +3,7 @@
 // An undeclared function is an external call too. These are here for their default arguments, their
 // result types, and to say which pointers they only read.
 
+#define ASK(field, attribute) int __##field; cudaDeviceGetAttribute(&__##field, cudaDevAttr##attribute, 0); field = __##field;
 struct cudaDeviceProp {
     char name[256];
     size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin;
@@ -11,6 +12,12 @@ struct cudaDeviceProp {
     static constexpr int warpSize = __warp_size, maxThreadsPerBlock = 1024;
     int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
     int maxThreadsDim[3], maxGridSize[3];
+    // The evaluator tells one property from another by the attribute that was asked for.
+    void __ask_for_each() {
+        ASK(major, ComputeCapabilityMajor) ASK(minor, ComputeCapabilityMinor)
+        ASK(multiProcessorCount, MultiProcessorCount) ASK(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor)
+        ASK(sharedMemPerBlock, MaxSharedMemoryPerBlock) ASK(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin)
+    }
 };
 struct cudaFuncAttributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
@@ -49,7 +56,12 @@ constexpr hipError_t hipSuccess = cudaSuccess;
     cudaError_t p##DeviceSynchronize(); \
     cudaError_t p##StreamSynchronize(cudaStream_t); \
     cudaError_t p##EventRecord(p##Event_t, cudaStream_t = 0); \
-    cudaError_t p##GetDeviceProperties(cudaDeviceProp*, int); \
+    cudaError_t p##GetDeviceProperties(cudaDeviceProp*, int, bool); \
+    cudaError_t p##GetDeviceProperties(cudaDeviceProp* all, int device) { \
+        cudaError_t status = p##GetDeviceProperties(all, device, true); \
+        all->__ask_for_each(); \
+        return status; \
+    } \
     template <class T> cudaError_t p##Malloc(T**, size_t); \
     template <class T> cudaError_t p##MallocHost(T**, size_t, unsigned = 0); \
     template <class T> cudaError_t p##MallocManaged(T**, size_t, unsigned = 1); \
@@ -59,6 +71,10 @@ constexpr hipError_t hipSuccess = cudaSuccess;
     cudaError_t p##MemcpyAsync(void*, const void*, size_t, p##MemcpyKind, cudaStream_t = 0); \
     cudaError_t p##Memset(void*, int, size_t); \
     cudaError_t p##MemsetAsync(void*, int, size_t, cudaStream_t = 0); \
+    cudaError_t p##Memset2DAsync(void*, size_t, int, size_t, size_t, cudaStream_t = 0); \
+    cudaError_t p##Memcpy2DAsync(void*, size_t, const void*, size_t, size_t, size_t, p##MemcpyKind, cudaStream_t = 0); \
+    template <class T> cudaError_t p##MemcpyToSymbolAsync(T&, const void*, size_t, size_t, p##MemcpyKind, cudaStream_t = 0); \
+    template <class T> cudaError_t p##MemcpyFromSymbolAsync(void*, const T&, size_t, size_t, p##MemcpyKind, cudaStream_t = 0); \
     template <class T> cudaError_t p##MemcpyToSymbol(T&, const void*, size_t, size_t = 0, p##MemcpyKind = p##MemcpyHostToDevice); \
     template <class Kernel> cudaError_t p##FuncSetAttribute(Kernel, p##FuncAttribute, int);
 RUNTIME(cuda)

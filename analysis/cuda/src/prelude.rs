@@ -19,7 +19,7 @@ pub const PRELUDE: &[PreludePart] = parts![
         ulong* float* double* __vector",
     "complex.h" "cuC* make_cu* cuFloat* cuDouble* cufft* hipC* hipFloat* hipDouble* make_hip* \
         __complex conj abs norm",
-    "narrow_floats.h" "__h* __nv_bfloat* nv_bfloat162 half2 make_half2 make_bfloat162 __bfloat* \
+    "narrow_floats.h" "__h* __nv_bfloat* __nv_half2* __nv_half_raw nv_bfloat162 nv_half2 half2 make_half2 make_bfloat162 __bfloat* \
         __low* __float2half* __float2bfloat* __floats2* __float22* __double2half __double2bfloat16 \
         __short* __ushort* __int2half* __int2bfloat* __uint2half* __uint2bfloat* __ll2half* \
         __ll2bfloat* __ull2half* __ull2bfloat* h2* hsqrt hrsqrt hrcp hexp* hlog* hsin hcos htanh* \
@@ -60,6 +60,7 @@ pub const PRELUDE: &[PreludePart] = parts![
     "tensor_maps.h" "CUtensorMap* CU_TENSOR_MAP_* cuuint* cuTensorMap* cudaTensorMapCheck PFN_cuTensorMap*",
     "host_calls.h" "__host_calls",
     "hip.h" "hip_bfloat16 __hip_* _Float16 __bf16 __bitextract* __lane* __builtin_*",
+    "pytorch_tensors.h" "c10 at torch",
     "pytorch.h" "c10 at torch __scalar_of __dispatch gpuAtomic* WARP_*",
 ];
 

@@ -45,12 +45,19 @@ pub enum HostEffect {
     Copy,
     /// Its last argument is the stream.
     CopyAsync,
+    /// Sets a range of memory. Its last argument is the stream.
+    FillAsync,
+    /// A library's call that launches kernels. Its last argument is the stream.
+    Enqueue,
     /// Any other work on a range of memory whose size it is given.
     TouchMemory,
     SynchronizeDevice,
     SynchronizeStream,
     SynchronizeEvent,
+    /// Takes an event and a stream.
     RecordEvent,
+    /// Takes a stream and an event.
+    WaitForEvent,
     BeginCapture,
     EndCapture,
     SetDevice,
@@ -67,12 +74,22 @@ pub enum HostEffect {
     /// Fetches the last error.
     FetchError,
     ReadClock,
+    /// No call of the program's: a function starts with a PyTorch tensor for a parameter. Takes the
+    /// tensor's fields, of which the first is its data and the second the data that it was computed from.
+    GivenTensor,
+    /// Looks at the strides of the tensor whose data it is given.
+    ReadStrides,
+    /// Copies a tensor to the host, which waits for it. Takes the data that it was computed from.
+    FetchTensor,
 }
 
 impl HostEffect {
     /// Whether an argument is the size of some memory.
     pub fn takes_size(self) -> bool {
-        matches!(self, Self::Allocate(_) | Self::Copy | Self::CopyAsync | Self::TouchMemory)
+        matches!(
+            self,
+            Self::Allocate(_) | Self::Copy | Self::CopyAsync | Self::FillAsync | Self::TouchMemory
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use gpulint_ir::{
     Allocator, Callee, ComputeClass, FunctionId, HostEffect, Intrinsic, Op, Operand, Register,
 };
 use gpulint_syntax::ast::Specifiers;
+use gpulint_syntax::name;
 
 use super::{Value, meaning};
 use crate::context::{Context, Side};
@@ -47,7 +48,39 @@ impl Context<'_> {
 
     /// A call to a function that is known by its name alone.
     pub fn library_call(&mut self, name: &str, values: &[Value], result: Ty) -> Value {
-        self.call_by_name(name, None, values, result)
+        if self.side == Side::Device || !meaning::enqueues(name) {
+            return self.call_by_name(name, None, values, result);
+        }
+        let mut values = values.to_vec();
+        match values.iter().rposition(|value| self.may_be_stream(value.ty)) {
+            // The object of a method is of an unknown type too.
+            Some(stream @ 1..) if self.is_stream(values[stream].ty) => values.truncate(stream + 1),
+            Some(stream @ 2..) if stream + 1 == values.len() => {}
+            Some(1) if values.len() == 2 && !self.types.is_unknown(values[1].ty) => {}
+            _ => values.push(Value::scalar(Ty::INT, Operand::Int(0))),
+        }
+        self.call_by_name(name, Some(HostEffect::Enqueue), &values, result)
+    }
+
+    fn may_be_stream(&self, ty: Ty) -> bool {
+        let is_wrapper = |class| self.classes[class].name.to_lowercase().contains("stream");
+        self.is_stream(ty)
+            || self.types.is_unknown(ty)
+            || self.types.class(ty).is_some_and(is_wrapper)
+    }
+
+    /// Tells the evaluator of a parameter that is a PyTorch tensor, or an optional one.
+    pub fn note_tensor(&mut self, parameter: &Value) {
+        let Some(class) = self.types.class(parameter.ty) else { return };
+        let name = self.type_name(parameter.ty.unqualified());
+        let is_tensor = name.trim_end_matches(['>', ' ']).ends_with("c10::Tensor")
+            && [name!("Tensor"), name!("optional")].contains(&self.classes[class].name);
+        if is_tensor {
+            let fields = self.scalars(parameter);
+            let arguments = fields.iter().map(|field| self.read(field)).collect();
+            let effect = Some(HostEffect::GivenTensor);
+            self.host_call("", effect, arguments, vec![true; fields.len()], Ty::VOID);
+        }
     }
 
     pub fn operator_new(&mut self, bytes: Value, pointer: Ty) -> Value {

@@ -95,7 +95,13 @@ impl<'a> Context<'a> {
                 .iter()
                 .zip(hidden..)
                 .map(|(&ty, index)| this.parameter_entity(ty, Register::new(index)));
-            let entities = entities.collect();
+            let entities: Vec<Entity> = entities.collect();
+            for (entity, index) in entities.iter().zip(hidden..) {
+                if let (Entity::Local(value, _), Side::Host) = (entity, this.side) {
+                    let site = this.body.builder.function.parameters[index].site;
+                    this.at(site, |this| this.note_tensor(value));
+                }
+            }
             this.bind_parameters_to(function, entities);
             this.initialize_members(function);
             this.report_syntax_errors(block);
@@ -209,7 +215,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether it is a stream of the runtime, under any alias.
-    fn is_stream(&self, ty: Ty) -> bool {
+    pub fn is_stream(&self, ty: Ty) -> bool {
         let class = self.types.pointee(ty).and_then(|target| self.types.class(target));
         class.is_some_and(|class| {
             [name!("CUstream_st"), name!("ihipStream_t")].contains(&self.classes[class].name)

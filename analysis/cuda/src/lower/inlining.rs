@@ -76,6 +76,9 @@ impl<'a> Context<'a> {
             context.inlined_result(function, statements)
         });
         self.expansion = outer;
+        if self.functions.declaration(function).attribute("gpulint_named").is_some() {
+            self.name_after_site(result.operand());
+        }
         result
     }
 

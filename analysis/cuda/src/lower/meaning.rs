@@ -39,7 +39,7 @@ pub(super) fn effect(overload: &Overload) -> Option<HostEffect> {
         variant!(attribute_word(overload, "gpulint_effect")?, HostEffect: EncodeTensorMap
             Free FreePinned Register Copy CopyAsync SynchronizeDevice SynchronizeStream SynchronizeEvent
             RecordEvent BeginCapture EndCapture SetDevice QueryDevice QueryProperties SetKernelAttribute
-            ShareKernel FetchError ReadClock)
+            ShareKernel FetchError ReadClock FillAsync WaitForEvent ReadStrides FetchTensor)
     })
 }
 
@@ -105,6 +105,8 @@ fn guessed_effect(name: &str) -> HostEffect {
     let lower = name.to_lowercase();
     if name.contains("Last") && name.contains("Error") {
         HostEffect::FetchError
+    } else if chooses_device(name) {
+        HostEffect::SetDevice
     } else if is_timer(&lower) || CLOCKS.iter().any(|word| lower.ends_with(word)) {
         HostEffect::ReadClock
     } else if ["alloc", "mem", "new"].iter().any(|word| lower.contains(word)) {
@@ -112,6 +114,21 @@ fn guessed_effect(name: &str) -> HostEffect {
     } else {
         HostEffect::Other
     }
+}
+
+/// Whether a function or a type is named like `set_device` or `CUDAGuard`.
+pub(super) fn chooses_device(name: &str) -> bool {
+    let name = name.to_lowercase().replace('_', "");
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    has(&["setdevice"]) || has(&["guard"]) && has(&["device", "cuda", "hip", "gpu"])
+}
+
+/// Whether it is one of CUB's device-wide algorithms, or runs one of CUTLASS's. All take a stream last,
+/// which defaults to 0.
+pub(super) fn enqueues(name: &str) -> bool {
+    let runs = name.ends_with("::run") || name.ends_with("::operator()");
+    ["cub::Device", "hipcub::Device"].iter().any(|prefix| name.starts_with(prefix))
+        || runs && name.starts_with("cutlass::") && name.contains("::device::")
 }
 
 fn is_timer(lowercase_name: &str) -> bool {

@@ -7,7 +7,7 @@ use gpulint_ir::{Op, Operand};
 use gpulint_syntax::ast::Path;
 use gpulint_syntax::{Symbol, name};
 
-use super::{Value, ValueKind};
+use super::{Value, ValueKind, meaning};
 use crate::context::{Context, Side};
 use crate::functions::Overloads;
 use crate::types::Ty;
@@ -272,7 +272,8 @@ impl<'a> Context<'a> {
             [only]
                 if !self.types.is_aggregate(only.ty)
                     && !only.is_list()
-                    && !self.is_text(only.ty) =>
+                    && !self.is_text(only.ty)
+                    && !meaning::chooses_device(&self.type_name(ty)) =>
             {
                 self.converted(only, ty)
             }

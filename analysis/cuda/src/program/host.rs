@@ -37,8 +37,18 @@ fn is_runtime_call(name: &str) -> bool {
     let rest = name.strip_prefix("cuda").or_else(|| name.strip_prefix("hip"));
     rest.is_some_and(|rest| {
         let is_call = [
-            "Mall", "Free", "Mem", "Host", "Func", "Get", "Peek", "Device", "Stream", "Event",
+            "Mall",
+            "Free",
+            "Mem",
+            "Host",
+            "Func",
+            "Get",
+            "Peek",
+            "Device",
+            "Stream",
+            "Event",
             "Graph",
+            "SetDevice",
         ];
         is_call.iter().any(|prefix| rest.starts_with(prefix)) && !rest.ends_with("_t")
     }) || name.contains("cuTensorMapEncode")
@@ -272,7 +282,10 @@ impl<'a> Context<'a> {
         let mut candidates = Vec::new();
         for (position, item) in unit.items.iter().enumerate().rev() {
             let is_main_file = self.is_in_main_file(item);
-            let needed = if is_main_file { Reach::Runtime } else { Reach::Launch };
+            // An operator in a header often checks its tensors, and then calls a launcher in another file.
+            let may_be_operator = || item.mentions().contains(&name!("Tensor"));
+            let needed =
+                if is_main_file || may_be_operator() { Reach::Runtime } else { Reach::Launch };
             if reaches[position] >= needed {
                 let wants_templates = is_main_file && reaches[position] == Reach::Launch;
                 for found in self.item_declarations(self.index.user_item(position)) {

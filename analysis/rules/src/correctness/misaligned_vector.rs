@@ -13,6 +13,9 @@ rule! {
     /// array that declares no alignment is a warning. So is any finding on AMD, which mostly splits
     /// such an access instead of faulting.
     ///
+    /// It is a hint where a launcher tests the alignment of one pointer that the kernel uses as a vector, and
+    /// not that of another.
+    ///
     /// Bulk copies need multiples of 16 bytes, and tensor copies of 128 in shared memory.
     ///
     /// ## Why it is wrong
@@ -43,7 +46,7 @@ rule! {
     name: "misaligned-vector",
     severity: Error,
     is_default: true,
-    checks: [Kernel(check)],
+    checks: [Kernel(check), Host(crate::host::partly_aligned::check)],
 }
 
 fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {

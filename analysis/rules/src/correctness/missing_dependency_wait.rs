@@ -1,12 +1,15 @@
-use crate::{Findings, HostContext, rule};
+use gpulint_ir::{Async, Function, Op, Program};
+
+use crate::{Findings, HostContext, Severity, rule};
 
 rule! {
     /// ## What it finds
     /// A kernel that is launched with programmatic stream serialisation, and reads what the kernel ahead of it writes before
     /// `cudaGridDependencySynchronize`. A load through `__ldg` or a `const __restrict__` pointer counts even after the wait.
     ///
-    /// A buffer counts as written if the launch ahead takes it as a pointer that is not `const`. Where that launch is not in sight, the
-    /// rule is quiet, since reading weights early is the point of such a launch.
+    /// A buffer counts as written if the launch ahead takes it as a pointer that is not `const`. Where the caller makes that launch,
+    /// a load before the wait is not flagged, since reading weights early is the point. A kernel that never waits is, and a read-only load after
+    /// the wait is a hint.
     ///
     /// ## Why it is wrong
     /// The kernel may start while the one ahead still runs. A read-only load claims that its data never changes, so the compiler may move it
@@ -52,7 +55,13 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         let (Some(dependent), Some(analysis)) = (&launch.dependent, analysis) else { continue };
         let (program, map) = (&analysis.instance.program, &analysis.instance.map);
         let loads = analysis.facts.hazards.unwaited_loads.iter();
-        for load in loads.filter(|load| dependent.produced.contains(&load.parameter)) {
+        let never_waits = || analysis.facts.incomplete.is_empty() && !has_wait(program);
+        let of_caller = loads
+            .clone()
+            .find(|load| dependent.follows_caller && (load.wait.is_some() || never_waits()));
+        for load in
+            loads.filter(|load| dependent.produced.contains(&load.parameter)).chain(of_caller)
+        {
             let (Some(span), Some(parameters)) =
                 (map.stack(&load.place).next(), program.entry_parameters())
             else {
@@ -72,6 +81,14 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
                 ),
             };
             let finding = findings.at_span(span, message).help(help);
+            if dependent.follows_caller {
+                finding.note("the caller launches the kernel ahead, which may write this buffer");
+                finding.at_most(if load.wait.is_some() {
+                    Severity::Hint
+                } else {
+                    Severity::Warning
+                });
+            }
             finding.kernel = Some(analysis.instance.kernel.name.clone());
             finding.scopes.push(analysis.instance.kernel.span.clone());
             finding.related(load.wait.as_ref().and_then(|wait| map.stack(wait).next()), "the wait");
@@ -82,4 +99,10 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             finding.related(host.code.span(&launch.place), "this launch may start early");
         }
     }
+}
+
+fn has_wait(program: &Program) -> bool {
+    let mut instructions = program.functions.iter().flat_map(Function::instructions);
+    instructions
+        .any(|each| matches!(&each.op, Op::Async { op, .. } if matches!(**op, Async::WaitForGrid)))
 }

@@ -13,6 +13,9 @@ rule! {
     /// the registers of a block (with a compiler), and shared memory: 48 KB, or what
     /// `cudaFuncSetAttribute` asks for. A request above the GPU's limit fails, and leaves the 48 KB.
     ///
+    /// A launch behind a test of the compute capability or of the GPU's shared memory is flagged on the targets that
+    /// pass the test. A test of the number of multiprocessors changes nothing.
+    ///
     /// Triton kernels, PTX and binaries have no host code to read. They are flagged where their shared
     /// memory, or their registers in the block that they require or that `--block` gives, do not fit.
     ///
@@ -53,15 +56,29 @@ struct Violation {
 }
 
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
-    // A shape that comes from one of several choices, or that follows a test of the GPU, may
-    // be for another GPU.
-    for (launch, analysis) in
-        host.launches().filter(|(launch, _)| !launch.is_one_of_several && !launch.tests_device)
-    {
-        let violation = shape(host, launch)
+    let violation = |(launch, analysis): (&LaunchFacts, Option<&Analysis>)| {
+        shape(host, launch)
             .or_else(|| cluster(launch, analysis))
             .or_else(|| resources(launch, analysis?))
-            .or_else(|| shared_memory(host, launch, analysis));
+            .or_else(|| shared_memory(host, launch, analysis))
+    };
+    // A launch behind a test of the GPU's limits may be for another GPU, and so may one of several choices, unless
+    // they all fail.
+    let is_for_target = |launch: &LaunchFacts| {
+        let passes =
+            |on: &Vec<u32>| host.target.compute_capability().is_some_and(|it| on.contains(&it));
+        let is_alternative =
+            |other: &LaunchFacts| other.place == launch.place && other.is_one_of_several;
+        launch.passes_on.as_ref().is_none_or(passes)
+            && (!launch.is_one_of_several
+                || !host.facts.cut_short.contains(&launch.kernel)
+                    && host
+                        .launches()
+                        .filter(|other| is_alternative(other.0))
+                        .all(|other| violation(other).is_some()))
+    };
+    for (launch, analysis) in host.launches() {
+        let violation = violation((launch, analysis)).filter(|_| is_for_target(launch));
         let Some(Violation { part, fact, help }) = violation else { continue };
         let at_fault: Option<&Span> = launch
             .configuration_sites
@@ -192,7 +209,7 @@ fn shared_memory(
     analysis: Option<&Analysis>,
 ) -> Option<Violation> {
     let (target, limits) = (host.target, host.target.limits());
-    let dynamic = u64::from(launch.dynamic_shared?);
+    let dynamic = u64::from(launch.dynamic_shared.or(launch.least_dynamic_shared)?);
     let fixed = analysis.and_then(|analysis| analysis.resources.static_shared).unwrap_or(0);
     let total = dynamic.saturating_add(fixed);
     let needs = format!("it needs {} of {}", phrase::bytes(total), host.words().shared_memory);
@@ -206,10 +223,11 @@ fn shared_memory(
         host.launched.iter().flatten().all(|analysis| analysis.is_target_assumed)
             && Target::architectures().any(|other| other.vendor() == target.vendor() && fits(other))
     };
+    // A condition that is not understood may be a test of the GPU, unless another one is.
+    let may_test_gpu = launch.is_conditional && launch.passes_on.is_none();
     let (fact, help) = match launch.shared_opt_in {
         _ if total > limits.shared_per_block_opt_in && is_for_another_gpu(total) => return None,
-        // A condition that is not understood may be a test of the GPU.
-        _ if total > limits.shared_per_block_opt_in && launch.is_conditional => return None,
+        _ if total > limits.shared_per_block_opt_in && may_test_gpu => return None,
         _ if total > limits.shared_per_block_opt_in => (
             format!(
                 "{needs}, and {target} has {} for a {}",
@@ -229,7 +247,7 @@ fn shared_memory(
             if total > limits.shared_per_block
                 && least.saturating_add(fixed) > limits.shared_per_block_opt_in
                 && !is_for_another_gpu(least.saturating_add(fixed))
-                && !launch.is_conditional =>
+                && !may_test_gpu =>
         {
             let fact = format!(
                 "{needs}, and its opt-in to {} fails, as {target} has {} for a {}",

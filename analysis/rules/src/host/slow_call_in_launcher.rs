@@ -5,7 +5,7 @@ use crate::{Findings, HostContext, rule};
 rule! {
     /// ## What it finds
     /// Calls of `cudaGetDeviceProperties`, `cudaMalloc` or `cudaFree` that a function makes every
-    /// time that it launches on a stream it is given.
+    /// time that it launches on a stream it is given, or hands that stream to a launcher in another file.
     ///
     /// Calls whose result is kept in a `static` are not flagged.
     ///

@@ -5,11 +5,11 @@ use crate::{Findings, HostContext, Severity, rule};
 
 rule! {
     /// ## What it finds
-    /// Loops that launch kernels and then wait for the GPU on every trip, by a synchronisation or a
-    /// blocking copy.
+    /// Loops that launch kernels and then wait for the GPU on every trip, by a synchronisation, a
+    /// blocking copy, or `.item()` or `.cpu()` of a PyTorch tensor that the kernels use.
     ///
     /// Loops that read a clock, that go on only if a result says so, or that wait on every Nth trip
-    /// are not flagged. It is only a hint where each trip copies results to the host, or where its kernels
+    /// are not flagged, nor is an `.item()` that a later launch needs. It is only a hint where each trip copies results to the host, or where its kernels
     /// are not known to be short.
     ///
     /// ## Why it is slow
@@ -46,12 +46,19 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     for each in host.repeating_loops().filter(|each| !each.is_timed && !each.is_steered_by_results)
     {
         let Some(wait) = &each.wait else { continue };
-        let help = if wait.effect == HostEffect::Copy {
-            "keep the data on the device, or copy it asynchronously from pinned memory"
-        } else {
-            "wait once, after the loop"
+        let help = match wait.effect {
+            HostEffect::Copy => {
+                "keep the data on the device, or copy it asynchronously from pinned memory"
+            }
+            HostEffect::FetchTensor => {
+                "keep the results in a tensor, and fetch that after the loop"
+            }
+            _ => "wait once, after the loop",
         };
-        let call = &wait.name;
+        let call = wait
+            .name
+            .strip_prefix("c10::")
+            .map_or(wait.name.to_string(), |method| format!(".{method}()"));
         let message =
             format!("`{call}` makes the host wait on every trip of a loop that launches kernels");
         findings

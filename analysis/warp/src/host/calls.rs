@@ -1,13 +1,19 @@
 //! An index of the host's trace: its launches, its calls to the runtime, and its error checks.
 
-use gpulint_ir::{BinaryOp, Function, HostEffect, KernelId, Library, Name, Op, Operand, Program};
-use rustc_hash::FxHashSet;
+use std::ops::Range;
 
+use gpulint_ir::{
+    BinaryOp, Function, FunctionId, HostEffect, KernelId, Library, Name, Op, Operand, Program,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::OutsideCall;
+use super::devices::{self, Property};
 use super::sources::Sources;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, FrameId, LaunchEvent, Path, Trace};
 use crate::value::Base;
-use crate::value::term::{Term, TermId};
+use crate::value::term::{InputId, Term, TermId};
 
 /// The values of `cudaFuncAttribute` that raise a limit.
 #[derive(Clone, Copy)]
@@ -65,13 +71,26 @@ fn named_by_initializers(program: &Program) -> FxHashSet<KernelId> {
     kernels
 }
 
+/// One run of an entry.
+pub(super) struct Run<'a> {
+    pub function: FunctionId,
+    /// The call from another file that it runs for.
+    pub caller: Option<&'a OutsideCall>,
+    pub events: Range<usize>,
+}
+
 pub(super) struct HostTrace<'a> {
     pub program: &'a Program,
     pub trace: &'a Trace,
     /// Each with the number of its event.
     pub launches: Vec<(usize, &'a LaunchEvent)>,
     pub runtime_calls: Vec<(usize, HostEffect, &'a CallEvent)>,
+    /// The calls of functions that are not the runtime's.
+    pub other_calls: Vec<(usize, &'a CallEvent)>,
     pub given_streams: Vec<usize>,
+    pub given_tensors: Vec<(usize, &'a CallEvent)>,
+    pub runs: Vec<Run<'a>>,
+    pub properties: FxHashMap<InputId, Property>,
     /// The terms whose remainder is computed somewhere, and those that are compared with a limit.
     pub divided: FxHashSet<TermId>,
     pub limited: FxHashSet<TermId>,
@@ -87,25 +106,47 @@ pub(super) struct HostTrace<'a> {
 }
 
 impl<'a> HostTrace<'a> {
-    pub fn new(program: &'a Program, trace: &'a Trace) -> Self {
+    pub fn new(
+        program: &'a Program,
+        trace: &'a Trace,
+        entries: &[(FunctionId, Option<&'a OutsideCall>)],
+    ) -> Self {
+        let properties = devices::properties(program, trace);
         let mut host = Self {
             program,
             trace,
             launches: Vec::new(),
             runtime_calls: Vec::new(),
+            other_calls: Vec::new(),
             given_streams: Vec::new(),
+            given_tensors: Vec::new(),
+            runs: Vec::new(),
             divided: FxHashSet::default(),
             limited: FxHashSet::default(),
             handed_on: named_by_initializers(program),
             checks: Vec::new(),
             entries: Vec::new(),
-            sources: Sources::of_all(&trace.terms),
+            sources: Sources::of_all(&trace.terms, &properties),
+            properties,
         };
         for (index, event) in trace.events.iter().enumerate() {
             host.note_event(index, event);
         }
         trace.terms.nodes().iter().for_each(|node| host.note_term(node.term));
+        for &start in &host.entries {
+            let function = trace.frames[trace.events[start].at.frame.index()].function;
+            if let Some(&(_, caller)) =
+                entries.get(host.runs.len()).filter(|next| next.0 == function)
+            {
+                host.runs.last_mut().into_iter().for_each(|last| last.events.end = start);
+                host.runs.push(Run { function, caller, events: start..trace.events.len() });
+            }
+        }
         host
+    }
+
+    pub fn run_of(&self, event: usize) -> Option<&Run<'a>> {
+        self.runs[..self.runs.partition_point(|run| run.events.start <= event)].last()
     }
 
     fn note_event(&mut self, index: usize, event: &'a Event) {
@@ -123,6 +164,9 @@ impl<'a> HostTrace<'a> {
             {
                 self.checks.push(index)
             }
+            EventKind::Call(call) if call.callee.effect == HostEffect::GivenTensor => {
+                self.given_tensors.push((index, call));
+            }
             EventKind::Call(call) => {
                 let (is_runtime, effect) = (call.callee.library.is_runtime(), call.callee.effect);
                 if !is_runtime || effect == HostEffect::ShareKernel {
@@ -133,9 +177,18 @@ impl<'a> HostTrace<'a> {
                         }
                     }));
                 }
-                self.runtime_calls.extend(is_runtime.then_some((index, effect, &**call)));
+                // These stand for a call of the runtime that a library makes.
+                if is_runtime
+                    || matches!(
+                        effect,
+                        HostEffect::FetchTensor | HostEffect::SetDevice | HostEffect::Enqueue
+                    )
+                {
+                    self.runtime_calls.push((index, effect, call));
+                } else {
+                    self.other_calls.push((index, call));
+                }
                 // A function such as `check(status)` may be defined elsewhere.
-
                 let is_given_status = call.arguments.iter().any(|argument| {
                     matches!(self.trace.terms[argument.term], Term::Input(_))
                         && self.sources(argument.term) == Sources::STATUS
@@ -163,7 +216,9 @@ impl<'a> HostTrace<'a> {
             })),
             BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
                 for (size, limit) in [(left, right), (right, left)] {
-                    if !matches!(terms[limit], Term::Int(..32) | Term::Counter(_)) {
+                    if !matches!(terms[limit], Term::Int(..32) | Term::Counter(_))
+                        && !self.sources(limit).is_device_count()
+                    {
                         self.limited.insert(size);
                     }
                 }
@@ -223,12 +278,16 @@ impl<'a> HostTrace<'a> {
     }
 
     /// The runtime calls among a range of events.
-    pub fn runtime_calls_in(
-        &self,
-        events: std::ops::Range<usize>,
-    ) -> &[(usize, HostEffect, &'a CallEvent)] {
+    pub fn runtime_calls_in(&self, events: Range<usize>) -> &[(usize, HostEffect, &'a CallEvent)] {
         let [start, end] = [events.start, events.end]
             .map(|bound| self.runtime_calls.partition_point(|call| call.0 < bound));
         &self.runtime_calls[start..end]
     }
+}
+
+/// The part of a list, in the order of its events, that lies among `events`.
+pub(super) fn within<'l, T>(list: &'l [(usize, T)], events: &Range<usize>) -> &'l [(usize, T)] {
+    let [start, end] =
+        [events.start, events.end].map(|bound| list.partition_point(|each| each.0 < bound));
+    &list[start..end]
 }

@@ -56,6 +56,11 @@ impl<'t> Choices<'t> {
         Self { trace, terms: &trace.terms, path, settled: None, outcomes: FxHashMap::default() }
     }
 
+    /// On no path, with these numbers for some terms.
+    pub fn given(trace: &'t Trace, numbers: impl Iterator<Item = (TermId, i64)>) -> Self {
+        Self { settled: Some(numbers.collect()), ..Self::on_path(trace, PathId(0)) }
+    }
+
     fn settled(&mut self) -> &mut FxHashMap<TermId, i64> {
         self.settled.get_or_insert_with(|| {
             let mut settled = FxHashMap::default();
@@ -113,6 +118,20 @@ impl<'t> Choices<'t> {
 
     pub fn number(&mut self, value: &Value) -> Option<i64> {
         self.value(value).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
+    }
+
+    pub fn number_of(&mut self, term: TermId) -> Option<i64> {
+        self.term(term, 0).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
+    }
+
+    /// The least number that `value` has, if each way to settle its open choices gives one.
+    pub fn least(&mut self, value: &Value) -> Option<i64> {
+        if self.settles(&[*value]) {
+            return self.number(value);
+        }
+        let copy = Self { settled: self.settled.clone(), outcomes: FxHashMap::default(), ..*self };
+        let (numbers, is_all) = copy.enumerate(&[*value], |choices| Some(choices.number(value)));
+        numbers.into_iter().min().flatten().filter(|_| is_all)
     }
 
     pub fn address(&mut self, value: &Value) -> Option<(Base, i64)> {

@@ -1,7 +1,9 @@
 //! What a dependent launch gets from the kernel ahead of it.
 
+use gpulint_ir::FunctionRole;
+
 use super::buffer_of;
-use super::calls::HostTrace;
+use super::calls::{HostTrace, within};
 use crate::facts::Place;
 use crate::trace::LaunchEvent;
 use crate::value::Base;
@@ -13,6 +15,8 @@ pub struct DependentLaunch {
     pub ahead: Option<Place>,
     /// The positions of the arguments that point into a buffer which that kernel may write.
     pub produced: Vec<usize>,
+    /// Whether it follows whatever the unknown caller has queued: nothing is launched or waited for before it.
+    pub follows_caller: bool,
 }
 
 pub(super) fn describe(
@@ -26,26 +30,36 @@ pub(super) fn describe(
     }
     let trace = host.trace;
     let earlier = &host.launches[..host.launches.partition_point(|other| other.0 < index)];
+    let is_alternative = |other: usize| {
+        trace.conditions(trace.events[other].path).any(|ours| {
+            trace
+                .conditions(trace.events[index].path)
+                .any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
+        })
+    };
     // A wait of the host in between may well cover the kernel ahead.
-    let ahead = earlier.last().filter(|&&(other, ahead)| {
-        let waits = host.runtime_calls_in(other..index).iter().any(|call| {
+    let waits_since = |other: usize| {
+        host.runtime_calls_in(other..index).iter().any(|call| {
             use gpulint_ir::HostEffect::{
                 Copy, SynchronizeDevice, SynchronizeEvent, SynchronizeStream,
             };
             matches!(call.1, Copy | SynchronizeDevice | SynchronizeEvent | SynchronizeStream)
-        });
-        let is_alternative = trace.conditions(trace.events[other].path).any(|ours| {
-            trace
-                .conditions(trace.events[index].path)
-                .any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
-        });
+        })
+    };
+    let ahead = earlier.last().filter(|&&(other, ahead)| {
         let stream = |launch: &LaunchEvent| {
             (launch.stream.base, launch.stream.lanes, launch.stream.origin.is_exact())
         };
-        !waits
-            && !is_alternative
+        !waits_since(other)
+            && !is_alternative(other)
             && trace.entry_of(other) == trace.entry_of(index)
             && stream(ahead) == stream(launch)
+    });
+    let follows_caller = host.run_of(index).is_some_and(|run| {
+        let before = within(earlier, &run.events);
+        host.program.function(run.function).role != FunctionRole::Main
+            && !waits_since(run.events.start)
+            && before.iter().all(|&(other, _)| is_alternative(other))
     });
     let written: Vec<_> = match ahead {
         Some((_, ahead)) if let Base::Kernel(kernel) = ahead.kernel.base => {
@@ -65,5 +79,6 @@ pub(super) fn describe(
     Some(DependentLaunch {
         ahead: ahead.map(|&(other, _)| trace.place(trace.events[other].at)),
         produced: (0..launch.arguments.len()).filter(is_produced).collect(),
+        follows_caller,
     })
 }

@@ -1,11 +1,10 @@
-//! How the sizes of a launch were computed.
+//! The axes of a grid that are a quotient which is rounded down.
 
-use gpulint_ir::{BinaryOp, HostEffect, KernelId, Name};
+use gpulint_ir::{BinaryOp, KernelId, Name};
 
 use super::calls::HostTrace;
 use crate::facts::Place;
 use crate::trace::LaunchEvent;
-use crate::value::Value;
 use crate::value::term::{Term, TermId, Terms};
 
 /// An axis of the grid that is `argument / divisor`, where nothing shows that the division is exact.
@@ -18,12 +17,6 @@ pub struct Quotient {
     pub items_per_thread: u32,
     /// The division.
     pub place: Place,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LaunchDimension {
-    Grid(u8),
-    Block(u8),
 }
 
 pub(super) fn quotients(host: &HostTrace, launch: &LaunchEvent, kernel: KernelId) -> Vec<Quotient> {
@@ -107,47 +100,4 @@ fn argument_named(
         let field = aggregate.fields.iter().find(|field| field.offset as i64 == cell.offset)?;
         Some(format!("{}{}", parameter.name, field.path).into())
     })
-}
-
-pub(super) fn unchecked(host: &HostTrace, launch: &LaunchEvent) -> Vec<LaunchDimension> {
-    let grid = [1, 2].map(|axis| (LaunchDimension::Grid(axis), &launch.grid[usize::from(axis)]));
-    let block =
-        [0, 1, 2].map(|axis| (LaunchDimension::Block(axis), &launch.block[usize::from(axis)]));
-    let is_unchecked = |size: &Value| !size.origin.is_exact() && grows_freely(host, size.term, 0);
-    grid.into_iter()
-        .chain(block)
-        .filter(|(_, size)| is_unchecked(size))
-        .map(|(dimension, _)| dimension)
-        .collect()
-}
-
-/// Whether a size grows with a named run-time value that is neither clamped nor compared with a limit.
-fn grows_freely(host: &HostTrace, id: TermId, depth: u32) -> bool {
-    let terms = &host.trace.terms;
-    let id = terms.unconverted(id);
-    if depth > 12 || host.limited.contains(&id) {
-        return false;
-    }
-    let grows = |operand| grows_freely(host, operand, depth + 1);
-    match terms[id] {
-        // What the runtime writes, such as a device's limits, is a bound itself.
-        Term::Input(input) => {
-            let input = terms.input(input);
-            let before = host.runtime_calls_in(0..input.born).last();
-            !input.name.is_empty()
-                && !before.is_some_and(|call| {
-                    matches!(call.1, HostEffect::QueryDevice | HostEffect::QueryProperties)
-                })
-        }
-        Term::Binary { op: BinaryOp::Add | BinaryOp::Mul | BinaryOp::Max, left, right, .. } => {
-            grows(left) || grows(right)
-        }
-        Term::Binary {
-            op: BinaryOp::Sub | BinaryOp::Div | BinaryOp::Shl | BinaryOp::Shr,
-            left,
-            ..
-        } => grows(left),
-        Term::Select { then, otherwise, .. } => grows(then) || grows(otherwise),
-        _ => false,
-    }
 }

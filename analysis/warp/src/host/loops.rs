@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use gpulint_ir::{Allocator, BlockId, BranchKind, FunctionRole, HostEffect, Space};
+use gpulint_ir::{Allocator, BlockId, BranchKind, FunctionRole, HostEffect, Space, Type};
 
-use super::calls::{HostTrace, RuntimeCall};
+use super::calls::{HostTrace, RuntimeCall, within};
+use super::operators;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, LoopEvent};
 use crate::value::term::InputSource;
@@ -37,7 +38,7 @@ pub struct LaunchLoop {
     pub allocation: Option<[RuntimeCall; 2]>,
     /// Whether it reads a clock or an event's time.
     pub is_timed: bool,
-    /// Whether something read after a wait decides if it goes on.
+    /// Whether something read after a wait decides if it goes on, or goes into a later launch.
     pub is_steered_by_results: bool,
     /// Whether it goes over devices.
     pub sets_device: bool,
@@ -70,11 +71,7 @@ pub(super) fn gather(host: &HostTrace) -> Vec<LaunchLoop> {
 fn describe(host: &HostTrace, starts: &[usize], trips: Option<u64>) -> Option<LaunchLoop> {
     let events = &host.trace.events;
     let whole = starts[0]..*starts.last()?;
-    let launches_in = |range: &Range<usize>| {
-        let [start, end] = [range.start, range.end]
-            .map(|bound| host.launches.partition_point(|launch| launch.0 < bound));
-        &host.launches[start..end]
-    };
+    let launches_in = |range: &Range<usize>| within(&host.launches, range);
     let launches = launches_in(&whole);
     // The last range is only the test that ends the loop, unless the loop tests last.
     let ran: Vec<Range<usize>> =
@@ -150,8 +147,10 @@ fn describe(host: &HostTrace, starts: &[usize], trips: Option<u64>) -> Option<La
         allocation: allocation
             .map(|calls| <[_; 2]>::from(calls).map(|(index, _, call)| host.describe(index, call))),
         is_timed: events[whole.clone()].iter().any(|event| reads_clock(host, event)),
-        is_steered_by_results: wait
-            .is_some_and(|(wait, ..)| is_steered(host, wait..whole.end, &events[starts[0]])),
+        is_steered_by_results: wait.is_some_and(|(wait, effect, _)| {
+            is_steered(host, wait..whole.end, &events[starts[0]])
+                || effect == HostEffect::FetchTensor && feeds_launch(host, wait..whole.end)
+        }),
         sets_device: host
             .runtime_calls_in(whole)
             .iter()
@@ -170,6 +169,10 @@ fn waits(
 ) -> bool {
     match effect {
         HostEffect::SynchronizeDevice => true,
+        // A tensor that no kernel takes may be on the CPU already.
+        HostEffect::FetchTensor => call.arguments.first().is_some_and(|source| {
+            launches.iter().any(|(_, launch)| operators::takes_tensor_of(host, launch, source.base))
+        }),
         HostEffect::SynchronizeEvent => launches.last().is_some_and(|&(launch, _)| {
             let event = |call: &CallEvent| call.arguments.first().map(|event| event.term);
             let mut pairs = host.runtime_calls_in(launch..usize::MAX).windows(2).take(2);
@@ -234,6 +237,28 @@ fn is_steered(host: &HostTrace, after_wait: Range<usize>, entered: &Event) -> bo
         let is_inner_loop = matches!(branch.kind, EventKind::Branch { kind: BranchKind::Loop, .. })
             && depth(&trace.events[after_wait.start..side.branch]) > 0;
         branch.at.frame == entered.at.frame && !is_inner_loop && is_result(side.condition)
+    })
+}
+
+/// Whether the result of the call that starts `events` is an argument, a size or a condition of a later launch.
+fn feeds_launch(host: &HostTrace, events: Range<usize>) -> bool {
+    let trace = host.trace;
+    // `item().toInt()` and `cpu().data_ptr()` give it through the next few calls.
+    let end = within(&host.launches, &events).first().map_or(events.start, |launch| launch.0);
+    let is_result = |term| {
+        let mut inputs = trace.terms.inputs_of(term);
+        inputs.any(|input| {
+            (events.start..=end).contains(&input.born)
+                && input.ty != Type::Pointer
+                && !input.is_status()
+        })
+    };
+    within(&host.launches, &events).iter().any(|&(index, launch)| {
+        let arguments = launch.arguments.iter().flatten().map(|cell| &cell.value);
+        arguments.chain(&launch.grid).chain(&launch.block).any(|value| is_result(value.term))
+            || host
+                .conditions_since(&trace.events[index], events.start)
+                .any(|side| is_result(side.condition))
     })
 }
 

@@ -3,14 +3,18 @@
 //! The host runs both sides of every branch that it cannot decide, and keeps both results in the
 //! value's term. At a launch those choices are enumerated, so one site may give several shapes.
 
+mod alignment;
 mod bounds;
 mod calls;
 mod choices;
 mod cut_short;
 mod dependents;
+mod devices;
 mod grids;
+mod growth;
 mod handed_out;
 mod loops;
+mod operators;
 mod sources;
 mod streams;
 mod tensor_maps;
@@ -19,15 +23,18 @@ mod unreached;
 use gpulint_ir::{FunctionId, KernelId, Library, Name, Program, SiteId, Type};
 use rustc_hash::FxHashSet;
 
+pub use self::alignment::AlignmentTest;
 use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::dependents::DependentLaunch;
-pub use self::grids::{LaunchDimension, Quotient};
+pub use self::grids::Quotient;
+pub use self::growth::{LaunchDimension, UncheckedSize};
 pub use self::handed_out::ResultLaunch;
 pub use self::loops::LaunchLoop;
+pub use self::operators::{Operator, OperatorCall, OperatorName, TensorParameter};
 use self::sources::Sources;
-pub use self::streams::{GivenStream, PageableCopy, SlowCall};
+pub use self::streams::{DefaultStreamCall, ExpectedStream, GivenStream, PageableCopy, SlowCall};
 pub use self::tensor_maps::TensorMap;
 use crate::facts::{Incomplete, Place};
 use crate::launch::{Argument, ArgumentPart, Known};
@@ -53,6 +60,8 @@ pub struct HostFacts {
     /// The loops that launch kernels, innermost first.
     pub loops: Vec<LaunchLoop>,
     pub slow_calls: Vec<SlowCall>,
+    pub default_stream_calls: Vec<DefaultStreamCall>,
+    pub operators: Vec<Operator>,
     pub pageable_copies: Vec<PageableCopy>,
     pub tensor_maps: Vec<TensorMap>,
     /// 32-bit products that are then used as 64-bit numbers.
@@ -84,18 +93,23 @@ pub struct LaunchFacts {
     pub is_conditional: bool,
     /// Whether a condition on the way here tests a property of the GPU.
     pub tests_device: bool,
+    /// Where such a test bears on the limits of a launch, the compute capabilities that surely pass.
+    pub passes_on: Option<Vec<u32>>,
+    /// The dynamic shared memory under the choices that make it least.
+    pub least_dynamic_shared: Option<u32>,
+    pub alignment_test: Option<AlignmentTest>,
     /// The dynamic shared memory that the kernel asks for.
     pub shared_opt_in: OptIn,
     /// Whether it asks for clusters above the portable size.
     pub cluster_opt_in: OptIn,
     /// Whether an error check follows.
     pub is_checked: bool,
-    /// The stream that an enclosing function was given, where the launch uses the default one.
-    pub ignored_stream: Option<GivenStream>,
+    /// The stream that it belongs on, where it uses the default one.
+    pub ignored_stream: Option<ExpectedStream>,
     /// The axes of the grid that are a quotient, rounded down, of one of the arguments.
     pub quotients: Vec<Quotient>,
     /// The dimensions with a low limit whose size is a run-time value that nothing checks.
-    pub unchecked: Vec<LaunchDimension>,
+    pub unchecked: Vec<UncheckedSize>,
 }
 
 /// A call, with some known argument, to a function that this program does not define.
@@ -106,6 +120,8 @@ pub struct OutsideCall {
     pub arguments: Vec<Argument>,
     /// How the caller launches the kernel that the call returns.
     pub launch: Option<ResultLaunch>,
+    /// Set where a PyTorch operator makes the call.
+    pub operator: Option<OperatorCall>,
 }
 
 /// Runs every entry of `program`. An entry that `callers` name runs with their arguments, which may be
@@ -121,20 +137,26 @@ pub fn evaluate_host(program: &Program, callers: &[OutsideCall]) -> HostFacts {
     let mut trace = run_host(&routines, &runs, &FxHashSet::default());
     trace.cut_short.splice(..0, cut);
     let handed_out = handed_out::launches(program, &trace, &entries);
-    let mut facts = facts_of(program, trace);
+    let mut facts = facts_of(program, trace, &entries);
     facts.launches.extend(handed_out);
     unreached::add_launches(&routines, &mut facts);
     facts
 }
 
-fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
+fn facts_of(
+    program: &Program,
+    mut trace: Trace,
+    entries: &[(FunctionId, Option<&OutsideCall>)],
+) -> HostFacts {
     let cut = std::mem::take(&mut trace.cut_short);
     let incomplete = std::mem::take(&mut trace.incomplete);
-    let host = HostTrace::new(program, &trace);
+    let host = HostTrace::new(program, &trace, entries);
     let mut facts = HostFacts {
         incomplete,
         loops: loops::gather(&host),
         slow_calls: streams::slow_calls(&host),
+        default_stream_calls: streams::default_stream_calls(&host),
+        operators: operators::gather(&host),
         pageable_copies: streams::pageable_copies(&host),
         tensor_maps: tensor_maps::gather(&host),
         widened_products: widened_products(&trace, None),
@@ -153,8 +175,14 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
     for (index, event) in trace.events.iter().enumerate() {
         if let EventKind::Call(call) = &event.kind {
             facts.outside_calls.extend(
-                outside_call(&trace, event, call, launched.get(&index).copied())
-                    .filter(|each| seen_calls.insert(each.clone())),
+                outside_call(
+                    &trace,
+                    event,
+                    call,
+                    launched.get(&index).copied(),
+                    operators::call(&host, index, call),
+                )
+                .filter(|each| seen_calls.insert(each.clone())),
             );
         }
     }
@@ -186,8 +214,10 @@ fn entries<'c>(
 /// The launches that one event may be, and whether they are all.
 fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
     let (trace, event) = (host.trace, &host.trace.events[index]);
-    let ignored_stream = streams::ignored_stream(host, index, launch);
-    let unchecked = grids::unchecked(host, launch);
+    let ignored_stream = streams::ignored_stream(host, index, &launch.stream);
+    let unchecked = growth::unchecked(host, event.path, launch);
+    let passes_on = devices::passes_on(host, event.path);
+    let alignment_test = alignment::describe(host, index, launch);
     let [x, y, z] = launch.block;
     let is_of_grid = |input: &Input| {
         let mut sizes = launch.grid.iter().flat_map(|size| trace.terms.inputs_of(size.term));
@@ -221,6 +251,8 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             is_one_of_several,
             is_conditional,
             tests_device,
+            passes_on: passes_on.clone(),
+            alignment_test: alignment_test.clone(),
             shared_opt_in: host.opt_in(kernel, FunctionAttribute::MaxDynamicShared),
             cluster_opt_in: host.opt_in(kernel, FunctionAttribute::NonPortableClusters),
             is_checked: launch.configuration_sites.is_empty() || host.is_checked_after(index),
@@ -232,6 +264,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             cluster,
             dependent: dependents::describe(host, index, launch),
             dynamic_shared: size(&launch.shared_bytes),
+            least_dynamic_shared: choices.least(&launch.shared_bytes).map(|bytes| bytes as u32),
             aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
@@ -310,6 +343,7 @@ fn outside_call(
     event: &Event,
     call: &CallEvent,
     launch: Option<ResultLaunch>,
+    operator: Option<OperatorCall>,
 ) -> Option<OutsideCall> {
     if call.callee.name.is_empty() || call.callee.library != Library::Other {
         return None;
@@ -339,9 +373,10 @@ fn outside_call(
         .iter()
         .flat_map(|argument| &argument.parts)
         .any(|part| !matches!(part.value, Known::Same(..)));
-    (is_informative || launch.is_some()).then(|| OutsideCall {
+    (is_informative || launch.is_some() || operator.is_some()).then(|| OutsideCall {
         name: call.callee.name.clone(),
         arguments,
         launch,
+        operator,
     })
 }

@@ -4,9 +4,10 @@ use gpulint_ir::{
     Allocator, Block, BranchKind, Function, HostEffect, Name, Operand, Space, Terminator,
 };
 
-use super::calls::{HostTrace, RuntimeCall};
+use super::calls::{HostTrace, RuntimeCall, within};
 use super::loops::DEVICE_TO_DEVICE;
-use crate::trace::{CallEvent, EventKind, FrameId, LaunchEvent};
+use super::operators::{self, OperatorName};
+use crate::trace::{CallEvent, EventKind, FrameId};
 use crate::value::term::{InputSource, Term, TermId, Terms};
 use crate::value::{Base, Value};
 
@@ -18,6 +19,23 @@ pub struct GivenStream {
     pub site: gpulint_ir::SiteId,
     /// Whether the launch is in that very function, where the parameter is in scope.
     pub is_in_scope: bool,
+}
+
+/// The stream on which work that goes to the default one belongs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExpectedStream {
+    Given(GivenStream),
+    /// PyTorch's current one.
+    Current(OperatorName),
+}
+
+/// A call, other than a launch, that queues work on the default stream.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DefaultStreamCall {
+    pub call: RuntimeCall,
+    /// With the stream.
+    pub arguments: usize,
+    pub expected: ExpectedStream,
 }
 
 /// A slow runtime call that a function makes whenever it launches on the stream that it is given.
@@ -91,11 +109,11 @@ fn given(host: &HostTrace, index: usize) -> Vec<(usize, TermId, GivenStream)> {
 pub(super) fn ignored_stream(
     host: &HostTrace,
     index: usize,
-    launch: &LaunchEvent,
-) -> Option<GivenStream> {
-    launch.stream.exact().filter(|&stream| stream == 0)?;
+    used: &Value,
+) -> Option<ExpectedStream> {
+    used.exact().filter(|&stream| stream == 0)?;
     let (terms, events) = (&host.trace.terms, &host.trace.events);
-    let passed: Vec<TermId> = lineage(terms, launch.stream.term).collect();
+    let passed: Vec<TermId> = lineage(terms, used.term).collect();
     let streams = given(host, index);
     let uses_one = |function: &Name| {
         streams
@@ -109,7 +127,70 @@ pub(super) fn ignored_stream(
     let mut ignored = streams
         .iter()
         .filter(|(since, term, stream)| !uses_one(&stream.function) && !is_tested(*since, *term));
-    ignored.next().map(|(.., stream)| stream.clone())
+    match ignored.next() {
+        Some((.., stream)) => Some(ExpectedStream::Given(stream.clone())),
+        None if streams.iter().any(|(since, term, _)| is_tested(*since, *term)) => None,
+        None => operators::around(host, index).map(ExpectedStream::Current),
+    }
+}
+
+pub(super) fn default_stream_calls(host: &HostTrace) -> Vec<DefaultStreamCall> {
+    let mut found = Vec::new();
+    for &(index, effect, call) in &host.runtime_calls {
+        let [first, .., stream] = &call.arguments[..] else { continue };
+        let run = host.run_of(index).map_or(index..index, |run| run.events.clone());
+        let queues_work = match effect {
+            HostEffect::CopyAsync | HostEffect::FillAsync => true,
+            // With no temporary storage, CUB only says how much it needs.
+            HostEffect::Enqueue => first.exact() != Some(0),
+            // A stream that waits for the event is put behind the default one on purpose.
+            HostEffect::RecordEvent => !host.runtime_calls_in(index..run.end).iter().any(|later| {
+                later.1 == HostEffect::WaitForEvent
+                    && later.2.arguments.get(1).is_some_and(|event| event.term == first.term)
+            }),
+            _ => false,
+        };
+        let Some(expected) = queues_work.then(|| ignored_stream(host, index, stream)).flatten()
+        else {
+            continue;
+        };
+        // An event beside launches on the default stream is in order with them.
+        let launches = within(&host.launches, &run);
+        if effect == HostEffect::RecordEvent
+            && !launches.is_empty()
+            && launches.iter().all(|launch| launch.1.stream.exact() == Some(0))
+        {
+            continue;
+        }
+        let call = DefaultStreamCall {
+            call: host.describe(index, call),
+            arguments: call.arguments.len(),
+            expected,
+        };
+        found.extend(Some(call).filter(|call| !found.contains(call)));
+    }
+    found
+}
+
+/// The events that queue kernels, each with a value that may be its stream: launches, and calls that hand
+/// a stream and some memory to a function in another file.
+fn queueing<'h>(host: &'h HostTrace) -> impl Iterator<Item = (usize, &'h Value, bool)> {
+    let launches = host.launches.iter().map(|&(index, launch)| (index, &launch.stream, true));
+    let enqueued = host.runtime_calls.iter().filter(|call| call.1 == HostEffect::Enqueue);
+    // A library's `cublasSetStream(handle, stream)` queues nothing.
+    let outside = host.other_calls.iter().copied().filter(|(_, call)| {
+        let name = call.callee.name.to_lowercase();
+        call.callee.effect == HostEffect::Other
+            && call.arguments.iter().filter(|argument| argument.base != Base::None).count() > 1
+            && !["stream", "create", "init", "destroy"].iter().any(|word| name.contains(word))
+    });
+    let calls = enqueued.map(|&(index, _, call)| (index, call)).chain(outside);
+    let streams = calls.flat_map(|(index, call)| {
+        call.arguments.iter().map(move |argument| (index, argument, false))
+    });
+    launches.chain(
+        streams.filter(|(_, stream, _)| matches!(host.trace.terms[stream.term], Term::Stream(_))),
+    )
 }
 
 pub(super) fn slow_calls(host: &HostTrace) -> Vec<SlowCall> {
@@ -125,8 +206,8 @@ pub(super) fn slow_calls(host: &HostTrace) -> Vec<SlowCall> {
     if host.given_streams.is_empty() || !host.runtime_calls.iter().any(|call| is_slow(call.1)) {
         return found;
     }
-    for &(index, launch) in &host.launches {
-        let passed: Vec<TermId> = lineage(&trace.terms, launch.stream.term).collect();
+    for (index, used, is_launch) in queueing(host) {
+        let passed: Vec<TermId> = lineage(&trace.terms, used.term).collect();
         let Some((since, _, stream)) =
             given(host, index).into_iter().rfind(|(_, term, _)| passed.contains(term))
         else {
@@ -145,8 +226,13 @@ pub(super) fn slow_calls(host: &HostTrace) -> Vec<SlowCall> {
             .map(|side| (side.branch, side.holds))
             .collect();
         let calls = host.runtime_calls_in(since..next_call.unwrap_or(trace.events.len())).iter();
-        for &(event, effect, call) in calls.take_while(|call| is_inside(call.0)) {
-            if !is_slow(effect) {
+        let calls = calls.take_while(|call| is_inside(call.0));
+        // A function that only allocates or only frees, and has no launch in sight, sets something up or ends it.
+        let has = |wanted| calls.clone().any(|call| call.1 == wanted);
+        let is_scratch =
+            is_launch || has(HostEffect::Free) && has(HostEffect::Allocate(Allocator::Device));
+        for &(event, effect, call) in calls {
+            if !is_slow(effect) || effect != HostEffect::QueryProperties && !is_scratch {
                 continue;
             }
             let slow = SlowCall { call: host.describe(event, call), stream: stream.clone() };

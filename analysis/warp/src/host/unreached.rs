@@ -31,7 +31,7 @@ pub(super) fn add_launches<'a>(routines: &'a Routines<'a>, facts: &mut HostFacts
         open.extend(blocks.into_iter().map(|block| (id, BlockId::new(block))));
     }
     let entries: Vec<_> = launchers.into_iter().map(|id| (id, &[][..])).collect();
-    let more = facts_of(program, run_host(routines, &entries, &open));
+    let more = facts_of(program, run_host(routines, &entries, &open), &[]);
     let found = more.launches.iter().filter(|launch| wanted.contains(&launch.kernel));
     facts.launches.extend(found.map(with_unknown_caller));
 }
