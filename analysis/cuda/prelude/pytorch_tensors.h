@@ -35,6 +35,7 @@ struct IntArrayRef {
     NAMED int64_t size() const { return __of->dim; }
 };
 
+__attribute__((gpulint_effect(MakeTensor))) void* __make_tensor();
 __attribute__((gpulint_effect(ReadStrides))) void __read_strides(const void* data);
 __attribute__((gpulint_effect(FetchTensor))) void cpu(const void* source);
 template <class T> __attribute__((gpulint_effect(FetchTensor))) T item(const void* source);
@@ -57,7 +58,7 @@ struct Tensor {
     __layout* __strides;
 
     Tensor() : Tensor(__fresh<__shape>()) {}
-    explicit Tensor(__shape* shape) : __data(__fresh<char>()), __source(__data), __sizes(shape), __strides(__fresh<__layout>()) {}
+    explicit Tensor(__shape* shape) : __data(__make_tensor()), __source(__data), __sizes(shape), __strides(__fresh<__layout>()) {}
     Tensor __dense() const { __strides->is_contiguous = true; return *this; }
     Tensor __derived() const { Tensor result; result.__source = __source; return result; }
     Tensor __alike() const { Tensor result(__sizes); result.__source = __source; return result; }

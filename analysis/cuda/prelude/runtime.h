@@ -3,7 +3,7 @@
 // An undeclared function is an external call too. These are here for their default arguments, their
 // result types, and to say which pointers they only read.
 
-#define ASK(field, attribute) int __##field; cudaDeviceGetAttribute(&__##field, cudaDevAttr##attribute, 0); field = __##field;
+#define ASK(field, attribute) int __##field[1]; cudaDeviceGetAttribute(__##field, cudaDevAttr##attribute, 0); field = __##field[0];
 struct cudaDeviceProp {
     char name[256];
     size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin;
@@ -12,7 +12,8 @@ struct cudaDeviceProp {
     static constexpr int warpSize = __warp_size, maxThreadsPerBlock = 1024;
     int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
     int maxThreadsDim[3], maxGridSize[3];
-    // The evaluator tells one property from another by the attribute that was asked for.
+    // The evaluator tells one property from another by the attribute that was asked for, which it finds by the
+    // variable's name. Of the prelude's variables only arrays have one.
     void __ask_for_each() {
         ASK(major, ComputeCapabilityMajor) ASK(minor, ComputeCapabilityMinor)
         ASK(multiProcessorCount, MultiProcessorCount) ASK(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor)

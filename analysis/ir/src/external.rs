@@ -77,6 +77,8 @@ pub enum HostEffect {
     /// No call of the program's: a function starts with a PyTorch tensor for a parameter. Takes the
     /// tensor's fields, of which the first is its data and the second the data that it was computed from.
     GivenTensor,
+    /// Gives the data of a new tensor.
+    MakeTensor,
     /// Looks at the strides of the tensor whose data it is given.
     ReadStrides,
     /// Copies a tensor to the host, which waits for it. Takes the data that it was computed from.

@@ -39,7 +39,7 @@ pub(super) fn effect(overload: &Overload) -> Option<HostEffect> {
         variant!(attribute_word(overload, "gpulint_effect")?, HostEffect: EncodeTensorMap
             Free FreePinned Register Copy CopyAsync SynchronizeDevice SynchronizeStream SynchronizeEvent
             RecordEvent BeginCapture EndCapture SetDevice QueryDevice QueryProperties SetKernelAttribute
-            ShareKernel FetchError ReadClock FillAsync WaitForEvent ReadStrides FetchTensor)
+            ShareKernel FetchError ReadClock FillAsync WaitForEvent MakeTensor ReadStrides FetchTensor)
     })
 }
 

@@ -105,7 +105,7 @@ pub(crate) enum Reach {
     Nowhere,
     /// Its arguments may refine a launch.
     Folder,
-    /// They may decide a block shape.
+    /// They may decide a block shape, or the caller may check its tensors.
     Project,
 }
 
@@ -216,10 +216,21 @@ impl UnitSummary {
                 *reach = reach_of(launch).max(*reach);
             }
         }
+        // What an operator does not check, a caller anywhere may.
+        let leaves_checks = |function: &Function| {
+            let mut own =
+                host.facts.operators.iter().filter(|it| it.function.name == function.name);
+            own.any(|operator| operator.unguarded.is_some() || !operator.assumed_dense.is_empty())
+        };
         let entries = program.entries.iter().map(|&entry| program.function(entry));
         self.entries = entries
-            .filter(|function| takes_values(function) || hands_out_kernel(function))
+            .filter(|function| {
+                takes_values(function) || hands_out_kernel(function) || leaves_checks(function)
+            })
             .map(|function| {
+                if leaves_checks(function) {
+                    return (function.name.clone(), Reach::Project);
+                }
                 let reaches =
                     function.instructions().filter_map(|each| reach_of_site.get(&each.site));
                 let unlaunched =

@@ -68,7 +68,9 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             .help(help)
             .at_most(if is_roomy(&worst) { Severity::Hint } else { Severity::Warning });
         for size in sizes {
-            let grows = format!("{} grows with `{}`", limit(host, size.dimension).0, size.name);
+            let value =
+                if size.name.is_empty() { "this".to_owned() } else { format!("`{}`", size.name) };
+            let grows = format!("{} grows with {value}", limit(host, size.dimension).0);
             finding.related(host.code.span(&size.place), grows);
         }
     }

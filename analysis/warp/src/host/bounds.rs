@@ -2,6 +2,7 @@
 
 use gpulint_ir::{BinaryOp, Type, UnaryOp};
 
+use super::choices::implied;
 use crate::launch::Bounds;
 use crate::trace::{PathId, Trace};
 use crate::value::term::{Term, TermId, Terms};
@@ -30,17 +31,15 @@ fn narrow(terms: &Terms, bounds: &mut Bounds, unknown: TermId, condition: TermId
         Term::Int(number) => Some(number),
         _ => None,
     };
-    let Term::Binary { op, ty, signed, left, right } = terms[condition] else {
+    if let Some(parts) = implied(terms, condition, holds) {
+        return parts.into_iter().for_each(|part| narrow(terms, bounds, unknown, part, holds));
+    }
+    let Term::Binary { op, signed, left, right, .. } = terms[condition] else {
         if let Term::Unary(UnaryOp::Not, Type::Bool, inner) = terms[condition] {
             narrow(terms, bounds, unknown, inner, !holds);
         }
         return;
     };
-    if ty == Type::Bool && op == if holds { BinaryOp::And } else { BinaryOp::Or } {
-        return [left, right]
-            .into_iter()
-            .for_each(|part| narrow(terms, bounds, unknown, part, holds));
-    }
     let (subject, op, number) = match (constant(left), constant(right)) {
         (_, Some(number)) => (left, op, number),
         (Some(number), _) => (right, op.mirrored(), number),

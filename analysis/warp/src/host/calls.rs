@@ -12,8 +12,8 @@ use super::devices::{self, Property};
 use super::sources::Sources;
 use crate::facts::Place;
 use crate::trace::{CallEvent, Event, EventKind, FrameId, LaunchEvent, Path, Trace};
-use crate::value::Base;
-use crate::value::term::{InputId, Term, TermId};
+use crate::value::term::{InputId, Term, TermId, Terms};
+use crate::value::{Base, Value};
 
 /// The values of `cudaFuncAttribute` that raise a limit.
 #[derive(Clone, Copy)]
@@ -69,6 +69,23 @@ fn named_by_initializers(program: &Program) -> FxHashSet<KernelId> {
         });
     }
     kernels
+}
+
+/// Whether a pointer may be to this kernel: it is, or it is a choice of which a side is or is unknown.
+fn may_be(terms: &Terms, pointer: &Value, kernel: KernelId) -> bool {
+    const MOST_CHOICES: usize = 256;
+    if let (Base::Kernel(other), true) = (pointer.base, pointer.origin.is_exact()) {
+        return other == kernel;
+    }
+    let mut pending = vec![pointer.term];
+    for _ in 0..MOST_CHOICES {
+        match pending.pop().map(|term| terms[terms.unconverted(term)]) {
+            Some(Term::Select { then, otherwise, .. }) => pending.extend([then, otherwise]),
+            Some(Term::Address(Base::Kernel(other))) if other != kernel => {}
+            rest => return rest.is_some(),
+        }
+    }
+    true
 }
 
 /// One run of an entry.
@@ -255,8 +272,7 @@ impl<'a> HostTrace<'a> {
             else {
                 return None;
             };
-            let is_other = function.origin.is_exact()
-                && matches!(function.base, Base::Kernel(other) if other != kernel);
+            let is_other = !may_be(&self.trace.terms, function, kernel);
             let is_wanted = attribute.exact().is_none_or(|each| each == wanted as i64);
             let is_certain =
                 matches!(function.base, Base::Kernel(_)) && attribute.exact().is_some();

@@ -23,11 +23,31 @@ enum Open {
     Choice(TermId),
 }
 
+/// The conditions that must all go the same way as this one: the sides of an `a && b` that holds, or of an
+/// `a || b` that does not.
+pub(super) fn implied(terms: &Terms, condition: TermId, holds: bool) -> Option<[TermId; 2]> {
+    match terms[condition] {
+        Term::Binary { op, ty: Type::Bool, left, right, .. } => {
+            (op == if holds { BinaryOp::And } else { BinaryOp::Or }).then_some([left, right])
+        }
+        // As a value, `a && b` is `a ? b : a`.
+        Term::Select { condition, then, otherwise } => {
+            let (rest, decided) = if holds { (then, otherwise) } else { (otherwise, then) };
+            (decided == condition).then_some([condition, rest])
+        }
+        _ => None,
+    }
+}
+
 /// Records what follows from one side of a condition.
 fn settle(terms: &Terms, settled: &mut FxHashMap<TermId, i64>, condition: TermId, holds: bool) {
-    settled.insert(condition, holds.into());
+    if settled.insert(condition, holds.into()).is_none() {
+        for part in implied(terms, condition, holds).into_iter().flatten() {
+            settle(terms, settled, part, holds);
+        }
+    }
     match terms[condition] {
-        Term::Unary(UnaryOp::Not, Type::Bool, inner) => settled.extend([(inner, (!holds).into())]),
+        Term::Unary(UnaryOp::Not, Type::Bool, inner) => settle(terms, settled, inner, !holds),
         Term::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right, .. }
             if holds == (op == BinaryOp::Eq) =>
         {

@@ -53,6 +53,7 @@ pub(super) fn describe(
         !waits_since(other)
             && !is_alternative(other)
             && trace.entry_of(other) == trace.entry_of(index)
+            && host.run_of(index).is_none_or(|run| run.events.contains(&other))
             && stream(ahead) == stream(launch)
     });
     let follows_caller = host.run_of(index).is_some_and(|run| {

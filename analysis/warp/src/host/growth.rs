@@ -1,12 +1,13 @@
 //! The sizes of a launch that have a low limit, and grow with a run-time value that nothing checks.
 
-use gpulint_ir::{BinaryOp, Name};
+use gpulint_ir::{BinaryOp, Name, Op, Parameter};
 
 use super::calls::HostTrace;
 use super::choices::Choices;
 use super::sources::Sources;
 use crate::facts::Place;
-use crate::trace::{LaunchEvent, PathId};
+use crate::trace::{At, LaunchEvent};
+use crate::value::Value;
 use crate::value::term::{Term, TermId};
 
 const MOST_DEPTH: u32 = 12;
@@ -21,27 +22,31 @@ pub enum LaunchDimension {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UncheckedSize {
     pub dimension: LaunchDimension,
-    /// The run-time value, and where it first appears.
+    /// The run-time value, and where it first appears. One that is read from memory may have no name.
     pub name: Name,
     pub place: Place,
+    /// Whether the launcher's caller passes the value.
+    pub is_argument: bool,
     /// The constant that the value is divided by, or 1.
     pub divisor: u64,
 }
 
 pub(super) fn unchecked(
     host: &HostTrace,
-    path: PathId,
+    index: usize,
     launch: &LaunchEvent,
 ) -> Vec<UncheckedSize> {
     let (trace, terms) = (host.trace, &host.trace.terms);
     let block =
         [0, 1, 2].map(|axis| (LaunchDimension::Block(axis), &launch.block[usize::from(axis)]));
     let grid = [1, 2].map(|axis| (LaunchDimension::Grid(axis), &launch.grid[usize::from(axis)]));
-    let sizes = block
-        .into_iter()
-        .chain(grid)
-        .chain([(LaunchDimension::DynamicShared, &launch.shared_bytes)]);
-    let mut choices = Choices::on_path(trace, path);
+    let block = block.into_iter().filter(|_| !is_handed_over(host, &launch.block));
+    let grid = grid.into_iter().filter(|_| !is_handed_over(host, &launch.grid));
+    let entry = trace
+        .entry_of(index)
+        .map(|frame| host.program.function(trace.frames[frame.index()].function));
+    let sizes = block.chain(grid).chain([(LaunchDimension::DynamicShared, &launch.shared_bytes)]);
+    let mut choices = Choices::on_path(trace, trace.events[index].path);
     let mut found: Vec<UncheckedSize> = Vec::new();
     for (dimension, size) in sizes.filter(|(_, size)| !size.origin.is_exact()) {
         let Some((value, divisor)) = growth(host, &mut choices, size.term, 0) else { continue };
@@ -55,17 +60,46 @@ pub(super) fn unchecked(
         }
         let name =
             terms.inputs_of(value).next().map(|input| input.name.clone()).unwrap_or_default();
+        let is_own = |parameter: &&Parameter| {
+            !name.is_empty() && name.split('.').next() == Some(&parameter.name)
+        };
+        let parameter = entry.and_then(|entry| entry.parameters.iter().find(is_own));
+        let place = parameter.map_or_else(|| trace.place(terms.node(value).at), |it| vec![it.site]);
         found.push(UncheckedSize {
             dimension,
             name,
-            place: trace.place(terms.node(value).at),
+            place,
+            is_argument: parameter.is_some(),
             divisor,
         });
     }
     found
 }
 
-/// The named run-time value that a size grows with, if nothing clamps it or compares it with a limit, and
+/// Whether a shape is a whole `dim3` that other code has made: the fields of one variable.
+fn is_handed_over(host: &HostTrace, shape: &[Value; 3]) -> bool {
+    let terms = &host.trace.terms;
+    let [Term::Input(x), Term::Input(y), Term::Input(z)] = shape.map(|size| terms[size.term])
+    else {
+        return false;
+    };
+    let whole = |id| {
+        terms
+            .input(id)
+            .name
+            .trim_end_matches(['x', 'y', 'z'])
+            .strip_suffix('.')
+            .unwrap_or(&terms.input(id).name)
+    };
+    x != y && [y, z].into_iter().all(|other| whole(other) == whole(x))
+}
+
+fn is_load(host: &HostTrace, at: At) -> bool {
+    let function = host.program.function(host.trace.frames[at.frame.index()].function);
+    function.instructions().any(|each| each.site == at.site && matches!(each.op, Op::Load { .. }))
+}
+
+/// The run-time value that a size grows with, if nothing clamps it or compares it with a limit, and
 /// the constant that it is divided by.
 fn growth(
     host: &HostTrace,
@@ -85,7 +119,9 @@ fn growth(
             let name = terms.input(input).name.to_lowercase().replace('_', "");
             let is_property =
                 host.sources(id).includes(Sources::DEVICE_PROPERTY) || name.contains("warpsize");
-            (!name.is_empty() && !is_property).then_some((id, 1))
+            // What has no name and is not read from memory is a value that the machine lost.
+            (!is_property && (!name.is_empty() || is_load(host, terms.node(id).at)))
+                .then_some((id, 1))
         }
         Term::Binary { op: BinaryOp::Add | BinaryOp::Mul | BinaryOp::Max, left, right, .. } => {
             // `(n + 31) / 32 * 32` is about `n`.

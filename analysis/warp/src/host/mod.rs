@@ -215,7 +215,7 @@ fn entries<'c>(
 fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
     let (trace, event) = (host.trace, &host.trace.events[index]);
     let ignored_stream = streams::ignored_stream(host, index, &launch.stream);
-    let unchecked = growth::unchecked(host, event.path, launch);
+    let unchecked = growth::unchecked(host, index, launch);
     let passes_on = devices::passes_on(host, event.path);
     let alignment_test = alignment::describe(host, index, launch);
     let [x, y, z] = launch.block;
@@ -351,7 +351,8 @@ fn outside_call(
     let mut choices = Choices::on_path(trace, event.path);
     let mut unknowns = Vec::new();
     let describe = |(&value, pointee): (&Value, &Vec<Cell>)| {
-        let is_pointer = value.base != Base::None;
+        // A zero may be a null pointer, and as an integer it would read as a field behind an address.
+        let is_pointer = value.base != Base::None || value.exact() == Some(0) && !value.is_float;
         let ty = match () {
             () if is_pointer => Type::Pointer,
             () if value.is_float => Type::F64,

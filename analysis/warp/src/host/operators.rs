@@ -4,7 +4,7 @@ use gpulint_ir::{FunctionRole, HostEffect, Name, SiteId};
 
 use super::calls::{HostTrace, Run, within};
 use crate::facts::Place;
-use crate::trace::{CallEvent, LaunchEvent};
+use crate::trace::{CallEvent, EventKind, LaunchEvent};
 use crate::value::Base;
 
 /// A function that takes tensors, and launches a kernel on the data of some.
@@ -56,6 +56,15 @@ fn tensors_of(host: &HostTrace, run: &Run) -> Vec<(usize, Base)> {
 
 fn takes(launch: &LaunchEvent, data: Base) -> bool {
     launch.arguments.iter().flatten().any(|cell| cell.value.base == data)
+}
+
+/// Whether a launch takes the data of a tensor that the code has made, as `x.contiguous()` does.
+fn takes_new_tensor(host: &HostTrace, launch: &LaunchEvent) -> bool {
+    launch.arguments.iter().flatten().any(|cell| {
+        let Base::Input(id) = cell.value.base else { return false };
+        let made = host.trace.events.get(host.trace.terms.input(id).born).map(|event| &event.kind);
+        matches!(made, Some(EventKind::Call(call)) if call.callee.effect == HostEffect::MakeTensor)
+    })
 }
 
 /// Whether a launch takes the data of a tensor with this source.
@@ -158,6 +167,12 @@ pub(super) fn gather(host: &HostTrace) -> Vec<Operator> {
             })
             .collect();
         launched.sort_by_key(|&(launch, _)| launch);
+        let on_a_copy =
+            launches.iter().find(|launch| takes_new_tensor(host, launch.1)).map(|launch| launch.0);
+        let first = launched
+            .first()
+            .copied()
+            .or_else(|| on_a_copy.zip(tensors_of(host, run).first().copied()));
         let describe = |&(launch, (position, _)): &(usize, (usize, Base))| {
             let parameter = &function.parameters[position];
             let tensor = TensorParameter { name: parameter.name.clone(), site: parameter.site };
@@ -165,16 +180,13 @@ pub(super) fn gather(host: &HostTrace) -> Vec<Operator> {
         };
         let operator = Operator {
             function: OperatorName { name: function.name.clone(), site: Some(function.site) },
-            unguarded: launched
-                .first()
-                .filter(|first| !is_guarded(host, run, first.0))
-                .map(describe),
+            unguarded: first.as_ref().filter(|first| !is_guarded(host, run, first.0)).map(describe),
             assumed_dense: (launched.iter())
                 .filter(|(_, tensor)| is_unchecked(host, run, *tensor, run.events.end))
                 .map(describe)
                 .collect(),
         };
-        if !launched.is_empty() && !found.contains(&operator) {
+        if first.is_some() && !found.contains(&operator) {
             found.push(operator);
         }
     }

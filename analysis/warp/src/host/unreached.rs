@@ -37,6 +37,7 @@ pub(super) fn add_launches<'a>(routines: &'a Routines<'a>, facts: &mut HostFacts
 }
 
 /// The caller is unknown, and may check errors or opt in to shared memory itself, so neither is reported.
+/// It may also pass a constant for a size.
 fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
     LaunchFacts {
         is_definite: false,
@@ -45,7 +46,7 @@ fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
         shared_opt_in: OptIn::Unknown,
         cluster_opt_in: OptIn::Unknown,
         quotients: Vec::new(),
-        unchecked: Vec::new(),
+        unchecked: launch.unchecked.iter().filter(|size| !size.is_argument).cloned().collect(),
         ..launch.clone()
     }
 }
