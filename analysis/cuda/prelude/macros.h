@@ -45,7 +45,8 @@
 #define HIP_SYMBOL(name) name
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
-#define TORCH_CHECK(condition, ...) __gpulint_assert(condition)
+// As a condition, `a && b` has no join on the way that goes on, where the sizes that `b` reads would be forgotten.
+#define TORCH_CHECK(condition, ...) ((condition) ? (void)0 : __gpulint_exit())
 #define TORCH_CHECK_VALUE TORCH_CHECK
 #define TORCH_CHECK_TYPE TORCH_CHECK
 #define TORCH_CHECK_INDEX TORCH_CHECK
@@ -54,7 +55,7 @@
 #define STD_TORCH_CHECK TORCH_CHECK
 #define AT_ASSERT TORCH_CHECK
 #define AT_ASSERTM TORCH_CHECK
-#define CUDA_KERNEL_ASSERT TORCH_CHECK
+#define CUDA_KERNEL_ASSERT(condition, ...) __gpulint_assert(condition)
 #define TORCH_CHECK_EQ(a, b) TORCH_CHECK((a) == (b))
 #define TORCH_CHECK_NE(a, b) TORCH_CHECK((a) != (b))
 #define TORCH_CHECK_LT(a, b) TORCH_CHECK((a) < (b))

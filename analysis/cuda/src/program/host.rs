@@ -282,10 +282,7 @@ impl<'a> Context<'a> {
         let mut candidates = Vec::new();
         for (position, item) in unit.items.iter().enumerate().rev() {
             let is_main_file = self.is_in_main_file(item);
-            // An operator in a header often checks its tensors, and then calls a launcher in another file.
-            let may_be_operator = || item.mentions().contains(&name!("Tensor"));
-            let needed =
-                if is_main_file || may_be_operator() { Reach::Runtime } else { Reach::Launch };
+            let needed = if is_main_file { Reach::Runtime } else { Reach::Launch };
             if reaches[position] >= needed {
                 let wants_templates = is_main_file && reaches[position] == Reach::Launch;
                 for found in self.item_declarations(self.index.user_item(position)) {

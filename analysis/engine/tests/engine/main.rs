@@ -12,6 +12,7 @@ mod fixtures;
 mod language;
 mod launches;
 mod missing_headers;
+mod operators;
 mod predefined;
 mod profiles;
 mod projects;

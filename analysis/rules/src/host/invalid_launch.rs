@@ -1,6 +1,6 @@
 use gpulint_hardware::{LARGEST_CLUSTER, PORTABLE_CLUSTER, Target, cluster_blocks};
 use gpulint_ir::Span;
-use gpulint_warp::{LaunchFacts, OptIn};
+use gpulint_warp::{LaunchFacts, LimitTests, OptIn};
 
 use super::AXES;
 use crate::{Analysis, Evidence, Findings, HostContext, phrase, rule};
@@ -65,11 +65,12 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     // A launch behind a test of the GPU's limits may be for another GPU, and so may one of several choices, unless
     // they all fail.
     let is_for_target = |launch: &LaunchFacts| {
-        let passes =
-            |on: &Vec<u32>| host.target.compute_capability().is_some_and(|it| on.contains(&it));
+        let passes = |tests: &LimitTests| {
+            host.target.compute_capability().is_some_and(|it| tests.passed_by.contains(&it))
+        };
         let is_alternative =
             |other: &LaunchFacts| other.place == launch.place && other.is_one_of_several;
-        launch.passes_on.as_ref().is_none_or(passes)
+        launch.limit_tests.as_ref().is_none_or(passes)
             && (!launch.is_one_of_several
                 || !host.facts.cut_short.contains(&launch.kernel)
                     && host
@@ -87,6 +88,10 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
         host.at_launch(findings, launch, |name| format!("this launch of `{name}` fails: {fact}"))
             .label("the kernel never runs")
             .related(at_fault, "set here")
+            .related(
+                launch.limit_tests.as_ref().and_then(|tests| host.code.span(&tests.last)),
+                format!("{} passes this test", host.target),
+            )
             .help(help);
     }
 }
@@ -224,7 +229,7 @@ fn shared_memory(
             && Target::architectures().any(|other| other.vendor() == target.vendor() && fits(other))
     };
     // A condition that is not understood may be a test of the GPU, unless another one is.
-    let may_test_gpu = launch.is_conditional && launch.passes_on.is_none();
+    let may_test_gpu = launch.is_conditional && launch.limit_tests.is_none();
     let (fact, help) = match launch.shared_opt_in {
         _ if total > limits.shared_per_block_opt_in && is_for_another_gpu(total) => return None,
         _ if total > limits.shared_per_block_opt_in && may_test_gpu => return None,

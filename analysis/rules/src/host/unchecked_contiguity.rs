@@ -33,7 +33,8 @@ rule! {
     /// ```
     ///
     /// ## When to ignore it
-    /// The Python code calls `contiguous()` first, or the tensor has one element.
+    /// The Python code calls `contiguous()` first, or the tensor has one element. A caller is not seen if it is
+    /// compiled out, or lies in a header that this file does not include.
     name: "unchecked-contiguity",
     severity: Hint,
     is_default: true,

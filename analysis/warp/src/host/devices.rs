@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::calls::HostTrace;
 use super::choices::Choices;
 use super::sources::Sources;
+use crate::facts::Place;
 use crate::trace::{CallEvent, EventKind, PathId, Trace};
 use crate::value::Base;
 use crate::value::term::{InputId, Term};
@@ -86,9 +87,15 @@ pub(super) fn properties(program: &Program, trace: &Trace) -> FxHashMap<InputId,
     answers.collect()
 }
 
-/// The compute capabilities on which a path surely passes its tests of the GPU's limits; `None` if it has no
-/// such test.
-pub(super) fn passes_on(host: &HostTrace, path: PathId) -> Option<Vec<u32>> {
+/// The conditions on the way to a launch that test the GPU's limits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LimitTests {
+    pub last: Place,
+    /// The compute capabilities that surely pass them all.
+    pub passed_by: Vec<u32>,
+}
+
+pub(super) fn limit_tests(host: &HostTrace, path: PathId) -> Option<LimitTests> {
     let (trace, terms) = (host.trace, &host.trace.terms);
     let bears_on_limits =
         |sources: Sources| sources.includes(Sources::DEVICE_LIMIT) || sources == Sources::OCCUPANCY;
@@ -96,7 +103,7 @@ pub(super) fn passes_on(host: &HostTrace, path: PathId) -> Option<Vec<u32>> {
         .conditions(path)
         .filter(|side| bears_on_limits(host.sources(side.condition)))
         .collect();
-    tests.first()?;
+    let last = trace.place(trace.events[tests.first()?.branch].at);
     let asked: Vec<_> = (tests.iter().flat_map(|side| terms.parts(side.condition)))
         .filter_map(|part| match terms[part] {
             Term::Input(id) => Some((part, *host.properties.get(&id)?)),
@@ -111,5 +118,7 @@ pub(super) fn passes_on(host: &HostTrace, path: PathId) -> Option<Vec<u32>> {
             .iter()
             .all(|side| choices.number_of(side.condition).is_some_and(|it| (it != 0) == side.holds))
     };
-    Some(Target::architectures().filter(passes).filter_map(Target::compute_capability).collect())
+    let passed_by =
+        Target::architectures().filter(passes).filter_map(Target::compute_capability).collect();
+    Some(LimitTests { last, passed_by })
 }

@@ -28,6 +28,7 @@ use self::calls::{FunctionAttribute, HostTrace};
 pub use self::calls::{OptIn, RuntimeCall};
 use self::choices::Choices;
 pub use self::dependents::DependentLaunch;
+pub use self::devices::LimitTests;
 pub use self::grids::Quotient;
 pub use self::growth::{LaunchDimension, UncheckedSize};
 pub use self::handed_out::ResultLaunch;
@@ -93,8 +94,8 @@ pub struct LaunchFacts {
     pub is_conditional: bool,
     /// Whether a condition on the way here tests a property of the GPU.
     pub tests_device: bool,
-    /// Where such a test bears on the limits of a launch, the compute capabilities that surely pass.
-    pub passes_on: Option<Vec<u32>>,
+    /// Those of them that bear on the limits of a launch.
+    pub limit_tests: Option<LimitTests>,
     /// The dynamic shared memory under the choices that make it least.
     pub least_dynamic_shared: Option<u32>,
     pub alignment_test: Option<AlignmentTest>,
@@ -216,7 +217,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
     let (trace, event) = (host.trace, &host.trace.events[index]);
     let ignored_stream = streams::ignored_stream(host, index, &launch.stream);
     let unchecked = growth::unchecked(host, index, launch);
-    let passes_on = devices::passes_on(host, event.path);
+    let limit_tests = devices::limit_tests(host, event.path);
     let alignment_test = alignment::describe(host, index, launch);
     let [x, y, z] = launch.block;
     let is_of_grid = |input: &Input| {
@@ -251,7 +252,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             is_one_of_several,
             is_conditional,
             tests_device,
-            passes_on: passes_on.clone(),
+            limit_tests: limit_tests.clone(),
             alignment_test: alignment_test.clone(),
             shared_opt_in: host.opt_in(kernel, FunctionAttribute::MaxDynamicShared),
             cluster_opt_in: host.opt_in(kernel, FunctionAttribute::NonPortableClusters),
@@ -274,14 +275,12 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
         })
     };
     let (mut all, is_all) = choices.enumerate(&[launch.kernel, x, y, z], describe);
+    all.retain(|launch| launch.is_definite || !launch.block.contains(&Some(0)));
     // Where some choices give a kernel a whole shape, those that leave it open add nothing.
     let is_whole = |launch: &LaunchFacts| launch.block.iter().all(Option::is_some);
     let shaped: Vec<KernelId> =
         all.iter().filter(|launch| is_whole(launch)).map(|launch| launch.kernel).collect();
-    all.retain(|launch| {
-        (is_whole(launch) || !shaped.contains(&launch.kernel))
-            && (launch.is_definite || !launch.block.contains(&Some(0)))
-    });
+    all.retain(|launch| is_whole(launch) || !shaped.contains(&launch.kernel));
     (all, is_all)
 }
 
