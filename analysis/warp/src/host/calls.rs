@@ -231,6 +231,8 @@ impl<'a> HostTrace<'a> {
                     _ => None,
                 }
             })),
+            // `assert(width == 64 || width == 128)` lists the sizes.
+            BinaryOp::Eq | BinaryOp::Ne if matches!(terms[right], Term::Int(32..)) => self.limited.extend([left]),
             BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
                 for (size, limit) in [(left, right), (right, left)] {
                     if !matches!(terms[limit], Term::Int(..32) | Term::Counter(_))
