@@ -140,10 +140,6 @@ impl<'t> Choices<'t> {
         self.value(value).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
     }
 
-    pub fn number_of(&mut self, term: TermId) -> Option<i64> {
-        self.term(term, 0).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
-    }
-
     /// The least number that `value` has, if each way to settle its open choices gives one.
     pub fn least(&mut self, value: &Value) -> Option<i64> {
         if self.settles(&[*value]) {
@@ -152,6 +148,23 @@ impl<'t> Choices<'t> {
         let copy = Self { settled: self.settled.clone(), outcomes: FxHashMap::default(), ..*self };
         let (numbers, is_all) = copy.enumerate(&[*value], |choices| Some(choices.number(value)));
         numbers.into_iter().min().flatten().filter(|_| is_all)
+    }
+
+    pub fn of_term(&mut self, id: TermId) -> Option<i64> {
+        self.term(id, 0).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
+    }
+
+    /// The same choices with one number for all of `unknowns`, unless the path rules that out.
+    pub fn supposing(&mut self, unknowns: &[TermId], number: i64) -> Option<Self> {
+        let mut settled = self.settled().clone();
+        settled.extend(unknowns.iter().map(|&unknown| (unknown, number)));
+        let mut choices = Self { settled: Some(settled), outcomes: FxHashMap::default(), ..*self };
+        let made: Vec<_> = self.settled().iter().map(|(&term, &number)| (term, number)).collect();
+        // A choice of the block may test these unknowns too.
+        let stands = |(term, number): (TermId, i64)| {
+            choices.compute(term, 0).map_or(true, |(_, now)| (now != 0) == (number != 0))
+        };
+        made.into_iter().all(stands).then_some(choices)
     }
 
     pub fn address(&mut self, value: &Value) -> Option<(Base, i64)> {

@@ -116,7 +116,7 @@ pub(super) fn limit_tests(host: &HostTrace, path: PathId) -> Option<LimitTests> 
         let mut choices = Choices::given(trace, answers);
         tests
             .iter()
-            .all(|side| choices.number_of(side.condition).is_some_and(|it| (it != 0) == side.holds))
+            .all(|side| choices.of_term(side.condition).is_some_and(|it| (it != 0) == side.holds))
     };
     let passed_by =
         Target::architectures().filter(passes).filter_map(Target::compute_capability).collect();

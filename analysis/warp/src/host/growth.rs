@@ -109,7 +109,7 @@ fn growth(
 ) -> Option<(TermId, u64)> {
     let terms = &host.trace.terms;
     let id = terms.unconverted(id);
-    if depth > MOST_DEPTH || host.limited.contains(&id) || choices.number_of(id).is_some() {
+    if depth > MOST_DEPTH || host.limited.contains(&id) || choices.of_term(id).is_some() {
         return None;
     }
     let mut of = |operand| growth(host, choices, operand, depth + 1);
