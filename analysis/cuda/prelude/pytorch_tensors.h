@@ -142,5 +142,7 @@ struct __tensor_type { ScalarType __tag; operator ScalarType() const { return __
         return result; \
     }
 MAKES(empty) MAKES(zeros) MAKES(ones) MAKES(full) MAKES(rand) MAKES(randn)
+// In another memory format.
+template <class Format> Tensor empty(IntArrayRef sizes, const TensorOptions&, const Format&) { return Tensor(sizes.__of); }
 
 }
