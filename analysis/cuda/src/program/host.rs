@@ -37,8 +37,18 @@ fn is_runtime_call(name: &str) -> bool {
     let rest = name.strip_prefix("cuda").or_else(|| name.strip_prefix("hip"));
     rest.is_some_and(|rest| {
         let is_call = [
-            "Mall", "Free", "Mem", "Host", "Func", "Get", "Peek", "Device", "Stream", "Event",
+            "Mall",
+            "Free",
+            "Mem",
+            "Host",
+            "Func",
+            "Get",
+            "Peek",
+            "Device",
+            "Stream",
+            "Event",
             "Graph",
+            "SetDevice",
         ];
         is_call.iter().any(|prefix| rest.starts_with(prefix)) && !rest.ends_with("_t")
     }) || name.contains("cuTensorMapEncode")

@@ -23,11 +23,31 @@ enum Open {
     Choice(TermId),
 }
 
+/// The conditions that must all go the same way as this one: the sides of an `a && b` that holds, or of an
+/// `a || b` that does not.
+pub(super) fn implied(terms: &Terms, condition: TermId, holds: bool) -> Option<[TermId; 2]> {
+    match terms[condition] {
+        Term::Binary { op, ty: Type::Bool, left, right, .. } => {
+            (op == if holds { BinaryOp::And } else { BinaryOp::Or }).then_some([left, right])
+        }
+        // As a value, `a && b` is `a ? b : a`.
+        Term::Select { condition, then, otherwise } => {
+            let (rest, decided) = if holds { (then, otherwise) } else { (otherwise, then) };
+            (decided == condition).then_some([condition, rest])
+        }
+        _ => None,
+    }
+}
+
 /// Records what follows from one side of a condition.
 fn settle(terms: &Terms, settled: &mut FxHashMap<TermId, i64>, condition: TermId, holds: bool) {
-    settled.insert(condition, holds.into());
+    if settled.insert(condition, holds.into()).is_none() {
+        for part in implied(terms, condition, holds).into_iter().flatten() {
+            settle(terms, settled, part, holds);
+        }
+    }
     match terms[condition] {
-        Term::Unary(UnaryOp::Not, Type::Bool, inner) => settled.extend([(inner, (!holds).into())]),
+        Term::Unary(UnaryOp::Not, Type::Bool, inner) => settle(terms, settled, inner, !holds),
         Term::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right, .. }
             if holds == (op == BinaryOp::Eq) =>
         {
@@ -54,6 +74,11 @@ pub(super) struct Choices<'t> {
 impl<'t> Choices<'t> {
     pub fn on_path(trace: &'t Trace, path: PathId) -> Self {
         Self { trace, terms: &trace.terms, path, settled: None, outcomes: FxHashMap::default() }
+    }
+
+    /// On no path, with these numbers for some terms.
+    pub fn given(trace: &'t Trace, numbers: impl Iterator<Item = (TermId, i64)>) -> Self {
+        Self { settled: Some(numbers.collect()), ..Self::on_path(trace, PathId(0)) }
     }
 
     fn settled(&mut self) -> &mut FxHashMap<TermId, i64> {
@@ -113,6 +138,16 @@ impl<'t> Choices<'t> {
 
     pub fn number(&mut self, value: &Value) -> Option<i64> {
         self.value(value).ok().filter(|(base, _)| *base == Base::None).map(|(_, number)| number)
+    }
+
+    /// The least number that `value` has, if each way to settle its open choices gives one.
+    pub fn least(&mut self, value: &Value) -> Option<i64> {
+        if self.settles(&[*value]) {
+            return self.number(value);
+        }
+        let copy = Self { settled: self.settled.clone(), outcomes: FxHashMap::default(), ..*self };
+        let (numbers, is_all) = copy.enumerate(&[*value], |choices| Some(choices.number(value)));
+        numbers.into_iter().min().flatten().filter(|_| is_all)
     }
 
     pub fn of_term(&mut self, id: TermId) -> Option<i64> {

@@ -31,12 +31,13 @@ pub(super) fn add_launches<'a>(routines: &'a Routines<'a>, facts: &mut HostFacts
         open.extend(blocks.into_iter().map(|block| (id, BlockId::new(block))));
     }
     let entries: Vec<_> = launchers.into_iter().map(|id| (id, &[][..])).collect();
-    let more = facts_of(program, run_host(routines, &entries, &open));
+    let more = facts_of(program, run_host(routines, &entries, &open), &[]);
     let found = more.launches.iter().filter(|launch| wanted.contains(&launch.kernel));
     facts.launches.extend(found.map(with_unknown_caller));
 }
 
 /// The caller is unknown, and may check errors or opt in to shared memory itself, so neither is reported.
+/// It may also pass a constant for a size.
 fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
     LaunchFacts {
         is_definite: false,
@@ -45,7 +46,7 @@ fn with_unknown_caller(launch: &LaunchFacts) -> LaunchFacts {
         shared_opt_in: OptIn::Unknown,
         cluster_opt_in: OptIn::Unknown,
         quotients: Vec::new(),
-        unchecked: Vec::new(),
+        unchecked: launch.unchecked.iter().filter(|size| !size.is_argument).cloned().collect(),
         ..launch.clone()
     }
 }
