@@ -43,6 +43,7 @@
     Pair __high2##name2(Pair a) { return {a.y, a.y}; } \
     Pair __lows2##name2(Pair a, Pair b) { return {a.x, b.x}; } \
     Pair __highs2##name2(Pair a, Pair b) { return {a.y, b.y}; } \
+    T __hadd(T a, T b) { return a + b; } \
     T __low2##name(Pair a) { return a.x; } \
     T __high2##name(Pair a) { return a.y; } \
     float __low2float(Pair a) { return (float)a.x; } \

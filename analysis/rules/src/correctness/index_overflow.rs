@@ -1,4 +1,6 @@
-use gpulint_warp::Product;
+use std::collections::BTreeMap;
+
+use gpulint_warp::{Product, ProductKind};
 
 use crate::fixes::widen;
 use crate::gain::Cause;
@@ -7,10 +9,14 @@ use crate::{Code, Findings, HostContext, KernelContext, Severity, rule};
 rule! {
     /// ## What it finds
     /// Products of run-time values that are computed in 32 bits and only then used as a 64-bit
-    /// index or size.
+    /// index or size, also as one part of a sum whose other part is widened in time.
     ///
-    /// Code that stays in 32 bits throughout is not flagged (see `narrow-index`), nor are products
-    /// with a small factor, such as `blockIdx.x * blockDim.x`, or whose factors the launch gives.
+    /// So is `blockIdx.x * blockDim.x` in a 64-bit index, where the grid can pass 2^32 threads: the
+    /// kernel tests the index against a 64-bit count, has no grid-stride loop, and is launched with a
+    /// grid of unknown size.
+    ///
+    /// Code that stays in 32 bits throughout is not flagged (see `narrow-index`), nor are other products
+    /// with a small factor, or those whose factors the launch gives.
     /// It is only a hint where the product is first kept in a 32-bit variable, which says that the
     /// author expects it to fit, and where it is a divisor. In host code it is a warning only if it has three
     /// run-time factors or more, and goes to a kernel in 64 bits or is a whole size in bytes.
@@ -50,18 +56,36 @@ rule! {
 }
 
 fn check_kernel(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
-    report(&kernel.code, &kernel.facts.patterns.widened_products, findings);
+    let is_launched = !kernel.sites.is_empty();
+    report(&kernel.code, &kernel.facts.patterns.widened_products, is_launched, findings);
 }
 
 fn check_host(host: &HostContext<'_>, findings: &mut Findings<'_>) {
-    report(&host.code, &host.facts.widened_products, findings);
+    report(&host.code, &host.facts.widened_products, false, findings);
 }
 
-fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
-    // In PTX every subscript is widened, whatever the source said.
-    for product in products.iter().filter(|product| code.is_source(&product.place)) {
-        // `v[a * b]` means the same for a container, whose `operator[]` takes a `size_t`, as for a pointer.
-        if code.form(&product.widened).is_index {
+/// For each widening, the innermost product that it spells out, else the innermost; each place once.
+fn chosen<'a>(code: &Code<'_>, products: &'a [Product]) -> impl Iterator<Item = &'a Product> {
+    let mut chosen: BTreeMap<_, &Product> = BTreeMap::new();
+    for products in products.chunk_by(|a, b| a.widened == b.widened) {
+        let spelled = products.iter().find(|product| is_one_expression(code, product));
+        let product = spelled.unwrap_or(&products[0]);
+        // In PTX every subscript is widened, whatever the source said. `v[a * b]` means the same for a
+        // container, whose `operator[]` takes a `size_t`, as for a pointer.
+        if code.is_source(&product.place) && !code.form(&product.widened).is_index {
+            let known = chosen.entry(&product.place).or_insert(product);
+            if spelled.is_some() && !is_one_expression(code, known) {
+                *known = product;
+            }
+        }
+    }
+    chosen.into_values()
+}
+
+fn report(code: &Code<'_>, products: &[Product], is_launched: bool, findings: &mut Findings<'_>) {
+    for product in chosen(code, products) {
+        let is_thread_index = product.kind == ProductKind::ThreadIndex;
+        if is_thread_index && !(is_launched && is_one_expression(code, product)) {
             continue;
         }
         let finding = findings
@@ -69,6 +93,9 @@ fn report(code: &Code<'_>, products: &[Product], findings: &mut Findings<'_>) {
             .label(format!("wraps past 2^{}", if product.is_signed { 31 } else { 32 }))
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
+        if is_thread_index {
+            finding.note("the index is tested against a 64-bit count, so the grid may pass 2^32 threads");
+        }
         // One wider type for these variables mends every product of them in the function.
         let function = code.map.site(code.program.function(product.function).site);
         finding.cause = function.filter(|_| !product.factors.is_empty()).map(|function| Cause {

@@ -3,6 +3,7 @@
 mod asm_missing_clobber;
 mod barrier_deadlock;
 mod divergent_barrier;
+mod half_accumulation;
 mod index_overflow;
 mod invalid_register_reallocation;
 mod invalid_tensor_map;
@@ -28,6 +29,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &asm_missing_clobber::RULE,
     &barrier_deadlock::RULE,
     &divergent_barrier::RULE,
+    &half_accumulation::RULE,
     &index_overflow::RULE,
     &invalid_register_reallocation::RULE,
     &invalid_tensor_map::RULE,

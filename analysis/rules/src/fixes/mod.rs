@@ -1,5 +1,6 @@
 //! Fixes that take more than one edit at a known site, or that several rules propose.
 
+pub(crate) mod accumulator;
 pub(crate) mod barrier;
 pub(crate) mod launch_bounds;
 pub(crate) mod outline;

@@ -32,9 +32,10 @@ pub use self::tensor_maps::TensorMap;
 use crate::facts::{Incomplete, Place};
 use crate::launch::{Argument, ArgumentPart, Known};
 use crate::machine::run_host;
-use crate::patterns::{Product, widened_products};
+use crate::patterns::{NarrowedSize, Product, narrowed_sizes, widened_products};
 use crate::routine::Routines;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, Trace};
+use crate::value::term::Term;
 use crate::value::store::Cell;
 use crate::value::term::{Input, TermId};
 use crate::value::{Base, Value};
@@ -57,6 +58,7 @@ pub struct HostFacts {
     pub tensor_maps: Vec<TensorMap>,
     /// 32-bit products that are then used as 64-bit numbers.
     pub widened_products: Vec<Product>,
+    pub narrowed_sizes: Vec<NarrowedSize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -138,6 +140,7 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
         pageable_copies: streams::pageable_copies(&host),
         tensor_maps: tensor_maps::gather(&host),
         widened_products: widened_products(&trace, None),
+        narrowed_sizes: narrowed_sizes(&trace, None),
         ..HostFacts::default()
     };
     let (mut seen_launches, mut seen_calls) = (FxHashSet::default(), FxHashSet::default());
@@ -293,7 +296,11 @@ fn argument(
             unknowns.push(term);
             unknowns.len() - 1
         });
-        Some(Known::Same(number as u32, bounds::on_path(trace, choices.path, term)))
+        let mut bounds = bounds::on_path(trace, choices.path, term);
+        if let Term::Convert { source: Type::I32, to: Type::I64, .. } = trace.terms[cell.value.term] {
+            bounds.most = bounds.most.min(u32::MAX.into());
+        }
+        Some(Known::Same(number as u32, bounds))
     };
     Argument {
         parts: cells

@@ -1,29 +1,31 @@
 //! Products that are computed in 32 bits and may need more.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
-use gpulint_ir::{BinaryOp, FunctionId, Name, Special, Type, UnaryOp};
+use gpulint_ir::{BinaryOp, FunctionId, Name, Special, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
+use super::magnitudes::{MOST_DEPTH, Magnitudes, UNBOUNDED};
 use crate::facts::Place;
 use crate::launch::Launch;
-use crate::trace::{At, EventKind, Trace};
+use crate::trace::{EventKind, Trace};
 use crate::value::term::{Term, TermId};
 
-/// The bound of a size of which nothing is known.
-const UNBOUNDED: f64 = i32::MAX as f64;
 /// Multiplying by less than this, as by a block or tile size, overflows only where the other factor
 /// is itself close to the limit.
 const SMALL: f64 = 1025.0;
-const MOST_DEPTH: u32 = 8;
+const MOST_PRODUCTS: usize = 8;
+
+type Products = SmallVec<[TermId; MOST_PRODUCTS]>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Product {
     /// The multiplication.
     pub place: Place,
     pub function: FunctionId,
-    /// Where its result becomes 64 bits wide.
+    pub kind: ProductKind,
+    /// Where its result becomes 64 bits wide, or is divided.
     pub widened: Place,
     /// Whether a cast that the user wrote widens it.
     pub is_cast: bool,
@@ -33,6 +35,16 @@ pub struct Product {
     pub overflow: Overflow,
     /// The run-time values among its factors.
     pub factors: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProductKind {
+    /// Of two large run-time values.
+    Sizes,
+    /// The same, as the dividend of a 32-bit division.
+    Dividend,
+    /// `blockIdx.x * blockDim.x`, in a grid that has a thread for each of a 64-bit count.
+    ThreadIndex,
 }
 
 /// What it means for the program when a product does not fit.
@@ -46,7 +58,7 @@ pub enum Overflow {
     Meant,
 }
 
-/// `launch` is `None` on the host.
+/// `launch` is `None` on the host. The products of one widening are together, the innermost first.
 pub(crate) fn widened_products(trace: &Trace, launch: Option<&Launch>) -> Vec<Product> {
     let narrowed = OnceCell::new();
     let is_narrowed = |term| narrowed.get_or_init(|| narrowed_again(trace)).contains(&term);
@@ -74,6 +86,13 @@ fn narrowed_again(trace: &Trace) -> FxHashSet<Term> {
             {
                 narrowed.insert(terms[from]);
             }
+            // `int share = int64_t(block) * (a * b) / blocks` is wide only for the sake of the division.
+            Term::Binary { op: BinaryOp::Div, ty: Type::I64, left, .. }
+                if narrowed.contains(&node.term)
+                    && matches!(terms[left], Term::Binary { op: BinaryOp::Mul, .. }) =>
+            {
+                narrowed.insert(terms[left]);
+            }
             Term::Binary {
                 op: BinaryOp::Add | BinaryOp::Mul, ty: Type::I64, left, right, ..
             } if narrowed.contains(&node.term) => {
@@ -92,7 +111,7 @@ pub(super) fn narrow_offsets(trace: &Trace, launch: &Launch) -> Vec<Product> {
             Term::Index { base, .. } => Some(base),
             _ => None,
         });
-        matches!(starts.take(16).last().map(|start| terms[start]), Some(Term::Input(_)))
+        matches!(starts.take(16).last().map(|start| terms[start]), Some(Term::Input(_) | Term::Loaded(_)))
     };
     let mut found = Search::new(trace, Some(launch)).gather(|term| match term {
         Term::Index { base, index, ty: Type::I32, .. }
@@ -100,57 +119,37 @@ pub(super) fn narrow_offsets(trace: &Trace, launch: &Launch) -> Vec<Product> {
         {
             Some(index)
         }
+        Term::Binary { op: BinaryOp::Div, ty: Type::I32, left, right, .. }
+            if matches!(terms[left], Term::Binary { op: BinaryOp::Mul, .. })
+                && !terms.node(right).is_constant =>
+        {
+            Some(left)
+        }
         _ => None,
     });
     found.retain(|product| !product.factors.is_empty());
+    found.dedup_by(|outer, inner| outer.widened == inner.widened);
     found
 }
 
 struct Search<'a> {
     trace: &'a Trace,
     launch: Option<&'a Launch>,
-    /// The greatest constant that each term is compared with, which a guard or an assertion keeps.
-    limits: OnceCell<FxHashMap<TermId, f64>>,
+    magnitudes: Magnitudes<'a>,
+    counted: OnceCell<FxHashSet<TermId>>,
     extents: OnceCell<FxHashSet<TermId>>,
 }
 
 impl<'a> Search<'a> {
     fn new(trace: &'a Trace, launch: Option<&'a Launch>) -> Self {
-        Self { trace, launch, limits: OnceCell::new(), extents: OnceCell::new() }
-    }
-
-    fn limit(&self, id: TermId) -> Option<f64> {
-        let terms = &self.trace.terms;
-        let gather = || {
-            let mut limits: FxHashMap<TermId, f64> = FxHashMap::default();
-            let mut equal: FxHashMap<TermId, Vec<f64>> = FxHashMap::default();
-            for node in terms.nodes() {
-                use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
-                if let Term::Binary { op: Eq | Ne, left, right, .. } = node.term
-                    && let Term::Int(choice @ 1..) = terms[right]
-                {
-                    equal.entry(terms.unconverted(left)).or_default().push(choice as f64);
-                }
-                if let Term::Binary { op: Lt | Le | Gt | Ge, left, right, .. } = node.term
-                    && let Term::Int(limit @ 2..) = terms[right]
-                {
-                    let known = limits.entry(terms.unconverted(left)).or_default();
-                    *known = known.max(limit as f64);
-                }
-            }
-            // A value that is tested against several constants is taken to be one of them.
-            for (term, choices) in equal.into_iter().filter(|(_, choices)| choices.len() > 1) {
-                limits.entry(term).or_insert(choices.into_iter().fold(0.0, f64::max));
-            }
-            limits
-        };
-        self.limits.get_or_init(gather).get(&id).copied()
+        let magnitudes = Magnitudes::new(trace, launch);
+ Self { trace, launch, magnitudes, counted: OnceCell::new(), extents: OnceCell::new() }
     }
 
     /// `widens` gives the 32-bit operand of a term that makes 64 bits of it.
     fn gather(&self, widens: impl Fn(Term) -> Option<TermId>) -> Vec<Product> {
         let terms = &self.trace.terms;
-        let mut found: BTreeMap<At, Product> = BTreeMap::new();
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let (mut products, mut latest_places) = (FxHashMap::default(), FxHashMap::default());
         let mut repeats = terms.repeats.iter().peekable();
         let mut firsts = (0..terms.nodes().len()).map(TermId::new).peekable();
@@ -166,21 +165,88 @@ impl<'a> Search<'a> {
                 latest_places.insert(id, place);
             }
             let Some(narrow) = widens(node.term) else { continue };
-            let Some(product) = self.large_product(narrow, 0, &mut products) else { continue };
-            let at = latest_places.get(&product).copied().unwrap_or(terms.node(product).at);
-            found.entry(at).or_insert_with(|| Product {
-                place: self.trace.place(at),
-                function: self.trace.frames[at.frame.index()].function,
-                widened: self.trace.place(place),
-                is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
-                is_at_risk: matches!(node.term, Term::Convert { .. })
-                    && self.is_at_risk(id, narrow),
-                is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
-                overflow: self.overflow(product, narrow, node.term),
-                factors: terms.unknown_names(product),
-            });
+            let mut large = self.large_products(narrow, 0, &mut products);
+            let kind = match node.term {
+                Term::Convert { .. } if large.is_empty() => {
+                    large.extend(self.block_start(narrow, 0).filter(|_| self.is_counted(id)));
+                    ProductKind::ThreadIndex
+                }
+                Term::Binary { .. } => {
+                    large.retain(|product| *product == narrow);
+                    ProductKind::Dividend
+                }
+                _ => ProductKind::Sizes,
+            };
+            for product in large {
+                let at = latest_places.get(&product).copied().unwrap_or(terms.node(product).at);
+                found.extend(seen.insert((at, place)).then(|| Product {
+                    place: self.trace.place(at),
+                    function: self.trace.frames[at.frame.index()].function,
+                    kind,
+                    widened: self.trace.place(place),
+                    is_signed: matches!(terms[product], Term::Binary { signed: true, .. }),
+                    is_at_risk: matches!(node.term, Term::Convert { .. })
+                        && self.is_at_risk(id, narrow),
+                    is_cast: matches!(node.term, Term::Convert { implicit: false, .. }),
+                    overflow: self.overflow(product, narrow, node.term),
+                    factors: terms.unknown_names(product),
+                }));
+            }
         }
-        found.into_values().collect()
+        found
+    }
+
+    /// The product of `blockIdx.x` and a block or tile size, in a 32-bit sum or product.
+    fn block_start(&self, id: TermId, depth: u32) -> Option<TermId> {
+        let terms = &self.trace.terms;
+        let Term::Binary { op: op @ (BinaryOp::Add | BinaryOp::Mul), ty: Type::I32, left, right, .. } =
+            terms[id]
+        else {
+            return None;
+        };
+        let is_start = |block, size| {
+            terms[block] == Term::Special(Special::BlockIndex(0))
+                && self.magnitudes.bound(size, 0) >= 32.0
+        };
+        if op == BinaryOp::Mul && (is_start(left, right) || is_start(right, left)) {
+            return Some(id);
+        }
+        let mut operands = [left, right].into_iter().filter(|_| depth < MOST_DEPTH);
+        operands.find_map(|operand| self.block_start(operand, depth + 1))
+    }
+
+    /// Whether a 64-bit index is tested against a count that may pass 2^32, and the grid has to cover that
+    /// count. One whose kernel reads `gridDim.x` need not: it can stride.
+    fn is_counted(&self, widened: TermId) -> bool {
+        use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul};
+        let terms = &self.trace.terms;
+        let gather = || {
+            let mut counted = FxHashSet::default();
+            if self.launch.is_none_or(|launch| launch.grid[0].is_some())
+                || terms.inputs.iter().any(|input| &*input.name == "gridDim.x")
+            {
+                return counted;
+            }
+            for (index, node) in terms.nodes().iter().enumerate().rev() {
+                let Term::Binary { op, ty: Type::I64, left, right, .. } = node.term else {
+                    continue;
+                };
+                let is_count =
+                    |id| terms.node(id).unknowns != 0 && self.magnitudes.is_wide(id, 0);
+                match op {
+                    Lt | Le | Gt | Ge if is_count(right) => _ = counted.insert(left),
+                    Lt | Le | Gt | Ge if is_count(left) => _ = counted.insert(right),
+                    Add | Mul if counted.contains(&TermId::new(index)) => {
+                        let is_small = |id| terms.node(id).unknowns == 0;
+                        counted.extend(is_small(right).then_some(left));
+                        counted.extend(is_small(left).then_some(right));
+                    }
+                    _ => {}
+                }
+            }
+            counted
+        };
+        self.counted.get_or_init(gather).contains(&widened)
     }
 
     /// A divisor is the size of some axes, and not of a whole array. So, on the host, is a product of two
@@ -286,25 +352,25 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The innermost product that may overflow, in a 32-bit sum or product.
-    fn large_product(
+    /// The products that may overflow in a 32-bit sum or product, each after those inside it.
+    fn large_products(
         &self,
         id: TermId,
         depth: u32,
-        known: &mut FxHashMap<TermId, Option<TermId>>,
-    ) -> Option<TermId> {
+        known: &mut FxHashMap<TermId, Products>,
+    ) -> Products {
         let terms = &self.trace.terms;
         if depth > MOST_DEPTH || terms.node(id).is_constant {
-            return None;
+            return Products::new();
         }
-        if let Some(&product) = known.get(&id) {
-            return product;
+        if let Some(products) = known.get(&id) {
+            return products.clone();
         }
-        let product = match terms[id] {
+        let products = match terms[id] {
             // What is subtracted is no larger than the rest, as in the remainder `n - q * d`.
             Term::Convert { from, source: Type::I32, to: Type::I32, .. }
             | Term::Binary { op: BinaryOp::Sub, ty: Type::I32, left: from, .. } => {
-                self.large_product(from, depth + 1, known)
+                self.large_products(from, depth + 1, known)
             }
             Term::Binary {
                 op: op @ (BinaryOp::Add | BinaryOp::Mul),
@@ -313,14 +379,15 @@ impl<'a> Search<'a> {
                 right,
                 ..
             } => {
-                let inner = [left, right]
-                    .into_iter()
-                    .find_map(|operand| self.large_product(operand, depth + 1, known));
-                inner.or((op == BinaryOp::Mul && self.may_overflow(left, right)).then_some(id))
+                let mut products = self.large_products(left, depth + 1, known);
+                products.extend(self.large_products(right, depth + 1, known));
+                products.truncate(MOST_PRODUCTS - 1);
+                products.extend((op == BinaryOp::Mul && self.may_overflow(left, right)).then_some(id));
+                products
             }
-            _ => None,
+            _ => Products::new(),
         };
-        *known.entry(id).or_insert(product)
+        known.entry(id).or_insert(products).clone()
     }
 
     fn may_overflow(&self, left: TermId, right: TermId) -> bool {
@@ -330,47 +397,10 @@ impl<'a> Search<'a> {
             Term::Input(input) => !terms.input(input).name.starts_with("gridDim."),
             term => matches!(term, Term::Int(_) | Term::Counter(_) | Term::Loaded(_)),
         };
-        let bounds = [left, right].map(|factor| self.bound(factor, 0));
+        let bounds = [left, right].map(|factor| self.magnitudes.bound(factor, 0));
         bounds[0].min(bounds[1]) >= SMALL
             && bounds[0] * bounds[1] > UNBOUNDED
             && terms.parts(left).chain(terms.parts(right)).any(is_data)
     }
 
-    /// The most that a factor may be.
-    fn bound(&self, id: TermId, depth: u32) -> f64 {
-        let terms = &self.trace.terms;
-        let of = |operand| if depth < MOST_DEPTH { self.bound(operand, depth + 1) } else { 1.0 };
-        let bound = match terms[id] {
-            Term::Int(number) => (number as f64).abs(),
-            Term::Input(input) if terms.input(input).is_known => {
-                (terms.input(input).number as f64).abs()
-            }
-            Term::Input(input) if terms.input(input).ty.bytes() < 4 => 256.0,
-            Term::Input(input) if terms.input(input).is_device_property() => 1024.0,
-            Term::Input(_) | Term::Counter(_) | Term::Loaded(_) => UNBOUNDED,
-            Term::Special(Special::BlockIndex(axis) | Special::GridSize(axis)) => self
-                .launch
-                .and_then(|launch| launch.grid[usize::from(axis)])
-                .map_or(UNBOUNDED, f64::from),
-            Term::Special(Special::ThreadIndex(axis) | Special::BlockSize(axis)) => {
-                self.launch.map_or(1, |launch| launch.block[usize::from(axis)]).into()
-            }
-            Term::Convert { from, source, .. } if !source.is_float() => {
-                of(from).min(2f64.powi(8 * source.bytes() as i32))
-            }
-            Term::Unary(UnaryOp::Negate | UnaryOp::Abs, _, from) => of(from),
-            Term::Select { then, otherwise, .. } => of(then).max(of(otherwise)),
-            Term::Binary { op, left, right, .. } => match (op, terms[right]) {
-                (BinaryOp::Add, _) => of(left) + of(right),
-                (BinaryOp::Mul, _) => of(left) * of(right),
-                (BinaryOp::Max, _) => of(left).max(of(right)),
-                (BinaryOp::Min | BinaryOp::And | BinaryOp::Rem, _) => of(left).min(of(right)),
-                (BinaryOp::Div, Term::Int(divisor @ 1..)) => of(left) / divisor as f64,
-                (BinaryOp::Sub | BinaryOp::Div | BinaryOp::Shr | BinaryOp::Shl, _) => of(left),
-                _ => 1.0,
-            },
-            _ => 1.0,
-        };
-        bound.min(self.limit(id).unwrap_or(UNBOUNDED)).min(UNBOUNDED)
-    }
 }
