@@ -126,7 +126,7 @@ impl Document {
         const SOURCE_MARKS: [&str; 7] =
             ["__global__", "__device__", "threadIdx", "<<<", "cuda", "hipLaunch", "hip_runtime"];
         if self.is_python() {
-            return text.contains("triton");
+            return text.contains("triton") || gpulint_engine::may_embed_code(&self.path, text);
         }
         let extension = self.path.extension().and_then(|extension| extension.to_str());
         matches!(extension, Some("cu" | "cuh" | "hip" | "ptx"))

@@ -49,6 +49,7 @@ pub use gpulint_warp::{
     describe_trace,
 };
 pub use inputs::files::DiskProbe;
+pub use inputs::language::may_embed_code;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};
 pub use inputs::settings::{
     CompileScope, ConfigChoice, CppStandard, LaunchValues, Overrides, Settings, select_rules,

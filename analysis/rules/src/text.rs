@@ -29,6 +29,11 @@ impl SourceText {
         Self { lines: LineIndex::new(&text), text, outline: OnceLock::new() }
     }
 
+    /// A file of another language. `code` has the same length, and only the C++ in it.
+    pub fn with_code(text: Arc<str>, code: &str) -> Self {
+        Self { outline: Outline::new(code).into(), ..Self::new(text) }
+    }
+
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }

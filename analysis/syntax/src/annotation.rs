@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use gpulint_ir::{Position, Span};
 
-use crate::SourceFile;
 use crate::items::statement_end;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token};
+use crate::{HostComment, SourceFile};
 
 const PREFIX: &str = "gpulint:";
 
@@ -58,6 +58,15 @@ pub(crate) fn collect(file: &SourceFile) -> Vec<Annotation> {
         }));
     }
     annotations
+}
+
+pub(crate) fn of_host(file: &SourceFile, comment: &HostComment) -> Vec<Annotation> {
+    let [span, target] =
+        [&comment.at, &comment.target].map(|at| file.span(at.start as u32..at.end as u32));
+    let request = file.text[comment.at.clone()].split_once(PREFIX);
+    let kinds = request.map(|(_, request)| parse(request.trim())).unwrap_or_default();
+    let annotation = |kind| Annotation { kind, span: span.clone(), target: target.start..target.end };
+    kinds.into_iter().map(annotation).collect()
 }
 
 fn target(file: &SourceFile, tokens: &[Token], offset: u32, comment: &Span) -> Range<Position> {

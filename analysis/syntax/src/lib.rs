@@ -12,6 +12,7 @@ mod annotation;
 pub mod ast;
 mod cache;
 mod conditionals;
+mod embedded;
 mod encoding;
 mod frontend;
 mod items;
@@ -33,6 +34,7 @@ mod token;
 
 pub use annotation::{Annotation, AnnotationKind};
 pub use conditionals::{BranchId, Conditionals, HiddenKernel, InactiveCode};
+pub use embedded::{Embedded, EmbeddedUnit, HostComment, Segment};
 pub use encoding::{Encoding, decode};
 pub use frontend::{Frontend, TranslationUnit};
 pub use items::{Change, Instantiation, Item, forget_replaced};

@@ -8,7 +8,7 @@ use gpulint_ir::{Position, Span};
 
 use crate::annotation::{self, Annotation};
 use crate::conditionals::Outline;
-use crate::{LineIndex, Symbol};
+use crate::{EmbeddedUnit, HostComment, LineIndex, Symbol};
 
 /// One version of a file's text. Keep the `Arc` for as long as the text stays the same.
 pub struct SourceFile {
@@ -16,6 +16,8 @@ pub struct SourceFile {
     pub text: Arc<str>,
     /// The path, interned.
     pub(crate) key: Symbol,
+    /// For code inside a file of another language, that file. All positions are then its own.
+    host: Option<(Arc<Self>, EmbeddedUnit)>,
     lines: OnceLock<LineIndex>,
     annotations: OnceLock<Vec<Annotation>>,
     conditionals: OnceLock<Outline>,
@@ -25,7 +27,23 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(path: Arc<Path>, text: Arc<str>) -> Arc<Self> {
         let key = Symbol::new(&path.to_string_lossy());
+        Self::with_host(path, text, key, None)
+    }
+
+    /// The unit of this number in `host`.
+    pub fn embedded(host: &Arc<Self>, number: usize, unit: &EmbeddedUnit) -> Arc<Self> {
+        let key = Symbol::new(&format!("{}#{number}", host.path.display()));
+        Self::with_host(host.path.clone(), unit.text.clone(), key, Some((host.clone(), unit.clone())))
+    }
+
+    fn with_host(
+        path: Arc<Path>,
+        text: Arc<str>,
+        key: Symbol,
+        host: Option<(Arc<Self>, EmbeddedUnit)>,
+    ) -> Arc<Self> {
         Arc::new(Self {
+            host,
             path,
             text,
             key,
@@ -41,6 +59,11 @@ impl SourceFile {
         self.annotations.get_or_init(|| annotation::collect(self))
     }
 
+    /// What a comment says in a file that is not C++.
+    pub fn host_annotations(&self, comment: &HostComment) -> Vec<Annotation> {
+        annotation::of_host(self, comment)
+    }
+
     pub(crate) fn conditionals(&self) -> &Outline {
         self.conditionals.get_or_init(|| Outline::of(&self.text))
     }
@@ -54,25 +77,35 @@ impl SourceFile {
     }
 
     pub(crate) fn offset(&self, position: Position) -> Option<u32> {
+        if let Some((host, unit)) = &self.host {
+            return Some(unit.offset_of(host.offset(position)? as usize)? as u32);
+        }
         Some(self.lines().start(position.line)? as u32 + position.column.checked_sub(1)?)
     }
 
     pub(crate) fn position(&self, offset: u32) -> Position {
-        self.lines().position(offset as usize)
+        match &self.host {
+            Some((host, unit)) => host.position(unit.host_range(offset as usize).start as u32),
+            None => self.lines().position(offset as usize),
+        }
     }
 
     pub(crate) fn span(&self, bytes: Range<u32>) -> Span {
-        Span {
-            file: self.path.clone(),
-            start: self.position(bytes.start),
-            end: self.position(bytes.end),
-        }
+        let start = self.position(bytes.start);
+        let end = match &self.host {
+            // The parts of a unit may stand in any order in their host.
+            Some((host, unit)) if !bytes.is_empty() => {
+                host.position(unit.host_range(bytes.end as usize - 1).end as u32).max(start)
+            }
+            _ => self.position(bytes.end),
+        };
+        Span { file: self.path.clone(), start, end }
     }
 }
 
 impl PartialEq for SourceFile {
     fn eq(&self, other: &Self) -> bool {
-        self.key == other.key && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text)
+        self.key == other.key && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text) && self.host == other.host
     }
 }
 

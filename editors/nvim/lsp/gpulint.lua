@@ -27,7 +27,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { 'gpulint', 'server' },
-  -- Headers and Triton kernels have no file type of their own; the server ignores the other files.
+  -- Headers and kernels in Python have no file type of their own; the server ignores the rest.
   filetypes = { 'cuda', 'hip', 'cpp', 'c', 'python' },
   root_markers = { 'gpulint.toml', 'compile_commands.json', '.git' },
   handlers = { ['window/showDocument'] = show_beside },

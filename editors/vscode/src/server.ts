@@ -7,7 +7,7 @@ import { LanguageClient, State } from "vscode-languageclient/node";
 import { withSpacedTables } from "./hover";
 import type { Assembly, Kernel, Place, Status, Target } from "./protocol";
 
-/** Headers and Triton kernels have no language of their own; the server ignores the other files. */
+/** Headers and kernels in Python have no language of their own; the server ignores the rest. */
 const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
 
 const SELECTOR = ["file", "untitled"].flatMap((scheme) =>

@@ -19,6 +19,7 @@ pub fn target(name: &str) -> Option<FuzzTarget> {
         "preprocessor" => preprocessor,
         "lowering" => |bytes| lower(bytes, false),
         "evaluator" => |bytes| lower(bytes, true),
+        "python" => python,
         "ptx" => ptx,
         "fatbin" => fatbin,
         "database" => database,
@@ -67,6 +68,21 @@ fn lower(bytes: &[u8], and_evaluate: bool) {
         let program = unit.lower(&instance).program;
         if and_evaluate {
             gpulint_warp::evaluate(&program, &Launch::of_block([32, 2, 1]), Target::default());
+        }
+    }
+}
+
+fn python(bytes: &[u8]) {
+    let text: std::sync::Arc<str> = String::from_utf8_lossy(bytes).into();
+    let (embedded, host) = (gpulint_python::read(&text), SourceFile::new(Path::new("/k.py").into(), text));
+    assert_eq!(embedded.masked(&host.text).len(), host.text.len());
+    embedded.comments.iter().for_each(|comment| drop(host.host_annotations(comment)));
+    let options = PreprocessOptions::new("sm_90".parse().unwrap());
+    for (number, unit) in embedded.units.iter().enumerate() {
+        let main = SourceFile::embedded(&host, number, unit);
+        for item in &Frontend::new(&[]).unit(&Vec::new(), &main, &options).items {
+            item.annotations();
+            item.site(item.range());
         }
     }
 }

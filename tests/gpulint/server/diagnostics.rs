@@ -39,6 +39,18 @@ fn every_version_is_published_even_if_nothing_changed() {
 }
 
 #[test]
+fn cuda_in_a_python_string_is_checked_on_the_lines_of_its_file() {
+    let project = Project::new();
+    let mut client = Client::start(&project);
+    let text = format!("import cupy\ncupy.RawModule(code='''{FLIP}''')\n");
+    let found = client.open("flip.py", &text);
+    assert_eq!(rules(&found), ["bank-conflict"]);
+    assert_eq!(found[0]["range"], range_of(&text, "tile[threadIdx.x][threadIdx.y]"));
+    client.edit("flip.py", &range_of(&text, "[32];"), "[33];");
+    assert_eq!(client.diagnostics("flip.py"), [] as [Value; 0]);
+}
+
+#[test]
 fn closing_a_document_clears_its_diagnostics() {
     let project = Project::new();
     let mut client = Client::start(&project);

@@ -5,6 +5,7 @@
 
 mod coverage;
 mod group;
+mod hosted;
 mod outcome;
 mod profile;
 mod spans;
@@ -45,7 +46,9 @@ pub(crate) fn sort_inputs(
         } else if settings.excludes(input) {
             problems.notes.push(Problem::in_file(input, "not checked: the settings exclude it"));
         } else if is_compiled_input(input) {
-            binaries.push(input.clone());
+            problems.extend(&hosted::problems(session, input));
+            sources.extend((session.embedded_units(input) > 0).then(|| input.clone()));
+            binaries.extend(hosted::has_compiled_code(session, input).then(|| input.clone()));
         } else {
             sources.push(input.clone());
         }
@@ -70,12 +73,12 @@ pub(crate) fn check(
     };
     let needed = needed_detail(session, detail);
     let mut unit_results = session.map(plans, |session, (plan, lowered_unit)| {
-        let main = plan.spec.main.clone();
+        let spec = plan.spec.clone();
         let unit_result = check_unit(session, &Prepared::new(session, plan, lowered_unit), needed);
         if total > 1 {
-            files::release(session.db, &main);
+            spec.release(session);
         }
-        finished(&main);
+        finished(&spec.main);
         unit_result
     });
     unit_results.extend(session.map(&binaries, |session, path| {
@@ -84,7 +87,8 @@ pub(crate) fn check(
         unit_result
     }));
     let mut outcome = conclude(session, &overview, unit_results, detail);
-    outcome.inputs.extend(binaries.into_iter().map(|path| CheckedInput::of_binary(session, path)));
+    let binaries = binaries.into_iter().filter(|path| !sources.contains(path));
+    outcome.inputs.extend(binaries.map(|path| CheckedInput::of_binary(session, path)));
     outcome
 }
 
@@ -100,7 +104,8 @@ pub(crate) fn dependencies(session: Session<'_>, inputs: &[Arc<Path>]) -> Vec<Ch
     for (plan, symbols) in linked.iter().flatten() {
         all.iter_mut().for_each(|input| input.add_imports(plan, symbols));
     }
-    all.extend(binaries.into_iter().map(|path| CheckedInput::of_binary(session, path)));
+    let binaries = binaries.into_iter().filter(|path| !sources.contains(path));
+    all.extend(binaries.map(|path| CheckedInput::of_binary(session, path)));
     all
 }
 
@@ -134,7 +139,7 @@ pub(crate) fn check_open_file(session: Session<'_>, path: &Path, detail: Detail)
         let evaluator: Evaluator<'_> = &|session, job, spec| open.evaluate(session, job, spec);
         UnitResult::of_unit(session, unit, evaluator, &|rule| settings.is_on(rule), needed).0
     });
-    if is_compiled_input(path) {
+    if is_compiled_input(path) && hosted::has_compiled_code(session, path) {
         unit_results.push(UnitResult::of_binary(session, &path.into(), needed));
     }
     conclude(session, &open.overview, unit_results, detail)

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use gpulint_ir::{Position, SourceMap, Span};
 use gpulint_rules::{Edit, Finding, Fix, Rule, Safety, SourceText, Sources};
-use gpulint_syntax::{Annotation, AnnotationKind, SourceFile};
+use gpulint_syntax::{Annotation, AnnotationKind};
 
 use crate::inputs::Session;
+use crate::inputs::files::Content;
 use crate::inputs::settings::select_rules;
 use crate::plan::Sampled;
 
@@ -37,7 +38,7 @@ struct Record {
     lacks_compiler: bool,
 }
 
-fn comments(source: &SourceFile) -> impl Iterator<Item = (&Annotation, &[String])> {
+fn comments(source: &Content) -> impl Iterator<Item = (&Annotation, &[String])> {
     source.annotations().iter().filter_map(|annotation| match &annotation.kind {
         AnnotationKind::Ignore { rules, .. } => Some((annotation, rules.as_slice())),
         _ => None,
@@ -61,7 +62,7 @@ impl Suppressions {
         let mut is_suppressed = false;
         for span in std::iter::once(&finding.span).chain(&finding.scopes).chain(&finding.in_library)
         {
-            let Some(source) = session.source(&span.file) else { continue };
+            let Ok(source) = session.content(&span.file) else { continue };
             for (comment, rules) in
                 comments(&source).filter(|(comment, _)| covers(comment, span.start))
             {
@@ -89,9 +90,9 @@ impl Suppressions {
                 files.push(&span.file);
             }
         }
-        for source in files.into_iter().filter_map(|file| session.source(file)) {
+        for source in files.into_iter().filter_map(|file| session.content(file).ok()) {
             for (comment, _) in comments(&source) {
-                if spans().any(|span| covers(comment, span.start) && span.file == source.path) {
+                if spans().any(|span| covers(comment, span.start) && span.file == source.source.path) {
                     let record = self.0.entry(comment.span.clone()).or_default();
                     record.is_covered = true;
                     record.is_uncertain |= !is_certain;
@@ -119,7 +120,7 @@ impl Suppressions {
         };
         let is_sampled = sampled.files.contains(file);
         let mut findings = Vec::new();
-        for (comment, selectors) in comments(&content.source) {
+        for (comment, selectors) in comments(&content) {
             let record = self.0.get(&comment.span).unwrap_or(&blank);
             let would_have_shown = |name: &&str| {
                 let is_on =
@@ -179,7 +180,7 @@ fn removal(text: &SourceText, comment: &Span) -> Fix {
 /// The comment that suppresses a finding, at the end of its line, where it covers nothing else.
 pub(crate) fn comment_for(session: Session<'_>, finding: &Finding) -> Option<Fix> {
     let Finding { rule, span, .. } = finding;
-    let (text, source) = (session.text(&span.file)?, session.source(&span.file)?);
+    let (text, source) = (session.text(&span.file)?, session.content(&span.file).ok()?);
     let line = text.line_range(span.start.line).filter(|_| *rule != UNUSED)?;
     let at = |offset| {
         let position = text.position(offset);
@@ -206,5 +207,6 @@ pub(crate) fn comment_for(session: Session<'_>, finding: &Finding) -> Option<Fix
             format!("  // gpulint: ignore[{rule}]"),
         ),
     };
+    let edit = Some(edit).filter(|edit| source.can_spell(edit))?;
     Some(Fix::new("suppression", Safety::Safe, format!("Ignore `{rule}` here"), vec![edit]))
 }

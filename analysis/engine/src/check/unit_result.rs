@@ -11,7 +11,7 @@ use gpulint_warp::LaunchFacts;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::Status;
-use super::sweeps;
+use super::{hosted, sweeps};
 use crate::check::{Found, Origin, Suppressions};
 use crate::evaluate::{self, Evaluations, Evaluator};
 use crate::inputs::settings::Settings;
@@ -183,6 +183,9 @@ impl UnitResult {
     ) {
         let RuleRunner { session, settings, rules, main } = *runner;
         let results = session.map(analyses, |session, analysis| {
+            if hosted::has_gap(session, main, &analysis.instance.map) {
+                return Default::default();
+            }
             let budget = settings.budget(&analysis.instance.kernel);
             let context = KernelContext::new(analysis, &session, &settings.thresholds, budget);
             run_rules(rules, main, |rule| rule.check_kernel(&context))
@@ -212,7 +215,7 @@ impl UnitResult {
     fn add_host(&mut self, runner: &RuleRunner<'_>, prepared: &Prepared, analyses: &[Analysis]) {
         let Prepared { host, sites, plan, .. } = prepared;
         let (program, map) = (&*host.lowered.program, &host.lowered.map);
-        if program.entries.is_empty() {
+        if program.entries.is_empty() || hosted::has_gap(runner.session, runner.main, map) {
             return;
         }
         let mut map = map.clone();

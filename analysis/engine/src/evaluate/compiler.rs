@@ -94,6 +94,7 @@ pub(crate) fn refine(
         Additions { findings: check_build(session, spec, analyses), ..Additions::default() };
     let settings = session.settings(&spec.main);
     if settings.compile == CompileMode::Never
+ || spec.is_embedded()
         || !is_in_scope(&settings.compile_scope, prepared, analyses)
     {
         return additions;
@@ -154,7 +155,7 @@ pub(super) fn unit_job(
     tools: &Tools,
     problems: &mut Problems,
 ) -> Option<UnitJob> {
-    if !tools.has_compiler(spec.target.vendor(), &spec.main, problems) {
+    if spec.is_embedded() || !tools.has_compiler(spec.target.vendor(), &spec.main, problems) {
         return None;
     }
     let text = session.source(&spec.main)?.text.clone();

@@ -57,6 +57,9 @@ impl<'a> Conditions<'a> {
     pub fn hold(&self, finding: &Finding, fix: &Fix) -> bool {
         let may_edit = fix.edits.iter().all(|edit| {
             self.scope.may_edit(self.session, &edit.span.file)
+                && self.session.content(&edit.span.file).is_ok_and(|content| {
+                    content.can_spell(edit) && !content.is_partly_unknown(&edit.span)
+                })
                 && !macros::has_other_uses(self.session, edit, &self.read)
         });
         may_edit && fix.conditions.iter().all(|condition| self.holds(finding, fix, condition))

@@ -88,10 +88,10 @@ pub(crate) fn verified(session: Session<'_>, input: &Path, finding: &Finding) ->
     strategies(finding).into_iter().filter_map(|fixes| fixes.into_iter().find_map(passed)).collect()
 }
 
-/// The comment that suppresses a finding in an open file, if it lies in the user's own C++.
+/// The comment that suppresses a finding in an open file, if it lies in the user's own source.
 pub(crate) fn suppression(session: Session<'_>, input: &Path, finding: &Finding) -> Option<Fix> {
     let file = &finding.span.file;
-    let is_own =
-        !is_compiled_input(file) && scope_of_open_file(session, input).is_own(session, file);
+    let is_source = !is_compiled_input(file) || session.embedded_units(file) > 0;
+    let is_own = is_source && scope_of_open_file(session, input).is_own(session, file);
     is_own.then(|| check::comment_for(session, finding))?
 }

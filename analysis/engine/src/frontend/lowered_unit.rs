@@ -204,10 +204,10 @@ pub(super) fn preprocess_pass(
     spec: &UnitSpec,
     pass: Pass,
 ) -> Result<gpulint_syntax::TranslationUnit, String> {
-    let main = session.content(&spec.main)?;
+    let main = spec.source(session)?;
     #[cfg(test)]
-    assert!(!main.source.text.contains(POISON), "the front end has a bug");
-    Ok(session.db.shared().frontend.unit(&session, &main.source, &spec.options(pass)))
+    assert!(!main.text.contains(POISON), "the front end has a bug");
+    Ok(session.db.shared().frontend.unit(&session, &main, &spec.options(pass)))
 }
 
 fn read(

@@ -33,7 +33,7 @@ fn preprocess_for(
     arch: CudaArch,
 ) -> Option<(UnitSpec, gpulint_syntax::TranslationUnit)> {
     session.stop_if_cancelled();
-    let spec = UnitSpec::new(session, &spec.main, arch.real_name().parse().ok()?);
+    let spec = UnitSpec::of_part(session, &spec.main, spec.part, arch.real_name().parse().ok()?);
     let syntax = preprocess(session, &spec).ok()?;
     Some((spec, syntax))
 }

@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
-use gpulint_rules::SourceText;
-use gpulint_syntax::{Encoding, SourceFile, limits};
+use gpulint_ir::Span;
+use gpulint_rules::{Edit, SourceText};
+use gpulint_syntax::{Annotation, Encoding, SourceFile, limits};
 use gpulint_toolchain::CompileDatabase;
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
 use super::database::{DatabaseLocation, Tree};
+use super::language::{HostLanguage, Hosted};
 use crate::inputs::project::Depth;
 use crate::inputs::{Database, Db, File, lock, project};
 
@@ -53,15 +55,43 @@ impl Stamp {
 pub(crate) struct Content {
     pub source: Arc<SourceFile>,
     lines: OnceLock<Arc<SourceText>>,
+    hosted: OnceLock<Option<Hosted>>,
 }
 
 impl Content {
     pub fn new(path: Arc<Path>, text: Arc<str>) -> Arc<Self> {
-        Arc::new(Self { source: SourceFile::new(path, text), lines: OnceLock::new() })
+        Arc::new(Self { source: SourceFile::new(path, text), lines: OnceLock::new(), hosted: OnceLock::new() })
     }
 
     pub fn text(&self) -> &Arc<SourceText> {
-        self.lines.get_or_init(|| Arc::new(SourceText::new(self.source.text.clone())))
+        self.lines.get_or_init(|| {
+            let text = self.source.text.clone();
+            Arc::new(match self.hosted().filter(|hosted| !hosted.sources.is_empty()) {
+                Some(hosted) => SourceText::with_code(text.clone(), &hosted.embedded.masked(&text)),
+                None => SourceText::new(text),
+            })
+        })
+    }
+
+    /// `None` for C++.
+    pub fn hosted(&self) -> Option<&Hosted> {
+        let read = || Some(HostLanguage::of(&self.source.path)?.read(&self.source));
+        self.hosted.get_or_init(read).as_ref()
+    }
+
+    /// The `gpulint:` comments, in order.
+    pub fn annotations(&self) -> &[Annotation] {
+        self.hosted().map_or_else(|| self.source.annotations(), |hosted| &hosted.annotations)
+    }
+
+    /// Whether an edit would mean what it says. Inside a string of another language it may not.
+    pub fn can_spell(&self, edit: &Edit) -> bool {
+        self.hosted().is_none_or(|it| it.embedded.can_spell(&self.text().range(&edit.span), &edit.text))
+    }
+
+    /// Whether a span lies in a unit of which some text is known only at run time.
+    pub fn is_partly_unknown(&self, span: &Span) -> bool {
+        self.hosted().is_some_and(|it| it.embedded.is_partly_unknown(self.text().offset(span.start)))
     }
 }
 

@@ -3,6 +3,7 @@
 mod build;
 mod database;
 pub(crate) mod files;
+pub(crate) mod language;
 pub(crate) mod project;
 mod session;
 pub(crate) mod settings;
@@ -17,7 +18,7 @@ pub(crate) use database::{Configuration, Database, Db, File, Observer};
 use rustc_hash::FxBuildHasher;
 pub use session::{Cancellable, Cancelled};
 pub(crate) use session::{Mode, Overlay, Session, catch_panic, folder_of};
-pub(crate) use spec::UnitSpec;
+pub(crate) use spec::{UnitId, UnitSpec};
 
 pub(crate) fn hash_of(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)

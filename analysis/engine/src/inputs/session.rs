@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::inputs::files::{Content, Loaded};
+use crate::inputs::language::HostLanguage;
 use crate::inputs::settings::{Overrides, Settings};
 use crate::inputs::{Configuration, Database, Db, files, project, settings, threads};
 
@@ -143,6 +144,12 @@ impl<'a> Session<'a> {
             Some(content) => Ok(content.clone()),
             None => files::content(self.db, path),
         }
+    }
+
+    /// How many translation units stand inside a file of another language than C++.
+    pub fn embedded_units(&self, path: &Path) -> usize {
+        let content = HostLanguage::of(path).and_then(|_| self.content(path).ok());
+        content.and_then(|content| Some(content.hosted()?.sources.len())).unwrap_or(0)
     }
 
     /// The current text of a file: a fix that is being tried, a buffer, or the disk.

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use gpulint_hardware::Target;
 use gpulint_ir::{Problem, Problems};
+use gpulint_syntax::SourceFile;
 use gpulint_toolchain::{CompileCommand, CompileDatabase, Flags, Language, Macro, Switch};
 
 use super::build;
+use super::language::HostLanguage;
 use crate::inputs::{Db, File, Session, files, folder_of, project};
 
 const DEFAULT_HIP_TARGET: &str = "gfx942";
@@ -15,6 +17,8 @@ const DEFAULT_HIP_TARGET: &str = "gfx942";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct UnitSpec {
     pub main: Arc<Path>,
+    /// Which of its units, for a file in another language than C++.
+    pub part: usize,
     pub target: Target,
     pub language: Language,
     /// The build's, then the settings' and the overrides'.
@@ -22,6 +26,8 @@ pub(crate) struct UnitSpec {
     /// Its own entry in the compile database, or a neighbour's: see [`CompileCommand::file`].
     pub command: Option<Arc<CompileCommand>>,
 }
+
+pub(crate) type UnitId = (Arc<Path>, usize, Target);
 
 #[salsa::tracked]
 fn compile_database(db: &dyn Db, file: File) -> Result<CompileDatabase, Problem> {
@@ -34,7 +40,8 @@ fn compile_database(db: &dyn Db, file: File) -> Result<CompileDatabase, Problem>
 #[salsa::tracked]
 fn compile_command(db: &dyn Db, file: File) -> Result<Option<Arc<CompileCommand>>, Problem> {
     let path = file.path(db);
-    let Some(location) = UnitSpec::database(Session::in_query(db), path) else { return Ok(None) };
+    let location = UnitSpec::database(Session::in_query(db), path);
+    let Some(location) = location.filter(|_| HostLanguage::of(path).is_none()) else { return Ok(None) };
     let database =
         compile_database(db, files::file(db, location)).as_ref().map_err(Clone::clone)?;
     Ok(database.nearest_command(path).map(Arc::new))
@@ -47,7 +54,7 @@ impl UnitSpec {
         chosen.or_else(|| files::compile_database_near(session.db, folder_of(main)))
     }
 
-    /// One for each target that the file is to be analysed for.
+    /// One for each unit of the file, on each target that it is to be analysed for.
     pub fn all(session: Session<'_>, main: &Arc<Path>, problems: &mut Problems) -> Vec<Self> {
         let spec = Self::new(session, main, Target::default());
         if let Err(problem) = compile_command(session.db, files::file(session.db, main)) {
@@ -70,10 +77,17 @@ impl UnitSpec {
         }
         targets.sort();
         targets.dedup();
-        targets.into_iter().map(|target| Self::new(session, main, target)).collect()
+        let parts = if spec.is_embedded() { session.embedded_units(main) } else { 1 };
+        let units = (0..parts).flat_map(|part| targets.iter().map(move |&target| (part, target)));
+        units.map(|(part, target)| Self::of_part(session, main, part, target)).collect()
     }
 
     pub fn new(session: Session<'_>, main: &Arc<Path>, target: Target) -> Self {
+        Self::of_part(session, main, 0, target)
+    }
+
+    pub fn of_part(session: Session<'_>, main: &Arc<Path>, part: usize, target: Target) -> Self {
+        let is_embedded = HostLanguage::of(main).is_some();
         let command = compile_command(session.db, files::file(session.db, main));
         let command = command.clone().ok().flatten();
         let settings = session.settings(main);
@@ -82,14 +96,21 @@ impl UnitSpec {
         flags.standard = settings.standard.map(|it| it as u8).or(flags.standard);
         flags.include_dirs.splice(..0, settings.includes.iter().cloned());
         let made =
-            if command.is_some() { &[] } else { project::makefile::definitions(session.db, main) };
+            if command.is_some() || is_embedded { &[] } else { project::makefile::definitions(session.db, main) };
         let is_set = |made: &&String| {
             settings.defines.iter().any(|own| own.split('=').next() == made.split('=').next())
         };
         let definitions = made.iter().filter(|made| !is_set(made)).chain(&settings.defines);
         flags.macros.extend(definitions.map(|definition| Macro::define(definition)));
+        if is_embedded
+            && let Ok(content) = session.content(main)
+            && let Some(unit) = content.hosted().and_then(|hosted| hosted.embedded.units.get(part))
+        {
+            flags.switches.extend(unit.is_fast_math.then_some(Switch::FastMath));
+        }
         let language = match main.extension().and_then(|extension| extension.to_str()) {
             Some("hip") => Language::Hip,
+            _ if is_embedded => Language::Cuda,
             extension => {
                 command.as_ref().and_then(|command| command.language).unwrap_or_else(|| {
                     let is_hip =
@@ -101,7 +122,31 @@ impl UnitSpec {
         let target = target.with_wavefront64(flags.switches.contains(&Switch::Wavefront64));
         let built = command.as_ref().map_or(&[][..], |command| &command.targets);
         build::adapt(&mut flags, built, target, language);
-        Self { main: main.clone(), target, language, flags: Arc::new(flags), command }
+        Self { main: main.clone(), part, target, language, flags: Arc::new(flags), command }
+    }
+
+    /// Whether it stands in a file of another language. No compiler reads it, and no unit links with it.
+    pub fn is_embedded(&self) -> bool {
+        HostLanguage::of(&self.main).is_some()
+    }
+
+    /// What tells units apart within one check.
+    pub fn id(&self) -> UnitId {
+        (self.main.clone(), self.part, self.target)
+    }
+
+    /// Drops the cached text of the main file, unless other units stand in it too.
+    pub fn release(&self, session: Session<'_>) {
+        if !self.is_embedded() {
+            files::release(session.db, &self.main);
+        }
+    }
+
+    /// The text that the preprocessor starts from.
+    pub fn source(&self, session: Session<'_>) -> Result<Arc<SourceFile>, String> {
+        let content = session.content(&self.main)?;
+        let source = content.hosted().map_or(Some(&content.source), |it| it.sources.get(self.part));
+        source.cloned().ok_or_else(|| "it changed while it was analysed".to_owned())
     }
 
     /// Whether the settings or the build name the targets.

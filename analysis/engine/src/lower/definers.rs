@@ -9,6 +9,7 @@ use gpulint_ir::{Lowered, Name};
 use gpulint_syntax::Item;
 
 use crate::frontend::preprocess;
+use crate::inputs::language::HostLanguage;
 use crate::inputs::project::{FileKind, Index, closeness};
 use crate::inputs::{Db, Mode, Session, UnitSpec, catch_panic};
 use crate::plan::MOST_NEIGHBOURS;
@@ -58,6 +59,8 @@ impl Exports {
 /// The files to ask for a symbol, nearest first. Those that seem to define its name come before
 /// those that may only call it, or define it through a macro.
 pub(super) fn candidates(session: Session<'_>, main: &Path, symbol: &str) -> Vec<Arc<Path>> {
+    if HostLanguage::of(main).is_some() {
+ return Vec::new(); }
     let word = symbol_word(symbol);
     let mut files = Index::of_project(session, main)
         .find(|file| FileKind::of(file.path) == Some(FileKind::Device) && file.mentions(word));

@@ -37,8 +37,9 @@ pub(super) fn link(session: Session<'_>, summaries: &Summaries, subject: Subject
     for header in subject.focus.iter().filter(|path| is_header(path)) {
         linker.add_header(header);
     }
-    linker.add_launchers();
-    linker.add_definers();
+    if !subject.units.iter().any(UnitSpec::is_embedded) {
+ linker.add_launchers();
+    linker.add_definers(); }
     let Linker { members, problems, .. } = linker;
     Linked { subject, members, problems }
 }
@@ -54,9 +55,9 @@ struct Linker<'a> {
 impl Linker<'_> {
     fn add(&mut self, mut specs: Vec<UnitSpec>, role: Role) {
         let members = self.members.iter();
-        let mut known: FxHashSet<(Arc<Path>, Target)> =
-            members.map(|member| (member.spec.main.clone(), member.spec.target)).collect();
-        specs.retain(|spec| known.insert((spec.main.clone(), spec.target)));
+        let mut known: FxHashSet<_> =
+            members.map(|member| member.spec.id()).collect();
+        specs.retain(|spec| known.insert(spec.id()));
         let summaries = self.summaries;
         self.members.extend(self.session.map(specs, |session, spec| {
             let (summary, callers) = summaries.called(session, &spec);

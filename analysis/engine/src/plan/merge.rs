@@ -21,7 +21,7 @@ pub(super) fn merge(
 ) -> (Vec<UnitPlan>, Overview) {
     let members = || linked.iter().flat_map(|linked| &linked.members);
     let mut launchers = Launchers::default();
-    members().for_each(|member| launchers.add(&member.summary, &member.spec.main));
+    members().filter(|member| !member.spec.is_embedded()).for_each(|member| launchers.add(&member.summary, &member.spec.main));
     let mut overview = Overview::default();
     let mut plans: BTreeMap<_, UnitPlan> = BTreeMap::new();
     let (mut chosen, mut left_out) = (FxHashSet::default(), FxHashMap::default());
@@ -32,7 +32,7 @@ pub(super) fn merge(
             |member: &Member| member.role != Role::Input || inputs.contains(&member.spec.main);
         let selection = select(session, members, &subject.focus, &launchers);
         for (_, plan) in selection.plans.into_iter().filter(|(it, _)| counts(&members[*it])) {
-            match plans.entry((plan.spec.main.clone(), plan.spec.target)) {
+            match plans.entry(plan.spec.id()) {
                 Entry::Occupied(known) => known.into_mut().absorb(plan),
                 Entry::Vacant(slot) => _ = slot.insert(plan),
             }
@@ -74,7 +74,7 @@ pub(super) fn merge(
     }
     // A list that its family leaves out may still be analysed as the includer of a header.
     for list in left_out_lists {
-        let plan = plans.get(&(list.spec.main.clone(), list.spec.target));
+        let plan = plans.get(&list.spec.id());
         let analysed = plan.map_or(0, |plan| plan.own.len());
         overview.sampled.instances += list.instantiations.len().saturating_sub(analysed);
     }
@@ -112,8 +112,8 @@ fn add_files_with_other_users(
     sampled: &mut Sampled,
 ) {
     let has_comments = |file: &&Arc<Path>| {
-        session.source(file).is_some_and(|source| {
-            source.annotations().iter().any(|it| matches!(it.kind, AnnotationKind::Ignore { .. }))
+        session.content(file).is_ok_and(|content| {
+            content.hosted().is_none() && content.annotations().iter().any(|it| matches!(it.kind, AnnotationKind::Ignore { .. }))
         })
     };
     for Linked { subject, members, .. } in linked {

@@ -1,6 +1,6 @@
 //! Divides the inputs into subjects, each of which is planned by itself.
 //!
-//! A subject is one input, or a family of files that do nothing but instantiate their headers'
+//! A subject is one input, one unit of an input in another language, or a family of files that do nothing but instantiate their headers'
 //! templates. Projects generate those by the hundred to spread a build over cores. A family is sampled
 //! from its whole folder, so the sample is the same whichever of its files are inputs.
 
@@ -51,13 +51,14 @@ pub(super) fn of(session: Session<'_>, inputs: &Focus, problems: &mut Problems) 
         true => Vec::new(),
         false => UnitSpec::all(session, path, problems),
     };
-    let own = inputs.iter().map(|path| Subject {
-        focus: Arc::new([path.clone()].into()),
-        units: units(path),
-        left_out: Vec::new(),
-    });
-    let mut subjects: Vec<Subject> = own.collect();
-    let may_be_sampled = |spec: &UnitSpec| !is_named(session, &spec.main);
+    let mut subjects = Vec::new();
+    for path in inputs {
+        let (focus, units) = (Arc::new(Focus::from([path.clone()])), units(path));
+        let parts = units.chunk_by(|a, b| a.part == b.part).chain(units.is_empty().then_some(&[][..]));
+        let subject = |units: &[UnitSpec]| Subject { focus: focus.clone(), units: units.to_vec(), left_out: Vec::new() };
+        subjects.extend(parts.map(subject));
+    }
+    let may_be_sampled = |spec: &UnitSpec| !spec.is_embedded() && !is_named(session, &spec.main);
     let specs = subjects.iter().flat_map(|subject| &subject.units);
     let families = families(session, specs.filter(|spec| may_be_sampled(spec)).cloned().collect());
     let sampled = families.iter().flat_map(|family| {

@@ -6,7 +6,6 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use gpulint_hardware::Target;
 use gpulint_ir::Name;
 use gpulint_warp::OutsideCall;
 use rustc_hash::FxHashMap;
@@ -14,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::MOST_NEIGHBOURS;
 use crate::frontend::{InstanceKey, LoweredUnit, Reach, UnitSummary};
 use crate::inputs::project::{Index, IndexedFile, closeness, is_header};
-use crate::inputs::{Db, Mode, Session, UnitSpec, files, lock};
+use crate::inputs::{Db, Mode, Session, UnitId, UnitSpec, lock};
 
 /// The units that a chain of calls may pass through on its way to a launch.
 const LONGEST_CALL_CHAIN: usize = 3;
@@ -27,10 +26,10 @@ pub(super) struct Callers {
     pub summaries: Vec<Arc<UnitSummary>>,
 }
 
-type Key = (Arc<Path>, Target, Vec<OutsideCall>);
+type Key = (UnitId, Vec<OutsideCall>);
 
 fn key(spec: &UnitSpec, calls: &[OutsideCall]) -> Key {
-    (spec.main.clone(), spec.target, calls.to_vec())
+    (spec.id(), calls.to_vec())
 }
 
 #[derive(Default)]
@@ -88,7 +87,7 @@ impl Summaries {
         calls: &[OutsideCall],
     ) -> Arc<UnitSummary> {
         let whole = |key: &Key, lowered_unit: &mut LoweredUnit| {
-            !lowered_unit.is_shrunk && (&key.0, key.1) == (&spec.main, spec.target)
+            !lowered_unit.is_shrunk && key.0 == spec.id()
         };
         let whole = lock(&self.lowered_units).extract_if(whole).next();
         let lowered_unit = match whole {
@@ -102,7 +101,7 @@ impl Summaries {
             None => {
                 let mut lowered_unit = LoweredUnit::new(session, spec, calls, |_| Vec::new());
                 lowered_unit.shrink();
-                files::release(session.db, &spec.main);
+                spec.release(session);
                 lowered_unit
             }
         };
@@ -137,7 +136,7 @@ impl Summaries {
         least: Reach,
         length: usize,
     ) -> Arc<Callers> {
-        if length == 0 {
+        if length == 0 || spec.is_embedded() {
             return Arc::default();
         }
         let key = (key(spec, &[]), least, length);

@@ -15,6 +15,7 @@ mod missing_headers;
 mod predefined;
 mod profiles;
 mod projects;
+mod python;
 mod recorded;
 mod separate_compilation;
 mod settings;

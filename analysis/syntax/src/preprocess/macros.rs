@@ -119,7 +119,7 @@ fn record_spellings(file: &SourceFile, name: &Token, body: &mut [Token]) {
     for token in body {
         let position = file.position(token.start);
         if let (Ok(line), Ok(column), Ok(length)) = (
-            (position.line - first_line).try_into(),
+            position.line.wrapping_sub(first_line).try_into(),
             position.column.try_into(),
             (token.end - token.start).try_into(),
         ) {

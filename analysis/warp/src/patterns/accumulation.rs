@@ -1,7 +1,9 @@
 //! Sums that a long loop keeps in a 16-bit float.
 //!
-//! A sum is a chain of terms, each an addition to the one before. Where a loop's trips are skipped, the
-//! chain starts again from an unknown value, and the place of that value tells which loop carries it.
+//! A sum is a chain of terms, each an addition to the one before. How often one addition stands in a chain,
+//! against the trips that the loops around it ran, tells which of them carry the sum.
+
+use std::collections::BTreeMap;
 
 use gpulint_ir::{BinaryOp, Instruction, Intrinsic, Op, Operand, Program, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,47 +32,35 @@ pub(super) fn gather(program: &Program, trace: &Trace) -> Vec<HalfSum> {
         return Vec::new();
     }
     let (terms, loops) = (&trace.terms, Loops::new(program, trace));
-    let mut carried = loops.fused.clone();
-    // Each sum's length so far, and the sum that it adds to.
+    // For each sum: how often its addition stands in its chain, and the sum that it adds to.
     let mut chains: FxHashMap<TermId, (u64, Option<TermId>)> = FxHashMap::default();
-    let mut repeated = FxHashSet::default();
+    let mut longest: BTreeMap<At, u64> = loops.fused.iter().map(|&at| (at, 2)).collect();
     for (index, node) in terms.nodes().iter().enumerate() {
         let Some(operands) = summands(terms, node.term) else { continue };
         // `v += shuffle(v)` is a tree, whose error stays small.
         if operands.iter().any(|&operand| matches!(terms[operand], Term::Bits(_))) {
             continue;
         }
-        let earlier = operands.map(|operand| earlier_sum(terms, &chains, operand, 0));
-        let side = usize::from(earlier[0].is_none());
-        let length = earlier[side].map_or(1, |sum| chains[&sum].0 + 1);
-        let mut before = std::iter::successors(earlier[side], |sum| chains[sum].1).take(LONGEST_TRIP);
-        let is_repeated = before.any(|sum| terms.node(sum).at == node.at);
-        chains.insert(TermId::new(index), (length, earlier[side]));
-        if is_repeated {
-            repeated.insert((node.at, side));
-            if length == MANY {
-                carried.extend(loops.around(node.at).next().map(|it| (node.at, it, Some(length))));
-            }
-        }
-        for (side, operand) in operands.into_iter().enumerate() {
-            if terms[operand] == Term::Unknown
-                && earlier == [None; 2]
-                && repeated.contains(&(node.at, side))
-                && let Some(carrier) = loops.around(terms.node(operand).at).next()
-                && loops.around(node.at).any(|it| it == carrier)
-            {
-                carried.push((node.at, carrier, loops.trips(node.at, carrier)));
-            }
-        }
+        let repeats = |earlier: Option<TermId>| {
+            let mut before = std::iter::successors(earlier, |sum| chains[sum].1).take(LONGEST_TRIP);
+            let last_trip = before.find(|&sum| terms.node(sum).at == node.at);
+            (last_trip.map_or(1, |sum| chains[&sum].0 + 1), earlier)
+        };
+        let [left, right] = operands.map(|it| repeats(earlier_sum(terms, &chains, it, 0)));
+        let link = if right.0 > left.0 || left.1.is_none() { right } else { left };
+        chains.insert(TermId::new(index), link);
+        let known = longest.entry(node.at).or_default();
+        *known = link.0.max(*known);
     }
-    let mut seen = FxHashSet::default();
-    carried.retain(|&(at, _, count)| count.is_none_or(|count| count >= MANY) && seen.insert(at));
-    let describe = |(at, carrier, additions): (At, usize, _)| HalfSum {
-        place: trace.place(at),
-        carried_by: trace.place(loops.all[carrier].at),
-        additions,
+    let describe = |(at, repeats)| {
+        let (carrier, additions) = loops.carrier(at, repeats)?;
+        additions.is_none_or(|count| count >= MANY).then(|| HalfSum {
+            place: trace.place(at),
+            carried_by: trace.place(carrier),
+            additions,
+        })
     };
-    carried.into_iter().map(describe).collect()
+    longest.into_iter().filter_map(describe).collect()
 }
 
 /// The operands of an addition whose result is rounded to 16 bits, as they were before any widening.
@@ -107,71 +97,80 @@ fn earlier_sum<T>(
     }
 }
 
+/// A loop, over all the times that it was entered.
 struct Loop {
-    at: At,
-    parent: Option<usize>,
+    parent: Option<At>,
+    /// The most trips that ran, and the most that it makes.
+    ran: u64,
     trips: Option<u64>,
     is_sampled: bool,
 }
 
-/// The loops of a run, each as it was first entered.
 #[derive(Default)]
 struct Loops {
-    all: Vec<Loop>,
-    innermost: FxHashMap<At, usize>,
-    /// Each `sum = __hfma(a, b, sum)`, whose term does not hold its third input, with its loop and trips.
-    fused: Vec<(At, usize, Option<u64>)>,
+    all: FxHashMap<At, Loop>,
+    /// The innermost loop around each instruction.
+    innermost: FxHashMap<At, At>,
+    /// Each `sum = __hfma(a, b, sum)` in a loop. Its term does not hold its third input.
+    fused: Vec<At>,
 }
 
 impl Loops {
     fn new(program: &Program, trace: &Trace) -> Self {
-        let (mut loops, mut open, mut seen) = (Self::default(), Vec::new(), FxHashSet::default());
-        let mut fused = Vec::new();
+        let (mut loops, mut seen) = (Self::default(), FxHashSet::default());
+        let mut open: Vec<(At, Loop)> = Vec::new();
         for event in &trace.events {
-            match (&event.kind, open.last().copied()) {
+            match (&event.kind, open.last_mut()) {
                 (EventKind::Loop(LoopEvent::Enter), parent) => {
-                    loops.innermost.entry(event.at).or_insert(loops.all.len());
-                    open.push(loops.all.len());
-                    loops.all.push(Loop { at: event.at, parent, trips: None, is_sampled: false });
+                    let parent = parent.map(|(at, _)| *at);
+                    open.push((event.at, Loop { parent, ran: 1, trips: None, is_sampled: false }));
                 }
-                (EventKind::Loop(LoopEvent::Skip), Some(last)) => loops.all[last].is_sampled = true,
-                (&EventKind::Loop(LoopEvent::Leave { trips }), Some(last)) => {
-                    loops.all[last].trips = trips;
-                    open.pop();
+                (EventKind::Loop(LoopEvent::Repeat { .. }), Some((_, last))) => last.ran += 1,
+                (EventKind::Loop(LoopEvent::Skip), Some((_, last))) => last.is_sampled = true,
+                (&EventKind::Loop(LoopEvent::Leave { trips }), _) => {
+                    let Some((at, mut left)) = open.pop() else { continue };
+                    // A loop that ran in full is short, whatever ended it.
+                    left.trips = trips.or((!left.is_sampled).then_some(left.ran));
+                    left.ran = left.trips.filter(|_| !left.is_sampled).unwrap_or(left.ran).max(1);
+                    if loops.all.get(&at).is_none_or(|known| known.ran < left.ran) {
+                        loops.all.insert(at, left);
+                    }
                 }
-                (&EventKind::Block(block), Some(last)) if seen.insert((event.at.frame, block)) => {
+                (&EventKind::Block(block), Some((last, _))) if seen.insert((event.at.frame, block)) => {
                     let function = program.function(trace.frames[event.at.frame.index()].function);
                     let instructions = &function.block(block).instructions;
                     for (position, instruction) in instructions.iter().enumerate() {
                         let at = At { site: instruction.site, ..event.at };
-                        loops.innermost.entry(at).or_insert(last);
+                        loops.innermost.entry(at).or_insert(*last);
                         if is_fused_sum(&instructions[position..])
                             && function.type_of(instruction.op.outputs()[0]) == Type::F16
                         {
-                            fused.push((at, last));
+                            loops.fused.push(at);
                         }
                     }
-                }
-                (EventKind::Branch { .. }, Some(last)) => {
-                    loops.innermost.entry(event.at).or_insert(last);
                 }
                 _ => {}
             }
         }
-        fused.retain(|&(_, carrier)| loops.all[carrier].is_sampled);
-        loops.fused = fused.into_iter().map(|(at, it)| (at, it, loops.all[it].trips)).collect();
+        loops.fused.retain(|at| loops.all.get(&loops.innermost[at]).is_some_and(|it| it.is_sampled));
         loops
     }
 
-    /// Innermost first.
-    fn around(&self, at: At) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.innermost.get(&at).copied(), |&inner| self.all[inner].parent)
-    }
-
-    /// How often a place runs in one execution of the loop `outer`.
-    fn trips(&self, at: At, outer: usize) -> Option<u64> {
-        let mut loops = self.around(at).take_while(|&it| it != outer).chain([outer]);
-        loops.try_fold(1u64, |trips, it| Some(trips.saturating_mul(self.all[it].trips?)))
+    /// The outermost loop that carries a sum whose addition at `at` was seen `repeats` times in one chain,
+    /// and how often that addition runs in it.
+    fn carrier(&self, at: At, mut repeats: u64) -> Option<(At, Option<u64>)> {
+        let (mut carrier, mut additions) = (None, Some(1u64));
+        let around = std::iter::successors(self.innermost.get(&at).copied(), |it| self.all.get(it)?.parent);
+        for at in around.take(self.all.len()) {
+            let Loop { ran, trips, is_sampled, .. } = *self.all.get(&at)?;
+            // A loop over an array of sums adds to each only once.
+            if repeats > 1 && (is_sampled || repeats.is_multiple_of(ran)) {
+                repeats = repeats.div_ceil(ran);
+                additions = additions.zip(trips).map(|(inner, trips)| inner.saturating_mul(trips));
+                carrier = Some(at);
+            }
+        }
+        Some((carrier?, additions))
     }
 }
 

@@ -11,6 +11,7 @@ use ignore::WalkBuilder;
 
 use super::{FileKind, index};
 use crate::inputs::files::Stamp;
+use crate::inputs::language::HostLanguage;
 use crate::inputs::{Session, files};
 
 /// The files that some paths stand for.
@@ -47,9 +48,19 @@ fn walker(folder: &Path) -> WalkBuilder {
 }
 
 /// Links to files count. Links to folders are not followed, so no walk can loop.
-fn is_source(entry: &ignore::DirEntry) -> bool {
+fn is_file(entry: &ignore::DirEntry) -> bool {
     let is_file = |kind: FileType| kind.is_file() || kind.is_symlink() && entry.path().is_file();
-    FileKind::of(entry.path()).is_some() && entry.file_type().is_some_and(is_file)
+    entry.file_type().is_some_and(is_file)
+}
+
+fn is_source(entry: &ignore::DirEntry) -> bool {
+    FileKind::of(entry.path()).is_some() && is_file(entry)
+}
+
+/// A file in another language that has GPU code. Few get past the quick test, and no other is kept in memory.
+fn embeds_code(session: Session<'_>, language: &HostLanguage, path: &Path) -> bool {
+    files::read_text(path).is_ok_and(|(text, _)| (language.may_hold_code)(&text))
+        && session.embedded_units(path) > 0
 }
 
 /// Such a folder is one input, and is not walked.
@@ -90,6 +101,9 @@ fn walk(session: Session<'_>, folder: &Path, inputs: &mut Inputs) {
         session.stop_if_cancelled();
         match entry {
             Ok(entry) if is_source(&entry) => candidates.push(entry.into_path().into()),
+            Ok(entry) if HostLanguage::of(entry.path()).is_some() && is_file(&entry) => {
+                candidates.push(entry.into_path().into());
+            }
             Ok(_) => {}
             Err(error) => inputs.errors.extend(unreadable(&error, folder)),
         }
@@ -98,7 +112,9 @@ fn walk(session: Session<'_>, folder: &Path, inputs: &mut Inputs) {
         let is_cuda = FileKind::of(&path) == Some(FileKind::Device)
             || path.extension().is_some_and(|extension| extension == "cuh");
         let is_wanted = !session.settings(&path).excludes(&path)
-            && (is_cuda || index::has_device_code(session.db, &path));
+            && match HostLanguage::of(&path) {
+ Some(language) => embeds_code(session, language, &path),
+ None => is_cuda || index::has_device_code(session.db, &path), };
         is_wanted.then_some(path)
     });
     inputs.files.extend(wanted.into_iter().flatten());
