@@ -12,8 +12,8 @@ rule! {
     /// - Such a product that is then divided by a run-time value, as in `blockIdx.x * jobs / gridDim.x`.
     ///   The quotient fits, but the product need not.
     /// - A `size_t`, a 64-bit product or a tensor's `numel()` that becomes an `int` without a cast, and then
-    ///   gives the size of an allocation, a copy or a grid, or a kernel's offset. A value that is compared
-    ///   with a 32-bit limit is not flagged.
+    ///   gives the size of an allocation, a copy or a grid, or a kernel's offset, or is kept in a field. A
+    ///   value that is compared with a 32-bit limit is not flagged.
     ///
     /// ## Why it is wrong
     /// The product wraps once the buffer passes 2^31 elements, which is 8 GB of `float`. Most
@@ -78,7 +78,7 @@ fn report_sizes(code: &Code<'_>, sizes: &[NarrowedSize], findings: &mut Findings
         let mut names = size.names.iter().map(|name| &**name).chain(spelled.as_deref());
         if size.is_count || names.any(|name| COUNTS.iter().any(|count| name.contains(count))) {
             findings
-                .at(&size.place, "this 64-bit size is cut to 32 bits, and then used as a size")
+                .at(&size.place, "this 64-bit size is cut to 32 bits")
                 .label("wrong past 2^31")
                 .help("keep it in `size_t` or `int64_t`, or check that it fits");
         }

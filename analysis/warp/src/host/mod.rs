@@ -140,7 +140,7 @@ fn facts_of(program: &Program, mut trace: Trace) -> HostFacts {
         pageable_copies: streams::pageable_copies(&host),
         tensor_maps: tensor_maps::gather(&host),
         widened_products: widened_products(&trace, None),
-        narrowed_sizes: narrowed_sizes(&trace, None),
+        narrowed_sizes: narrowed_sizes(program, &trace, None),
         ..HostFacts::default()
     };
     let (mut seen_launches, mut seen_calls) = (FxHashSet::default(), FxHashSet::default());

@@ -58,7 +58,10 @@ impl<'a> Magnitudes<'a> {
     pub fn is_wide(&self, id: TermId, depth: u32) -> bool {
         let terms = &self.trace.terms;
         let of = |operand| self.is_wide(operand, depth + 1);
-        let is_large = |factor| !terms.node(factor).is_constant && self.bound(factor, 0) > 65536.0;
+        let is_large = |factors: [TermId; 2]| {
+            factors.iter().all(|&factor| !terms.node(factor).is_constant)
+                && self.bound(factors[0], 0) * self.bound(factors[1], 0) > UNBOUNDED
+        };
         if depth > MOST_DEPTH || self.limit(id).is_some_and(|limit| limit <= u32::MAX.into()) {
             return false;
         }
@@ -75,7 +78,7 @@ impl<'a> Magnitudes<'a> {
             Term::Select { then, otherwise, .. } => of(then) || of(otherwise),
             Term::Binary { op, ty: Type::I64, left, right, .. } => match op {
                 BinaryOp::Add | BinaryOp::Max => of(left) || of(right),
-                BinaryOp::Mul => of(left) || of(right) || is_large(left) && is_large(right),
+                BinaryOp::Mul => of(left) || of(right) || is_large([left, right]),
                 BinaryOp::Sub => of(left) && terms.node(right).is_constant,
                 BinaryOp::Div => of(left) && matches!(terms[right], Term::Int(1..=16)),
                 _ => false,

@@ -70,7 +70,7 @@ fn of_trace(kernel: &Kernel, trace: &Trace) -> Patterns {
     Patterns {
         widened_products: widened_products(trace, Some(kernel.launch)),
         narrow_offsets: products::narrow_offsets(trace, kernel.launch),
-        narrowed_sizes: narrowed_sizes(trace, Some(kernel.launch)),
+        narrowed_sizes: narrowed_sizes(kernel.program, trace, Some(kernel.launch)),
         half_sums: accumulation::gather(kernel.program, trace),
         promotions: doubles::gather(kernel, trace),
         slow_math: arithmetic::gather(trace, kernel.program.attributes.is_fast_math),

@@ -1,13 +1,13 @@
-//! 64-bit sizes that are cut to 32 bits, and then used as sizes.
+//! 64-bit sizes that are cut to 32 bits, and then kept or used as sizes.
 
-use gpulint_ir::{BinaryOp, Name, Type};
+use gpulint_ir::{BinaryOp, Name, Op, Program, Type};
 use rustc_hash::FxHashSet;
 
 use super::magnitudes::Magnitudes;
 use crate::facts::Place;
 use crate::launch::Launch;
-use crate::trace::{EventKind, Trace};
-use crate::value::term::{Term, TermId};
+use crate::trace::{At, EventKind, Trace};
+use crate::value::term::{InputSource, Term, TermId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NarrowedSize {
@@ -20,16 +20,19 @@ pub struct NarrowedSize {
 }
 
 /// `launch` is `None` on the host.
-pub(crate) fn narrowed_sizes(trace: &Trace, launch: Option<&Launch>) -> Vec<NarrowedSize> {
+pub(crate) fn narrowed_sizes(program: &Program, trace: &Trace, launch: Option<&Launch>) -> Vec<NarrowedSize> {
     let (terms, magnitudes) = (&trace.terms, Magnitudes::new(trace, launch));
     let (mut sizes, mut seen, mut found) = (None, FxHashSet::default(), Vec::new());
     for (index, node) in terms.nodes().iter().enumerate() {
         if let Term::Convert { from, source: Type::I64, to: Type::I32, signed, implicit: true } =
             node.term
             && magnitudes.is_wide(from, 0)
-            && sizes
+            && (sizes
                 .get_or_insert_with(|| used_as_sizes(trace, launch.is_some()))
                 .contains(&TermId::new(index))
+                || launch.is_none()
+                    && terms.inputs_of(from).all(|input| input.source != InputSource::Call)
+                    && is_kept(program, trace, node.at))
             && seen.insert(node.at)
         {
             let is_product = matches!(terms[from], Term::Binary { op: BinaryOp::Mul, left, right, .. }
@@ -42,6 +45,18 @@ pub(crate) fn narrowed_sizes(trace: &Trace, launch: Option<&Launch>) -> Vec<Narr
         }
     }
     found
+}
+
+/// Whether a conversion's result goes straight into a field or an element, whose uses need not be in this run.
+fn is_kept(program: &Program, trace: &Trace, at: At) -> bool {
+    let blocks = &program.function(trace.frames[at.frame.index()].function).blocks;
+    blocks.iter().any(|block| {
+        let mut rest = block.instructions.iter().skip_while(|it| {
+            it.site != at.site || !matches!(it.op, Op::Convert { ty: Type::I64, .. })
+        });
+        let Some(&Op::Convert { to, .. }) = rest.next().map(|it| &it.op) else { return false };
+        rest.any(|it| matches!(&it.op, Op::Store { values, .. } if values[..] == [to.into()]))
+    })
 }
 
 /// The terms that go into the size of an allocation, a copy or a grid, or on the device into an offset.
