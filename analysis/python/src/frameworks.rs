@@ -14,8 +14,8 @@ pub(crate) const MARKS: [&str; 7] =
 const KEYWORD_ONLY: usize = Arguments::KEYWORD_ONLY;
 const MOST_PROGRAMS: usize = 1024;
 const MOST_LAUNCHES: usize = 256;
-/// What `load_inline` puts before the sources.
-const TORCH_HEADERS: &str = "#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n";
+/// What `load_inline` puts before the sources, besides the toolkit's headers.
+const TORCH_HEADERS: &str = "#include <torch/types.h>\n";
 
 impl Interpreter<'_> {
     /// `path` is the callee's full name, or its bare one after `import *`.

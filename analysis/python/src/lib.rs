@@ -34,7 +34,7 @@ pub fn read(text: &str) -> Embedded {
     let tree = parser.parse(text, None).expect("nothing cancels the parse");
     let programs = statements::run(text, tree.root_node());
     let (known, unknown): (Vec<_>, Vec<_>) =
-        programs.iter().partition(|program| program.source.is_known_in_part());
+        programs.iter().partition(|program| program.is_readable());
     let is_unread = |at: &usize| known.iter().all(|program| program.call.start != *at);
     Embedded {
         units: known.iter().filter_map(|program| program.unit(text)).collect(),

@@ -68,10 +68,6 @@ impl Text {
         self.spelled().filter(|_| !self.0.iter().any(|byte| byte.is_unknown()))
     }
 
-    pub fn is_known_in_part(&self) -> bool {
-        self.0.iter().any(|byte| !byte.is_unknown() && !byte.value.is_ascii_whitespace())
-    }
-
     /// What is sure of a string that is this one or `other`: their common start.
     pub fn either(&self, other: &Self, at: Range<usize>) -> Self {
         let common = self.0.iter().zip(&other.0).take_while(|(a, b)| a == b);

@@ -45,6 +45,11 @@ impl Program {
                 == (other.has_unknown_options, other.is_fast_math, false)
     }
 
+    /// Whether all of the source is known, or at least some kernel.
+    pub fn is_readable(&self) -> bool {
+        self.source.known().is_some() || self.source.spelled().is_some_and(|it| it.contains("__global__"))
+    }
+
     pub fn set_options(&mut self, options: &Value, call: &Range<usize>) {
         (self.directives, self.awaits_options) = (Text::default(), false);
         let options: Vec<Text> = options.items().iter().map(|it| it.text(call.clone())).collect();

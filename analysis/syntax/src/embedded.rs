@@ -7,7 +7,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Embedded {
     pub units: Vec<EmbeddedUnit>,
-    /// Where code is compiled of which nothing is known.
+    /// Where code is compiled of which no kernel is known.
     pub unread: Vec<usize>,
     pub comments: Vec<HostComment>,
 }

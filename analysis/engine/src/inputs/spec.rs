@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gpulint_hardware::Target;
 use gpulint_ir::{Problem, Problems};
-use gpulint_syntax::SourceFile;
+use gpulint_syntax::{SourceFile, scan};
 use gpulint_toolchain::{CompileCommand, CompileDatabase, Flags, Language, Macro, Switch};
 
 use super::build;
@@ -102,14 +102,12 @@ impl UnitSpec {
         };
         let definitions = made.iter().filter(|made| !is_set(made)).chain(&settings.defines);
         flags.macros.extend(definitions.map(|definition| Macro::define(definition)));
-        if is_embedded
-            && let Ok(content) = session.content(main)
-            && let Some(unit) = content.hosted().and_then(|hosted| hosted.embedded.units.get(part))
-        {
-            flags.switches.extend(unit.is_fast_math.then_some(Switch::FastMath));
-        }
+        let content = is_embedded.then(|| session.content(main).ok()).flatten();
+        let unit = content.as_ref().and_then(|it| it.hosted()?.embedded.units.get(part));
+        flags.switches.extend(unit.filter(|unit| unit.is_fast_math).map(|_| Switch::FastMath));
         let language = match main.extension().and_then(|extension| extension.to_str()) {
             Some("hip") => Language::Hip,
+            _ if unit.is_some_and(|it| project::names_only_hip(&scan(&it.text))) => Language::Hip,
             _ if is_embedded => Language::Cuda,
             extension => {
                 command.as_ref().and_then(|command| command.language).unwrap_or_else(|| {

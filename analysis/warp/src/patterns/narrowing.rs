@@ -1,6 +1,6 @@
 //! 64-bit sizes that are cut to 32 bits, and then kept or used as sizes.
 
-use gpulint_ir::{BinaryOp, Name, Op, Program, Type};
+use gpulint_ir::{BinaryOp, Name, Op, Operand, Program, Type};
 use rustc_hash::FxHashSet;
 
 use super::magnitudes::Magnitudes;
@@ -55,7 +55,8 @@ fn is_kept(program: &Program, trace: &Trace, at: At) -> bool {
             it.site != at.site || !matches!(it.op, Op::Convert { ty: Type::I64, .. })
         });
         let Some(&Op::Convert { to, .. }) = rest.next().map(|it| &it.op) else { return false };
-        rest.any(|it| matches!(&it.op, Op::Store { values, .. } if values[..] == [to.into()]))
+        rest.any(|it| matches!(&it.op, Op::Store { values, access }
+            if values[..] == [to.into()] && matches!(access.address, Operand::Register(_))))
     })
 }
 

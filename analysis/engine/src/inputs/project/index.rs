@@ -49,8 +49,11 @@ pub(super) fn has_device_code(db: &dyn Db, path: &Path) -> bool {
 
 /// Whether a file includes HIP's headers and none of CUDA's.
 pub(crate) fn includes_only_hip(db: &dyn Db, path: &Path) -> bool {
-    let includes = &scan(db, files::file(db, path)).includes;
-    let any_under = |start: &str| includes.iter().any(|header| header.starts_with(start));
+    names_only_hip(scan(db, files::file(db, path)))
+}
+
+pub(crate) fn names_only_hip(scan: &Scan) -> bool {
+    let any_under = |start: &str| scan.includes.iter().any(|header| header.starts_with(start));
     any_under("hip/") && !any_under("cuda")
 }
 
