@@ -29,7 +29,9 @@ pub(crate) fn find(source: &str, root: Node<'_>) -> Vec<HostComment> {
             "comment" | "block" | "module" => {}
             kind => {
                 let comments = waiting.drain(..);
-                found.extend(comments.map(|comment| HostComment { at: comment, target: at.clone() }));
+                found.extend(
+                    comments.map(|comment| HostComment { at: comment, target: at.clone() }),
+                );
                 if matches!(kind, "expression_statement" | "return_statement") {
                     statement = at;
                 }

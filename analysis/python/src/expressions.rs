@@ -93,7 +93,10 @@ impl<'t> Interpreter<'t> {
                 self.forget_targets(node);
                 return None;
             }
-            "lambda" | "list_comprehension" | "set_comprehension" | "dictionary_comprehension"
+            "lambda"
+            | "list_comprehension"
+            | "set_comprehension"
+            | "dictionary_comprehension"
             | "generator_expression" => {
                 self.in_own_scope(node);
                 return None;
@@ -140,7 +143,10 @@ impl<'t> Interpreter<'t> {
                     _ => None,
                 };
                 let list = added.map(|added| Value::List([&items, added].concat().into()));
-                self.assign(receiver, list.filter(|it| it.depth() <= DEEPEST_LIST).unwrap_or_default());
+                self.assign(
+                    receiver,
+                    list.filter(|it| it.depth() <= DEEPEST_LIST).unwrap_or_default(),
+                );
                 None
             }
             Value::Program(_) | Value::Kernel(..) => self.call_handle(&object, name, &arguments),
@@ -182,7 +188,9 @@ impl<'t> Interpreter<'t> {
 fn integer(spelled: &str) -> Option<i64> {
     let digits = spelled.replace('_', "").to_ascii_lowercase();
     let radices = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
-    radices.iter().find_map(|&(prefix, radix)| i64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok())
+    radices
+        .iter()
+        .find_map(|&(prefix, radix)| i64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok())
 }
 
 type Operand = (Value, Range<usize>);
@@ -232,15 +240,19 @@ fn string_method(text: &Text, name: &str, arguments: &Arguments<'_>) -> Option<V
 /// The built-in and library functions that pass on a string, a list or a number.
 fn standard_call(path: &str, arguments: &Arguments<'_>) -> Option<Value> {
     let first = arguments.positional.first()?;
-    let is_integer_type = |name: &str| {
-        matches!(name.trim_start_matches('u'), "int32" | "int64" | "intc" | "intp")
-    };
+    let is_integer_type =
+        |name: &str| matches!(name.trim_start_matches('u'), "int32" | "int64" | "intc" | "intp");
     let numbers = || arguments.positional.iter().map(Value::int).collect::<Option<Vec<_>>>();
     match (path, first) {
-        ("str" | "bytes" | "str.encode" | "textwrap.dedent" | "inspect.cleandoc", Value::Text(_))
+        (
+            "str" | "bytes" | "str.encode" | "textwrap.dedent" | "inspect.cleandoc",
+            Value::Text(_),
+        )
         | ("list" | "tuple", Value::List(_))
         | ("int", Value::Int(_)) => Some(first.clone()),
-        ("string.Template", Value::Text(text)) => Some(Value::Template(text.clone(), Style::Dollar)),
+        ("string.Template", Value::Text(text)) => {
+            Some(Value::Template(text.clone(), Style::Dollar))
+        }
         ("jinja2.Template", Value::Text(text)) if arguments.keywords.is_empty() => {
             Some(Value::Template(text.clone(), Style::Jinja))
         }

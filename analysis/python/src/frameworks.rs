@@ -8,8 +8,15 @@ use crate::unit::{Launch, Program};
 use crate::value::{Arguments, Value};
 
 /// A file that compiles CUDA spells one of these.
-pub(crate) const MARKS: [&str; 7] =
-    ["load_inline", "_compile_kernel", "RawKernel", "RawModule", "SourceModule", "nvrtc", "cuda.core"];
+pub(crate) const MARKS: [&str; 7] = [
+    "load_inline",
+    "_compile_kernel",
+    "RawKernel",
+    "RawModule",
+    "SourceModule",
+    "nvrtc",
+    "cuda.core",
+];
 
 const KEYWORD_ONLY: usize = Arguments::KEYWORD_ONLY;
 const MOST_PROGRAMS: usize = 1024;
@@ -57,7 +64,9 @@ impl Interpreter<'_> {
                 let options = get(if package == "cuda" { 2 } else { KEYWORD_ONLY }, "options");
                 (!is_ptx).then(|| self.compile(&source, &options, call))?.map(Value::Program)
             }
-            ("cuda", "ProgramOptions") => Some(definitions(&get(KEYWORD_ONLY, "define_macro"), call)),
+            ("cuda", "ProgramOptions") => {
+                Some(definitions(&get(KEYWORD_ONLY, "define_macro"), call))
+            }
             (_, "nvrtcCreateProgram") => {
                 let program = self.compile(&get(0, "src"), &Value::None, call)?;
                 self.programs[program].awaits_options = true;
@@ -77,7 +86,8 @@ impl Interpreter<'_> {
                 Some(with_status(Value::Kernel(None, get(1, "name").string()?.into())))
             }
             ("cuda" | "", "cuLaunchKernel") => {
-                let shape = |first: usize| Value::List((first..first + 3).map(|at| get(at, "")).collect());
+                let shape =
+                    |first: usize| Value::List((first..first + 3).map(|at| get(at, "")).collect());
                 let configuration = [shape(1), shape(4), get(7, "sharedMemBytes")];
                 self.launch(&get(0, "f"), configuration, &[], call)
             }
@@ -97,9 +107,15 @@ impl Interpreter<'_> {
     }
 
     /// A method of a compiled module or of a kernel.
-    pub fn call_handle(&mut self, handle: &Value, method: &str, call: &Arguments<'_>) -> Option<Value> {
+    pub fn call_handle(
+        &mut self,
+        handle: &Value,
+        method: &str,
+        call: &Arguments<'_>,
+    ) -> Option<Value> {
         let get = |position, keyword| call.get(position, keyword);
-        let shared = ["shared_mem", "shared", "shared_size"].iter().find_map(|name| call.keywords.get(name));
+        let shared =
+            ["shared_mem", "shared", "shared_size"].iter().find_map(|name| call.keywords.get(name));
         let shared = shared.cloned().unwrap_or_else(|| get(KEYWORD_ONLY, ""));
         match (handle, method) {
             (&Value::Program(program), "get_function" | "get_kernel") => {
@@ -113,7 +129,10 @@ impl Interpreter<'_> {
                 Some(handle.clone())
             }
             (Value::Kernel(..), "prepare") => Some(handle.clone()),
-            (Value::Kernel(..), "prepared_call" | "prepared_timed_call" | "prepared_async_call") => {
+            (
+                Value::Kernel(..),
+                "prepared_call" | "prepared_timed_call" | "prepared_async_call",
+            ) => {
                 let skipped = if method == "prepared_async_call" { 3 } else { 2 };
                 let arguments = call.positional.get(skipped..).unwrap_or_default();
                 self.launch(handle, [get(0, "grid"), get(1, "block"), shared], arguments, call)
@@ -226,7 +245,9 @@ fn definitions(macros: &Value, call: &Arguments<'_>) -> Value {
     };
     match macros.items() {
         // Tuples and lists are not told apart, so this is one definition or two.
-        [Value::Text(_), Value::Text(value)] if value.known().is_none_or(|it| !it.starts_with(char::is_numeric)) => {
+        [Value::Text(_), Value::Text(value)]
+            if value.known().is_none_or(|it| !it.starts_with(char::is_numeric)) =>
+        {
             Value::Unknown
         }
         [Value::Text(_), Value::Text(_)] => option(macros),

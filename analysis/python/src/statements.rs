@@ -48,7 +48,8 @@ pub(crate) struct Interpreter<'t> {
 }
 
 pub(crate) fn run(source: &str, root: Node<'_>) -> Vec<Program> {
-    let mut interpreter = Interpreter { source, scopes: vec![Variables::default()], ..Interpreter::default() };
+    let mut interpreter =
+        Interpreter { source, scopes: vec![Variables::default()], ..Interpreter::default() };
     let mut callees = FxHashSet::default();
     for node in descendants(root) {
         match node.kind() {
@@ -68,7 +69,8 @@ pub(crate) fn run(source: &str, root: Node<'_>) -> Vec<Program> {
         let mut next = 0;
         while let Some(&Function { node, calls, .. }) = interpreter.functions.get(next) {
             if calls == 0 && (takes_helpers || !callees.contains(interpreter.field(node, "name"))) {
-                interpreter.call_function(next, &Arguments { is_open: true, ..Arguments::default() });
+                interpreter
+                    .call_function(next, &Arguments { is_open: true, ..Arguments::default() });
             }
             next += 1;
         }
@@ -173,8 +175,16 @@ impl<'t> Interpreter<'t> {
                 this.execute_children(node);
                 this.forget_targets(node);
             }
-            "module" | "block" | "decorated_definition" | "with_statement" | "match_statement"
-            | "elif_clause" | "else_clause" | "except_clause" | "finally_clause" | "ERROR" => {
+            "module"
+            | "block"
+            | "decorated_definition"
+            | "with_statement"
+            | "match_statement"
+            | "elif_clause"
+            | "else_clause"
+            | "except_clause"
+            | "finally_clause"
+            | "ERROR" => {
                 this.execute_children(node);
             }
             _ => _ = this.evaluate(node),
@@ -188,7 +198,8 @@ impl<'t> Interpreter<'t> {
     fn branch(&mut self, node: Node<'t>) {
         let is_if = node.kind() == "if_statement";
         let (others, first): (Vec<_>, Vec<_>) = children(node).into_iter().partition(|part| {
-            matches!(part.kind(), "elif_clause" | "except_clause") || is_if && part.kind() == "else_clause"
+            matches!(part.kind(), "elif_clause" | "except_clause")
+                || is_if && part.kind() == "else_clause"
         });
         let may_skip = is_if && others.last().is_none_or(|last| last.kind() != "else_clause");
         let sides = others.into_iter().map(|side| vec![side]).chain(may_skip.then(Vec::new));
@@ -203,7 +214,8 @@ impl<'t> Interpreter<'t> {
                 let unset = if is_local { self.look_up(name) } else { Value::None };
                 let known = self.scope().entry(name).or_insert(unset);
                 // Most variables are untouched, and their texts need no comparing.
-                if !matches!((&*known, &value), (Value::Text(a), Value::Text(b)) if Rc::ptr_eq(a, b)) {
+                if !matches!((&*known, &value), (Value::Text(a), Value::Text(b)) if Rc::ptr_eq(a, b))
+                {
                     let size = value.size();
                     *known = std::mem::take(known).either(value, node.byte_range());
                     self.spend(size);
@@ -257,7 +269,8 @@ impl<'t> Interpreter<'t> {
             let source = self.source;
             for name in targets(source, member).flat_map(|target| variables(source, target)) {
                 let value = self.look_up(name);
-                *self.classes[class].writes.entry(name).or_default() += u32::from(value != Value::None);
+                *self.classes[class].writes.entry(name).or_default() +=
+                    u32::from(value != Value::None);
                 self.classes[class].attributes.insert(name, value);
             }
         }

@@ -40,7 +40,9 @@ pub(crate) fn targets<'t>(source: &str, root: Node<'t>) -> impl Iterator<Item = 
             node.child_by_field_name("left")
         }
         "named_expression" => node.child_by_field_name("name"),
-        "as_pattern_target" | "delete_statement" | "lambda_parameters" | "case_pattern" => Some(node),
+        "as_pattern_target" | "delete_statement" | "lambda_parameters" | "case_pattern" => {
+            Some(node)
+        }
         "attribute" => {
             let method = spelling(source, node.child_by_field_name("attribute")?);
             node.child_by_field_name("object").filter(|_| MUTATORS.contains(&method))

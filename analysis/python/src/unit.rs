@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use gpulint_syntax::{EmbeddedUnit, Segment, lexemes};
+use gpulint_syntax::{EmbeddedSegment, EmbeddedUnit, lexemes};
 
 use crate::text::{Byte, Form, Text};
 use crate::unknowns;
@@ -47,7 +47,8 @@ impl Program {
 
     /// Whether all of the source is known, or at least some kernel.
     pub fn is_readable(&self) -> bool {
-        self.source.known().is_some() || self.source.spelled().is_some_and(|it| it.contains("__global__"))
+        self.source.known().is_some()
+            || self.source.spelled().is_some_and(|it| it.contains("__global__"))
     }
 
     pub fn set_options(&mut self, options: &Value, call: &Range<usize>) {
@@ -59,8 +60,14 @@ impl Program {
             let spelled = Text(word.to_vec()).spelled().unwrap_or_default();
             self.is_fast_math |= spelled.trim_start_matches('-') == "use_fast_math";
             self.has_unknown_options |= word[0].is_unknown();
-            let forms = [("-D", true), ("--define-macro", true), ("-U", false), ("--undefine-macro", false)];
-            let Some((flag, defines)) = forms.into_iter().find(|it| spelled.starts_with(it.0)) else {
+            let forms = [
+                ("-D", true),
+                ("--define-macro", true),
+                ("-U", false),
+                ("--undefine-macro", false),
+            ];
+            let Some((flag, defines)) = forms.into_iter().find(|it| spelled.starts_with(it.0))
+            else {
                 continue;
             };
             let definition = match &word[flag.len()..] {
@@ -111,7 +118,8 @@ impl Program {
         let (mut text, gaps) = unknowns::rewrite(&text, file, has_unknown_macros)?;
         for (number, instance) in self.instances.iter().enumerate() {
             if let Some(name) = instance.known().filter(|name| self.names(name)) {
-                let code = format!("void* python_instance_{number}() {{ return (void*){name}; }}\n");
+                let code =
+                    format!("void* python_instance_{number}() {{ return (void*){name}; }}\n");
                 text.push_derived(&code, &instance.0[0].at());
             }
         }
@@ -163,7 +171,7 @@ impl Launch {
     }
 }
 
-fn segments(text: &Text) -> Vec<Segment> {
+fn segments(text: &Text) -> Vec<EmbeddedSegment> {
     let runs = text.0.chunk_by(|a, b| match a.form {
         Form::Verbatim { .. } => a.form == b.form && a.at().end == b.at().start,
         _ => a.form == b.form && a.at() == b.at(),
@@ -179,7 +187,7 @@ fn segments(text: &Text) -> Vec<Segment> {
         };
         start += run.len();
         let host = run[0].at().start..run[run.len() - 1].at().end;
-        Segment { start: start - run.len(), host, reserved }
+        EmbeddedSegment { start: start - run.len(), host, reserved }
     };
     runs.map(segment).collect()
 }

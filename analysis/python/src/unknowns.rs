@@ -65,7 +65,11 @@ pub(crate) fn rewrite(
     };
     let mut next = 0;
     while next < tokens.len() {
-        next = if rewriter.is_directive(next) { rewriter.directive(next) } else { rewriter.code(next) };
+        next = if rewriter.is_directive(next) {
+            rewriter.directive(next)
+        } else {
+            rewriter.code(next)
+        };
     }
     rewriter.output.0.extend(&text.0[rewriter.done..]);
     Some((rewriter.output, rewriter.gaps))
@@ -110,9 +114,10 @@ impl<'a> Rewriter<'a> {
     fn rename(&mut self, token: usize) {
         let Some(at) = self.unknown_in(token) else { return };
         let mut bytes = self.tokens[token].range.clone();
-        let fraction = self.tokens.get(token + 1).filter(|next| {
-            next.range.start == bytes.end && next.kind == LexemeKind::Number
-        });
+        let fraction = self
+            .tokens
+            .get(token + 1)
+            .filter(|next| next.range.start == bytes.end && next.kind == LexemeKind::Number);
         if fraction.is_some() || self.tokens[token].kind == LexemeKind::Number {
             bytes.end = fraction.map_or(bytes.end, |it| it.range.end);
             return self.replace(bytes, &self.name_of(&at), &at);
@@ -163,11 +168,15 @@ impl<'a> Rewriter<'a> {
         }
         self.rename(token);
         match (word, self.level(), self.previous) {
-            ("(" | "[", ..) | ("{", _, "=" | "return") | ("{", Level::Expression, "," | "{" | "(") => {
+            ("(" | "[", ..)
+            | ("{", _, "=" | "return")
+            | ("{", Level::Expression, "," | "{" | "(") => {
                 self.levels.push(Level::Expression);
             }
             ("{", Level::Declarations, ")" | "const" | "noexcept")
-            | ("{", Level::Statements | Level::Expression, _) => self.levels.push(Level::Statements),
+            | ("{", Level::Statements | Level::Expression, _) => {
+                self.levels.push(Level::Statements)
+            }
             ("{", ..) => self.levels.push(Level::Declarations),
             (")" | "]" | "}", ..) => _ = self.levels.pop(),
             _ => _ = self.words.insert(word),
@@ -196,7 +205,10 @@ impl<'a> Rewriter<'a> {
                 || matches!(word, ";" | "}" | "{")
                 || self.level() == Level::Statements && starts_statement
         });
-        starts && self.level() != Level::Expression && ends && bytes.iter().all(|it| it.is_unknown())
+        starts
+            && self.level() != Level::Expression
+            && ends
+            && bytes.iter().all(|it| it.is_unknown())
     }
 
     fn is_unknown_macro(&self, token: usize) -> bool {
@@ -212,10 +224,13 @@ impl<'a> Rewriter<'a> {
     fn directive(&mut self, hash: usize) -> usize {
         let end = self.line_end(hash);
         match self.word(hash + 1) {
-            "if" | "ifdef" | "ifndef" if let Some(end) = self.leave_out_conditional(hash) => return end,
+            "if" | "ifdef" | "ifndef" if let Some(end) = self.leave_out_conditional(hash) => {
+                return end;
+            }
             "define" => {
                 let is_unknown = |token| {
-                    self.unknown_in(token).is_some() || self.unknown_macros.contains(self.word(token))
+                    self.unknown_in(token).is_some()
+                        || self.unknown_macros.contains(self.word(token))
                 };
                 let (name, is_unknown) = (self.word(hash + 2), (hash + 3..end).any(is_unknown));
                 self.unknown_macros.extend(is_unknown.then_some(name));

@@ -65,7 +65,8 @@ pub(crate) fn of_host(file: &SourceFile, comment: &HostComment) -> Vec<Annotatio
         [&comment.at, &comment.target].map(|at| file.span(at.start as u32..at.end as u32));
     let request = file.text[comment.at.clone()].split_once(PREFIX);
     let kinds = request.map(|(_, request)| parse(request.trim())).unwrap_or_default();
-    let annotation = |kind| Annotation { kind, span: span.clone(), target: target.start..target.end };
+    let annotation =
+        |kind| Annotation { kind, span: span.clone(), target: target.start..target.end };
     kinds.into_iter().map(annotation).collect()
 }
 

@@ -24,7 +24,7 @@ pub struct HostComment {
 pub struct EmbeddedUnit {
     pub text: Arc<str>,
     /// They cover `text`, in order.
-    pub segments: Vec<Segment>,
+    pub segments: Vec<EmbeddedSegment>,
     /// Where unknown statements stand, which may do anything.
     pub gaps: Vec<Range<usize>>,
     /// Whether any of its text or macros is known only at run time.
@@ -34,7 +34,7 @@ pub struct EmbeddedUnit {
 
 /// The text from `start` to the next segment's start.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Segment {
+pub struct EmbeddedSegment {
     pub start: usize,
     pub host: Range<usize>,
     /// If the host has these very bytes: the characters that would mean something else there.
@@ -82,9 +82,11 @@ impl Embedded {
         let blank = |byte| if matches!(byte, b'\n' | b'\r') { byte } else { b' ' };
         let mut masked: Vec<u8> = host.bytes().map(blank).collect();
         for unit in &self.units {
-            for Segment { start, host: at, reserved } in &unit.segments {
+            for EmbeddedSegment { start, host: at, reserved } in &unit.segments {
                 match (reserved, unit.text.as_bytes()[*start]) {
-                    (Some(_), _) => masked[at.clone()].copy_from_slice(&host.as_bytes()[at.clone()]),
+                    (Some(_), _) => {
+                        masked[at.clone()].copy_from_slice(&host.as_bytes()[at.clone()])
+                    }
                     // An escape or a doubled brace.
                     (None, byte @ (b'{' | b'}' | b'"' | b'\'' | b'\\' | b'%' | b'\n'))
                         if at.len() == 2 && masked[at.end - 1] == b' ' =>

@@ -34,7 +34,7 @@ mod token;
 
 pub use annotation::{Annotation, AnnotationKind};
 pub use conditionals::{BranchId, Conditionals, HiddenKernel, InactiveCode};
-pub use embedded::{Embedded, EmbeddedUnit, HostComment, Segment};
+pub use embedded::{Embedded, EmbeddedSegment, EmbeddedUnit, HostComment};
 pub use encoding::{Encoding, decode};
 pub use frontend::{Frontend, TranslationUnit};
 pub use items::{Change, Instantiation, Item, forget_replaced};

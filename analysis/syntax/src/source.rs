@@ -33,7 +33,12 @@ impl SourceFile {
     /// The unit of this number in `host`.
     pub fn embedded(host: &Arc<Self>, number: usize, unit: &EmbeddedUnit) -> Arc<Self> {
         let key = Symbol::new(&format!("{}#{number}", host.path.display()));
-        Self::with_host(host.path.clone(), unit.text.clone(), key, Some((host.clone(), unit.clone())))
+        Self::with_host(
+            host.path.clone(),
+            unit.text.clone(),
+            key,
+            Some((host.clone(), unit.clone())),
+        )
     }
 
     fn with_host(
@@ -105,7 +110,9 @@ impl SourceFile {
 
 impl PartialEq for SourceFile {
     fn eq(&self, other: &Self) -> bool {
-        self.key == other.key && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text) && self.host == other.host
+        self.key == other.key
+            && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text)
+            && self.host == other.host
     }
 }
 

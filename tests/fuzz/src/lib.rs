@@ -74,7 +74,8 @@ fn lower(bytes: &[u8], and_evaluate: bool) {
 
 fn python(bytes: &[u8]) {
     let text: std::sync::Arc<str> = String::from_utf8_lossy(bytes).into();
-    let (embedded, host) = (gpulint_python::read(&text), SourceFile::new(Path::new("/k.py").into(), text));
+    let (embedded, host) =
+        (gpulint_python::read(&text), SourceFile::new(Path::new("/k.py").into(), text));
     assert_eq!(embedded.masked(&host.text).len(), host.text.len());
     embedded.comments.iter().for_each(|comment| drop(host.host_annotations(comment)));
     let options = PreprocessOptions::new("sm_90".parse().unwrap());

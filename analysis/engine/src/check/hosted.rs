@@ -24,13 +24,19 @@ pub(super) fn problems(session: Session<'_>, path: &Path) -> Problems {
     let lines = LineIndex::new(&content.source.text);
     for &call in &hosted.embedded.unread {
         let line = lines.position(call).line;
-        let note = format!("line {line} compiles a string whose kernels are known only at run time, and are not checked");
+        let note = format!(
+            "line {line} compiles a string whose kernels are known only at run time, and are not checked"
+        );
         problems.notes.push(Problem::in_file(path, note));
     }
-    for comment in hosted.embedded.comments.iter().flat_map(|it| content.source.host_annotations(it)) {
+    for comment in
+        hosted.embedded.comments.iter().flat_map(|it| content.source.host_annotations(it))
+    {
         if !matches!(comment.kind, AnnotationKind::Ignore { .. }) {
             let line = comment.span.start.line;
-            let note = format!("the comment on line {line} is not used: outside a string only `ignore[rule]` is");
+            let note = format!(
+                "the comment on line {line} is not used: outside a string only `ignore[rule]` is"
+            );
             problems.notes.push(Problem::in_file(path, note));
         }
     }

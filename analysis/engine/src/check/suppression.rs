@@ -92,7 +92,9 @@ impl Suppressions {
         }
         for source in files.into_iter().filter_map(|file| session.content(file).ok()) {
             for (comment, _) in comments(&source) {
-                if spans().any(|span| covers(comment, span.start) && span.file == source.source.path) {
+                if spans()
+                    .any(|span| covers(comment, span.start) && span.file == source.source.path)
+                {
                     let record = self.0.entry(comment.span.clone()).or_default();
                     record.is_covered = true;
                     record.is_uncertain |= !is_certain;

@@ -94,7 +94,7 @@ pub(crate) fn refine(
         Additions { findings: check_build(session, spec, analyses), ..Additions::default() };
     let settings = session.settings(&spec.main);
     if settings.compile == CompileMode::Never
- || spec.is_embedded()
+        || spec.is_embedded()
         || !is_in_scope(&settings.compile_scope, prepared, analyses)
     {
         return additions;

@@ -29,7 +29,9 @@ fn prepare_open_file(db: &dyn Db, file: File) -> OpenFile {
     // The keys that this query makes must be no more durable than a buffer, or they would never go.
     file.buffer(db);
     let settings = session.settings(path);
-    let inputs = (!settings.excludes(path) && (!is_compiled_input(path) || session.embedded_units(path) > 0)).then(|| path.clone());
+    let inputs = (!settings.excludes(path)
+        && (!is_compiled_input(path) || session.embedded_units(path) > 0))
+        .then(|| path.clone());
     let Plan { plans, mut overview } = Plan::new(session, inputs.as_slice(), &|_| {});
     overview.problems.errors.extend(settings.error.clone());
     let units = session

@@ -34,7 +34,10 @@ pub(super) fn notes(session: Session<'_>, syntax: &TranslationUnit) -> Vec<Probl
     let has_cutlass = || {
         syntax.files.iter().any(|file| CUTLASS_ROOTS.iter().any(|root| file.path.ends_with(root)))
     };
-    let missing = syntax.missing_headers.iter().filter(|(header, _)| !is_known_of_torch(header) && !is_of_python_framework(header));
+    let missing = syntax
+        .missing_headers
+        .iter()
+        .filter(|(header, _)| !is_known_of_torch(header) && !is_of_python_framework(header));
     let (of_cutlass, others): (Vec<_>, Vec<_>) =
         missing.partition(|(header, _)| is_of_cutlass(header) && !has_cutlass());
     let others = others.into_iter().map(|(header, span)| {

@@ -60,7 +60,11 @@ pub(crate) struct Content {
 
 impl Content {
     pub fn new(path: Arc<Path>, text: Arc<str>) -> Arc<Self> {
-        Arc::new(Self { source: SourceFile::new(path, text), lines: OnceLock::new(), hosted: OnceLock::new() })
+        Arc::new(Self {
+            source: SourceFile::new(path, text),
+            lines: OnceLock::new(),
+            hosted: OnceLock::new(),
+        })
     }
 
     pub fn text(&self) -> &Arc<SourceText> {
@@ -86,12 +90,14 @@ impl Content {
 
     /// Whether an edit would mean what it says. Inside a string of another language it may not.
     pub fn can_spell(&self, edit: &Edit) -> bool {
-        self.hosted().is_none_or(|it| it.embedded.can_spell(&self.text().range(&edit.span), &edit.text))
+        self.hosted()
+            .is_none_or(|it| it.embedded.can_spell(&self.text().range(&edit.span), &edit.text))
     }
 
     /// Whether a span lies in a unit of which some text is known only at run time.
     pub fn is_partly_unknown(&self, span: &Span) -> bool {
-        self.hosted().is_some_and(|it| it.embedded.is_partly_unknown(self.text().offset(span.start)))
+        self.hosted()
+            .is_some_and(|it| it.embedded.is_partly_unknown(self.text().offset(span.start)))
     }
 }
 

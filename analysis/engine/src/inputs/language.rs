@@ -52,7 +52,8 @@ impl HostLanguage {
             Err(cause) => return Hosted { error: Some(cause), ..Hosted::default() },
         };
         let units = embedded.units.iter().enumerate();
-        let sources: Vec<_> = units.map(|(at, unit)| SourceFile::embedded(host, at, unit)).collect();
+        let sources: Vec<_> =
+            units.map(|(at, unit)| SourceFile::embedded(host, at, unit)).collect();
         let own = embedded.comments.iter().flat_map(|comment| host.host_annotations(comment));
         let mut annotations: Vec<_> =
             sources.iter().flat_map(|source| source.annotations()).cloned().chain(own).collect();

@@ -41,7 +41,9 @@ fn compile_database(db: &dyn Db, file: File) -> Result<CompileDatabase, Problem>
 fn compile_command(db: &dyn Db, file: File) -> Result<Option<Arc<CompileCommand>>, Problem> {
     let path = file.path(db);
     let location = UnitSpec::database(Session::in_query(db), path);
-    let Some(location) = location.filter(|_| HostLanguage::of(path).is_none()) else { return Ok(None) };
+    let Some(location) = location.filter(|_| HostLanguage::of(path).is_none()) else {
+        return Ok(None);
+    };
     let database =
         compile_database(db, files::file(db, location)).as_ref().map_err(Clone::clone)?;
     Ok(database.nearest_command(path).map(Arc::new))
@@ -95,8 +97,11 @@ impl UnitSpec {
             command.as_ref().map_or_else(build::assumed_flags, |command| command.flags.clone());
         flags.standard = settings.standard.map(|it| it as u8).or(flags.standard);
         flags.include_dirs.splice(..0, settings.includes.iter().cloned());
-        let made =
-            if command.is_some() || is_embedded { &[] } else { project::makefile::definitions(session.db, main) };
+        let made = if command.is_some() || is_embedded {
+            &[]
+        } else {
+            project::makefile::definitions(session.db, main)
+        };
         let is_set = |made: &&String| {
             settings.defines.iter().any(|own| own.split('=').next() == made.split('=').next())
         };

@@ -60,7 +60,8 @@ impl Exports {
 /// those that may only call it, or define it through a macro.
 pub(super) fn candidates(session: Session<'_>, main: &Path, symbol: &str) -> Vec<Arc<Path>> {
     if HostLanguage::of(main).is_some() {
- return Vec::new(); }
+        return Vec::new();
+    }
     let word = symbol_word(symbol);
     let mut files = Index::of_project(session, main)
         .find(|file| FileKind::of(file.path) == Some(FileKind::Device) && file.mentions(word));

@@ -38,8 +38,9 @@ pub(super) fn link(session: Session<'_>, summaries: &Summaries, subject: Subject
         linker.add_header(header);
     }
     if !subject.units.iter().any(UnitSpec::is_embedded) {
- linker.add_launchers();
-    linker.add_definers(); }
+        linker.add_launchers();
+        linker.add_definers();
+    }
     let Linker { members, problems, .. } = linker;
     Linked { subject, members, problems }
 }
@@ -55,8 +56,7 @@ struct Linker<'a> {
 impl Linker<'_> {
     fn add(&mut self, mut specs: Vec<UnitSpec>, role: Role) {
         let members = self.members.iter();
-        let mut known: FxHashSet<_> =
-            members.map(|member| member.spec.id()).collect();
+        let mut known: FxHashSet<_> = members.map(|member| member.spec.id()).collect();
         specs.retain(|spec| known.insert(spec.id()));
         let summaries = self.summaries;
         self.members.extend(self.session.map(specs, |session, spec| {

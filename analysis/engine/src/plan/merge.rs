@@ -21,7 +21,9 @@ pub(super) fn merge(
 ) -> (Vec<UnitPlan>, Overview) {
     let members = || linked.iter().flat_map(|linked| &linked.members);
     let mut launchers = Launchers::default();
-    members().filter(|member| !member.spec.is_embedded()).for_each(|member| launchers.add(&member.summary, &member.spec.main));
+    members()
+        .filter(|member| !member.spec.is_embedded())
+        .for_each(|member| launchers.add(&member.summary, &member.spec.main));
     let mut overview = Overview::default();
     let mut plans: BTreeMap<_, UnitPlan> = BTreeMap::new();
     let (mut chosen, mut left_out) = (FxHashSet::default(), FxHashMap::default());
@@ -113,7 +115,11 @@ fn add_files_with_other_users(
 ) {
     let has_comments = |file: &&Arc<Path>| {
         session.content(file).is_ok_and(|content| {
-            content.hosted().is_none() && content.annotations().iter().any(|it| matches!(it.kind, AnnotationKind::Ignore { .. }))
+            content.hosted().is_none()
+                && content
+                    .annotations()
+                    .iter()
+                    .any(|it| matches!(it.kind, AnnotationKind::Ignore { .. }))
         })
     };
     for Linked { subject, members, .. } in linked {

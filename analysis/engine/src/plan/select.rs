@@ -105,7 +105,9 @@ pub(super) fn select<'a>(
             let plan = plans.entry(candidate.member).or_insert_with(|| new_plan(member, focus));
             assign(plan, candidate, &members[candidate.definer]);
             plan.sampled.extend(is_sampled.then(|| name.clone()));
-            if !member.spec.is_embedded() && launchers.has_other(candidate.definition, &member.spec.main) {
+            if !member.spec.is_embedded()
+                && launchers.has_other(candidate.definition, &member.spec.main)
+            {
                 plan.launched_elsewhere.insert(name.clone());
             }
         }

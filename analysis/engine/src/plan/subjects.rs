@@ -54,8 +54,13 @@ pub(super) fn of(session: Session<'_>, inputs: &Focus, problems: &mut Problems) 
     let mut subjects = Vec::new();
     for path in inputs {
         let (focus, units) = (Arc::new(Focus::from([path.clone()])), units(path));
-        let parts = units.chunk_by(|a, b| a.part == b.part).chain(units.is_empty().then_some(&[][..]));
-        let subject = |units: &[UnitSpec]| Subject { focus: focus.clone(), units: units.to_vec(), left_out: Vec::new() };
+        let parts =
+            units.chunk_by(|a, b| a.part == b.part).chain(units.is_empty().then_some(&[][..]));
+        let subject = |units: &[UnitSpec]| Subject {
+            focus: focus.clone(),
+            units: units.to_vec(),
+            left_out: Vec::new(),
+        };
         subjects.extend(parts.map(subject));
     }
     let may_be_sampled = |spec: &UnitSpec| !spec.is_embedded() && !is_named(session, &spec.main);

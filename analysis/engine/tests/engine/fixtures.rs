@@ -75,7 +75,9 @@ fn run(path: &Path) -> Vec<String> {
     let name = path.file_name().unwrap().to_str().unwrap();
     let own_rule =
         name.split('.').next().and_then(Rule::named).map(|rule| format!("select={}", rule.name));
-    let options = source.lines().filter_map(|line| line.trim_start_matches("# ").strip_prefix("// gpulint-test:"));
+    let options = source
+        .lines()
+        .filter_map(|line| line.trim_start_matches("# ").strip_prefix("// gpulint-test:"));
     let options = options.flat_map(str::split_whitespace).chain(own_rule.as_deref());
     let snapshot = Engine::new(overrides(options)).snapshot();
     let inputs: [Arc<Path>; 1] = [path.into()];
@@ -92,7 +94,11 @@ fn run(path: &Path) -> Vec<String> {
     let first = outcome.findings.first().cloned();
     let mut wrong: Vec<String> = outcome.errors.iter().map(ToString::to_string).collect();
     // Silence proves nothing about code that was not understood.
-    let expected_gaps = || source.lines().filter_map(|line| line.trim_start_matches("# ").strip_prefix("// Not whole: "));
+    let expected_gaps = || {
+        source
+            .lines()
+            .filter_map(|line| line.trim_start_matches("# ").strip_prefix("// Not whole: "))
+    };
     let gaps = outcome.coverage.reasons.iter().filter(|(reason, _)| {
         !source.contains("// Not understood") && !expected_gaps().any(|text| reason.contains(text))
     });

@@ -63,7 +63,10 @@ fn a_string_is_followed_to_the_call_that_compiles_it() {
 fn a_string_that_cannot_be_followed_is_noted() {
     let text = module(STRIDED) + "cupy.RawModule(code=open('k.cu').read())\n";
     let notes = Project::new("", &[("k.py", &text)]).check("k.py").notes;
-    assert!(notes.iter().any(|note| note.to_string().contains("line 7 compiles a string")), "{notes:?}");
+    assert!(
+        notes.iter().any(|note| note.to_string().contains("line 7 compiles a string")),
+        "{notes:?}"
+    );
 }
 
 #[test]
@@ -76,17 +79,21 @@ fn no_compiler_is_given_a_python_file_and_triton_is_still_looked_for() {
         ..Default::default()
     });
     let inputs = [project.path("k.py").into()];
-    let outcome = engine.snapshot().check(&inputs, gpulint_engine::Detail::Reports, &|_| {}).unwrap();
+    let outcome =
+        engine.snapshot().check(&inputs, gpulint_engine::Detail::Reports, &|_| {}).unwrap();
     assert_eq!(outcome.errors, []);
     assert_eq!((outcome.coverage.kernels, outcome.coverage.whole), (2, 1));
 }
 
 #[test]
 fn findings_follow_edits_to_the_python_around_a_string() {
-    let text = module(CONFLICT).replace("    __syncthreads();\n", "    __syncthreads();\"\"\"\n\"\"\"");
+    let text =
+        module(CONFLICT).replace("    __syncthreads();\n", "    __syncthreads();\"\"\"\n\"\"\"");
     let mut project = Project::new("select=bank-conflict", &[("k.py", &text)]);
     assert_eq!(places(&project.open("k.py")), ["k.py:7 bank-conflict"]);
-    for (edited, line) in [(format!("\n\n{text}"), 9), (text.replace("\"\"\"\n\"\"\"", "\"\"\"\n\n\"\"\""), 8)] {
+    for (edited, line) in
+        [(format!("\n\n{text}"), 9), (text.replace("\"\"\"\n\"\"\"", "\"\"\"\n\n\"\"\""), 8)]
+    {
         project.engine.set_buffer(&project.path("k.py"), edited.into());
         assert_eq!(places(&project.open("k.py")), [format!("k.py:{line} bank-conflict")]);
     }
@@ -99,7 +106,8 @@ fn comments_suppress_inside_a_string_and_above_its_statement() {
     let fix = snapshot.suppression(&path, &project.open("k.py").findings[0]).unwrap().unwrap();
     let inside = edited(&snapshot, &fix);
     drop(snapshot);
-    let above = module(STRIDED).replace("module =", "# gpulint: ignore[uncoalesced-access]\nmodule =");
+    let above =
+        module(STRIDED).replace("module =", "# gpulint: ignore[uncoalesced-access]\nmodule =");
     for text in [inside, above] {
         project.engine.set_buffer(&path, text.into());
         assert_eq!(project.open("k.py").findings, []);

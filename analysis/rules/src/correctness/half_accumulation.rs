@@ -46,7 +46,8 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     if kernel.instance.is_assumed {
         return;
     }
-    for sum in kernel.facts.patterns.half_sums.iter().filter(|sum| code.is_source(&sum.carried_by)) {
+    for sum in kernel.facts.patterns.half_sums.iter().filter(|sum| code.is_source(&sum.carried_by))
+    {
         let trips = match sum.additions {
             Some(count) => format!("this loop adds to it at least {count} times"),
             None => "the length of this loop is known only at run time".to_owned(),

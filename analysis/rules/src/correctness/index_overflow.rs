@@ -13,7 +13,7 @@ rule! {
     ///
     /// So is `blockIdx.x * blockDim.x` in a 64-bit index, where the grid can pass 2^32 threads: the
     /// kernel tests the index against a 64-bit count, has no grid-stride loop, and is launched with a
-    /// grid of unknown size.
+    /// one-dimensional grid of unknown size.
     ///
     /// Code that stays in 32 bits throughout is not flagged (see `narrow-index`), nor are other products
     /// with a small factor, or those whose factors the launch gives.
@@ -94,7 +94,9 @@ fn report(code: &Code<'_>, products: &[Product], is_launched: bool, findings: &m
             .related(code.span(&product.widened), "it is widened here")
             .help("cast one factor to a 64-bit type before multiplying");
         if is_thread_index {
-            finding.note("the index is tested against a 64-bit count, so the grid may pass 2^32 threads");
+            finding.note(
+                "the index is tested against a 64-bit count, so the grid may pass 2^32 threads",
+            );
         }
         // One wider type for these variables mends every product of them in the function.
         let function = code.map.site(code.program.function(product.function).site);

@@ -44,7 +44,8 @@ const COUNTS: [&str; 3] = ["numel", "nelement", "NumElements"];
 fn check_kernel(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     let (patterns, mut seen) = (&kernel.facts.patterns, BTreeSet::new());
     let products = patterns.narrow_offsets.iter();
-    for product in products.filter(|it| kernel.code.is_source(&it.place) && seen.insert(&it.place)) {
+    for product in products.filter(|it| kernel.code.is_source(&it.place) && seen.insert(&it.place))
+    {
         let bits = if product.is_signed { 31 } else { 32 };
         let (message, used, help) = match product.kind {
             ProductKind::Dividend => (

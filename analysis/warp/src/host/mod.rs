@@ -35,8 +35,8 @@ use crate::machine::run_host;
 use crate::patterns::{NarrowedSize, Product, narrowed_sizes, widened_products};
 use crate::routine::Routines;
 use crate::trace::{CallEvent, Event, EventKind, LaunchEvent, Trace};
-use crate::value::term::Term;
 use crate::value::store::Cell;
+use crate::value::term::Term;
 use crate::value::term::{Input, TermId};
 use crate::value::{Base, Value};
 
@@ -297,7 +297,8 @@ fn argument(
             unknowns.len() - 1
         });
         let mut bounds = bounds::on_path(trace, choices.path, term);
-        if let Term::Convert { source: Type::I32, to: Type::I64, .. } = trace.terms[cell.value.term] {
+        if let Term::Convert { source: Type::I32, to: Type::I64, .. } = trace.terms[cell.value.term]
+        {
             bounds.most = bounds.most.min(u32::MAX.into());
         }
         Some(Known::Same(number as u32, bounds))

@@ -28,7 +28,11 @@ pub struct HalfSum {
 }
 
 pub(super) fn gather(program: &Program, trace: &Trace) -> Vec<HalfSum> {
-    if !program.functions.iter().any(|function| function.registers.iter().any(|it| it.ty == Type::F16)) {
+    if !program
+        .functions
+        .iter()
+        .any(|function| function.registers.iter().any(|it| it.ty == Type::F16))
+    {
         return Vec::new();
     }
     let (terms, loops) = (&trace.terms, Loops::new(program, trace));
@@ -90,9 +94,10 @@ fn earlier_sum<T>(
     depth: u32,
 ) -> Option<TermId> {
     match terms[id] {
-        Term::Select { then, otherwise, .. } if depth < 4 => {
-            [then, otherwise].into_iter().filter_map(|it| earlier_sum(terms, sums, it, depth + 1)).max()
-        }
+        Term::Select { then, otherwise, .. } if depth < 4 => [then, otherwise]
+            .into_iter()
+            .filter_map(|it| earlier_sum(terms, sums, it, depth + 1))
+            .max(),
         _ => sums.contains_key(&id).then_some(id),
     }
 }
@@ -136,7 +141,9 @@ impl Loops {
                         loops.all.insert(at, left);
                     }
                 }
-                (&EventKind::Block(block), Some((last, _))) if seen.insert((event.at.frame, block)) => {
+                (&EventKind::Block(block), Some((last, _)))
+                    if seen.insert((event.at.frame, block)) =>
+                {
                     let function = program.function(trace.frames[event.at.frame.index()].function);
                     let instructions = &function.block(block).instructions;
                     for (position, instruction) in instructions.iter().enumerate() {
@@ -152,7 +159,9 @@ impl Loops {
                 _ => {}
             }
         }
-        loops.fused.retain(|at| loops.all.get(&loops.innermost[at]).is_some_and(|it| it.is_sampled));
+        loops
+            .fused
+            .retain(|at| loops.all.get(&loops.innermost[at]).is_some_and(|it| it.is_sampled));
         loops
     }
 
@@ -160,7 +169,8 @@ impl Loops {
     /// and how often that addition runs in it.
     fn carrier(&self, at: At, mut repeats: u64) -> Option<(At, Option<u64>)> {
         let (mut carrier, mut additions) = (None, Some(1u64));
-        let around = std::iter::successors(self.innermost.get(&at).copied(), |it| self.all.get(it)?.parent);
+        let around =
+            std::iter::successors(self.innermost.get(&at).copied(), |it| self.all.get(it)?.parent);
         for at in around.take(self.all.len()) {
             let Loop { ran, trips, is_sampled, .. } = *self.all.get(&at)?;
             // A loop over an array of sums adds to each only once.
@@ -176,8 +186,13 @@ impl Loops {
 
 /// Whether these start with a multiply-add whose result goes back to the variable that it adds to.
 fn is_fused_sum(instructions: &[Instruction]) -> bool {
-    let [Instruction { op: Op::Compute { to, intrinsic: Intrinsic::MultiplyAdd, inputs, .. }, .. }, next, ..] =
-        instructions
+    let [
+        Instruction {
+            op: Op::Compute { to, intrinsic: Intrinsic::MultiplyAdd, inputs, .. }, ..
+        },
+        next,
+        ..,
+    ] = instructions
     else {
         return false;
     };

@@ -74,7 +74,9 @@ impl<'a> Magnitudes<'a> {
                         > u32::MAX.into()
             }
             Term::Loaded(_) => true,
-            Term::Counter(inner) | Term::Convert { from: inner, source: Type::I64, .. } => of(inner),
+            Term::Counter(inner) | Term::Convert { from: inner, source: Type::I64, .. } => {
+                of(inner)
+            }
             Term::Select { then, otherwise, .. } => of(then) || of(otherwise),
             Term::Binary { op, ty: Type::I64, left, right, .. } => match op {
                 BinaryOp::Add | BinaryOp::Max => of(left) || of(right),

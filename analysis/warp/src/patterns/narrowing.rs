@@ -20,7 +20,11 @@ pub struct NarrowedSize {
 }
 
 /// `launch` is `None` on the host.
-pub(crate) fn narrowed_sizes(program: &Program, trace: &Trace, launch: Option<&Launch>) -> Vec<NarrowedSize> {
+pub(crate) fn narrowed_sizes(
+    program: &Program,
+    trace: &Trace,
+    launch: Option<&Launch>,
+) -> Vec<NarrowedSize> {
     let (terms, magnitudes) = (&trace.terms, Magnitudes::new(trace, launch));
     let (mut sizes, mut seen, mut found) = (None, FxHashSet::default(), Vec::new());
     for (index, node) in terms.nodes().iter().enumerate() {
@@ -55,8 +59,10 @@ fn is_kept(program: &Program, trace: &Trace, at: At) -> bool {
             it.site != at.site || !matches!(it.op, Op::Convert { ty: Type::I64, .. })
         });
         let Some(&Op::Convert { to, .. }) = rest.next().map(|it| &it.op) else { return false };
-        rest.any(|it| matches!(&it.op, Op::Store { values, access }
-            if values[..] == [to.into()] && matches!(access.address, Operand::Register(_))))
+        rest.any(|it| {
+            matches!(&it.op, Op::Store { values, access }
+            if values[..] == [to.into()] && matches!(access.address, Operand::Register(_)))
+        })
     })
 }
 

@@ -111,7 +111,10 @@ pub(super) fn narrow_offsets(trace: &Trace, launch: &Launch) -> Vec<Product> {
             Term::Index { base, .. } => Some(base),
             _ => None,
         });
-        matches!(starts.take(16).last().map(|start| terms[start]), Some(Term::Input(_) | Term::Loaded(_)))
+        matches!(
+            starts.take(16).last().map(|start| terms[start]),
+            Some(Term::Input(_) | Term::Loaded(_))
+        )
     };
     let mut found = Search::new(trace, Some(launch)).gather(|term| match term {
         Term::Index { base, index, ty: Type::I32, .. }
@@ -143,7 +146,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(trace: &'a Trace, launch: Option<&'a Launch>) -> Self {
         let magnitudes = Magnitudes::new(trace, launch);
- Self { trace, launch, magnitudes, counted: OnceCell::new(), extents: OnceCell::new() }
+        Self { trace, launch, magnitudes, counted: OnceCell::new(), extents: OnceCell::new() }
     }
 
     /// `widens` gives the 32-bit operand of a term that makes 64 bits of it.
@@ -199,8 +202,13 @@ impl<'a> Search<'a> {
     /// The product of `blockIdx.x` and a block or tile size, in a 32-bit sum or product.
     fn block_start(&self, id: TermId, depth: u32) -> Option<TermId> {
         let terms = &self.trace.terms;
-        let Term::Binary { op: op @ (BinaryOp::Add | BinaryOp::Mul), ty: Type::I32, left, right, .. } =
-            terms[id]
+        let Term::Binary {
+            op: op @ (BinaryOp::Add | BinaryOp::Mul),
+            ty: Type::I32,
+            left,
+            right,
+            ..
+        } = terms[id]
         else {
             return None;
         };
@@ -216,13 +224,13 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a 64-bit index is tested against a count that may pass 2^32, and the grid has to cover that
-    /// count. One whose kernel reads `gridDim.x` need not: it can stride.
+    /// count. One whose kernel reads `gridDim.x` can stride, and one with more axes counts only a part.
     fn is_counted(&self, widened: TermId) -> bool {
         use BinaryOp::{Add, Ge, Gt, Le, Lt, Mul};
         let terms = &self.trace.terms;
         let gather = || {
             let mut counted = FxHashSet::default();
-            if self.launch.is_none_or(|launch| launch.grid[0].is_some())
+            if self.launch.is_none_or(|launch| launch.grid != [None, Some(1), Some(1)])
                 || terms.inputs.iter().any(|input| &*input.name == "gridDim.x")
             {
                 return counted;
@@ -231,8 +239,7 @@ impl<'a> Search<'a> {
                 let Term::Binary { op, ty: Type::I64, left, right, .. } = node.term else {
                     continue;
                 };
-                let is_count =
-                    |id| terms.node(id).unknowns != 0 && self.magnitudes.is_wide(id, 0);
+                let is_count = |id| terms.node(id).unknowns != 0 && self.magnitudes.is_wide(id, 0);
                 match op {
                     Lt | Le | Gt | Ge if is_count(right) => _ = counted.insert(left),
                     Lt | Le | Gt | Ge if is_count(left) => _ = counted.insert(right),
@@ -382,7 +389,8 @@ impl<'a> Search<'a> {
                 let mut products = self.large_products(left, depth + 1, known);
                 products.extend(self.large_products(right, depth + 1, known));
                 products.truncate(MOST_PRODUCTS - 1);
-                products.extend((op == BinaryOp::Mul && self.may_overflow(left, right)).then_some(id));
+                products
+                    .extend((op == BinaryOp::Mul && self.may_overflow(left, right)).then_some(id));
                 products
             }
             _ => Products::new(),
@@ -402,5 +410,4 @@ impl<'a> Search<'a> {
             && bounds[0] * bounds[1] > UNBOUNDED
             && terms.parts(left).chain(terms.parts(right)).any(is_data)
     }
-
 }

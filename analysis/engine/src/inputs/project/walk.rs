@@ -113,8 +113,9 @@ fn walk(session: Session<'_>, folder: &Path, inputs: &mut Inputs) {
             || path.extension().is_some_and(|extension| extension == "cuh");
         let is_wanted = !session.settings(&path).excludes(&path)
             && match HostLanguage::of(&path) {
- Some(language) => embeds_code(session, language, &path),
- None => is_cuda || index::has_device_code(session.db, &path), };
+                Some(language) => embeds_code(session, language, &path),
+                None => is_cuda || index::has_device_code(session.db, &path),
+            };
         is_wanted.then_some(path)
     });
     inputs.files.extend(wanted.into_iter().flatten());
