@@ -16,6 +16,7 @@ mod operators;
 mod predefined;
 mod profiles;
 mod projects;
+mod python;
 mod recorded;
 mod separate_compilation;
 mod settings;

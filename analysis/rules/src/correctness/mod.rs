@@ -5,6 +5,7 @@ mod barrier_deadlock;
 mod divergent_barrier;
 mod global_out_of_bounds;
 mod global_race;
+mod half_accumulation;
 mod index_overflow;
 mod invalid_register_reallocation;
 mod invalid_tensor_map;
@@ -33,6 +34,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &divergent_barrier::RULE,
     &global_out_of_bounds::RULE,
     &global_race::RULE,
+    &half_accumulation::RULE,
     &index_overflow::RULE,
     &invalid_register_reallocation::RULE,
     &invalid_tensor_map::RULE,
