@@ -79,11 +79,12 @@ impl Programs {
 #[cfg(test)]
 mod tests {
     use std::path::Path;
+    use std::sync::Arc;
 
     use gpulint_syntax::{Frontend, PreprocessOptions, SourceFile};
 
     use super::*;
-    use crate::{PRELUDE, Sema};
+    use crate::{Memo, PRELUDE};
 
     #[test]
     fn an_edit_lowers_only_the_programs_that_rest_on_it() {
@@ -102,10 +103,12 @@ mod tests {
                 &main,
                 &PreprocessOptions::new("sm_90".parse().unwrap()),
             );
-            let mut unit = Sema::with_memo(&syntax, &mut memo);
-            let LoweredHost { lowered, instances } = unit.host();
-            let mut programs = vec![lowered.program];
-            programs.extend(instances.iter().map(|instance| unit.lower(instance).program));
+            let programs = memo.read(&syntax, |unit| {
+                let LoweredHost { lowered, instances } = unit.host();
+                let mut programs = vec![lowered.program];
+                programs.extend(instances.iter().map(|instance| unit.lower(instance).program));
+                programs
+            });
             let is_new = |program| !last.iter().any(|old| Arc::ptr_eq(old, program));
             let are_new: Vec<bool> = programs.iter().map(is_new).collect();
             last = programs;

@@ -22,6 +22,8 @@ const LARGEST_HELPER: u32 = 600;
 enum Reach {
     #[default]
     Nothing,
+    /// It may change a global variable that a launcher reads.
+    Variable,
     Runtime,
     Launch,
 }
@@ -98,15 +100,28 @@ fn reaches(items: &[Item]) -> Rc<[Reach]> {
             pending.push((position, Reach::Runtime));
         }
     }
-    while let Some((position, reach)) = pending.pop() {
-        if reaches[position] < reach {
-            reaches[position] = reach;
-            let names = items[position].declares().iter();
-            pending.extend(
-                names.filter_map(|name| users.get(name)).flatten().map(|&user| (user, reach)),
-            );
+    let spread = |reaches: &mut [Reach], mut pending: Vec<(usize, Reach)>| {
+        while let Some((position, reach)) = pending.pop() {
+            if reaches[position] < reach {
+                reaches[position] = reach;
+                let names = items[position].declares().iter();
+                pending.extend(
+                    names.filter_map(|name| users.get(name)).flatten().map(|&user| (user, reach)),
+                );
+            }
+        }
+    };
+    spread(&mut reaches, pending);
+    let mut writers = Vec::new();
+    for &name in items.iter().filter(|item| item.may_be_variable()).flat_map(Item::declares) {
+        let users = users.get(&name).map_or(&[][..], Vec::as_slice);
+        if users.iter().any(|&user| reaches[user] == Reach::Launch) {
+            let writes =
+                |user: &&usize| items[**user].is_function() && items[**user].may_write(name);
+            writers.extend(users.iter().filter(writes).map(|&user| (user, Reach::Variable)));
         }
     }
+    spread(&mut reaches, writers);
     reaches.into()
 }
 

@@ -57,9 +57,11 @@ struct Violation {
 
 fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
     let violation = |(launch, analysis): (&LaunchFacts, Option<&Analysis>)| {
+        // Launch bounds differ between GPUs, and a condition that is not understood may choose the block for another.
+        let is_block_sure = launch.is_definite || !launch.is_conditional;
         shape(host, launch)
             .or_else(|| cluster(launch, analysis))
-            .or_else(|| resources(launch, analysis?))
+            .or_else(|| resources(launch, analysis.filter(|_| is_block_sure)?))
             .or_else(|| shared_memory(host, launch, analysis))
     };
     // A launch behind a test of the GPU's limits may be for another GPU, and so may one of several choices, unless
@@ -72,7 +74,8 @@ fn check(host: &HostContext<'_>, findings: &mut Findings<'_>) {
             |other: &LaunchFacts| other.place == launch.place && other.is_one_of_several;
         launch.limit_tests.as_ref().is_none_or(passes)
             && (!launch.is_one_of_several
-                || !host.facts.cut_short.contains(&launch.kernel)
+                || !launch.has_unlisted_alternative
+                    && !host.facts.cut_short.contains(&launch.kernel)
                     && host
                         .launches()
                         .filter(|other| is_alternative(other.0))

@@ -94,6 +94,20 @@ impl Item {
         self.0.mentions.get_or_init(|| mentions(&self.0.tokens))
     }
 
+    /// Whether it may change a variable of this name: it assigns it or a field of it, steps it, reads into it or takes its address.
+    pub fn may_write(&self, name: Symbol) -> bool {
+        self.0.tokens.windows(3).filter(|three| three[1].text == name).any(|three| {
+            use Kind::{Ampersand, Assign, Builtin, CompoundAssign, Dot, ShiftRight, Step};
+            match (three[0].kind, three[2].kind) {
+                (Builtin | Dot | Kind::Arrow, _) => false,
+                (Step | Ampersand | ShiftRight, _) | (_, Assign | CompoundAssign | Step | Dot) => {
+                    true
+                }
+                _ => false,
+            }
+        })
+    }
+
     /// The token after each `operator` in it, such as `&&`.
     pub fn operators(&self) -> &[Symbol] {
         self.0.operators.get_or_init(|| {
@@ -119,6 +133,14 @@ impl Item {
     /// Whether it declares or defines a function, or a template of one.
     pub fn is_function(&self) -> bool {
         self.summary().is_function
+    }
+
+    /// Whether it may declare a variable that can change.
+    pub fn may_be_variable(&self) -> bool {
+        use Kind::{Enum, Template, Typedef, Using};
+        !self.is_function()
+            && !self.specifiers().has(Specifiers::CONSTEXPR)
+            && !matches!(kind_at(&self.0.tokens, 0), Enum | Template | Typedef | Using)
     }
 
     /// Whether it declares a function without its body.

@@ -94,6 +94,8 @@ pub struct LaunchFacts {
     /// Whether they are one of several that the conditions on the way here leave open. Not every
     /// combination of such choices need be possible.
     pub is_one_of_several: bool,
+    /// Whether some of those choices are left out, as their block is unknown or there are too many.
+    pub has_unlisted_alternative: bool,
     /// Whether it is under an unknown condition other than an error check, the test of a loop, or a
     /// test of the sizes that its grid comes from.
     pub is_conditional: bool,
@@ -241,7 +243,11 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
     let is_one_of_several = !choices.settles(&[launch.kernel, x, y, z]);
     let describe = |choices: &mut Choices| {
         let Base::Kernel(kernel) = choices.address(&launch.kernel)?.0 else { return None };
-        let mut size = |value: &Value| choices.number(value).map(|number| number as u32);
+        // A global that is still zero is one that another file was to set.
+        let mut size = |value: &Value| {
+            let is_unset = |number: &i64| *number == 0 && value.origin.remembered;
+            choices.number(value).filter(|number| !is_unset(number)).map(|number| number as u32)
+        };
         let [mut block, mut grid, cluster] = [&launch.block, &launch.grid, &launch.cluster]
             .map(|sizes| sizes.each_ref().map(&mut size));
         if let Some(fixed) = host.program.kernels.get(kernel.index()).and_then(|it| it.block_size) {
@@ -256,6 +262,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             configuration_sites: launch.configuration_sites.clone(),
             is_definite: [launch.kernel, x, y, z].iter().all(|value| value.origin.is_exact()),
             is_one_of_several,
+            has_unlisted_alternative: false,
             is_conditional,
             tests_device,
             limit_tests: limit_tests.clone(),
@@ -282,12 +289,15 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
         })
     };
     let (mut all, is_all) = choices.enumerate(&[launch.kernel, x, y, z], describe);
+    let alternatives = all.len();
     all.retain(|launch| launch.is_definite || !launch.block.contains(&Some(0)));
     // Where some choices give a kernel a whole shape, those that leave it open add nothing.
     let is_whole = |launch: &LaunchFacts| launch.block.iter().all(Option::is_some);
     let shaped: Vec<KernelId> =
         all.iter().filter(|launch| is_whole(launch)).map(|launch| launch.kernel).collect();
     all.retain(|launch| is_whole(launch) || !shaped.contains(&launch.kernel));
+    let has_unlisted_alternative = !is_all || all.len() < alternatives;
+    all.iter_mut().for_each(|launch| launch.has_unlisted_alternative = has_unlisted_alternative);
     (all, is_all)
 }
 
