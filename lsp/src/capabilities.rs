@@ -3,7 +3,7 @@
 use tower_lsp::lsp_types::*;
 
 use crate::document::Encoding;
-use crate::protocol::{SHOW_ASSEMBLY, SHOW_KERNEL};
+use crate::protocol::{DOCTOR, SHOW_ASSEMBLY, SHOW_KERNEL};
 
 /// The editor's capabilities that we act on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,7 +91,7 @@ impl Abilities {
                 ..Default::default()
             })),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![SHOW_KERNEL.into(), SHOW_ASSEMBLY.into()],
+                commands: vec![SHOW_KERNEL.into(), SHOW_ASSEMBLY.into(), DOCTOR.into()],
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {

@@ -1,8 +1,10 @@
 //! An open buffer, and the editor's way of counting columns.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gpulint_engine::decode;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
@@ -115,6 +117,12 @@ impl Document {
             Encoding::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
         };
         self.text.line_to_char(position.line as usize) + column
+    }
+
+    /// Whether the file on disk has this text.
+    pub fn is_saved(&self) -> bool {
+        let decoded = fs::read(&self.path).ok().and_then(|bytes| decode(&bytes).ok());
+        decoded.is_some_and(|(saved, _)| self.text.byte_slice(self.mark().len()..) == saved)
     }
 
     pub fn is_python(&self) -> bool {

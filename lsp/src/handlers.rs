@@ -11,11 +11,12 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{LanguageServer, async_trait};
 
 use crate::capabilities::Abilities;
+use crate::features::doctor::Doctor;
 use crate::features::{
     actions, assembly, diagnostics, hints, hover, lenses, outline, panel, targets,
 };
 use crate::pages;
-use crate::protocol::{Assembly, Kernel, SHOW_ASSEMBLY, SHOW_KERNEL, TargetChoice};
+use crate::protocol::{Assembly, DOCTOR, Kernel, Place, SHOW_ASSEMBLY, SHOW_KERNEL, TargetChoice};
 use crate::session::{Event, Events, OnEdit, Request, failure};
 use crate::view::View;
 
@@ -45,7 +46,7 @@ impl Handlers {
         Ok(self.ask(document.uri, OnEdit::Retry, panel::kernels).await?.unwrap_or_default())
     }
 
-    pub async fn assembly(&self, place: TextDocumentPositionParams) -> Result<Assembly> {
+    pub async fn assembly(&self, place: Place) -> Result<Assembly> {
         let feature = move |view: &View| assembly::at(view, place.position);
         Ok(self.ask(place.text_document.uri, OnEdit::Retry, feature).await?.unwrap_or_default())
     }
@@ -62,7 +63,7 @@ impl Handlers {
     async fn page(
         &self,
         command: &str,
-        place: TextDocumentPositionParams,
+        place: Place,
     ) -> Result<(&str, String)> {
         match command {
             SHOW_ASSEMBLY => {
@@ -70,9 +71,17 @@ impl Handlers {
                 Ok(("kernel.ptx", lines.map(|line| line.text + "\n").collect()))
             }
             SHOW_KERNEL => {
-                let page = move |view: &View| Ok(hover::kernel_page(view, place.position));
-                let page = self.ask(place.text_document.uri, OnEdit::Fail, page).await?.flatten();
+                let Place { text_document, position, target } = place;
+                let page =
+                    move |view: &View| Ok(hover::kernel_page(view, position, target.as_deref()));
+                let page = self.ask(text_document.uri, OnEdit::Fail, page).await?.flatten();
                 Ok(("kernel.md", page.ok_or_else(|| failure("there is no kernel here"))?))
+            }
+            DOCTOR => {
+                let doctor = self.ask(place.text_document.uri, OnEdit::Retry, Doctor::of).await?;
+                let doctor = doctor.ok_or_else(|| failure("the document is not open"))?;
+                let page = tokio::task::spawn_blocking(|| doctor.run()).await;
+                Ok(("doctor.txt", page.map_err(|_| Error::internal_error())?))
             }
             _ => Err(Error::invalid_params(format!("unknown command `{command}`"))),
         }
@@ -116,6 +125,7 @@ impl LanguageServer for Handlers {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.events.send(Event::Saved(params.text_document.uri.clone()));
         self.events.send(Event::FilesChanged(vec![params.text_document.uri]));
     }
 

@@ -20,6 +20,7 @@ mod pages;
 mod protocol;
 mod session;
 mod settings;
+mod times;
 mod transport;
 mod view;
 

@@ -13,6 +13,7 @@ pub(crate) struct Settings {
     pub overrides: Overrides,
     pub display: Display,
     pub sends_status: bool,
+    pub is_trusted: bool,
 }
 
 /// The settings that change what is shown, and not what is found.
@@ -73,7 +74,7 @@ impl Layers {
             lenses: reader.read("codeLens").unwrap_or(true),
         };
         let sends_status = self.initial["statusNotifications"] == true;
-        (Settings { overrides, display, sends_status }, reader.complaints)
+        (Settings { overrides, display, sends_status, is_trusted }, reader.complaints)
     }
 }
 

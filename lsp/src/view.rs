@@ -9,7 +9,8 @@ use tower_lsp::lsp_types::{Location, Position, Range, Url};
 
 use crate::capabilities::Abilities;
 use crate::document::Document;
-use crate::settings::Display;
+use crate::settings::Settings;
+use crate::times::Times;
 
 /// Everything in it belongs to one moment. The next edit waits until it is dropped.
 pub(crate) struct View {
@@ -17,7 +18,8 @@ pub(crate) struct View {
     pub outcome: Arc<Outcome>,
     pub snapshot: Snapshot,
     pub abilities: Abilities,
-    pub display: Display,
+    pub settings: Settings,
+    pub saved_times: Arc<Times>,
     pub open: HashMap<Arc<Path>, Document>,
 }
 
@@ -49,10 +51,19 @@ impl View {
         self.outcome.kernels.iter().filter(move |kernel| {
             covers(&kernel.definition)
                 || kernel.launches.iter().any(|launch| covers(&launch.span))
-                || kernel.accesses.iter().any(|access| covers(&access.span))
-                || (kernel.live_registers.iter())
-                    .any(|live| live.line == line && live.file == self.document.path)
+                || self.lines_of(kernel).any(|own| own == line)
         })
+    }
+
+    /// The lines of this document on which a kernel has code, with repeats.
+    pub fn lines_of(&self, kernel: &KernelReport) -> impl Iterator<Item = u32> {
+        let accesses = kernel.accesses.iter().map(|it| (&it.span, &it.callers));
+        let places = accesses.chain(kernel.branches.iter().map(|it| (&it.span, &it.callers)));
+        let spans = places.flat_map(|(span, callers)| std::iter::once(span).chain(callers));
+        let live = kernel.live_registers.iter().filter(|live| live.file == self.document.path);
+        (spans.filter(|span| self.is_here(span)))
+            .flat_map(|span| span.start.line..=span.end.line)
+            .chain(live.map(|live| live.line))
     }
 
     fn uri(&self, path: &Path) -> Option<Url> {

@@ -131,15 +131,25 @@ pub fn spills(kernel: &KernelReport) -> Option<String> {
     Some(if stores == 0 { "none".into() } else { bytes(stores) })
 }
 
+/// Whether shared memory of unknown size may lower the occupancy, which counts it as nothing.
+pub fn is_occupancy_a_limit(kernel: &KernelReport) -> bool {
+    let resources = &kernel.resources;
+    resources.static_shared.and(resources.dynamic_shared).is_none()
+        && kernel.occupancy().blocks_per_sm > 0
+}
+
+/// `50%`, or `at most 50%`.
 pub fn occupancy(kernel: &KernelReport) -> String {
-    percent(kernel.occupancy().fraction())
+    occupancy_range(&[kernel])
 }
 
 /// `38%–100%`, or one figure where the kernels agree.
 pub fn occupancy_range(kernels: &[&KernelReport]) -> String {
     let shares = || kernels.iter().map(|kernel| kernel.occupancy().fraction());
     let (lowest, highest) = (shares().fold(1.0, f64::min), shares().fold(0.0, f64::max));
-    distinct([lowest, highest].map(percent)).join("–")
+    let is_limit = kernels.iter().any(|kernel| is_occupancy_a_limit(kernel));
+    let range = distinct([lowest, highest].map(percent)).join("–");
+    if is_limit { format!("at most {range}") } else { range }
 }
 
 /// `48 of 64 warps`.
@@ -157,11 +167,18 @@ pub fn residents(target: Target, occupancy: &Occupancy) -> String {
     }
 }
 
-/// `None` at full occupancy, which nothing limits.
+/// `None` where the occupancy is known to be full.
 pub fn limiters(kernel: &KernelReport) -> Option<String> {
     let occupancy = kernel.occupancy();
     let names = occupancy.limiters.iter().map(|limiter| limiter.describe(kernel.target));
-    (occupancy.warps_per_sm < occupancy.max_warps_per_sm).then(|| list(names))
+    let known = (occupancy.warps_per_sm < occupancy.max_warps_per_sm).then(|| list(names));
+    let shared = kernel.target.words().shared_memory;
+    match known {
+        _ if !is_occupancy_a_limit(kernel) => known,
+        Some(known) if known.contains(shared) => Some(known),
+        Some(known) => Some(format!("{known}, or {shared} of unknown size")),
+        None => Some(format!("{shared} of unknown size")),
+    }
 }
 
 /// The least change that raises occupancy: fewer resources, or else another block size.
@@ -189,21 +206,6 @@ pub fn gaps<'a>(
         true => gap.reason.to_string(),
         false => format!("{} at {}", gap.reason, place(&gap.span)),
     }))
-}
-
-/// For each kernel, what sets it apart from the others: its instance, its block, its target.
-pub fn labels(kernels: &[&KernelReport]) -> Vec<String> {
-    let parts: [fn(&KernelReport) -> String; 3] = [
-        |kernel| format!("`{}`", kernel.display_name()),
-        |kernel| format!("({} threads)", shape(kernel.block)),
-        |kernel| format!("`{}`", kernel.target),
-    ];
-    let varying: Vec<_> = (parts.into_iter())
-        .filter(|part| kernels.windows(2).any(|pair| part(pair[0]) != part(pair[1])))
-        .collect();
-    let shown = if varying.is_empty() { &parts[2..] } else { &varying };
-    let label = |kernel| shown.iter().map(|part| part(kernel)).collect::<Vec<_>>().join(" ");
-    kernels.iter().copied().map(label).collect()
 }
 
 /// Labelled rows with a cell for each target of one instance. Empty rows are left out.

@@ -7,6 +7,8 @@
 //! |---|---|
 //! | [`time`] | the estimated time, its bound and the next step |
 //! | [`kernel`] | launch, registers, shared memory and occupancy |
+//! | [`instances`] | short names that tell instances and targets apart |
+//! | [`pipeline`] | the roles and barriers of a warp-specialised kernel |
 //! | [`access`], [`branch`] | one line's cost or divergence |
 //! | [`lanes`] | one request or branch, lane by lane |
 //! | [`charts`] | occupancy as one resource varies, and the roofline |
@@ -17,6 +19,7 @@ pub mod binary;
 pub mod branch;
 pub mod charts;
 mod grade;
+pub mod instances;
 pub mod kernel;
 pub mod lanes;
 pub mod pipeline;

@@ -37,11 +37,25 @@ pub fn summary(pipeline: &PipelineReport) -> String {
     text
 }
 
-fn role(role: &RoleReport) -> String {
-    let does = match role.work.as_slice() {
+/// What a role's threads do with shared memory: `read and multiply`.
+pub fn tasks(role: &RoleReport) -> String {
+    match role.work.as_slice() {
         [] => "use no shared memory".to_owned(),
         all => list(all.iter().map(|&each| work(each).1)),
-    };
+    }
+}
+
+/// What completes a phase: `1 arrival and 8 KB`.
+pub fn phase(ring: &BarrierReport) -> String {
+    let arrivals = count(ring.arrivals, if ring.is_named { "thread" } else { "arrival" });
+    match ring.bytes {
+        0 => arrivals,
+        amount => format!("{arrivals} and {}", bytes(amount.into())),
+    }
+}
+
+fn role(role: &RoleReport) -> String {
+    let does = tasks(role);
     match role.registers {
         Some(registers) => format!("{does}, with {registers} registers"),
         None => does,
@@ -49,10 +63,7 @@ fn role(role: &RoleReport) -> String {
 }
 
 fn barrier(pipeline: &PipelineReport, ring: &BarrierReport) -> String {
-    let mut needs = count(ring.arrivals, if ring.is_named { "thread" } else { "arrival" });
-    if ring.bytes > 0 {
-        needs += &format!(" and {}", bytes(ring.bytes.into()));
-    }
+    let needs = phase(ring);
     let who = |roles: &[usize]| match roles {
         [] => "nobody".to_owned(),
         _ if roles.len() == pipeline.roles.len() => "all".to_owned(),

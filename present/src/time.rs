@@ -1,9 +1,9 @@
 //! A kernel's estimated time, what bounds it, and what to try next.
 
 use gpulint_engine::phrase::{self, duration, ratio, rounded};
-use gpulint_engine::{Bound, Estimate, HardwareUnit, Improvement, KernelReport, TimeReport};
+use gpulint_engine::{Bound, Estimate, Gain, HardwareUnit, Improvement, KernelReport};
 
-use crate::{list, percent};
+use crate::{distinct, list, percent};
 
 /// A unit that is less busy is not listed.
 const LEAST_LOAD: f64 = 0.05;
@@ -32,6 +32,40 @@ pub fn headline(kernel: &KernelReport) -> Option<String> {
     })
 }
 
+/// `~12 µs–40 µs`, or one figure where the kernels agree. `None` unless each has a time.
+pub fn range(kernels: &[&KernelReport]) -> Option<String> {
+    let times = kernels.iter().map(|kernel| {
+        let estimate = &kernel.time.as_ref()?.estimate;
+        estimate.is_sized.then_some(estimate.microseconds)
+    });
+    let mut times: Vec<f64> = times.collect::<Option<_>>()?;
+    times.sort_by(f64::total_cmp);
+    Some(format!("~{}", distinct([*times.first()?, *times.last()?].map(duration)).join("–")))
+}
+
+/// `bound by latency or the L2 cache`. `None` where the kernels have more bounds than two.
+pub fn bounds(kernels: &[&KernelReport]) -> Option<String> {
+    let bounds = distinct(kernels.iter().filter_map(|kernel| bound(kernel)));
+    matches!(bounds.len(), 1 | 2).then(|| format!("bound by {}", bounds.join(" or ")))
+}
+
+/// `2.4x faster`, from the time before over the time now.
+pub fn change(speedup: f64) -> String {
+    match speedup {
+        1.0.. => format!("{} faster", ratio(speedup)),
+        _ => format!("{} slower", ratio(speedup.recip())),
+    }
+}
+
+/// `2.4x`, or `at most 2.4x` where only a part of the kernel was analysed.
+pub fn gain(gain: Gain) -> Option<String> {
+    match gain {
+        Gain::About(gain) => Some(ratio(gain)),
+        Gain::AtMost(gain) => Some(format!("at most {}", ratio(gain))),
+        Gain::None | Gain::Unknown => None,
+    }
+}
+
 pub fn unit_name(unit: HardwareUnit) -> &'static str {
     match unit {
         HardwareUnit::Dram => "DRAM",
@@ -44,10 +78,16 @@ pub fn unit_name(unit: HardwareUnit) -> &'static str {
     }
 }
 
-/// `L1 and shared 94%, issue 31%`, the busiest first.
-fn loads(estimate: &Estimate) -> String {
+/// Each unit's share of its peak, the busiest first.
+pub fn ranked_loads(estimate: &Estimate) -> Vec<(HardwareUnit, f64)> {
     let mut loads: Vec<_> = HardwareUnit::ALL.into_iter().zip(estimate.loads).collect();
     loads.sort_by(|a, b| b.1.total_cmp(&a.1));
+    loads
+}
+
+/// `L1 and shared 94%, issue 31%`.
+pub fn loads(estimate: &Estimate) -> String {
+    let loads = ranked_loads(estimate);
     let shown =
         loads.iter().enumerate().take_while(|(rank, (_, load))| *rank == 0 || *load >= LEAST_LOAD);
     shown
@@ -65,7 +105,7 @@ fn size(bytes: f64) -> String {
 }
 
 /// The bytes that are moved, against those that are needed.
-fn traffic(estimate: &Estimate) -> Option<String> {
+pub fn traffic(estimate: &Estimate) -> Option<String> {
     let Estimate { dram_bytes, l2_bytes, needed_bytes, .. } = *estimate;
     (needed_bytes > 0.0).then(|| match estimate.is_sized {
         true => format!(
@@ -133,15 +173,16 @@ fn at_the_bound(estimate: &Estimate) -> &'static str {
     }
 }
 
-/// What the figures rest on.
-fn basis(kernel: &KernelReport, time: &TimeReport) -> Option<String> {
+/// What the figures rest on. `remedy` tells how to give the sizes that a time needs.
+pub fn basis(kernel: &KernelReport, remedy: &str) -> Option<String> {
+    let time = kernel.time.as_ref()?;
     let mut unknown: Vec<String> =
         time.estimate.assumes.iter().map(|name| format!("`{name}`")).collect();
     unknown.extend(time.grid.contains(&None).then(|| "the grid".to_owned()));
     unknown.extend(
         (!kernel.block_from.is_stated()).then(|| format!("the {}", kernel.target.words().block)),
     );
-    let flags = if time.estimate.is_sized { "" } else { " (--arg and --grid give a time)" };
+    let flags = if time.estimate.is_sized { String::new() } else { format!(" ({remedy})") };
     let clauses = crate::clauses([
         (!unknown.is_empty()).then(|| format!("typical values for {}{flags}", list(unknown))),
         (!kernel.target.is_measured())
@@ -160,7 +201,7 @@ pub fn rows(kernel: &KernelReport) -> [(&'static str, String); 6] {
         ("traffic", estimate.and_then(traffic)),
         ("active lanes", estimate.map(|estimate| percent(estimate.active_lanes))),
         ("next step", next_step(kernel)),
-        ("rests on", time.and_then(|time| basis(kernel, time))),
+        ("rests on", basis(kernel, "--arg and --grid give a time")),
     ]
     .map(|(label, text)| (label, text.unwrap_or_default()))
 }

@@ -27,7 +27,7 @@ mod tests;
 
 pub use check::{Coverage, Outcome};
 pub use engine::Engine;
-pub use evaluate::{CompileJob, CompileResult, toolchain};
+pub use evaluate::{CompileJob, CompileObstacle, CompileResult, toolchain};
 pub use fix::{FileChange, Fixed, Writable};
 pub use gpulint_evidence::report::{
     AccessReport, BarrierReport, BranchReport, Gap, KernelReport, LaunchReport, LineCount,
@@ -38,7 +38,7 @@ pub use gpulint_hardware as hardware;
 pub use gpulint_hardware::Target;
 pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Problem, Space, Span};
 pub use gpulint_rules::{
-    BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine,
+    BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine, Occurrence,
     Resources, Rule, Safety, Severity, SourceText, Spills, phrase,
 };
 pub use gpulint_syntax::{LexemeKind, decode, lexemes};

@@ -8,7 +8,7 @@ use gpulint_ir::Problem;
 use gpulint_rules::{Analysis, Finding, Fix, Safety, SourceText, Sources};
 use gpulint_toolchain::Cancellation;
 
-use crate::evaluate::CompileJob;
+use crate::evaluate::{CompileJob, CompileObstacle};
 use crate::inputs::files::Stamp;
 use crate::inputs::project::Inputs;
 use crate::inputs::settings::Settings;
@@ -91,6 +91,11 @@ impl Snapshot {
     /// compiler. For a Python file, the job reads Triton's caches.
     pub fn compile_job(&self, path: &Path) -> Cancellable<Option<CompileJob>> {
         self.run(Mode::Editor, |session| CompileJob::if_needed(session, path))
+    }
+
+    /// What keeps the compiler's evidence from an open file; `None` if it is there or on its way.
+    pub fn compile_obstacle(&self, path: &Path) -> Cancellable<Option<CompileObstacle>> {
+        self.run(Mode::Editor, |session| CompileObstacle::of(session, path))
     }
 
     /// The decoded text that spans refer to; `None` for a binary or a missing file.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use gpulint_ir::{Problems, SourceMap, Span};
 use gpulint_rules::{Analysis, Instance, Kernel, SourceText, Sources};
+use gpulint_toolchain::ToolError;
 use rustc_hash::FxHashMap;
 
 use crate::moves::{Edit, Moves, move_spans, same_lines};
@@ -22,6 +23,8 @@ pub struct CachedUnit {
     pub standalone: Vec<Analysis>,
     pub texts: Texts,
     pub problems: Problems,
+    /// Why the compiler gave nothing.
+    pub failure: Option<ToolError>,
 }
 
 #[derive(Clone)]

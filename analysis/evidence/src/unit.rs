@@ -39,12 +39,12 @@ pub struct Refined {
 }
 
 impl UnitJob {
-    pub fn run(&self, tools: &Tools, problems: &mut Problems) -> Option<Refined> {
+    /// An error is also added to the problems.
+    pub fn run(&self, tools: &Tools, problems: &mut Problems) -> Result<Refined, ToolError> {
         let Self { main, target, preferences, .. } = self;
         let compiled = self
             .compile(tools, problems)
-            .map_err(|error| tools.report(main, &error, problems))
-            .ok()?;
+            .inspect_err(|error| tools.report(main, error, problems))?;
         let output = Output::new(&compiled, target.vendor());
         let kernels = output.kernels(None);
         let symbols: Vec<_> = kernels.iter().map(Symbol::of).collect();
@@ -75,7 +75,8 @@ impl UnitJob {
         output.add_machine_code(&mut all, tools, main, problems);
         let mut standalone = all.split_off(sources);
         standalone.retain(|analysis| !preferences.excludes(&analysis.instance.kernel.span.file));
-        (!tools.stop.is_cancelled()).then_some(Refined { merged: all, standalone })
+        let refined = Refined { merged: all, standalone };
+        if tools.stop.is_cancelled() { Err(ToolError::Cancelled) } else { Ok(refined) }
     }
 
     fn compile(&self, tools: &Tools, problems: &mut Problems) -> Result<CompilerOutput, ToolError> {

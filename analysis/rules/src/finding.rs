@@ -1,5 +1,6 @@
 //! What a rule reports.
 
+use gpulint_hardware::Target;
 use gpulint_ir::{Name, SiteId, SourceMap, Span};
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,20 @@ pub struct Finding {
     pub scopes: Vec<Span>,
     /// The line of a library that `span` stands in for. A baseline or a comment may name that one.
     pub in_library: Option<Span>,
+    /// Each analysis of a kernel that gave it, which the engine fills in. Empty in host code.
+    pub occurrences: Vec<Occurrence>,
+}
+
+/// A finding as one instance has it, under one block shape, on one target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Occurrence {
+    /// `transpose<float, 32>`, with all its arguments.
+    pub instance: String,
+    pub block: [u32; 3],
+    pub target: Target,
+    pub severity: Severity,
+    pub message: String,
+    pub gain: Gain,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +105,7 @@ impl Finding {
             cause: None,
             scopes: Vec::new(),
             in_library: None,
+            occurrences: Vec::new(),
         }
     }
 

@@ -33,7 +33,7 @@ mod thresholds;
 pub use compiled::{Compiled, KernelLanguage, Listing, ListingLine, MachineCounts};
 pub use context::{Code, HostContext, KernelContext, Sources};
 pub use documentation::Example;
-pub use finding::{Finding, Findings, Label, Severity};
+pub use finding::{Finding, Findings, Label, Occurrence, Severity};
 pub use fix::{Condition, Edit, Fix, Safety};
 pub use fixes::outline::Outline;
 pub use fixes::scan;

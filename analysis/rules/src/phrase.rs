@@ -32,8 +32,9 @@ pub fn bytes(amount: u64) -> String {
     }
 }
 
+/// A half rounds up, as it does in the editor's charts: 12.5% is `13%`.
 pub fn percent(fraction: f64) -> String {
-    format!("{:.0}%", fraction * 100.0)
+    format!("{}%", (fraction * 100.0).round())
 }
 
 /// `256` or `32 x 8`.
@@ -270,6 +271,7 @@ mod tests {
         assert_eq!(count(figure(4.46), "pass"), "4.5 passes");
         assert_eq!([bytes(40960), bytes(4224)], ["40 KB", "4224 bytes"]);
         assert_eq!([shape([1, 1, 1]), shape([1, 8, 1])], ["1", "1 x 8"]);
+        assert_eq!([0.125, 0.375, 0.625].map(percent), ["13%", "38%", "63%"]);
         assert_eq!(names(["a", "b", "c"]), "`a`, `b` and `c`");
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
-use gpulint_engine::phrase::{percent, place, shape};
+use gpulint_engine::phrase::{place, shape};
 use gpulint_engine::{KernelReport, Outcome, Space, Span};
 use gpulint_present::kernel::full_name;
 use gpulint_present::{self as present, Grade};
@@ -199,7 +199,7 @@ fn overview(kernels: &[&KernelReport], sources: &SourceFiles) -> Table {
             present::kernel::block_shape(kernel),
             present::kernel::register_count(kernel),
             present::kernel::shared_total(kernel),
-            percent(kernel.occupancy().fraction()),
+            present::kernel::occupancy(kernel),
             worst(Space::Global),
             worst(Space::Shared),
             if kernel.incomplete.is_empty() { String::new() } else { paint(YELLOW, "in part") },

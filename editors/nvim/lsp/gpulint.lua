@@ -11,6 +11,10 @@ local commands = {
     command = 'gpulint.server.showAssembly',
     title = 'Show the PTX and SASS of the line under the cursor',
   },
+  GpulintDoctor = {
+    command = 'gpulint.server.doctor',
+    title = 'Show why this file is not compiled, and which tools were found',
+  },
 }
 
 --- Opens a page of the server's beside the source, and not in its place.

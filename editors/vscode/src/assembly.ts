@@ -3,7 +3,7 @@
 
 import * as vscode from "vscode";
 import type { Assembly, Place } from "./protocol";
-import { cursorOf, isAnalysed, messageOf, type Server } from "./server";
+import { cursorOf, isAnalysed, messageOf, type Server, sourceEditor } from "./server";
 
 const URI = vscode.Uri.from({ scheme: "gpulint-assembly", path: "PTX and SASS" });
 
@@ -30,8 +30,11 @@ export class AssemblyView implements vscode.TextDocumentContentProvider, vscode.
         }
       }),
       server.onStatus(async ({ uri }) => {
-        if (this.editor() && this.place?.textDocument.uri === uri) {
-          await this.follow(this.place);
+        // After a reload the view is back, and has no place yet.
+        const source = sourceEditor(uri);
+        const place = this.place ?? (source && cursorOf(source));
+        if (this.editor() && place?.textDocument.uri === uri) {
+          await this.follow(place);
         }
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { AssemblyView } from "./assembly";
 import { KernelPanel } from "./kernelPanel";
 import type { Place } from "./protocol";
-import { cursorOf, isAnalysed, Server } from "./server";
+import { cursorOf, Server, sourceEditor } from "./server";
 import { StatusBar } from "./statusBar";
 import { pickTargets } from "./targetPicker";
 
@@ -12,7 +12,7 @@ let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server = new Server(context);
-  const panel = new KernelPanel(server, context.extensionUri);
+  const panel = new KernelPanel(server, context);
   const assembly = new AssemblyView(server);
   running = server;
 
@@ -22,6 +22,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     new StatusBar(server),
     placeCommand("gpulint.showKernel", (place) => panel.show(place)),
     placeCommand("gpulint.showAssembly", (place) => assembly.show(place)),
+    placeCommand("gpulint.doctor", async (place) => {
+      const progress = { location: vscode.ProgressLocation.Window, title: "gpulint: trying tools" };
+      await vscode.window.withProgress(progress, () => server.doctor(place));
+    }),
     vscode.commands.registerCommand("gpulint.pickTargets", () => pickTargets(server)),
     vscode.commands.registerCommand("gpulint.restart", () => server.restart()),
     vscode.commands.registerCommand("gpulint.showLog", () => {
@@ -47,14 +51,14 @@ export async function deactivate(): Promise<void> {
 /** A command that acts on the place that a code lens gives it, or else on the cursor. */
 function placeCommand(name: string, run: (place: Place) => Promise<void>): vscode.Disposable {
   return vscode.commands.registerCommand(name, async (argument?: Place | vscode.Uri) => {
-    const editor = vscode.window.activeTextEditor;
+    const editor = sourceEditor();
     if (argument && "textDocument" in argument) {
       const uri = vscode.Uri.parse(argument.textDocument.uri).toString();
       await run({ ...argument, textDocument: { uri } });
-    } else if (editor && isAnalysed(editor.document)) {
+    } else if (editor) {
       await run(cursorOf(editor));
     } else {
-      void vscode.window.showInformationMessage("Put the cursor in a GPU kernel first.");
+      void vscode.window.showInformationMessage("Open a file with GPU code first.");
     }
   });
 }

@@ -24,6 +24,14 @@ export function isAnalysed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SELECTOR, document) > 0;
 }
 
+/** The active editor if it shows source, or else any that does. `uri` narrows the choice. */
+export function sourceEditor(uri?: string): vscode.TextEditor | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [...(activeTextEditor ? [activeTextEditor] : []), ...visibleTextEditors].find(
+    ({ document }) => isAnalysed(document) && (!uri || document.uri.toString() === uri),
+  );
+}
+
 export function cursorOf(editor: vscode.TextEditor): Place {
   const { line, character } = editor.selection.active;
   return { textDocument: { uri: editor.document.uri.toString() }, position: { line, character } };
@@ -71,6 +79,12 @@ export class Server {
 
   assembly(place: Place): Promise<Assembly> {
     return this.request("gpulint/assembly", place);
+  }
+
+  /** The server opens its answer in an editor. */
+  async doctor(place: Place): Promise<void> {
+    const command = { command: "gpulint.server.doctor", arguments: [place] };
+    await this.request("workspace/executeCommand", command);
   }
 
   targets(): Promise<Target[]> {

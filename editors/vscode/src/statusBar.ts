@@ -1,7 +1,8 @@
-// The status-bar item: the targets of the active file, and what was left out of its analysis.
+// The status bar: the targets of the active file, what was left out of its analysis, and whether
+// its compile failed.
 
 import * as vscode from "vscode";
-import type { Status } from "./protocol";
+import type { Obstacle, Status } from "./protocol";
 import type { Server } from "./server";
 
 export class StatusBar implements vscode.Disposable {
@@ -10,14 +11,24 @@ export class StatusBar implements vscode.Disposable {
     vscode.StatusBarAlignment.Right,
     100,
   );
+  private readonly failure = vscode.window.createStatusBarItem(
+    "failure",
+    vscode.StatusBarAlignment.Right,
+    99,
+  );
   private readonly statuses = new Map<string, Status>();
   private readonly subscriptions: vscode.Disposable;
   private running = true;
 
   constructor(server: Server) {
     this.item.name = "gpulint";
+    this.failure.name = "gpulint compile";
+    this.failure.text = "$(warning) Compile failed";
+    this.failure.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    this.failure.command = "gpulint.doctor";
     this.subscriptions = vscode.Disposable.from(
       this.item,
+      this.failure,
       server.onStatus((status) => {
         this.statuses.set(status.uri, status);
         this.update();
@@ -40,6 +51,7 @@ export class StatusBar implements vscode.Disposable {
   private update(): void {
     const document = vscode.window.activeTextEditor?.document;
     const status = document && this.statuses.get(document.uri.toString());
+    this.presentFailure(this.running ? status?.obstacle : undefined);
     if (document?.languageId !== "cuda-cpp" && !status?.kernels) {
       this.item.hide();
     } else if (!this.running) {
@@ -50,7 +62,8 @@ export class StatusBar implements vscode.Disposable {
       );
     } else if (status) {
       const icon = status.complete ? "$(chip)" : "$(warning)";
-      const notes = [...status.notes, "Click to choose the target GPUs."];
+      const reason = status.obstacle?.failed === false ? [status.obstacle.cause] : [];
+      const notes = [...status.notes, ...reason, "Click to choose the target GPUs."];
       this.present(
         `${icon} ${status.targets.join(", ") || "gpulint"}`,
         notes,
@@ -58,6 +71,15 @@ export class StatusBar implements vscode.Disposable {
       );
     } else {
       this.present("$(loading~spin) gpulint", ["Analysing."], "gpulint.showLog");
+    }
+  }
+
+  private presentFailure(obstacle: Obstacle | null | undefined): void {
+    if (obstacle?.failed) {
+      this.failure.tooltip = [obstacle.cause, obstacle.remedy, "Click for details."].join("\n");
+      this.failure.show();
+    } else {
+      this.failure.hide();
     }
   }
 

@@ -7,7 +7,7 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import {
   type Browser,
@@ -116,11 +116,35 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
+  /** Opens a file of the workspace in place of the source. */
+  async openFile(name: string): Promise<void> {
+    const row = this.page.locator(".quick-input-list .monaco-list-row.focused:visible", {
+      hasText: basename(name),
+    });
+    await this.until(row, async () => {
+      await this.page.keyboard.press("Escape");
+      await this.sourceTab().click({ timeout: ATTEMPT });
+      await this.quickInput(join(fromEnvironment("WORKSPACE"), name));
+    });
+    await this.page.keyboard.press("Enter");
+    await this.sourceTab()
+      .filter({ hasText: basename(name) })
+      .waitFor();
+  }
+
+  /** Opens the target picker, types `text` and presses Enter. */
+  async typeTarget(text: string): Promise<void> {
+    await this.command("gpulint: Select Target GPUs");
+    await this.page.locator(".quick-input-title", { hasText: "Target GPUs" }).waitFor();
+    await this.page.keyboard.type(text);
+    await this.page.keyboard.press("Enter");
+  }
+
   /** Puts the cursor in the source, at a line and column from 1. */
   async goTo(line: number, column: number): Promise<void> {
     await this.until(this.statusItem(`Ln ${line}, Col ${column}`), async () => {
       await this.page.keyboard.press("Escape");
-      await this.page.locator(".tab", { hasText: /\.cu/ }).first().click({ timeout: ATTEMPT });
+      await this.sourceTab().click({ timeout: ATTEMPT });
       await this.quickInput(`:${line}:${column}`);
       const row = this.page.locator(".quick-input-list .monaco-list-row", {
         hasText: `line ${line}`,
@@ -144,12 +168,20 @@ export class Workbench {
     return this.page.locator(".view-line", { hasText: pattern }).first();
   }
 
+  lens(pattern: RegExp): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: pattern }).first();
+  }
+
   statusItem(text: string): Locator {
     return this.page.locator(".statusbar-item:visible", { hasText: text }).first();
   }
 
   panel(): FrameLocator {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  private sourceTab(): Locator {
+    return this.page.locator(".editor-group-container .tab.active").first();
   }
 
   private async quickInput(text: string): Promise<void> {

@@ -2,9 +2,11 @@
 
 use gpulint_engine::hardware::Vendor;
 use gpulint_engine::{Cancellable, KernelReport, ListingLine, Span, phrase};
+use gpulint_present::instances::short_name;
 use gpulint_present::kernel::is_estimate;
 use tower_lsp::lsp_types::Position;
 
+use super::obstacle;
 use crate::protocol::{Assembly, AssemblyLine};
 use crate::view::View;
 
@@ -24,13 +26,16 @@ pub(crate) fn at(view: &View, position: Position) -> Cancellable<Assembly> {
         (kernel.name.clone(), kernel.template_arguments.clone(), kernel.target)
     });
     if kernels.is_empty() {
-        writer.explain_absence();
+        writer.explain_absence()?;
     } else if kernels.len() > MOST_INSTANCES {
         writer.comment(&format!(
             "{MOST_INSTANCES} of {} instances; ask at a launch for its own.",
             kernels.len()
         ));
         kernels.truncate(MOST_INSTANCES);
+    }
+    if kernels.iter().any(|kernel| kernel.listing.machine.is_empty()) {
+        writer.explain_missing_machine_code();
     }
     for kernel in &kernels {
         let is_on_name = view.is_here(&kernel.span) && kernel.span.start.line == line;
@@ -69,24 +74,31 @@ impl Writer<'_> {
     }
 
     fn comment(&mut self, text: &str) {
-        self.push(format!("// {}", text.replace(char::is_control, " ")), false);
+        self.push(format!("// {}", text.replace(char::is_control, " ")).trim_end().to_owned(), false);
     }
 
-    fn explain_absence(&mut self) {
-        match self.view.kernels_on(self.line).next() {
-            None => self.comment("Put the cursor in a kernel to see its compiled code."),
-            Some(kernel) if is_estimate(kernel) => {
-                self.comment(&format!(
-                    "{} has not been compiled in its present form.",
-                    kernel.display_name()
-                ));
-                self.comment("If that lasts, `gpulint doctor` tells whether a compiler is found.");
-                self.view.outcome.notes.iter().for_each(|note| self.comment(&note.to_string()));
+    fn explain_absence(&mut self) -> Cancellable<()> {
+        match (obstacle::of(self.view)?, self.view.kernels_on(self.line).next()) {
+            (Some(obstacle), _) => obstacle.lines().for_each(|line| self.comment(line)),
+            (None, None) => self.comment("Put the cursor in a kernel to see its compiled code."),
+            (None, Some(kernel)) if is_estimate(kernel) => {
+                let name = short_name(kernel);
+                if kernel.launches.is_empty() && !kernel.template_arguments.is_empty() {
+                    self.comment(&format!("No launch of `{name}` was found, so it may get no code."));
+                    self.comment("Launch it, or put `// gpulint: instantiate=` above it.");
+                } else {
+                    self.comment(&format!("`{name}` has not been compiled in its present form."));
+                    self.comment("The compiler starts when you stop typing.");
+                }
             }
-            Some(_) => {
-                self.comment("There is no disassembler: `gpulint doctor` tells how to get one.")
-            }
+            (None, Some(_)) => self.explain_missing_machine_code(),
         }
+        Ok(())
+    }
+
+    fn explain_missing_machine_code(&mut self) {
+        self.comment("The machine code was not disassembled.");
+        self.comment("The Doctor command tells whether a disassembler is found, and how to get one.");
     }
 
     fn section<'a>(

@@ -1,6 +1,6 @@
 //! Findings as diagnostics.
 
-use gpulint_engine::{Cancellable, Finding, Severity};
+use gpulint_engine::{Cancellable, Finding, Severity, Span};
 use tower_lsp::lsp_types::{
     CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
 };
@@ -13,13 +13,24 @@ pub(crate) fn all(view: &View) -> Cancellable<Vec<Diagnostic>> {
 }
 
 /// A finding in another file shows at the call or launch in this one that leads there, if any does.
-pub(crate) fn of(view: &View, finding: &Finding) -> Cancellable<Option<Diagnostic>> {
+pub(super) fn anchor<'a>(view: &View, finding: &'a Finding) -> Option<&'a Span> {
+    places(finding).into_iter().map(|(span, _)| span).find(|span| view.is_here(span))
+}
+
+/// Its own place first, each with its words.
+fn places(finding: &Finding) -> Vec<(&Span, &str)> {
     let related = finding.related.iter().map(|label| (&label.span, &*label.message));
     let mut places: Vec<_> =
         std::iter::once((&finding.span, &*finding.message)).chain(related).collect();
     let launch =
         finding.launch.as_ref().filter(|&launch| places.iter().all(|(span, _)| *span != launch));
     places.extend(launch.map(|launch| (launch, "the kernel is launched here")));
+    places
+}
+
+/// `None` if it has no [`anchor`].
+pub(crate) fn of(view: &View, finding: &Finding) -> Cancellable<Option<Diagnostic>> {
+    let places = places(finding);
     let Some(anchor) = places.iter().position(|(span, _)| view.is_here(span)) else {
         return Ok(None);
     };

@@ -11,7 +11,7 @@ use crate::settings::Hints;
 use crate::view::View;
 
 pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
-    let is_shown = |access: &AccessReport| match view.display.hints {
+    let is_shown = |access: &AccessReport| match view.settings.display.hints {
         Hints::AboveIdeal => known_cost(access).is_some_and(is_above_ideal),
         Hints::All => known_cost(access).is_some(),
         Hints::Off => false,
@@ -30,7 +30,6 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
         }
     }
     let hints = places.into_iter().map(|((position, _), targets)| {
-        let labels = targets.iter().filter_map(|(&target, access)| access::inline(access, target));
         let tooltips = targets.iter().map(|(&target, access)| {
             format!(
                 "{} on {target}: {}",
@@ -40,7 +39,7 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
         });
         InlayHint {
             position,
-            label: InlayHintLabel::String(distinct(labels).join(" · ")),
+            label: InlayHintLabel::String(label(&targets, view.outcome.targets.len())),
             kind: None,
             text_edits: None,
             tooltip: Some(InlayHintTooltip::String(tooltips.collect::<Vec<_>>().join("\n"))),
@@ -50,4 +49,18 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
         }
     });
     Ok(hints.collect())
+}
+
+/// Each cost after its targets, unless all the targets agree.
+fn label(accesses: &BTreeMap<Target, &AccessReport>, targets: usize) -> String {
+    let cost = |(&target, access): (_, &&AccessReport)| Some((target, access::inline(access, target)?));
+    let costs: Vec<_> = accesses.iter().filter_map(cost).collect();
+    let labels = distinct(costs.iter().map(|(_, cost)| cost)).into_iter().map(|cost| {
+        let owners = costs.iter().filter(|(_, own)| own == cost);
+        match owners.map(|(target, _)| target.to_string()).collect::<Vec<_>>() {
+            all if all.len() >= targets => cost.clone(),
+            some => format!("{}: {cost}", some.join(", ")),
+        }
+    });
+    labels.collect::<Vec<_>>().join(" · ")
 }

@@ -28,6 +28,21 @@ static OUTLINE: LazyLock<Query> = LazyLock::new(|| {
 });
 
 pub(crate) fn symbols(document: &Document, abilities: Abilities) -> Option<DocumentSymbolResponse> {
+    let symbols = in_order(document, abilities)?;
+    Some(if abilities.nests_symbols {
+        nest(symbols).into()
+    } else {
+        flatten(symbols, &document.uri).into()
+    })
+}
+
+/// The definitions of kernels and device functions.
+pub(super) fn functions(document: &Document, abilities: Abilities) -> Vec<Range> {
+    let symbols = in_order(document, abilities).into_iter().flatten();
+    symbols.filter(|symbol| symbol.kind == SymbolKind::FUNCTION).map(|it| it.range).collect()
+}
+
+fn in_order(document: &Document, abilities: Abilities) -> Option<Vec<DocumentSymbol>> {
     let text = String::from(&document.text);
     if document.is_python() || text.len() > LARGEST_TEXT || !document.may_hold_gpu_code(&text) {
         return None;
@@ -75,11 +90,7 @@ pub(crate) fn symbols(document: &Document, abilities: Abilities) -> Option<Docum
     // Error recovery invents names of no length, which editors reject.
     symbols.retain(|symbol| !symbol.name.is_empty());
     symbols.sort_by_key(|symbol| symbol.range.start);
-    Some(if abilities.nests_symbols {
-        nest(symbols).into()
-    } else {
-        flatten(symbols, &document.uri).into()
-    })
+    Some(symbols)
 }
 
 /// `tile` in `*tile[32] = {}`.

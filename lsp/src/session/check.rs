@@ -27,7 +27,7 @@ pub(crate) struct Checked {
     pub version: i32,
     pub outcome: Arc<Outcome>,
     diagnostics: Vec<Diagnostic>,
-    status: Status,
+    pub status: Status,
 }
 
 impl Checked {
@@ -36,7 +36,7 @@ impl Checked {
             version: view.document.version,
             outcome: view.outcome.clone(),
             diagnostics: diagnostics::all(view)?,
-            status: status::of(view),
+            status: status::of(view)?,
         })
     }
 }
@@ -98,12 +98,14 @@ impl Session {
                 version,
             });
         }
+        let status_differs = previous.as_ref().is_none_or(|old| old.status != checked.status);
         let has_changed = is_edited || previous.is_none_or(|old| old.outcome != checked.outcome);
-        if has_changed && self.settings.sends_status {
+        if (has_changed || status_differs) && self.settings.sends_status {
             self.outbox.notify::<Status>(checked.status.clone());
         }
         open.checked_at = revision;
         open.checked = Some(checked);
+        open.record_times();
 
         // After an edit, the editor asks again by itself.
         if has_changed && !is_edited {

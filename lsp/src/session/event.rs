@@ -24,6 +24,7 @@ pub(crate) enum Event {
     Initialized,
     Open(TextDocumentItem),
     Edit(DidChangeTextDocumentParams),
+    Saved(Url),
     Close(Url),
     FilesChanged(Vec<Url>),
     FoldersChanged(WorkspaceFoldersChangeEvent),

@@ -9,6 +9,7 @@ mod check;
 mod compile;
 mod event;
 mod request;
+mod saves;
 mod workspace;
 
 use std::any::Any;
@@ -37,6 +38,7 @@ use crate::capabilities::Abilities;
 use crate::document::{Document, file_path};
 use crate::outbox::Outbox;
 use crate::settings::{Layers, Settings};
+use crate::times::Times;
 use crate::view::View;
 
 pub(crate) struct Session {
@@ -76,6 +78,9 @@ struct Open {
     waiting: Vec<Request>,
     /// The value of [`Session::inputs`] for which the compiler has had its turn.
     compiled_for: u64,
+    /// Of the latest check, and of the text that was last saved.
+    times: Arc<Times>,
+    saved_times: Arc<Times>,
 }
 
 impl Open {
@@ -152,6 +157,7 @@ impl Session {
             }
             Event::Open(item) => self.open(item),
             Event::Edit(params) => self.edit(params),
+            Event::Saved(uri) => self.save(&uri),
             Event::Close(uri) => self.close(uri),
             Event::FilesChanged(files) => self.change_files(&files),
             Event::FoldersChanged(change) => self.change_folders(change),
@@ -200,6 +206,8 @@ impl Session {
             checked_at: 0,
             waiting: Vec::new(),
             compiled_for: 0,
+            times: Arc::default(),
+            saved_times: Arc::default(),
         };
         self.documents.insert(open.document.uri.clone(), open);
         self.inputs_changed();
@@ -279,7 +287,8 @@ impl Session {
             outcome,
             snapshot: self.engine.snapshot(),
             abilities: self.abilities,
-            display: self.settings.display,
+            settings: self.settings.clone(),
+            saved_times: open.saved_times.clone(),
             open: documents.map(|it| (it.path.clone(), it.clone())).collect(),
         }
     }

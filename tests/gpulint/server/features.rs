@@ -59,7 +59,7 @@ fn a_kernels_hover_has_every_instance_and_a_launchs_has_its_own() {
     let hover = client.hover("a.cu", TILES, "stage<42>");
     assert_contains(
         &hover,
-        &["`stage<42>`", "38% occupancy with 256 threads, from the launch at line 11"],
+        &["`stage<42>`", "| 38% (24 of", "256 threads, from the launch at line 11"],
     );
     assert!(!hover.contains("stage<1>"), "{hover}");
 }

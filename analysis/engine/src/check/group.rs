@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gpulint_hardware::Target;
-use gpulint_rules::{Analysis, Finding, phrase};
+use gpulint_rules::{Analysis, Finding, Occurrence, phrase};
 
 /// The names that a note spells out before it counts the rest.
 const MOST_NAMED: usize = 3;
@@ -14,11 +14,26 @@ pub(crate) struct Found {
     pub origin: Origin,
 }
 
+impl Found {
+    fn occurrence(&self) -> Option<Occurrence> {
+        let Self { finding, origin } = self;
+        Some(Occurrence {
+            instance: origin.instance.clone()?,
+            block: origin.block?,
+            target: origin.target?,
+            severity: finding.severity,
+            message: finding.message.clone(),
+            gain: finding.gain,
+        })
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Origin {
     /// `transpose<float, 32>`; `None` in host code.
     instance: Option<String>,
     label: Option<String>,
+    block: Option<[u32; 3]>,
     target: Option<Target>,
 }
 
@@ -27,6 +42,7 @@ impl Origin {
         Self {
             instance: Some(analysis.instance.full_name()),
             label: Some(analysis.instance.display_name()),
+            block: Some(analysis.launch.block),
             target: Some(analysis.target),
         }
     }
@@ -57,7 +73,9 @@ fn merge(mut group: Vec<Found>, names_targets: bool) -> Finding {
     let rank = |found: &Found| found.finding.rank();
     let worst = (1..group.len())
         .fold(0, |worst, next| if rank(&group[next]) > rank(&group[worst]) { next } else { worst });
+    let occurrences = group.iter().filter_map(Found::occurrence).collect();
     let Found { mut finding, origin } = group.remove(worst);
+    finding.occurrences = occurrences;
     let others = group.iter().filter_map(|other| other.origin.label.as_deref());
     let others: BTreeSet<&str> =
         others.filter(|&other| Some(other) != origin.label.as_deref()).collect();

@@ -14,6 +14,7 @@ use gpulint_toolchain::Cancellation;
 use super::{CompiledCache, OpenFile, compiler};
 use crate::inputs::project::has_extension;
 use crate::inputs::{Session, UnitSpec, catch_panic, files, hash_of};
+use crate::lower::Prepared;
 
 /// The compiling that an open file needs. It is independent of the engine.
 pub struct CompileJob {
@@ -56,11 +57,10 @@ impl CompileJob {
             let ignored = &mut Problems::default();
             let unit = compiler::unit_job(session, prepared, &spec, analyses, &job.tools, ignored);
             let Some(unit) = unit else { continue };
-            let reads = &prepared.plan.reads;
-            // The compiler reads headers from disk, so it must wait until they are saved.
-            if reads.iter().any(|file| *file != spec.main && is_unsaved(session, file)) {
+            if unsaved_header(session, prepared, &spec).is_some() {
                 continue;
             }
+            let reads = &prepared.plan.reads;
             let texts: Vec<_> =
                 reads.iter().filter_map(|file| Some((file.clone(), session.text(file)?))).collect();
             let contents: Vec<_> = texts.iter().map(|(_, text)| text.text()).collect();
@@ -77,11 +77,11 @@ impl CompileJob {
         let units = self.units.into_iter().map(|(spec, job, texts)| {
             let mut unit = CachedUnit::default();
             match catch_panic(|| job.run(&tools, &mut unit.problems)) {
-                Ok(Some(refined)) => {
+                Ok(Ok(refined)) => {
                     unit.instances = CachedInstance::all(&job.analyses, &refined.merged, &texts);
                     (unit.standalone, unit.texts) = (refined.standalone, texts);
                 }
-                Ok(None) => {}
+                Ok(Err(error)) => unit.failure = Some(error),
                 Err(cause) => unit.problems.errors.push(Problem::in_file(&spec.main, cause)),
             }
             (spec, unit)
@@ -106,6 +106,16 @@ fn modification_times(file: &Path, caches: &[PathBuf]) -> Vec<Option<SystemTime>
     let folders = caches.iter().flat_map(|cache| [cache.clone(), cache.join("triton/0")]);
     let modified = |path: PathBuf| path.metadata().and_then(|data| data.modified()).ok();
     folders.chain([file.to_owned()]).map(modified).collect()
+}
+
+/// The compiler reads headers from disk, so it must wait until they are saved.
+pub(super) fn unsaved_header(
+    session: Session<'_>,
+    prepared: &Prepared,
+    spec: &UnitSpec,
+) -> Option<Arc<Path>> {
+    let mut reads = prepared.plan.reads.iter();
+    reads.find(|file| **file != spec.main && is_unsaved(session, file)).cloned()
 }
 
 fn is_unsaved(session: Session<'_>, path: &Path) -> bool {

@@ -110,7 +110,7 @@ pub(crate) fn refine(
     if let Some(job) = unit_job(session, prepared, spec, analyses.clone(), &tools, problems) {
         let refined = job.run(&tools, problems);
         session.stop_if_cancelled();
-        if let Some(refined) = refined {
+        if let Ok(refined) = refined {
             (*analyses, additions.analyses) = (refined.merged, refined.standalone);
         }
     }

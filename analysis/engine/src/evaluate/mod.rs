@@ -7,6 +7,7 @@ mod cache;
 mod compiler;
 mod includes;
 mod kernels;
+mod obstacle;
 mod open_file;
 
 pub use background::{CompileJob, CompileResult};
@@ -14,4 +15,5 @@ pub(crate) use cache::CompiledCache;
 pub use compiler::toolchain;
 pub(crate) use compiler::{analyse_input, refine};
 pub(crate) use kernels::{Evaluated, Evaluations, Evaluator, evaluate};
+pub use obstacle::CompileObstacle;
 pub(crate) use open_file::OpenFile;

@@ -3,23 +3,25 @@
 import type { LaneMap } from "../protocol";
 import { html, svg } from "./dom";
 
-const WIDTH = 640;
-const LEFT = 48;
-const LANES = { top: 2, height: 16 };
-const SLOTS = { top: 78, height: 26 };
+const WIDTH = 560;
+/** Enough for one letter of a row's name. */
+const LETTER_WIDTH = 6.5;
+const LANES = { top: 14, height: 10 };
+const SLOTS = { top: 70, height: 22 };
 const HEIGHT = SLOTS.top + SLOTS.height + 16;
 /** Narrower cells than this have no room for a label each. */
-const LABEL_WIDTH = 16;
+const LABEL_WIDTH = 15;
 
-export function renderLaneMap({ warp, unit, lanes, slots, caption }: LaneMap): HTMLElement {
-  const laneWidth = (WIDTH - LEFT) / lanes.length;
-  const slotWidth = (WIDTH - LEFT) / Math.max(slots.length, 1);
-  const middle = (index: number, width: number): number => LEFT + (index + 0.5) * width;
+export function renderLaneMap({ unit, lanes, slots, sentence }: LaneMap): HTMLElement {
+  const left = Math.max(unit.length, "lane".length) * LETTER_WIDTH + 8;
+  const laneWidth = (WIDTH - left) / lanes.length;
+  const slotWidth = (WIDTH - left) / Math.max(slots.length, 1);
+  const middle = (index: number, width: number): number => left + (index + 0.5) * width;
   const kind = (slot: number): string => (slots[slot]?.wasteful ? "wasteful" : "fine");
   const cell = (index: number, width: number, row: typeof LANES, style: string): SVGElement =>
     svg("rect", {
       class: style,
-      x: LEFT + index * width + 1,
+      x: left + index * width + 1,
       y: row.top,
       width: Math.max(width - 2, 1),
       height: row.height,
@@ -45,7 +47,7 @@ export function renderLaneMap({ warp, unit, lanes, slots, caption }: LaneMap): H
       svg("title", {}, `lane ${lane}: ${targets ? `${unit} ${targets}` : "inactive"}`),
       ...wires,
       cell(lane, laneWidth, LANES, "cell"),
-      label(lane, laneWidth, LANES.top + 11.5, String(lane)),
+      label(lane, laneWidth, LANES.top - 4, String(lane)),
     );
   });
 
@@ -67,16 +69,11 @@ export function renderLaneMap({ warp, unit, lanes, slots, caption }: LaneMap): H
 
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": caption },
-    svg("text", { class: "row", x: 0, y: LANES.top + 12 }, "lane"),
-    svg("text", { class: "row", x: 0, y: SLOTS.top + 17 }, unit),
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": sentence },
+    svg("text", { class: "row", x: 0, y: LANES.top + 9 }, "lane"),
+    svg("text", { class: "row", x: 0, y: SLOTS.top + 15 }, unit),
     ...laneGroups,
     ...slotGroups,
   );
-  return html(
-    "figure",
-    { class: "lane-map" },
-    drawing,
-    html("figcaption", {}, `Warp ${warp}: ${caption}`),
-  );
+  return html("figure", { class: "lane-map" }, drawing, html("figcaption", {}, sentence));
 }

@@ -6,6 +6,9 @@ import type { Kernel, Place } from "../protocol";
 export interface ToPage {
   kernels: Kernel[];
   cursor: Place;
+  /** The target that was last chosen, with a tab or a lens. */
+  target: string | undefined;
 }
 
-export type FromPage = { kind: "ready" } | { kind: "reveal"; location: Location };
+export type FromPage =
+  { kind: "ready" } | { kind: "reveal"; location: Location } | { kind: "choose"; target: string };

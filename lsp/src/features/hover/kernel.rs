@@ -1,10 +1,11 @@
-//! The hover of a kernel or a launch: occupancy for each instance and target, and how to raise it.
+//! The hover of a kernel or a launch: time, bound and occupancy for each instance and target.
 
 use gpulint_engine::hardware::Demand;
 use gpulint_engine::{KernelReport, Position, Span};
-use gpulint_present::{capitalised, distinct, kernel, percent, time};
+use gpulint_present::{distinct, instances, kernel, percent, pipeline, shape, time};
 
 use super::MOST_ROWS;
+use crate::features::summary;
 use crate::markdown::Markdown;
 use crate::view::View;
 
@@ -54,9 +55,12 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
     if kernels.is_empty() {
         return;
     }
-    let labels = kernel::labels(&kernels);
+    let labels = instances::labels(&kernels);
     write_heading(view, all, page);
-    page.list(&times(&kernels, &labels));
+    match kernels[..] {
+        [kernel] => page.list(&time_details(kernel)),
+        _ => write_times(&kernels, &labels, page),
+    }
     page.table(&resources(&kernels, &labels));
     page.table(&by_block_size(&kernels, &labels));
 
@@ -68,47 +72,76 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
         ))
     });
     let mut sentences: Vec<_> = steps.collect();
+    sentences.extend(block(view, all));
     if all.len() > kernels.len() {
         sentences.push(format!("These have the lowest occupancy of {} variants.", all.len()));
     }
     sentences.push(register_origin(view, &kernels));
     sentences
         .extend(view.gaps(all.iter().copied()).map(|gaps| format!("Not fully analysed: {gaps}.")));
+    if let [kernel] = kernels[..] {
+        sentences.extend(summary::basis(kernel).map(|basis| format!("The time rests on {basis}.")));
+    }
     page.list(&sentences);
 }
 
-/// All the figures for one kernel, and a line for each of several.
-fn times(kernels: &[&KernelReport], labels: &[String]) -> Vec<String> {
-    if let [kernel] = kernels {
-        let rows = time::rows(kernel).into_iter().filter(|(_, text)| !text.is_empty());
-        return rows.map(|(label, text)| format!("{}: {text}.", capitalised(label))).collect();
-    }
-    kernels
-        .iter()
-        .zip(labels)
-        .filter_map(|(kernel, label)| Some(format!("{label}: {}.", time::headline(kernel)?)))
-        .collect()
-}
-
+/// The name, the time and the bound.
 fn write_heading(view: &View, kernels: &[&KernelReport], page: &mut Markdown) {
-    let first = kernels[0];
-    let names = match distinct(kernels.iter().map(|kernel| kernel.display_name())) {
+    let names = match distinct(kernels.iter().map(|kernel| instances::short_name(kernel))) {
         names if names.len() == 1 => names,
         _ => distinct(kernels.iter().map(|kernel| kernel.name.to_string())),
     };
-    let mut rest = format!(" · {} occupancy", kernel::occupancy_range(kernels));
-    let launch = |kernel: &KernelReport| (kernel.block, kernel.block_from);
-    if kernels.iter().all(|kernel| launch(kernel) == launch(first)) {
-        let (block, origin) = (
-            gpulint_present::shape(first.block),
-            kernel::block_origin(first, |span| view.describe(span)),
-        );
-        rest += &format!(" with {block} threads, {origin}");
-    } else if kernels.iter().any(|kernel| !kernel.block_from.is_stated()) {
-        rest += ", with some block shapes assumed";
-    }
     let names: Vec<_> = names.iter().take(3).map(|name| format!("`{name}`")).collect();
-    page.heading(&names.join(", "), &rest);
+    let mut title = vec![names.join(", ")];
+    title.extend(summary::lead(view, kernels));
+    let times = kernels.iter().filter_map(|kernel| kernel.time.as_ref());
+    let card = match distinct(times.map(|time| time.estimate.card.title))[..] {
+        [] => format!(" · {} occupancy", kernel::occupancy_range(kernels)),
+        [card] => format!(" on the {card}"),
+        _ => String::new(),
+    };
+    page.heading(&title.join(" · "), &card);
+}
+
+fn time_details(kernel: &KernelReport) -> Vec<String> {
+    let estimate = kernel.time.as_ref().map(|time| &time.estimate);
+    let measured = kernel.time.as_ref().and_then(|time| time.measured);
+    let rows = [
+        ("Measured", measured.map(|microseconds| format!("{microseconds:.1} µs"))),
+        ("Next step", time::next_step(kernel)),
+        ("Load", estimate.map(time::loads)),
+        ("Traffic", estimate.and_then(time::traffic)),
+        ("Pipeline", kernel.pipeline.as_ref().map(pipeline::summary)),
+    ];
+    rows.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}.", text?))).collect()
+}
+
+/// A row for each variant that has an estimate. Without sizes there is no column of times.
+fn write_times(kernels: &[&KernelReport], labels: &[String], page: &mut Markdown) {
+    let rows = kernels.iter().zip(labels).filter_map(|(kernel, label)| {
+        let &(unit, load) = time::ranked_loads(&kernel.time.as_ref()?.estimate).first()?;
+        let busiest = format!("{} {}", time::unit_name(unit), percent(load));
+        let microseconds = time::microseconds(kernel).unwrap_or_else(|| "?".into());
+        Some(vec![label.clone(), microseconds, time::bound(kernel)?.into(), busiest])
+    });
+    let mut table = vec![["", "Time", "Bound by", "Busiest unit"].map(String::from).to_vec()];
+    table.extend(rows);
+    if kernels.iter().all(|kernel| time::microseconds(kernel).is_none()) {
+        table.iter_mut().for_each(|row| drop(row.remove(1)));
+    }
+    if table.len() > 1 {
+        page.table(&table);
+    }
+}
+
+/// The block's shape and where it comes from, if the kernels agree on it.
+fn block(view: &View, kernels: &[&KernelReport]) -> Option<String> {
+    let origin = |kernel: &KernelReport| kernel::block_origin(kernel, |span| view.describe(span));
+    match &distinct(kernels.iter().map(|kernel| (kernel.block, origin(kernel))))[..] {
+        [(block, origin)] => Some(format!("Blocks have {} threads, {origin}.", shape(*block))),
+        _ => (kernels.iter().any(|kernel| !kernel.block_from.is_stated()))
+            .then(|| "Some block shapes are assumed.".to_owned()),
+    }
 }
 
 fn resources(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String>> {
@@ -140,9 +173,10 @@ fn by_block_size(kernels: &[&KernelReport], labels: &[String]) -> Vec<Vec<String
     };
     let row =
         |label: &str, cells: [String; 8]| std::iter::once(label.into()).chain(cells).collect();
+    let is_limit = kernels.iter().any(|kernel| kernel::is_occupancy_a_limit(kernel));
     let mut table = vec![row("Block size", BLOCK_SIZES.map(|size| size.to_string()))];
     match distinct(kernels.iter().map(shares)).as_slice() {
-        [only] => table.push(row("Occupancy", only.clone())),
+        [only] => table.push(row(if is_limit { "At most" } else { "Occupancy" }, only.clone())),
         all => table.extend(all.iter().map(|cells| {
             let mut alike =
                 kernels.iter().zip(labels).filter(|(kernel, _)| shares(kernel) == *cells);

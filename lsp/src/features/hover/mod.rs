@@ -38,10 +38,15 @@ pub(crate) fn at(view: &View, position: lsp_types::Position) -> Cancellable<Opti
     }))
 }
 
-/// The hover of the kernel around a position, with every instance.
-pub(crate) fn kernel_page(view: &View, position: lsp_types::Position) -> Option<String> {
+/// The hover of the kernel around a position, with every instance, for one target or for all.
+pub(crate) fn kernel_page(
+    view: &View,
+    position: lsp_types::Position,
+    target: Option<&str>,
+) -> Option<String> {
     let mut page = Markdown::default();
-    let kernels: Vec<_> = view.kernels_on(view.locate(position).line).collect();
+    let mut kernels: Vec<_> = view.kernels_on(view.locate(position).line).collect();
+    kernels.retain(|kernel| target.is_none_or(|name| kernel.target.to_string() == name));
     kernel::write(view, &kernels, usize::MAX, &mut page);
     page.finish()
 }
@@ -80,7 +85,7 @@ fn write_variants<T>(
     let values: Vec<_> = found.iter().map(describe).collect();
     if values.iter().any(|value| *value != values[0]) {
         let kernels: Vec<_> = found.iter().map(|&(kernel, _)| kernel).collect();
-        let rows = present::kernel::labels(&kernels).into_iter().zip(values);
+        let rows = present::instances::labels(&kernels).into_iter().zip(values);
         let rows = present::distinct(rows.map(|(label, value)| vec![label, value]));
         let mut table = vec![vec![String::new(), heading.into()]];
         table.extend(rows.into_iter().take(MOST_ROWS));
