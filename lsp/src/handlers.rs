@@ -60,11 +60,7 @@ impl Handlers {
     }
 
     /// The name and text of the page that a command opens.
-    async fn page(
-        &self,
-        command: &str,
-        place: Place,
-    ) -> Result<(&str, String)> {
+    async fn page(&self, command: &str, place: Place) -> Result<(&str, String)> {
         match command {
             SHOW_ASSEMBLY => {
                 let lines = self.assembly(place).await?.lines.into_iter();

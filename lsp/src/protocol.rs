@@ -99,9 +99,18 @@ pub(crate) struct Time {
     pub speedup: Option<f64>,
     /// The busiest first.
     pub loads: Vec<Load>,
-    pub next_step: Option<String>,
+    pub next_step: Step,
     pub traffic: Option<String>,
     pub basis: Option<String>,
+}
+
+/// The change that would gain most, also where no rule fires. At the bound it has no gain.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Step {
+    pub advice: String,
+    pub gain: Option<f64>,
+    pub gain_text: Option<String>,
 }
 
 #[derive(Debug, Serialize)]

@@ -1,6 +1,7 @@
-//! The kernels' estimated times when their file was last saved, to tell what an edit has changed.
+//! The kernels' estimated times now and when their file was last saved, to tell what an edit did.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use gpulint_engine::{KernelReport, Name, Outcome, Target};
 use gpulint_present::kernel::is_estimate;
@@ -14,8 +15,13 @@ const SAME_PROBLEM: f64 = 1.05;
 type Instance = (Name, Vec<Name>, Target);
 
 /// The times of one version of a document.
+type Version = HashMap<Instance, Vec<Shape>>;
+
 #[derive(Clone, Default)]
-pub(crate) struct Times(HashMap<Instance, Vec<Shape>>);
+pub(crate) struct Times {
+    latest: Arc<Version>,
+    saved: Arc<Version>,
+}
 
 /// The times of one block shape. An edited kernel has no compiled figures for a while, and those
 /// from source are compared only with their like.
@@ -24,6 +30,9 @@ struct Shape {
     block: [u32; 3],
     from_source: Option<Time>,
     compiled: Option<Time>,
+    /// The compiled time and that from source of the last code that was compiled. An undo brings
+    /// that code's evidence back, with no analysis from source alone before it.
+    last_compiled: Option<(Time, Option<Time>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,37 +62,54 @@ fn instance(kernel: &KernelReport) -> Instance {
     (kernel.qualified_name.clone(), kernel.template_arguments.clone(), kernel.target)
 }
 
+/// An instance with one launch shape stays the same kernel when that shape is edited.
+fn shape_in<'a>(version: &'a Version, kernel: &KernelReport) -> Option<&'a Shape> {
+    match version.get(&instance(kernel))?.as_slice() {
+        [only] => Some(only),
+        all => all.iter().find(|shape| shape.block == kernel.block),
+    }
+}
+
+impl Shape {
+    fn of(kernel: &KernelReport, previous: Option<&Self>) -> Self {
+        let (block, time) = (kernel.block, Time::of(kernel));
+        let last_compiled = previous.and_then(|it| it.last_compiled);
+        if is_estimate(kernel) {
+            return Self { block, from_source: time, compiled: None, last_compiled };
+        }
+        let from_source = match last_compiled {
+            Some((compiled, from_source)) if Some(compiled) == time => from_source,
+            _ => previous.and_then(|it| it.from_source),
+        };
+        Self { block, from_source, compiled: time, last_compiled: time.map(|it| (it, from_source)) }
+    }
+}
+
 impl Times {
-    /// The times of an outcome. A compiled kernel takes its time from source from an earlier version.
-    pub fn of(outcome: &Outcome, saved: &Self, previous: &Self) -> Self {
-        let mut times = Self::default();
+    pub fn record(&mut self, outcome: &Outcome) {
+        let mut latest = Version::new();
         for kernel in &outcome.kernels {
-            let (block, time) = (kernel.block, Time::of(kernel));
-            let shape = if is_estimate(kernel) {
-                Shape { block, from_source: time, compiled: None }
-            } else {
-                let unchanged = saved.shape(kernel).filter(|shape| shape.compiled == time);
-                let earlier = unchanged.or(previous.shape(kernel));
-                Shape { block, from_source: earlier.and_then(|it| it.from_source), compiled: time }
-            };
-            times.0.entry(instance(kernel)).or_default().push(shape);
+            let shape = Shape::of(kernel, shape_in(&self.latest, kernel));
+            latest.entry(instance(kernel)).or_default().push(shape);
         }
-        times
+        self.latest = Arc::new(latest);
     }
 
-    /// An instance with one launch shape stays the same kernel when that shape is edited.
-    fn shape(&self, kernel: &KernelReport) -> Option<&Shape> {
-        match self.0.get(&instance(kernel))?.as_slice() {
-            [only] => Some(only),
-            all => all.iter().find(|shape| shape.block == kernel.block),
-        }
+    pub fn mark_saved(&mut self) {
+        self.saved = self.latest.clone();
     }
 
-    /// A kernel's time then over its time now, if it has moved.
+    /// For a save of text that has no times yet.
+    pub fn forget_saved(&mut self) {
+        self.saved = Arc::default();
+    }
+
+    /// A kernel's time when it was saved over its time now, if it has moved.
     pub fn speedup(&self, kernel: &KernelReport) -> Option<f64> {
-        let (shape, now) = (self.shape(kernel)?, Time::of(kernel)?);
-        let then = if is_estimate(kernel) { shape.from_source } else { shape.compiled };
-        let speedup = then.filter(|then| then.is_comparable(now))?.microseconds / now.microseconds;
-        (speedup.max(speedup.recip()) >= LEAST_CHANGE).then_some(speedup)
+        let (then, now) = (shape_in(&self.saved, kernel)?, shape_in(&self.latest, kernel)?);
+        let (then, now) =
+            then.compiled.zip(now.compiled).or(then.from_source.zip(now.from_source))?;
+        let speedup = then.microseconds / now.microseconds;
+        (then.is_comparable(now) && speedup.max(speedup.recip()) >= LEAST_CHANGE).then_some(speedup)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct View {
     pub snapshot: Snapshot,
     pub abilities: Abilities,
     pub settings: Settings,
-    pub saved_times: Arc<Times>,
+    pub times: Times,
     pub open: HashMap<Arc<Path>, Document>,
 }
 

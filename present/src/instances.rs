@@ -58,8 +58,13 @@ pub fn names(kernels: &[&KernelReport]) -> Vec<String> {
 
 /// For each kernel, what sets it apart from the others: its instance, its block, its target.
 pub fn labels(kernels: &[&KernelReport]) -> Vec<String> {
+    let is_one_kernel = kernels.iter().all(|kernel| kernel.name == kernels[0].name);
+    let without_shared_name = |name: String| match name.split_once("` ") {
+        Some((_, rest)) if is_one_kernel => rest.to_owned(),
+        _ => name,
+    };
     let parts: [Vec<String>; 3] = [
-        names(kernels),
+        names(kernels).into_iter().map(without_shared_name).collect(),
         kernels.iter().map(|kernel| format!("({} threads)", shape(kernel.block))).collect(),
         kernels.iter().map(|kernel| format!("`{}`", kernel.target)).collect(),
     ];

@@ -122,11 +122,19 @@ pub fn traffic(estimate: &Estimate) -> Option<String> {
     })
 }
 
-/// The change that would gain most, or else what is left to do at the kernel's bound.
+/// The [`advice`], with its gain in brackets.
 pub fn next_step(kernel: &KernelReport) -> Option<String> {
+    Some(match advice(kernel)? {
+        (advice, Some(gain)) => format!("{advice} (~{})", ratio(gain)),
+        (advice, None) => advice,
+    })
+}
+
+/// The change that would gain most with its gain, or else what is left to do at the kernel's bound.
+pub fn advice(kernel: &KernelReport) -> Option<(String, Option<f64>)> {
     let (time, words) = (kernel.time.as_ref()?, kernel.target.words());
     let Some((change, gain)) = time.next_step else {
-        return Some(at_the_bound(&time.estimate).to_owned());
+        return Some((at_the_bound(&time.estimate).to_owned(), None));
     };
     let (warp, block) = (words.warp, words.block);
     let advice = match change {
@@ -153,7 +161,7 @@ pub fn next_step(kernel: &KernelReport) -> Option<String> {
             "let each thread compute several results from each value that it loads".to_owned()
         }
     };
-    Some(format!("{advice} (~{})", ratio(gain)))
+    Some((advice, Some(gain)))
 }
 
 fn at_the_bound(estimate: &Estimate) -> &'static str {

@@ -28,13 +28,26 @@ local function show_beside(_, params)
   return { success = true }
 end
 
+--- Lenses change without an edit when a compile ends or the file is saved. Neovim 0.12 keeps the
+--- spent timer of the last edit, and drops every request for a refresh while it has one.
+local function refresh_lenses(...)
+  local buffers = vim.tbl_get(package.loaded, 'vim.lsp._capability', 'all', 'codelens', 'active')
+  for _, lenses in pairs(buffers or {}) do
+    lenses.timer = nil
+  end
+  return vim.lsp.handlers['workspace/codeLens/refresh'](...)
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { 'gpulint', 'server' },
   -- Headers and kernels in Python have no file type of their own; the server ignores the rest.
   filetypes = { 'cuda', 'hip', 'cpp', 'c', 'python' },
   root_markers = { 'gpulint.toml', 'compile_commands.json', '.git' },
-  handlers = { ['window/showDocument'] = show_beside },
+  handlers = {
+    ['window/showDocument'] = show_beside,
+    ['workspace/codeLens/refresh'] = refresh_lenses,
+  },
   on_attach = function(client, buffer)
     for name, command in pairs(commands) do
       vim.api.nvim_buf_create_user_command(buffer, name, function()

@@ -76,9 +76,16 @@ export interface Time {
   speedup: number | null;
   /** The busiest first. */
   loads: Load[];
-  nextStep: string | null;
+  nextStep: Step;
   traffic: string | null;
   basis: string | null;
+}
+
+/** The change that would gain most, also where no rule fires. At the bound it has no gain. */
+export interface Step {
+  advice: string;
+  gain: number | null;
+  gainText: string | null;
 }
 
 export interface Load {

@@ -28,8 +28,10 @@ const SCENES: Record<string, (editor: Workbench) => Promise<unknown>> = {
   },
   async cute(editor) {
     await editor.openFile("source/sgemm_2.cu");
-    await editor.hover(201, 6, "instead of");
+    await editor.goTo(201, 6);
+    await editor.line(/4\spasses/).waitFor();
     await editor.panel().locator("h1", { hasText: "gemm_device" }).waitFor();
+    await editor.hover(201, 6, "different words");
   },
   "cute-hover": (editor) => editor.hover(52, 3, "Block size"),
 };
@@ -54,7 +56,7 @@ async function main(): Promise<void> {
     await editor.open({
       file: "kernels.cu",
       trusted: true,
-      view: { width: 1280, height: 900, scale: 1.5 },
+      view: { width: 1280, height: 1000, scale: 1.5 },
       settings: {
         "workbench.colorTheme": THEMES.dark,
         "workbench.activityBar.location": "hidden",

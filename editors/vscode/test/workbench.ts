@@ -18,7 +18,7 @@ import {
 } from "playwright-core";
 
 /** Only a failing test waits this long. */
-const PATIENCE = 120_000;
+const PATIENCE = 40_000;
 /** How long a gesture gets to show its effect before it is made again. */
 const ATTEMPT = 8_000;
 
@@ -82,6 +82,10 @@ export class Workbench {
     await this.page.locator(".view-line").first().waitFor();
   }
 
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   async close(): Promise<void> {
     await this.browser?.close();
     // The extension host would wait hours for the browser to return, so its whole group goes.
@@ -123,7 +127,7 @@ export class Workbench {
     });
     await this.until(row, async () => {
       await this.page.keyboard.press("Escape");
-      await this.sourceTab().click({ timeout: ATTEMPT });
+      await this.focusSource();
       await this.quickInput(join(fromEnvironment("WORKSPACE"), name));
     });
     await this.page.keyboard.press("Enter");
@@ -132,19 +136,25 @@ export class Workbench {
       .waitFor();
   }
 
-  /** Opens the target picker, types `text` and presses Enter. */
-  async typeTarget(text: string): Promise<void> {
-    await this.command("gpulint: Select Target GPUs");
-    await this.page.locator(".quick-input-title", { hasText: "Target GPUs" }).waitFor();
+  /** Opens the target picker, types `text`, presses Enter, and waits until the picker has gone. */
+  async pickTarget(text: string): Promise<void> {
+    await (await this.typeTarget(text)).waitFor({ state: "hidden" });
+  }
+
+  /** The same without the wait. Returns the picker's title. */
+  async typeTarget(text: string): Promise<Locator> {
+    const title = this.page.locator(".quick-input-title", { hasText: "Target GPUs" });
+    await this.until(title, () => this.command("gpulint: Select Target GPUs"));
     await this.page.keyboard.type(text);
     await this.page.keyboard.press("Enter");
+    return title;
   }
 
   /** Puts the cursor in the source, at a line and column from 1. */
   async goTo(line: number, column: number): Promise<void> {
     await this.until(this.statusItem(`Ln ${line}, Col ${column}`), async () => {
       await this.page.keyboard.press("Escape");
-      await this.sourceTab().click({ timeout: ATTEMPT });
+      await this.focusSource();
       await this.quickInput(`:${line}:${column}`);
       const row = this.page.locator(".quick-input-list .monaco-list-row", {
         hasText: `line ${line}`,
@@ -178,6 +188,12 @@ export class Workbench {
 
   panel(): FrameLocator {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  private async focusSource(): Promise<void> {
+    await this.sourceTab().click({ timeout: ATTEMPT });
+    // The tab's tooltip would take the place of the editor's hover.
+    await this.page.mouse.move(0, 0);
   }
 
   private sourceTab(): Locator {

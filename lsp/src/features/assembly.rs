@@ -74,7 +74,10 @@ impl Writer<'_> {
     }
 
     fn comment(&mut self, text: &str) {
-        self.push(format!("// {}", text.replace(char::is_control, " ")).trim_end().to_owned(), false);
+        self.push(
+            format!("// {}", text.replace(char::is_control, " ")).trim_end().to_owned(),
+            false,
+        );
     }
 
     fn explain_absence(&mut self) -> Cancellable<()> {
@@ -84,7 +87,9 @@ impl Writer<'_> {
             (None, Some(kernel)) if is_estimate(kernel) => {
                 let name = short_name(kernel);
                 if kernel.launches.is_empty() && !kernel.template_arguments.is_empty() {
-                    self.comment(&format!("No launch of `{name}` was found, so it may get no code."));
+                    self.comment(&format!(
+                        "No launch of `{name}` was found, so it may get no code."
+                    ));
                     self.comment("Launch it, or put `// gpulint: instantiate=` above it.");
                 } else {
                     self.comment(&format!("`{name}` has not been compiled in its present form."));
@@ -98,7 +103,9 @@ impl Writer<'_> {
 
     fn explain_missing_machine_code(&mut self) {
         self.comment("The machine code was not disassembled.");
-        self.comment("The Doctor command tells whether a disassembler is found, and how to get one.");
+        self.comment(
+            "The Doctor command tells whether a disassembler is found, and how to get one.",
+        );
     }
 
     fn section<'a>(

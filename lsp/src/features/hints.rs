@@ -53,7 +53,8 @@ pub(crate) fn within(view: &View, range: Range) -> Cancellable<Vec<InlayHint>> {
 
 /// Each cost after its targets, unless all the targets agree.
 fn label(accesses: &BTreeMap<Target, &AccessReport>, targets: usize) -> String {
-    let cost = |(&target, access): (_, &&AccessReport)| Some((target, access::inline(access, target)?));
+    let cost =
+        |(&target, access): (_, &&AccessReport)| Some((target, access::inline(access, target)?));
     let costs: Vec<_> = accesses.iter().filter_map(cost).collect();
     let labels = distinct(costs.iter().map(|(_, cost)| cost)).into_iter().map(|cost| {
         let owners = costs.iter().filter(|(_, own)| own == cost);

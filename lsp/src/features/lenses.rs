@@ -71,5 +71,9 @@ fn figures(view: &View, instances: &[&KernelReport]) -> String {
         (names > 1).then(|| format!("{names} instances")),
         most(|it| it.incomplete.len() as u64).map(|_| "partly analysed".into()),
     ];
-    summary::lead(view, instances).into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join(" · ")
+    summary::lead(view, instances)
+        .into_iter()
+        .chain(parts.into_iter().flatten())
+        .collect::<Vec<_>>()
+        .join(" · ")
 }

@@ -10,11 +10,12 @@ use crate::view::View;
 const MOST_LOG_LINES: usize = 40;
 
 /// The tools' advice names the command line's flags.
-const SETTINGS: [(&str, &str); 6] = [
+const SETTINGS: [(&str, &str); 7] = [
     ("--nvcc", "`gpulint.nvcc`"),
     ("--host-compiler", "`gpulint.hostCompiler`"),
     ("another --arch", "another target"),
     ("the --arch", "the target"),
+    ("with --arch", "with `gpulint.targets`"),
     ("with -I", "to `gpulint.includes`"),
     ("add -D", "add to `gpulint.defines`"),
 ];
@@ -36,7 +37,7 @@ pub(crate) fn of(view: &View) -> Cancellable<Option<Obstacle>> {
             let cause = format!("`{name}` is not saved, and the compiler reads headers from disk.");
             expected(&cause, &format!("Save `{name}`."))
         }
-        CompileObstacle::Tool(error) => of_tool(&error),
+        CompileObstacle::Tool(error) => of_tool(view, &error),
     }))
 }
 
@@ -58,7 +59,13 @@ fn turned_off(view: &View) -> Obstacle {
     }
 }
 
-fn of_tool(error: &ToolError) -> Obstacle {
+fn of_tool(view: &View, error: &ToolError) -> Obstacle {
+    // Whole paths would push the compiler's message out of view.
+    let folder = view.document.path.parent().filter(|folder| folder.parent().is_some());
+    let shortened = |text: &str| match folder {
+        Some(folder) => text.replace(&format!("{}/", folder.display()), ""),
+        None => text.to_owned(),
+    };
     let remedy = |advice: &str| capitalised(&with_settings(advice)) + ".";
     match error {
         ToolError::Missing { tool, advice } => {
@@ -73,9 +80,9 @@ fn of_tool(error: &ToolError) -> Obstacle {
             "Correct the path, or clear the setting to have the program looked for.",
         ),
         ToolError::Failed { summary, log } => Obstacle {
-            log: log.trim_end().lines().take(MOST_LOG_LINES).map(str::to_owned).collect(),
+            log: log.trim_end().lines().take(MOST_LOG_LINES).map(shortened).collect(),
             ..failed(
-                &with_settings(summary),
+                &with_settings(&shortened(summary)),
                 "Mend that error, and the file is compiled again when you stop typing.",
             )
         },

@@ -15,7 +15,7 @@ pub(super) fn lead(view: &View, kernels: &[&KernelReport]) -> Vec<String> {
 
 /// How the time has moved since the file was saved. Of several kernels, the furthest each way.
 pub(super) fn change(view: &View, kernels: &[&KernelReport]) -> Option<String> {
-    let speedups: Vec<_> = kernels.iter().map(|kernel| view.saved_times.speedup(kernel)).collect();
+    let speedups: Vec<_> = kernels.iter().map(|kernel| view.times.speedup(kernel)).collect();
     let moved = || speedups.iter().flatten().copied();
     let fastest = moved().filter(|&speedup| speedup > 1.0).reduce(f64::max);
     let slowest = moved().filter(|&speedup| speedup < 1.0).reduce(f64::min);

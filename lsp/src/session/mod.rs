@@ -78,9 +78,7 @@ struct Open {
     waiting: Vec<Request>,
     /// The value of [`Session::inputs`] for which the compiler has had its turn.
     compiled_for: u64,
-    /// Of the latest check, and of the text that was last saved.
-    times: Arc<Times>,
-    saved_times: Arc<Times>,
+    times: Times,
 }
 
 impl Open {
@@ -206,8 +204,7 @@ impl Session {
             checked_at: 0,
             waiting: Vec::new(),
             compiled_for: 0,
-            times: Arc::default(),
-            saved_times: Arc::default(),
+            times: Times::default(),
         };
         self.documents.insert(open.document.uri.clone(), open);
         self.inputs_changed();
@@ -288,7 +285,7 @@ impl Session {
             snapshot: self.engine.snapshot(),
             abilities: self.abilities,
             settings: self.settings.clone(),
-            saved_times: open.saved_times.clone(),
+            times: open.times.clone(),
             open: documents.map(|it| (it.path.clone(), it.clone())).collect(),
         }
     }

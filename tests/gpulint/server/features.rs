@@ -28,13 +28,10 @@ fn open(project: &Project, text: &str, targets: &[&str]) -> Client {
     client
 }
 
-/// The table row that starts with `label`, without its padding.
+/// The table rows that start with `label`, without their padding.
 fn row(hover: &str, label: &str) -> String {
-    let row = hover.lines().find(|line| line.starts_with(&format!("| {label}")));
-    row.unwrap_or_else(|| panic!("no row {label} in {hover}"))
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    let rows = hover.lines().filter(|line| line.starts_with(&format!("| {label}")));
+    rows.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
 #[test]

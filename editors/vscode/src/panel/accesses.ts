@@ -29,7 +29,7 @@ export function renderAccesses(accesses: Access[], cursor: Place): Child[] {
       },
       html("span", { class: "muted" }, String(location.range.start.line + 1)),
       html("span", {}, ...prose(title)),
-      html("span", { class: "muted" }, ...prose(summary)),
+      html("span", { class: "muted" }, ...prose(summary.replace(/ \([\d.]+x\)$/, ""))),
       html(
         "span",
         { class: `ratio ${grade(ratio)}` },

@@ -1,14 +1,42 @@
-// A kernel's findings, each with what mending it would gain.
+// A kernel's findings, each with what mending it would gain, and the model's next step among them.
 
-import type { Finding, Place } from "../protocol";
+import type { Finding, Place, Step } from "../protocol";
 import { button, html, prose } from "./dom";
 import { reveal } from "./extension";
 import { isOnLine } from "./selection";
 
 /** Below this, the command line too says that mending it would gain nothing. */
 const LEAST_GAIN = 1.02;
+/** A step that gains no more than this over a finding is most likely that finding again. */
+const SAME_GAIN = 1.1;
 
-export function renderFindings(findings: Finding[], cursor: Place): HTMLElement[] {
+export function renderFindings(
+  findings: Finding[],
+  step: Step | undefined,
+  cursor: Place,
+): HTMLElement[] {
+  const rows = renderRows(findings, cursor);
+  const isCovered = ({ gain }: Finding): boolean =>
+    gain !== null && gain >= LEAST_GAIN && gain * SAME_GAIN > (step?.gain ?? 1);
+  if (!step || findings.some(isCovered)) {
+    return rows;
+  }
+  const mistakes = findings.findLastIndex(
+    ({ severity, gain }) => severity !== "hint" && gain === null,
+  );
+  return rows.toSpliced(step.gain === null ? rows.length : mistakes + 1, 0, renderStep(step));
+}
+
+function renderStep({ advice, gainText }: Step): HTMLElement {
+  return html(
+    "div",
+    { class: "finding" },
+    html("span", { class: "gain step" }, gainText ?? "next"),
+    html("span", { class: "message" }, ...prose(advice)),
+  );
+}
+
+function renderRows(findings: Finding[], cursor: Place): HTMLElement[] {
   return findings.map((finding, index) => {
     const { rule, message, help, sites } = finding;
     const isHere = sites.some(({ location }) => isOnLine(location, cursor));

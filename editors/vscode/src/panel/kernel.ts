@@ -17,11 +17,7 @@ export function renderKernel(kernel: Kernel, cursor: Place, tabs: Child[]): Chil
     ...tabs,
     note("incomplete", "Not fully analysed", kernel.incomplete),
     time && renderTime(time),
-    section(
-      "What to fix first",
-      ...renderFindings(findings, cursor),
-      note("next-step", "Next step", isAdvised(kernel) ? null : (time?.nextStep ?? null)),
-    ),
+    section("What to fix first", ...renderFindings(findings, time?.nextStep, cursor)),
     pipeline && section("Pipeline", ...renderPipeline(pipeline)),
     section("Memory accesses", ...renderAccesses(accesses, cursor)),
     section(
@@ -32,11 +28,6 @@ export function renderKernel(kernel: Kernel, cursor: Place, tabs: Child[]): Chil
     ),
     time && renderBasis(time),
   ];
-}
-
-/** Whether a finding already says what to do. The model's next step would repeat it. */
-function isAdvised({ findings }: Kernel): boolean {
-  return findings.some(({ severity, gain }) => severity !== "hint" && gain !== null);
 }
 
 function renderFigure({ label, value, detail }: Figure): HTMLElement {

@@ -32,7 +32,7 @@ export function renderOverview(all: Kernel[], open: (kernel: Kernel) => void): C
   });
   return [
     html("h1", { class: "plain" }, "Kernels in this file"),
-    html("p", { class: "muted lead" }, "None runs the line under the cursor. Choose one:"),
+    html("p", { class: "muted lead" }, "The cursor is in none. The most to gain comes first."),
     ...rows,
   ];
 }

@@ -13,7 +13,7 @@ export function renderTime(time: Time): HTMLElement {
     { class: "time card" },
     html(
       "div",
-      {},
+      { class: "headline" },
       ...lead,
       html("p", { class: "muted" }, `on the ${card}`),
       value ? null : html("p", { class: "muted" }, "for a large problem"),
@@ -22,7 +22,8 @@ export function renderTime(time: Time): HTMLElement {
     ),
     html(
       "div",
-      { class: "loads", role: "group", "aria-label": "Each unit's share of its peak" },
+      { class: "loads" },
+      html("p", {}, "share of each unit's peak"),
       ...loads.map(renderLoad),
     ),
   );

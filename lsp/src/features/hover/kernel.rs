@@ -65,7 +65,7 @@ pub(super) fn write(view: &View, all: &[&KernelReport], most_rows: usize, page: 
     page.table(&by_block_size(&kernels, &labels));
 
     let steps = kernels.iter().zip(&labels).filter_map(|(kernel, label)| {
-        let label = if kernels.len() > 1 { format!(" for {label}") } else { String::new() };
+        let label = if kernels.len() > 1 { format!(", {label}") } else { String::new() };
         Some(format!(
             "To raise occupancy{label}: {}.",
             kernel::next_step(kernel.target, &kernel.demand())?

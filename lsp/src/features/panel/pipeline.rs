@@ -57,7 +57,11 @@ fn first_address(call: &str) -> Option<&str> {
 mod tests {
     #[test]
     fn a_barrier_is_named_only_where_its_call_leaves_no_doubt() {
-        let calls = ["init(&sm.full[s], 1)", "init(&sm->ready, 4)", "init(&a, &b)", "Ring r(sm, 2)"];
-        assert_eq!(calls.map(super::first_address), [Some("sm.full"), Some("sm->ready"), None, None]);
+        let calls =
+            ["init(&sm.full[s], 1)", "init(&sm->ready, 4)", "init(&a, &b)", "Ring r(sm, 2)"];
+        assert_eq!(
+            calls.map(super::first_address),
+            [Some("sm.full"), Some("sm->ready"), None, None]
+        );
     }
 }

@@ -1,14 +1,15 @@
 //! A kernel's time, its bound and the load of each unit.
 
-use gpulint_engine::{Bound, KernelReport};
+use gpulint_engine::{Bound, KernelReport, phrase};
 use gpulint_present::{percent, time};
 
 use crate::features::summary;
-use crate::protocol::{Load, Time};
+use crate::protocol::{Load, Step, Time};
 use crate::view::View;
 
 pub(super) fn of(view: &View, report: &KernelReport) -> Option<Time> {
     let estimate = &report.time.as_ref()?.estimate;
+    let (advice, gain) = time::advice(report)?;
     let load = |(unit, share)| Load {
         unit: time::unit_name(unit),
         share,
@@ -21,9 +22,9 @@ pub(super) fn of(view: &View, report: &KernelReport) -> Option<Time> {
         card: estimate.card.title,
         measured: report.time.as_ref()?.measured,
         change: summary::change(view, &[report]),
-        speedup: view.saved_times.speedup(report),
+        speedup: view.times.speedup(report),
         loads: time::ranked_loads(estimate).into_iter().map(load).collect(),
-        next_step: time::next_step(report),
+        next_step: Step { advice, gain, gain_text: gain.map(phrase::ratio) },
         traffic: time::traffic(estimate),
         basis: summary::basis(report),
     })
