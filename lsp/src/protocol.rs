@@ -30,7 +30,7 @@ pub(crate) struct Status {
     /// Where the figures come from, and what was not analysed.
     pub notes: Vec<String>,
     pub complete: bool,
-    pub obstacle: Option<Obstacle>,
+    pub obstacle: Option<Box<Obstacle>>,
 }
 
 /// Why a document has no compiled code.

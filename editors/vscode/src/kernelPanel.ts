@@ -54,11 +54,12 @@ export class KernelPanel implements vscode.WebviewPanelSerializer, vscode.Dispos
     await this.reload();
   }
 
-  async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
     // A hidden panel is restored only when it is shown, and another may be open by then.
     this.panel?.dispose();
     this.panel = this.adopt(panel);
-    await this.followUnlessPlaced();
+    // The page loads only once this has ended, so it must not wait to send the page anything.
+    return Promise.resolve();
   }
 
   private async followUnlessPlaced(): Promise<void> {
@@ -107,7 +108,7 @@ export class KernelPanel implements vscode.WebviewPanelSerializer, vscode.Dispos
   private async receive(message: FromPage): Promise<void> {
     switch (message.kind) {
       case "ready":
-        return this.reload();
+        return this.place ? this.reload() : this.followUnlessPlaced();
       case "reveal":
         return this.reveal(message.location);
       case "choose":

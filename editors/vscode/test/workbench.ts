@@ -83,6 +83,12 @@ export class Workbench {
   }
 
   async reload(): Promise<void> {
+    // An address that names a file to open keeps VS Code from restoring its editors.
+    const address = new URL(this.page.url());
+    address.searchParams.delete("payload");
+    await this.page.evaluate((href) => {
+      history.replaceState(null, "", href);
+    }, address.href);
     await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 

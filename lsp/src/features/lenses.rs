@@ -32,7 +32,7 @@ pub(crate) fn all(view: &View) -> Cancellable<Vec<CodeLens>> {
             CodeLens { range: Range::new(top, top), command, data: None }
         };
         for (&target, instances) in &targets {
-            let figures = figures(view, instances);
+            let figures = figures(view, instances, targets.len() == 1);
             let title = if targets.len() > 1 { format!("{target}: {figures}") } else { figures };
             lenses.push(lens(title, SHOW_KERNEL, Some(target)));
         }
@@ -49,7 +49,8 @@ pub(crate) fn all(view: &View) -> Cancellable<Vec<CodeLens>> {
 }
 
 /// The instances' times and bounds, their range of occupancy, and the most of each resource.
-fn figures(view: &View, instances: &[&KernelReport]) -> String {
+/// Beside the lenses of other targets there is no room for registers and shared memory.
+fn figures(view: &View, instances: &[&KernelReport], is_alone: bool) -> String {
     let most = |amount: fn(&KernelReport) -> u64| {
         instances.iter().copied().max_by_key(|it| amount(it)).filter(|it| amount(it) > 0)
     };
@@ -57,8 +58,9 @@ fn figures(view: &View, instances: &[&KernelReport]) -> String {
     let parts = [
         Some(format!("{} occupancy", kernel::occupancy_range(instances))),
         most(|it| it.resources.registers.into())
+            .filter(|_| is_alone)
             .map(|it| format!("{} {}s", kernel::registers(it), it.target.words().register)),
-        most(|it| it.resources.known_shared()).map(|it| {
+        most(|it| it.resources.known_shared()).filter(|_| is_alone).map(|it| {
             format!(
                 "{} {}",
                 kernel::shared_total(it),

@@ -17,7 +17,7 @@ pub(crate) fn of(view: &View) -> Cancellable<Status> {
         kernels: coverage.kernels,
         notes: notes(view),
         complete: outcome.errors.is_empty() && coverage.whole == coverage.kernels,
-        obstacle: obstacle::of(view)?,
+        obstacle: obstacle::of(view)?.map(Box::new),
     })
 }
 

@@ -23,15 +23,15 @@ pub enum CompileObstacle {
 }
 
 impl CompileObstacle {
-    /// The first that any unit of the file meets.
+    /// The first that any unit of the file meets. One vendor's missing compiler hides no other.
     pub(crate) fn of(session: Session<'_>, path: &Path) -> Option<Self> {
         if session.settings(path).compile == CompileMode::Never {
             return Some(Self::TurnedOff);
         }
         let toolchain = toolchain(session.overrides());
         let units = OpenFile::of(session, path).units.iter();
-        let mut groups = units.flat_map(|unit| unit.groups.iter().map(move |it| (unit, &it.0)));
-        groups.find_map(|(prepared, spec)| {
+        let groups = units.flat_map(|unit| unit.groups.iter().map(move |it| (unit, &it.0)));
+        let obstacles = groups.filter_map(|(prepared, spec)| {
             if spec.is_embedded() {
                 return Some(Self::Embedded);
             }
@@ -39,6 +39,7 @@ impl CompileObstacle {
             (toolchain.check_compiler(spec.target.vendor()).err().map(Self::Tool))
                 .or_else(|| unsaved_header(session, prepared, spec).map(Self::UnsavedHeader))
                 .or_else(|| failure().map(Self::Tool))
-        })
+        });
+        obstacles.min_by_key(|it| matches!(it, Self::Tool(ToolError::Missing { .. })))
     }
 }
