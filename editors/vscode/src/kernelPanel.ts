@@ -85,6 +85,10 @@ export class KernelPanel implements vscode.WebviewPanelSerializer, vscode.Dispos
     if (!uri || !this.panel?.visible) {
       return;
     }
+    if (this.answer?.uri !== uri) {
+      // The last document's kernel must not stay while this one is analysed.
+      void this.post();
+    }
     try {
       const kernels = await this.server.kernels(uri);
       if (uri === this.place?.textDocument.uri) {
@@ -98,9 +102,11 @@ export class KernelPanel implements vscode.WebviewPanelSerializer, vscode.Dispos
   }
 
   private async post(): Promise<void> {
-    if (this.place && this.answer?.uri === this.place.textDocument.uri) {
+    if (this.place) {
+      const isCurrent = this.answer?.uri === this.place.textDocument.uri;
+      const kernels = isCurrent ? this.answer?.kernels : undefined;
       const target = this.context.workspaceState.get<string>(TARGET);
-      const message: ToPage = { kernels: this.answer.kernels, cursor: this.place, target };
+      const message: ToPage = { kernels, cursor: this.place, target };
       await this.panel?.webview.postMessage(message);
     }
   }

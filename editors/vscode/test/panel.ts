@@ -101,7 +101,8 @@ export const PANEL_STEPS: Steps = {
     await shows(editor, "gemm_device<…>", "line 396");
     const panel = editor.panel();
     assert.match(await panel.locator(".selected h3").innerText(), /4 passes instead of 1/);
-    assert.ok((await edges(panel.locator(".time"))).bottom < 400);
+    const { bottom } = await edges(panel.locator(".time"));
+    assert.ok(bottom < (editor.page.viewportSize()?.height ?? 0) / 2, `it ends at ${bottom}`);
     await tab(editor, "line 315").click();
     await panel.locator(".selected h3", { hasText: "the ideal" }).waitFor();
   },

@@ -19,6 +19,10 @@ send({ kind: "ready" });
 
 function render(state: ToPage): void {
   const { kernels, cursor, target } = state;
+  if (!kernels) {
+    replacePage(html("p", { class: "muted waiting" }, "Analysing…"));
+    return;
+  }
   const chooseVariant = (kernel: Kernel): void => {
     chosen = [...new Set([variantOf(kernel), ...chosen])];
     render(state);

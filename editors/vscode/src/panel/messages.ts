@@ -4,7 +4,8 @@ import type { Location } from "vscode-languageclient";
 import type { Kernel, Place } from "../protocol";
 
 export interface ToPage {
-  kernels: Kernel[];
+  /** Absent until the server has answered for the cursor's document. */
+  kernels: Kernel[] | undefined;
   cursor: Place;
   /** The target that was last chosen, with a tab or a lens. */
   target: string | undefined;
