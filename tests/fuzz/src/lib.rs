@@ -9,7 +9,9 @@ use std::sync::LazyLock;
 
 use gpulint_hardware::Target;
 use gpulint_syntax::{Frontend, PreprocessOptions, SourceFile, TranslationUnit};
-use gpulint_toolchain::{CompileDatabase, Profile, read_images, read_resources};
+use gpulint_toolchain::{
+    CompileDatabase, Disassembly, Profile, PythonModule, TritonEntry, read_images, read_resources,
+};
 use gpulint_warp::Launch;
 
 pub type FuzzTarget = fn(&[u8]);
@@ -20,6 +22,7 @@ pub fn target(name: &str) -> Option<FuzzTarget> {
         "lowering" => |bytes| lower(bytes, false),
         "evaluator" => |bytes| lower(bytes, true),
         "python" => python,
+        "triton" => triton,
         "ptx" => ptx,
         "fatbin" => fatbin,
         "database" => database,
@@ -88,6 +91,37 @@ fn python(bytes: &[u8]) {
     }
 }
 
+/// Reads an entry of a Triton cache that has these files, and compares it with `python`.
+fn triton_entry(files: &[(&str, &[u8])], python: &[u8]) {
+    const METADATA: &[u8] =
+        br#"{"target": {"arch": 90, "warp_size": 32}, "num_warps": 4, "shared": 0}"#;
+    let cache = tempfile::tempdir().expect("a temporary folder can be made");
+    let folder = cache.path().join("A".repeat(32));
+    std::fs::create_dir(&folder).expect("a temporary folder can be made");
+    for (extension, bytes) in files.iter().chain(&[("json", METADATA)]) {
+        let path = folder.join("add").with_extension(extension);
+        std::fs::write(path, bytes).expect("a temporary file can be written");
+    }
+    let entry = TritonEntry::find(&folder).next().expect("the entry has code");
+    let module = PythonModule::parse(String::from_utf8_lossy(python).into());
+    module.kernels();
+    drop(entry.read());
+    if let Some(origin) = entry.origin() {
+        origin.function_in(&module);
+        origin.fits(&module, python.len() as u64);
+    }
+}
+
+/// Form feeds split the input into the Python, Triton's first IR and the assembly.
+fn triton(bytes: &[u8]) {
+    let mut parts = bytes.splitn(3, |&byte| byte == b'\x0c');
+    let [python, ir, assembly] = std::array::from_fn(|_| parts.next().unwrap_or_default());
+    for extension in ["source", "ttir"] {
+        triton_entry(&[(extension, ir), ("ptx", assembly)], python);
+    }
+    Disassembly::from_amd_text(&String::from_utf8_lossy(assembly));
+}
+
 fn ptx(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     gpulint_ptx::Module::parse(&text).lower(&gpulint_ptx::LowerOptions::default());
@@ -99,8 +133,9 @@ fn in_file(bytes: &[u8], read: impl FnOnce(&Path)) {
     read(file.path());
 }
 
-/// Also cubins, objects, archives, and AMD's bundles and code objects.
+/// Also cubins with their line tables, objects, archives, and AMD's bundles and code objects.
 fn fatbin(bytes: &[u8]) {
+    triton_entry(&[("cubin", bytes)], b"");
     in_file(bytes, |path| {
         for image in read_images(path).unwrap_or_default() {
             drop(image.contents().and_then(|code| read_resources(&code)));
