@@ -1,8 +1,8 @@
 """Measure gpulint's speed and memory as ratios within one run. Use an idle machine.
 
 Sections: file (one file against nvcc and other linters), compiled (the cost of compiled
-evidence), project (all of ggml-cuda), scaling (ten times the input), editor (the server)
-and library (a file on CuTe).
+evidence), project (all of ggml-cuda), scaling (ten times the input), editor (the server),
+header (a header with many instances), workspace (many open files) and library (a file on CuTe).
 """
 
 import argparse
@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from editor import Editor
+from editor import Editor, Server
 from packages import CANDLE, CUTE_TUTORIAL, CUTLASS, CUTLASS_FLAGS, GGML, REPOSITORY, TOOLS
 from timing import Command, Results, measure, median_seconds, peak_megabytes
 
@@ -33,6 +33,7 @@ GGML_FLAGS = ["-Iinclude", "-Isrc", f"-I{CUBLAS_HEADERS}"]
 @dataclass(frozen=True)
 class Bench:
     gpulint: Path
+    earlier: Path | None
     scratch: Path
     results: Results
     is_quick: bool
@@ -169,18 +170,19 @@ def percentile_95(samples: Iterable[float]) -> float:
 def latency(bench: Bench, root: Path, name: str, flags: list[str]) -> None:
     nvcc = measure(bench.nvcc(*flags, name), root).seconds
     for mode in ("never", "auto"):
-        session = Editor(bench.gpulint, root, root / name, {"compile": mode, "targets": [TARGET]})
+        server = Server(bench.gpulint, root, {"compile": mode, "targets": [TARGET]})
+        session = Editor(server, root / name)
         samples = []
         for seconds in session.keystrokes(bench.amount(200 if mode == "never" else 60, 5)):
             samples.append(seconds)
             # A compile starts once typing pauses, so the next key waits for one.
             deadline = time.monotonic() + 30
             time.sleep(0.2 if mode == "auto" else 0)
-            while mode == "auto" and not session.is_compiling():
+            while mode == "auto" and not server.is_compiling():
                 if time.monotonic() > deadline:
                     sys.exit(f"the server started no compiler for {name}")
                 time.sleep(0.05)
-        session.close()
+        server.stop()
         p95 = percentile_95(samples)
         label = f"{Path(name).name}{', while compiling' if mode == 'auto' else ''}"
         bench.results.figure(f"{label}: p95", 1000 * p95, "ms")
@@ -195,12 +197,69 @@ def editor(bench: Bench) -> None:
         latency(bench, GGML.root(), f"{GGML.linted}/mmvq.cu", GGML_FLAGS)
 
     edits = bench.amount(10_000, 200)
-    session = Editor(bench.gpulint, PROGRAMS, PROGRAMS / "sgemm.cu", {"compile": "never"})
-    sizes = [session.resident_megabytes() for _ in session.keystrokes(edits)]
-    session.close()
+    server = Server(bench.gpulint, PROGRAMS, {"compile": "never"})
+    session = Editor(server, PROGRAMS / "sgemm.cu")
+    sizes = [server.resident_megabytes() for _ in session.keystrokes(edits)]
+    server.stop()
     early = sizes[edits // 10]
     bench.results.figure(f"memory after {edits // 10} edits", early, "MB")
     bench.results.at_most(f"memory after {edits} edits, over that", sizes[-1] / early, "x", 1.2)
+
+
+def header_seconds(bench: Bench, gpulint: Path) -> dict[str, float]:
+    """The processor time for the first diagnostics of mmq.cuh, and for a keystroke in it."""
+    root, keys, seconds = GGML.root(), bench.amount(16, 2), {}
+    places = {
+        "a keystroke in a class": r"struct ggml_cuda_mmq_config \{\n",
+        "a keystroke in a method": r"struct ggml_cuda_mmq_config \{[^}]*\}[^{]*\{\n",
+    }
+    for name, place in places.items():
+        server = Server(gpulint, root, {"compile": "never", "targets": [TARGET]})
+        session = Editor(server, root / GGML.linted / "mmq.cuh", place)
+        seconds["first diagnostics"] = server.settled_seconds()
+        list(session.keystrokes(keys, "int typed{0} = {0};"))
+        seconds[name] = (server.settled_seconds() - seconds["first diagnostics"]) / keys
+        server.stop()
+    return seconds
+
+
+def header(bench: Bench) -> None:
+    """ggml's mmq.cuh, a header with hundreds of instances, in processor time"""
+    earlier = header_seconds(bench, bench.earlier) if bench.earlier else {}
+    for name, seconds in header_seconds(bench, bench.gpulint).items():
+        bench.results.figure(name, seconds, "s")
+        if earlier:
+            bench.results.at_least(f"{name}: faster than --earlier", earlier[name] / seconds, "x", 4)
+
+
+def workspace(bench: Bench) -> None:
+    """An edit in a small file of ggml-cuda, with other files open, in processor time"""
+    root, results, keys = GGML.root(), bench.results, bench.amount(20, 3)
+    small = root / GGML.linted / "scale.cu"
+    others = [file for file in sorted(small.parent.glob("*.cu*")) if file != small]
+    others = others[: bench.amount(99, 5)]
+    server = Server(bench.gpulint, root, {"compile": "never", "targets": [TARGET]})
+    session = Editor(server, small)
+
+    def edit_seconds(code: str) -> float:
+        # The server looks at other files only once typing pauses.
+        times = [server.settled_seconds()]
+        times += (server.settled_seconds() for _ in session.keystrokes(keys, code))
+        return (times[-1] - times[0]) / keys
+
+    alone, memory_alone = edit_seconds("int one{0} = {0};"), server.resident_megabytes()
+    for file in others:
+        server.open(file, file.read_text())
+    among_many = edit_seconds("int many{0} = {0};")
+    results.figure("with one file open", 1000 * alone, "ms")
+    results.at_most(f"with {len(others) + 1} open, over that", among_many / alone, "x", 2)
+    results.figure("memory with one file open", memory_alone, "MB")
+    results.figure("memory with all open", server.resident_megabytes(), "MB")
+    for file in others:
+        server.close(file)
+    server.settled_seconds()
+    results.figure("memory after the others are closed", server.resident_megabytes(), "MB")
+    server.stop()
 
 
 def library(bench: Bench) -> None:
@@ -220,11 +279,12 @@ def library(bench: Bench) -> None:
 
     includes = [flag.removeprefix("-I") for flag in CUTLASS_FLAGS]
     options = {"compile": "never", "targets": [TARGET], "includes": includes}
-    session, keys = Editor(bench.gpulint, root, file, options), bench.amount(100, 5)
+    server = Server(bench.gpulint, root, options)
+    session, keys = Editor(server, file), bench.amount(100, 5)
     in_kernel = percentile_95(session.keystrokes(keys))
     in_comment = percentile_95(session.comment_keystrokes(keys))
-    megabytes = session.resident_megabytes()
-    session.close()
+    megabytes = server.resident_megabytes()
+    server.stop()
     for place, p95 in (("the kernel", in_kernel), ("a comment", in_comment)):
         results.figure(f"keystroke in {place}: p95", 1000 * p95, "ms")
         results.at_least(f"keystroke in {place}: faster than nvcc -cubin", nvcc / p95, "x", 100)
@@ -237,6 +297,8 @@ SECTIONS = {
     "project": project,
     "scaling": scaling,
     "editor": editor,
+    "header": header,
+    "workspace": workspace,
     "library": library,
 }
 
@@ -244,6 +306,7 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--gpulint", type=Path, required=True, help="the binary to measure")
+    parser.add_argument("--earlier", type=Path, help="a build of 235b4af, for the header section")
     parser.add_argument("--only", choices=SECTIONS, action="append", help="run only this section")
     parser.add_argument("--quick", action="store_true", help="small samples, to try the set-up")
     arguments = parser.parse_args()
@@ -263,7 +326,8 @@ def main() -> None:
             CUXRAY_TOOLCHAIN=str(toolkit / "bin"),
             CUXRAY_NO_FETCH="1",
         )
-        bench = Bench(arguments.gpulint.resolve(), Path(scratch), results, arguments.quick)
+        earlier = arguments.earlier and arguments.earlier.resolve()
+        bench = Bench(arguments.gpulint.resolve(), earlier, Path(scratch), results, arguments.quick)
         for name in arguments.only or SECTIONS:
             print(f"\n{SECTIONS[name].__doc__}", flush=True)
             SECTIONS[name](bench)

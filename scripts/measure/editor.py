@@ -1,6 +1,7 @@
-"""Just enough of a language client to type into one file and wait for its diagnostics."""
+"""Just enough of a language client to type into files and wait for their diagnostics."""
 
 import json
+import os
 import queue
 import re
 import subprocess
@@ -13,47 +14,114 @@ from typing import IO, Any
 
 Message = dict[str, Any]
 
-SECONDS_ALLOWED = 120
+SECONDS_ALLOWED = 300
+KERNEL_HEAD = r"__global__[^;]*?\)\s*\{[^\n]*\n"
+
+
+class Server:
+    """A running `gpulint server`."""
+
+    def __init__(self, gpulint: Path, root: Path, options: Message) -> None:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen([gpulint, "server"], cwd=root, stdin=pipe, stdout=pipe)
+        self._folder = Path(f"/proc/{self._process.pid}")
+        self._messages: queue.Queue[Message] = queue.Queue()
+        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+        start = {"rootUri": root.as_uri(), "capabilities": {}, "initializationOptions": options}
+        self._request("initialize", start)
+        self.notify("initialized", {})
+
+    def open(self, file: Path, text: str) -> None:
+        document = {"uri": file.as_uri(), "languageId": "cuda", "version": 1, "text": text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+        self.await_diagnostics(file, 1)
+
+    def close(self, file: Path) -> None:
+        self.notify("textDocument/didClose", {"textDocument": {"uri": file.as_uri()}})
+
+    def await_diagnostics(self, file: Path, version: int) -> None:
+        while True:
+            message = self._messages.get(timeout=SECONDS_ALLOWED)
+            if message.get("method") == "textDocument/publishDiagnostics":
+                published = message["params"]
+                if (published["uri"], published.get("version")) == (file.as_uri(), version):
+                    return
+
+    def settled_seconds(self) -> float:
+        """Wait until the server is idle, and return the processor time that it has used."""
+        before, now = -1.0, self._processor_seconds()
+        while now - before > 0.03:
+            time.sleep(0.4)
+            before, now = now, self._processor_seconds()
+        return now
+
+    def is_compiling(self) -> bool:
+        try:
+            return any(children.read_text() for children in self._folder.glob("task/*/children"))
+        except OSError:  # A thread ended meanwhile.
+            return False
+
+    def resident_megabytes(self) -> float:
+        status = (self._folder / "status").read_text()
+        return int(status.partition("VmRSS:")[2].split()[0]) / 1024
+
+    def stop(self) -> None:
+        self._request("shutdown", None)
+        self._send({"method": "exit"})
+        self._process.wait(SECONDS_ALLOWED)
+
+    def notify(self, method: str, params: Message) -> None:
+        self._send({"method": method, "params": params})
+
+    def _processor_seconds(self) -> float:
+        fields = (self._folder / "stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def _request(self, method: str, params: Message | None) -> None:
+        self._send({"id": method, "method": method, **({"params": params} if params else {})})
+        while self._messages.get(timeout=SECONDS_ALLOWED).get("id") != method:
+            pass
+
+    def _send(self, message: Message) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        assert self._process.stdin is not None
+        self._process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self._process.stdin.flush()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        length = 0
+        for header in stream:
+            if header.lower().startswith(b"content-length:"):
+                length = int(header.partition(b":")[2])
+            elif not header.strip():
+                self._messages.put(json.loads(stream.read(length)))
 
 
 class Editor:
-    """Opens a file, with the cursor on a new line at the top of one of its kernels."""
+    """Opens a file, with the cursor on a new line after the first match of a pattern."""
 
-    def __init__(self, gpulint: Path, root: Path, file: Path, options: Message) -> None:
-        pipe = subprocess.PIPE
-        self._server = subprocess.Popen([gpulint, "server"], cwd=root, stdin=pipe, stdout=pipe)
-        self._messages: queue.Queue[Message] = queue.Queue()
-        threading.Thread(target=self._read, args=[self._server.stdout], daemon=True).start()
-        self._uri = file.as_uri()
+    def __init__(self, server: Server, file: Path, after: str = KERNEL_HEAD) -> None:
+        self._server, self._file = server, file
         self._version = 1
         self._column = 0
-
         text = file.read_text()
-        body = re.search(r"__global__[^;]*?\)\s*\{[^\n]*\n", text)
-        if body is None:
-            raise ValueError(f"{file} has no kernel")
-        self._line = text.count("\n", 0, body.end())
-        text = f"{text[: body.end()]}\n{text[body.end() :]}"
+        found = re.search(after, text)
+        if found is None:
+            raise ValueError(f"nothing in {file} matches {after}")
+        self._line = text.count("\n", 0, found.end())
+        server.open(file, f"{text[: found.end()]}\n{text[found.end() :]}")
 
-        start = {"rootUri": root.as_uri(), "capabilities": {}, "initializationOptions": options}
-        self._send({"id": 0, "method": "initialize", "params": start})
-        while self._messages.get(timeout=SECONDS_ALLOWED).get("id") != 0:
-            pass
-        self._send({"method": "initialized", "params": {}})
-        document = {"uri": self._uri, "languageId": "cuda", "version": 1, "text": text}
-        self._send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
-        self._await_diagnostics()
+    def keystrokes(
+        self, count: int, code: str = "int typed{0} = threadIdx.x * {0}; __syncwarp();"
+    ) -> Iterator[float]:
+        """Type code and rub it out, over and over. Yield the seconds that each key took.
 
-    def keystrokes(self, count: int) -> Iterator[float]:
-        """Type a statement and rub it out, over and over. Yield the seconds that each key took.
-
-        No statement comes twice, so that a cache of earlier texts cannot help.
+        It has a new number each time, so that a cache of earlier texts cannot help.
         """
         keys: list[str] = []
         for key in range(count):
             if not keys:
-                statement = f"int typed{key} = threadIdx.x * {key + 2}; __syncwarp();"
-                keys = ["", *reversed(statement)]
+                keys = ["", *reversed(code.format(key + 2))]
             yield self._press(keys.pop())
 
     def comment_keystrokes(self, count: int) -> Iterator[float]:
@@ -63,24 +131,6 @@ class Editor:
         for key in islice(cycle("a note "), count):
             yield self._press(key)
 
-    def is_compiling(self) -> bool:
-        tasks = Path(f"/proc/{self._server.pid}/task").glob("*/children")
-        try:
-            return any(children.read_text() for children in tasks)
-        except OSError:  # A thread ended meanwhile.
-            return False
-
-    def resident_megabytes(self) -> float:
-        status = Path(f"/proc/{self._server.pid}/status").read_text()
-        return int(status.partition("VmRSS:")[2].split()[0]) / 1024
-
-    def close(self) -> None:
-        self._send({"id": 1, "method": "shutdown"})
-        while self._messages.get(timeout=SECONDS_ALLOWED).get("id") != 1:
-            pass
-        self._send({"method": "exit"})
-        self._server.wait(SECONDS_ALLOWED)
-
     def _press(self, key: str) -> float:
         """Insert text at the cursor, or clear the line if there is none."""
         start = self._column if key else 0
@@ -88,31 +138,9 @@ class Editor:
         change = {"range": dict(zip(("start", "end"), positions, strict=True)), "text": key}
         self._column = start + len(key)
         self._version += 1
-        document = {"uri": self._uri, "version": self._version}
+        document = {"uri": self._file.as_uri(), "version": self._version}
         edit = {"textDocument": document, "contentChanges": [change]}
         started = time.perf_counter()
-        self._send({"method": "textDocument/didChange", "params": edit})
-        self._await_diagnostics()
+        self._server.notify("textDocument/didChange", edit)
+        self._server.await_diagnostics(self._file, self._version)
         return time.perf_counter() - started
-
-    def _await_diagnostics(self) -> None:
-        while True:
-            message = self._messages.get(timeout=SECONDS_ALLOWED)
-            if message.get("method") == "textDocument/publishDiagnostics":
-                published = message["params"]
-                if (published["uri"], published.get("version")) == (self._uri, self._version):
-                    return
-
-    def _send(self, message: Message) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        assert self._server.stdin is not None
-        self._server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self._server.stdin.flush()
-
-    def _read(self, stream: IO[bytes]) -> None:
-        length = 0
-        for header in stream:
-            if header.lower().startswith(b"content-length:"):
-                length = int(header.partition(b":")[2])
-            elif not header.strip():
-                self._messages.put(json.loads(stream.read(length)))
