@@ -10,6 +10,9 @@ use crate::Status;
 /// What mimalloc reserves at a time under a limit. Its default of 1 GB would leave no room for stacks.
 const LIMITED_ARENA_KILOBYTES: libc::c_long = 32 << 10;
 
+/// The smallest piece of an arena.
+const SLICE_KILOBYTES: libc::c_long = 64;
+
 /// The analysis makes many small objects on several threads, and the system's allocator is slow at both.
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
@@ -82,5 +85,18 @@ pub fn respect_limit() {
         // glibc reserves 64 MB for each thread that calls `malloc`.
         #[cfg(target_env = "gnu")]
         libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
+/// Returns this thread's free memory to the system.
+pub fn release() {
+    // SAFETY: any thread may call these at any time. The option is one word, and either value of it is valid.
+    unsafe {
+        // Otherwise only whole huge pages go back, and few are wholly free.
+        sys::mi_option_set(sys::mi_option_arena_purge_min_size, SLICE_KILOBYTES);
+        sys::mi_collect(true);
+        // tree-sitter's trees come from `malloc`.
+        #[cfg(target_env = "gnu")]
+        libc::malloc_trim(0);
     }
 }

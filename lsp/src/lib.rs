@@ -33,12 +33,13 @@ use crate::session::{Event, Session};
 
 /// Serves one editor on standard input and output, until it says `exit` or goes away.
 ///
-/// Returns whether it said `shutdown` first.
-pub fn serve() -> io::Result<bool> {
+/// Returns whether it said `shutdown` first. `release_memory` makes the allocator return the free memory of the
+/// thread that calls it.
+pub fn serve(release_memory: fn()) -> io::Result<bool> {
     gpulint_engine::start_threads().map_err(io::Error::other)?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let (outbox, deliveries) = Outbox::new();
-    let (events, session) = Session::spawn(outbox)?;
+    let (events, session) = Session::spawn(outbox, release_memory)?;
     let (service, socket) = LspService::build(|client| {
         runtime.spawn(deliveries.send_to(client));
         Handlers::new(events.clone())

@@ -257,6 +257,7 @@ def workspace(bench: Bench) -> None:
     results.figure("memory with all open", server.resident_megabytes(), "MB")
     for file in others:
         server.close(file)
+    time.sleep(3)  # The server lets go of their results once the editor is quiet.
     server.settled_seconds()
     results.figure("memory after the others are closed", server.resident_megabytes(), "MB")
     server.stop()

@@ -1,7 +1,6 @@
 """Just enough of a language client to type into files and wait for their diagnostics."""
 
 import json
-import os
 import queue
 import re
 import subprocess
@@ -74,8 +73,8 @@ class Server:
         self._send({"method": method, "params": params})
 
     def _processor_seconds(self) -> float:
-        fields = (self._folder / "stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        # What `clock_getcpuclockid` gives on Linux.
+        return time.clock_gettime(~self._process.pid << 3 | 2)
 
     def _request(self, method: str, params: Message | None) -> None:
         self._send({"id": method, "method": method, **({"params": params} if params else {})})

@@ -18,6 +18,7 @@ mod engine;
 mod evaluate;
 mod fix;
 mod frontend;
+mod impact;
 mod inputs;
 mod lower;
 mod plan;
@@ -48,6 +49,7 @@ pub use gpulint_warp::{
     AccessForm, Arm, MeanCost, Operation, RoleWork, Sample, Split, Stride, Undecided,
     describe_trace,
 };
+pub use impact::Impact;
 pub use inputs::files::DiskProbe;
 pub use inputs::language::may_embed_code;
 pub use inputs::project::{Inputs, is_build_file, is_compiled_input, is_header, is_source};
@@ -55,7 +57,7 @@ pub use inputs::settings::{
     CompileScope, ConfigChoice, CppStandard, LaunchValues, Overrides, Settings, select_rules,
     settings_schema,
 };
-pub use inputs::threads::{ThreadRefused, start_threads};
+pub use inputs::threads::{ThreadRefused, on_each_thread, start_threads};
 pub use inputs::{Cancellable, Cancelled};
 pub use plan::{CheckedInput, Progress};
 pub use snapshot::{Canceller, Snapshot};

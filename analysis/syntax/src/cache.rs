@@ -43,6 +43,10 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
         self.entries().pop(key);
     }
 
+    pub(crate) fn clear(&self) {
+        self.entries().clear();
+    }
+
     /// A value that outweighs the whole table is not kept.
     pub(crate) fn insert(&self, key: K, value: V, weight: usize) {
         _ = self.entries().put_with_weight(key, (value, weight));

@@ -37,7 +37,7 @@ pub use conditionals::{BranchId, Conditionals, HiddenKernel, InactiveCode};
 pub use embedded::{Embedded, EmbeddedSegment, EmbeddedUnit, HostComment};
 pub use encoding::{Encoding, decode};
 pub use frontend::{Frontend, TranslationUnit};
-pub use items::{Change, Instantiation, Item, forget_replaced};
+pub use items::{Change, Instantiation, Item, forget_parses, forget_replaced};
 pub use lexemes::{Lexeme, LexemeKind, lexemes};
 pub use lines::LineIndex;
 pub use lookahead::Lookahead;

@@ -20,7 +20,7 @@ pub struct Launch {
 pub struct Sizing {
     /// For each axis of the grid.
     pub rounded_up: [Option<RoundedUp>; 3],
-    pub example: Option<Example>,
+    pub example: Option<ExampleSizes>,
 }
 
 /// An axis of the grid that is a size over a tile, rounded up, where nothing shows that the tile divides the size.
@@ -34,7 +34,7 @@ pub struct RoundedUp {
 
 /// The launch as it is when each unknown that sizes its memory has one round number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Example {
+pub struct ExampleSizes {
     pub grid: [Option<u32>; 3],
     pub dynamic_shared: Option<u32>,
     pub arguments: Vec<Argument>,
@@ -44,7 +44,7 @@ pub struct Example {
 
 impl Launch {
     pub(crate) fn example(&self) -> Option<Self> {
-        let Example { grid, dynamic_shared, arguments, .. } = self.sizing.example.clone()?;
+        let ExampleSizes { grid, dynamic_shared, arguments, .. } = self.sizing.example.clone()?;
         Some(Self {
             grid,
             dynamic_shared,

@@ -24,7 +24,11 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Doctor(options) => return doctor::run(&options),
         Command::Server(_) => {
             // The protocol asks for status 1 after an `exit` with no `shutdown`.
-            return Ok(if gpulint_lsp::serve()? { Status::Clean } else { Status::Findings });
+            return Ok(if gpulint_lsp::serve(crate::memory::release)? {
+                Status::Clean
+            } else {
+                Status::Findings
+            });
         }
         Command::Occupancy(options) => occupancy::render(&options)?,
         Command::Explain { rule } => explain::render(rule.as_deref())?,

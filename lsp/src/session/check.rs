@@ -1,8 +1,7 @@
 //! Checking documents, and telling the editor the results.
 //!
-//! The edited document is checked at once. Any change can alter the others too, through a header or
-//! a launch, so they are all checked again, one at a time, when typing pauses. The engine makes that
-//! cheap where nothing changed, and only real differences reach the editor.
+//! The edited document is checked at once. A change can alter others too, through a header or
+//! a launch. Those are checked again, one at a time, when typing pauses, and only real differences reach the editor.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

@@ -83,8 +83,8 @@ impl Session {
         if let Some(open) = self.documents.get_mut(&compile.uri) {
             open.compiled_for = compile.inputs;
         }
-        if result.is_some_and(|result| self.engine.accept(result)) {
-            self.revision += 1;
+        if let Some(impact) = result.map(|it| self.engine.accept(it)).filter(|it| !it.is_empty()) {
+            self.results_changed(&impact);
         }
     }
 }

@@ -3,11 +3,13 @@
 //! It takes every event that is waiting, gives the host the resulting text, and only then starts
 //! work, so a burst of keystrokes costs one analysis. All work runs on other threads, on snapshots
 //! that the next change cancels. Each change raises `revision`, and a result counts only if the
-//! revision is still the one that it started from.
+//! revision is still the one that it started from. A finished result is carried over to the new revision
+//! unless the change reaches it.
 
 mod check;
 mod compile;
 mod event;
+mod memory;
 mod request;
 mod workspace;
 
@@ -21,7 +23,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 use std::{env, io};
 
-use gpulint_engine::{Engine, Outcome, Overrides, Problem};
+use gpulint_engine::{Engine, Impact, Outcome, Overrides, Problem};
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::request::ShowDocument;
 use tower_lsp::lsp_types::{
@@ -32,6 +34,7 @@ use tower_lsp::lsp_types::{
 use self::check::Checked;
 use self::compile::Compile;
 pub(crate) use self::event::{Event, Events};
+use self::memory::Memory;
 pub(crate) use self::request::{OnEdit, Request, failure};
 use crate::capabilities::Abilities;
 use crate::document::{Document, file_path};
@@ -52,6 +55,7 @@ pub(crate) struct Session {
     /// Counts the changes other than the arrival of compiled evidence.
     inputs: u64,
     compile: Option<Compile>,
+    memory: Memory,
     last_edit: Instant,
     /// `None` while a poll runs.
     next_poll: Option<Instant>,
@@ -79,6 +83,14 @@ struct Open {
 }
 
 impl Open {
+    fn is_reached_by(&self, impact: &Impact) -> bool {
+        match self.checked.as_ref().map(|checked| &checked.outcome.inputs[..]) {
+            // Nothing says what compiled code, or a file that failed, rests on.
+            None | Some([]) => self.is_gpu_code && !impact.is_empty(),
+            Some(inputs) => inputs.iter().any(|input| impact.reaches(input)),
+        }
+    }
+
     /// Whether the editor still lacks the results of this version.
     fn is_edited(&self) -> bool {
         self.checked.as_ref().is_none_or(|checked| checked.version != self.document.version)
@@ -87,7 +99,7 @@ impl Open {
 
 impl Session {
     /// The thread ends at [`Event::Exit`], and tells whether [`Event::Shutdown`] came before.
-    pub fn spawn(outbox: Outbox) -> io::Result<(Events, JoinHandle<bool>)> {
+    pub fn spawn(outbox: Outbox, release_memory: fn()) -> io::Result<(Events, JoinHandle<bool>)> {
         let (sender, inbox) = mpsc::channel();
         let session = Self {
             engine: Engine::new(Overrides::default()),
@@ -98,9 +110,10 @@ impl Session {
             settings: Settings::default(),
             folders: Vec::new(),
             documents: HashMap::new(),
-            revision: 0,
-            inputs: 0,
+            revision: 1,
+            inputs: 1,
             compile: None,
+            memory: Memory::new(release_memory),
             last_edit: Instant::now(),
             next_poll: Some(Instant::now()),
             complaints: Vec::new(),
@@ -202,7 +215,7 @@ impl Session {
             compiled_for: 0,
         };
         self.documents.insert(open.document.uri.clone(), open);
-        self.inputs_changed();
+        self.inputs_changed(&Impact::default());
     }
 
     fn edit(&mut self, params: DidChangeTextDocumentParams) {
@@ -214,19 +227,20 @@ impl Session {
         open.document.version = version;
         open.waiting =
             open.waiting.drain(..).filter_map(|request| request.at_version(version)).collect();
-        open.is_synced = false;
+        (open.is_synced, open.checked_at, open.compiled_for) = (false, 0, 0);
         open.touched = Instant::now();
         self.last_edit = open.touched;
         let path = open.document.path.clone();
         self.cancel_compile(Some(&path));
-        self.inputs_changed();
+        self.inputs_changed(&Impact::default());
     }
 
     fn close(&mut self, uri: Url) {
         let Some(open) = self.documents.remove(&uri) else { return };
         self.cancel_compile(Some(&open.document.path));
-        self.engine.close_buffer(&open.document.path);
-        self.inputs_changed();
+        let impact = self.engine.close_buffer(&open.document.path);
+        self.inputs_changed(&impact);
+        self.memory.note_closed(open.is_gpu_code);
         if !self.abilities.pulls_diagnostics {
             self.outbox.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(
                 uri,
@@ -236,24 +250,38 @@ impl Session {
         }
     }
 
-    /// Text, files or settings have changed, so that every result is in doubt.
-    fn inputs_changed(&mut self) {
-        self.revision += 1;
+    /// Text, files or settings have changed.
+    fn inputs_changed(&mut self, impact: &Impact) {
+        self.results_changed(impact);
+        for open in self.documents.values_mut().filter(|open| open.checked_at == self.revision) {
+            open.compiled_for += u64::from(open.compiled_for == self.inputs);
+        }
         self.inputs += 1;
+    }
+
+    fn results_changed(&mut self, impact: &Impact) {
+        for open in self.documents.values_mut() {
+            open.checked_at +=
+                u64::from(open.checked_at == self.revision && !open.is_reached_by(impact));
+        }
+        self.revision += 1;
     }
 
     /// Starts whatever is due, and returns when something next will be.
     fn start_work(&mut self) -> Option<Instant> {
+        let mut impacts = Vec::new();
         for open in self.documents.values_mut().filter(|open| !open.is_synced) {
             let text = open.document.source();
             open.is_synced = true;
             open.is_gpu_code = open.document.may_hold_gpu_code(&text);
-            self.engine.set_buffer(&open.document.path, text.into());
+            impacts.push(self.engine.set_buffer(&open.document.path, text.into()));
         }
+        impacts.iter().for_each(|impact| self.inputs_changed(impact));
+        let next_release = self.release_memory();
         let next_poll = self.start_poll();
         let next_check = self.start_checks();
         self.start_requests();
-        [next_poll, next_check, self.start_compile()].into_iter().flatten().min()
+        [next_release, next_poll, next_check, self.start_compile()].into_iter().flatten().min()
     }
 
     fn start_requests(&mut self) {
@@ -314,7 +342,7 @@ mod tests {
 
     impl Fixture {
         fn new() -> Self {
-            let (events, _) = Session::spawn(Outbox::new().0).unwrap();
+            let (events, _) = Session::spawn(Outbox::new().0, || {}).unwrap();
             let uri = Url::parse("untitled:a").unwrap();
             events.send(Event::Open(TextDocumentItem::new(
                 uri.clone(),

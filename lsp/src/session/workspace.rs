@@ -1,5 +1,6 @@
 //! What lies outside the buffers: the editor's settings and folders, and the files on disk.
 
+use gpulint_engine::Impact;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -65,7 +66,7 @@ impl Session {
         if previous.overrides != self.settings.overrides {
             self.cancel_compile(None);
             self.engine.set_overrides(self.settings.overrides.clone());
-            self.inputs_changed();
+            self.inputs_changed(&Impact::unbounded());
         }
         if previous.display != self.settings.display && !self.documents.is_empty() {
             self.refresh_decorations();
@@ -84,16 +85,17 @@ impl Session {
     pub(super) fn set_folders(&mut self, folders: Vec<PathBuf>) {
         self.engine.set_roots(folders.clone());
         self.folders = folders;
-        self.inputs_changed();
+        self.inputs_changed(&Impact::unbounded());
     }
 
     pub(super) fn change_files(&mut self, files: &[Url]) {
-        if files.len() > MOST_SINGLE_CHANGES {
-            self.engine.refresh();
-        } else {
-            files.iter().filter_map(file_path).for_each(|path| self.engine.file_changed(&path));
-        }
-        self.inputs_changed();
+        let impacts = match files.len() > MOST_SINGLE_CHANGES {
+            true => vec![self.engine.refresh()],
+            false => {
+                files.iter().filter_map(file_path).map(|it| self.engine.file_changed(&it)).collect()
+            }
+        };
+        impacts.iter().for_each(|impact| self.inputs_changed(impact));
     }
 
     /// Looks at the disk when the editor has been quiet for a while, and returns when that is due.
@@ -119,8 +121,8 @@ impl Session {
         // Running a Python program fills Triton's cache, which only a compile job looks at.
         let python = self.documents.values_mut().filter(|open| open.document.is_python());
         python.for_each(|open| open.compiled_for = 0);
-        if has_changed && self.engine.refresh() {
-            self.inputs_changed();
+        if let Some(impact) = has_changed.then(|| self.engine.refresh()) {
+            self.inputs_changed(&impact);
         }
     }
 }

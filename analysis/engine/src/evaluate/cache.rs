@@ -44,25 +44,32 @@ impl CompiledCache {
         self.units.get(spec).cloned()
     }
 
-    /// Returns whether the result differs from the file's last.
-    pub fn add(&mut self, CompileResult { path, stamp, units, python }: CompileResult) -> bool {
-        let file = self.files.entry(path).or_default();
-        let is_new = file.stamp != Some(stamp);
+    /// Returns the files whose evidence is not what it was.
+    pub fn add(
+        &mut self,
+        CompileResult { path, stamp, units, python }: CompileResult,
+    ) -> Vec<Arc<Path>> {
+        let file = self.files.entry(path.clone()).or_default();
+        let mains = units.iter().map(|(spec, _)| spec.main.clone());
+        let changed = mains.chain([path]).filter(|_| file.stamp != Some(stamp)).collect();
         (file.stamp, file.python) = (Some(stamp), python);
         file.units.extend(units.iter().map(|(spec, _)| spec.clone()));
         for (spec, mut unit) in units {
             unit.keep_other_instances(&self.of_unit(&spec).unwrap_or_default());
             self.units.insert(spec, Arc::new(unit));
         }
-        is_new
+        changed
     }
 
     pub fn of_python(&self, path: &Path) -> Option<&CachedPython> {
         self.files.get(path)?.python.as_ref()
     }
 
-    pub fn forget(&mut self, closed: &Path) {
+    /// Returns the files that lose their evidence.
+    pub fn forget(&mut self, closed: &Path) -> Vec<Arc<Path>> {
         self.files.remove(closed);
-        self.units.retain(|spec, _| self.files.values().any(|file| file.units.contains(spec)));
+        let is_unused =
+            |spec: &UnitSpec, _: &mut _| !self.files.values().any(|file| file.units.contains(spec));
+        self.units.extract_if(is_unused).map(|(spec, _)| spec.main).collect()
     }
 }

@@ -36,6 +36,9 @@ fn prepare_open_file(db: &dyn Db, file: File) -> OpenFile {
     overview.problems.errors.extend(settings.error.clone());
     let units = session
         .map(plans, |session, (plan, lowered_unit)| Prepared::new(session, plan, lowered_unit));
+    for unit in &units {
+        overview.inputs.iter_mut().for_each(|input| input.add_imports(&unit.plan, &unit.imports));
+    }
     let mut keys = FxHashMap::default();
     for (spec, jobs) in units.iter().flat_map(|unit| &unit.groups) {
         for Job { instance, variant } in jobs {

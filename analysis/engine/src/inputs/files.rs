@@ -145,6 +145,11 @@ pub(crate) fn known(db: &dyn Db) -> Vec<(Arc<Path>, Stamp)> {
     files.into_iter().map(|(path, file)| (path, file.stamp(db))).collect()
 }
 
+pub(crate) fn buffers(db: &dyn Db) -> Vec<Arc<Content>> {
+    let files: Vec<File> = lock(&db.shared().files.files).values().copied().collect();
+    files.into_iter().filter_map(|file| file.buffer(db).clone()).collect()
+}
+
 pub(crate) fn stamp(db: &dyn Db, path: &Path) -> Stamp {
     file(db, path).stamp(db)
 }

@@ -114,3 +114,10 @@ pub(crate) fn run_request<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 pub(crate) fn workers() -> Option<&'static ThreadPool> {
     THREADS.workers.as_ref()
 }
+
+/// Runs `work` on each worker and on each idle thread for requests, and waits for them.
+pub fn on_each_thread(work: fn()) {
+    let run = |pool: &ThreadPool| drop(pool.broadcast(|_| work()));
+    workers().into_iter().for_each(run);
+    lock(&THREADS.requests).idle.iter().for_each(run);
+}

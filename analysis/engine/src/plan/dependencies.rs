@@ -99,7 +99,10 @@ pub(super) fn of(session: Session<'_>, linked: &[Linked], inputs: &Focus) -> Vec
                 let kernels = summary.definitions.iter().filter(|it| it.name_span.file == *input);
                 let kernels = kernels.filter(|it| it.is_visible_elsewhere()).map(|it| &it.name);
                 let declared = summary.uses.iter().filter(|used| used.definition.is_none());
-                let entries = summary.entries.iter().filter(|(_, reach)| *reach > Reach::Nowhere);
+                let chain = member.callers.summaries.iter().chain([summary]);
+                let entries = chain
+                    .flat_map(|unit| &unit.entries)
+                    .filter(|(_, reach)| *reach > Reach::Nowhere);
                 let qualified = declared.map(|it| &it.key.name).chain(entries.map(|it| &it.0));
                 let last_part = |name: &Name| name.rsplit("::").next().unwrap_or(name).into();
                 own.names.extend(kernels.cloned().chain(qualified.map(last_part)));

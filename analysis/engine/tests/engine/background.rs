@@ -30,7 +30,7 @@ fn evidence_follows_a_moved_kernel_and_leaves_a_changed_one() {
     assert_eq!(evidence(&project.open("k.cu")), [("flip", Source), ("spread", Source)]);
 
     let job = project.engine.snapshot().compile_job(&path).unwrap().unwrap();
-    assert!(project.engine.accept(job.run(&Cancellation::default()).unwrap()));
+    assert!(!project.engine.accept(job.run(&Cancellation::default()).unwrap()).is_empty());
     let outcome = project.open("k.cu");
     assert_eq!(evidence(&outcome), [("flip", Compiled), ("spread", Compiled)]);
     assert_eq!(lines_of_loads(&outcome), [5]);

@@ -21,10 +21,10 @@ fn refreshing_notices_new_headers_launches_and_settings() {
     let source = format!("#include \"step.h\"\n{}", STRIDED.replace("16", "STEP"));
     let mut project = Project::new("", &[("k.cu", &source)]);
     assert_eq!(project.open("k.cu").findings, []);
-    assert!(!project.engine.refresh());
+    assert!(project.engine.refresh().is_empty());
 
     project.write("far/away/step.h", "#define STEP 8");
-    assert!(project.engine.refresh());
+    assert!(!project.engine.refresh().is_empty());
     assert_eq!(places(&project.open("k.cu")), ["k.cu:3 uncoalesced-access"]);
 
     project.write(
@@ -35,8 +35,42 @@ fn refreshing_notices_new_headers_launches_and_settings() {
     assert_eq!(shapes(&project.open("k.cu")), ["spread [96, 1, 1] launch"]);
 
     project.write("gpulint.toml", "ignore = ['all']");
-    assert!(project.engine.refresh());
+    assert!(!project.engine.refresh().is_empty());
     assert_eq!(project.open("k.cu").findings, []);
+}
+
+#[test]
+fn a_change_reaches_only_the_files_that_rest_on_it() {
+    let launch = |kernel| format!("void run(float* p) {{ {kernel}<<<9, 96>>>(p); }}");
+    let files = [
+        ("k.cu", &*format!("#include \"k.h\"\n{STRIDED}")),
+        ("k.h", ""),
+        ("main.cu", &launch("other")),
+    ];
+    let mut project = Project::new("", &files);
+    let input = project.open("k.cu").inputs.remove(0);
+    let [header, main, new] = ["k.h", "main.cu", "new.h"].map(|name| project.path(name));
+    assert!(!project.engine.set_buffer(&header, "".into()).reaches(&input));
+    assert!(project.engine.set_buffer(&header, "int n;".into()).reaches(&input));
+    assert!(project.engine.close_buffer(&header).reaches(&input));
+    assert!(!project.engine.set_buffer(&main, launch("third").into()).reaches(&input));
+    assert!(project.engine.set_buffer(&new, "".into()).reaches(&input));
+    for (text, is_reached) in
+        [(launch("third"), false), (launch("spread"), true), ("#include \"k.cu\"".into(), true)]
+    {
+        project.write("main.cu", &text);
+        assert_eq!(project.engine.file_changed(&main).reaches(&input), is_reached, "{text}");
+    }
+}
+
+#[test]
+fn buffers_and_options_outlast_forgotten_results() {
+    let mut project = Project::new("arch=sm_75", &[("k.cu", STRIDED)]);
+    project.engine.set_buffer(&project.path("k.cu"), CONFLICT.into());
+    let before = project.open("k.cu");
+    project.engine.forget_results();
+    assert_eq!(places(&before), ["k.cu:5 bank-conflict"]);
+    assert!(project.open("k.cu") == before);
 }
 
 #[test]

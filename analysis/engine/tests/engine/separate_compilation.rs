@@ -153,7 +153,7 @@ fn the_editor_notices_an_edit_of_the_defining_file() {
     assert_eq!(whole(project.open("k.cu")), ["k.cu:3 uncoalesced-access"]);
     project.engine.close_buffer(&project.path("lib.cu"));
     project.write("lib.cu", "");
-    assert!(project.engine.refresh());
+    assert!(!project.engine.refresh().is_empty());
     assert_eq!(project.open("k.cu").coverage.whole, 0);
 }
 

@@ -42,6 +42,12 @@ pub fn forget_replaced(old: &[Item], new: &[Item]) {
     replaced.for_each(|fingerprint| PARSES.remove(&fingerprint));
 }
 
+/// Lets go of all the syntax trees that the process keeps.
+pub fn forget_parses() {
+    PARSES.clear();
+    crate::parse::forget_trees();
+}
+
 impl Item {
     pub fn change_from(&self, old: &Self) -> Change {
         if Arc::ptr_eq(&self.0, &old.0) {

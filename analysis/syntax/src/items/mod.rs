@@ -15,7 +15,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub(crate) use boundary::{looks_like_macro, statement_end};
-pub use change::{Change, forget_replaced};
+pub use change::{Change, forget_parses, forget_replaced};
 use gpulint_ir::{Position, Site, Span};
 use rustc_hash::{FxHashSet, FxHasher};
 pub(crate) use split::{Scope, Splitter};

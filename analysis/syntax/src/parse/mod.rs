@@ -24,6 +24,7 @@ use std::sync::Arc;
 use mask::{Fragment, Skeleton};
 use outline::Outline;
 use rustc_hash::FxHashMap;
+pub(crate) use tree::forget_trees;
 use tree::{Node, Tree};
 
 use crate::ast::{Ast, Identifier, SyntaxError, TemplateArgument, TokenRange};

@@ -32,6 +32,10 @@ type Parsed = Option<Arc<[Entry]>>;
 /// The entries of each skeleton, or `None` if it has an error; weighed in bytes of skeleton.
 static TREES: LazyLock<Cache<Box<[u8]>, Parsed>> = LazyLock::new(|| Cache::new(400_000));
 
+pub(crate) fn forget_trees() {
+    TREES.clear();
+}
+
 thread_local! {
     static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({
         let mut parser = tree_sitter::Parser::new();

@@ -1,6 +1,7 @@
 //! What a dependent launch gets from the kernel ahead of it.
 
 use gpulint_ir::FunctionRole;
+use rustc_hash::FxHashSet;
 
 use super::buffer_of;
 use super::calls::{HostTrace, within};
@@ -30,12 +31,12 @@ pub(super) fn describe(
     }
     let trace = host.trace;
     let earlier = &host.launches[..host.launches.partition_point(|other| other.0 < index)];
+    let other_sides: FxHashSet<_> =
+        trace.conditions(trace.events[index].path).map(|side| (side.branch, !side.holds)).collect();
     let is_alternative = |other: usize| {
-        trace.conditions(trace.events[other].path).any(|ours| {
-            trace
-                .conditions(trace.events[index].path)
-                .any(|theirs| ours.branch == theirs.branch && ours.holds != theirs.holds)
-        })
+        trace
+            .conditions(trace.events[other].path)
+            .any(|side| other_sides.contains(&(side.branch, side.holds)))
     };
     // A wait of the host in between may well cover the kernel ahead.
     let waits_since = |other: usize| {

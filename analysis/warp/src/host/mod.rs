@@ -103,7 +103,7 @@ pub struct LaunchFacts {
     pub tests_device: bool,
     /// Those of them that bear on the limits of a launch.
     pub limit_tests: Option<LimitTests>,
-    /// The dynamic shared memory under the choices that make it least.
+    /// Where that is not known, what it is under the choices that make it least.
     pub least_dynamic_shared: Option<u32>,
     pub alignment_test: Option<AlignmentTest>,
     /// The dynamic shared memory that the kernel asks for.
@@ -223,10 +223,6 @@ fn entries<'c>(
 /// The launches that one event may be, and whether they are all.
 fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<LaunchFacts>, bool) {
     let (trace, event) = (host.trace, &host.trace.events[index]);
-    let ignored_stream = streams::ignored_stream(host, index, &launch.stream);
-    let unchecked = growth::unchecked(host, index, launch);
-    let limit_tests = devices::limit_tests(host, event.path);
-    let alignment_test = alignment::describe(host, index, launch);
     let [x, y, z] = launch.block;
     let is_of_grid = |input: &Input| {
         let mut sizes = launch.grid.iter().flat_map(|size| trace.terms.inputs_of(size.term));
@@ -241,6 +237,23 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
         .any(|side| host.sources(side.condition).includes(Sources::DEVICE_PROPERTY));
     let mut choices = Choices::on_path(trace, event.path);
     let is_one_of_several = !choices.settles(&[launch.kernel, x, y, z]);
+    let has_exact_block = launch.block.iter().all(|size| size.origin.is_exact());
+    let common = LaunchFacts {
+        place: trace.place(event.at),
+        configuration_sites: launch.configuration_sites.clone(),
+        is_definite: has_exact_block && launch.kernel.origin.is_exact(),
+        is_one_of_several,
+        is_conditional,
+        tests_device,
+        limit_tests: devices::limit_tests(host, event.path),
+        alignment_test: alignment::describe(host, index, launch),
+        is_checked: launch.configuration_sites.is_empty() || host.is_checked_after(index),
+        ignored_stream: streams::ignored_stream(host, index, &launch.stream),
+        unchecked: growth::unchecked(host, index, launch),
+        dependent: dependents::describe(host, index, launch),
+        aliased: aliased(&launch.arguments),
+        ..LaunchFacts::default()
+    };
     let describe = |choices: &mut Choices| {
         let Base::Kernel(kernel) = choices.address(&launch.kernel)?.0 else { return None };
         // A global that is still zero is one that another file was to set.
@@ -256,36 +269,27 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             grid = std::array::from_fn(|axis| grid[axis]?.checked_mul(unit[axis]));
         }
         let mut unknowns = Vec::new();
+        let dynamic_shared = size(&launch.shared_bytes);
+        // Where the block is a choice too, there are too many ways to combine the two.
+        let least = (dynamic_shared.is_none() && has_exact_block)
+            .then(|| choices.least(&launch.shared_bytes));
         Some(LaunchFacts {
-            place: trace.place(event.at),
             kernel,
-            configuration_sites: launch.configuration_sites.clone(),
-            is_definite: [launch.kernel, x, y, z].iter().all(|value| value.origin.is_exact()),
-            is_one_of_several,
-            has_unlisted_alternative: false,
-            is_conditional,
-            tests_device,
-            limit_tests: limit_tests.clone(),
-            alignment_test: alignment_test.clone(),
             shared_opt_in: host.opt_in(kernel, FunctionAttribute::MaxDynamicShared),
             cluster_opt_in: host.opt_in(kernel, FunctionAttribute::NonPortableClusters),
-            is_checked: launch.configuration_sites.is_empty() || host.is_checked_after(index),
-            ignored_stream: ignored_stream.clone(),
             quotients: grids::quotients(host, launch, kernel),
-            unchecked: unchecked.clone(),
             block,
             grid,
             cluster,
-            dependent: dependents::describe(host, index, launch),
-            dynamic_shared: size(&launch.shared_bytes),
-            least_dynamic_shared: choices.least(&launch.shared_bytes).map(|bytes| bytes as u32),
+            dynamic_shared,
+            least_dynamic_shared: least.flatten().map(|bytes| bytes as u32),
             sizing: sizing::describe(host, launch, kernel, choices),
-            aliased: aliased(&launch.arguments),
             arguments: launch
                 .arguments
                 .iter()
                 .map(|cells| argument(trace, choices, cells, &mut unknowns))
                 .collect(),
+            ..common.clone()
         })
     };
     let (mut all, is_all) = choices.enumerate(&[launch.kernel, x, y, z], describe);

@@ -10,7 +10,7 @@ use super::grids::argument_named;
 use crate::trace::LaunchEvent;
 use crate::value::Base;
 use crate::value::term::{Term, TermId, Terms};
-use crate::{Example, Known, RoundedUp, Sizing};
+use crate::{ExampleSizes, Known, RoundedUp, Sizing};
 
 /// What an example gives the unknowns: the first of these that the host allows and that keeps all sizes usual.
 /// They are round, so that what overruns in an example does not do so for a remainder's sake.
@@ -187,7 +187,7 @@ fn example(
     kernel: KernelId,
     allocations: &[TermId],
     choices: &mut Choices,
-) -> Option<Example> {
+) -> Option<ExampleSizes> {
     let (trace, terms) = (host.trace, &host.trace.terms);
     let sizes = allocations
         .iter()
@@ -248,7 +248,7 @@ fn example(
         Some((name(pointer)?, others.filter_map(name).collect()))
     });
     let unrelated = unrelated.collect();
-    (has_size && !grid.contains(&Some(0))).then_some(Example {
+    (has_size && !grid.contains(&Some(0))).then_some(ExampleSizes {
         grid,
         dynamic_shared,
         arguments,

@@ -141,12 +141,20 @@ struct Search<'a> {
     magnitudes: Magnitudes<'a>,
     counted: OnceCell<FxHashSet<TermId>>,
     extents: OnceCell<FxHashSet<TermId>>,
+    divisors: OnceCell<FxHashMap<TermId, bool>>,
 }
 
 impl<'a> Search<'a> {
     fn new(trace: &'a Trace, launch: Option<&'a Launch>) -> Self {
         let magnitudes = Magnitudes::new(trace, launch);
-        Self { trace, launch, magnitudes, counted: OnceCell::new(), extents: OnceCell::new() }
+        Self {
+            trace,
+            launch,
+            magnitudes,
+            counted: OnceCell::new(),
+            extents: OnceCell::new(),
+            divisors: OnceCell::new(),
+        }
     }
 
     /// `widens` gives the 32-bit operand of a term that makes 64 bits of it.
@@ -260,11 +268,17 @@ impl<'a> Search<'a> {
     /// sizes.
     fn is_at_risk(&self, widened: TermId, narrow: TermId) -> bool {
         let terms = &self.trace.terms;
-        let uses =
-            || terms.nodes().iter().filter(|node| node.term.operands().any(|it| it == widened));
-        let divides_by_it = |term| matches!(term, Term::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } if right == widened);
-        let is_divisor = uses().next().is_some() && uses().all(|node| divides_by_it(node.term));
-        !is_divisor
+        // For each widened value, whether every use divides by it.
+        let divisors = self.divisors.get_or_init(|| {
+            let mut divisors = FxHashMap::default();
+            for node in terms.nodes() {
+                for operand in node.term.operands().filter(|&it| matches!(terms[it], Term::Convert { .. })) {
+                    *divisors.entry(operand).or_insert(true) &= matches!(node.term, Term::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } if right == operand);
+                }
+            }
+            divisors
+        });
+        divisors.get(&widened) != Some(&true)
             && (self.launch.is_some() || self.degree(narrow, 0) >= 3 && self.reaches_gpu(widened))
     }
 

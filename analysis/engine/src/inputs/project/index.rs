@@ -15,12 +15,12 @@ pub(super) fn text_on_disk(db: &dyn Db, file: File) -> Option<String> {
 }
 
 #[salsa::tracked]
-fn scan(db: &dyn Db, file: File) -> Scan {
+pub(crate) fn scan(db: &dyn Db, file: File) -> Scan {
     gpulint_syntax::scan(&text_on_disk(db, file).unwrap_or_default())
 }
 
 #[salsa::tracked]
-fn words(db: &dyn Db, file: File) -> WordFilter {
+pub(crate) fn words(db: &dyn Db, file: File) -> WordFilter {
     WordFilter::of(&text_on_disk(db, file).unwrap_or_default())
 }
 

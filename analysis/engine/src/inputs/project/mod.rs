@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_toolchain::normalize;
-pub(crate) use index::{Index, IndexedFile, includes_only_hip, names_only_hip};
+pub(crate) use index::{Index, IndexedFile, includes_only_hip, names_only_hip, scan, words};
 pub(crate) use library::is_library;
 pub(crate) use protected::is_input;
 pub(crate) use submodules::{Submodule, submodules};

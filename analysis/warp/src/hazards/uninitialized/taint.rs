@@ -43,8 +43,8 @@ impl<'a> Taint<'a> {
 
     pub fn start(&mut self, term: TermId, sources: impl Iterator<Item = (usize, Source)>) {
         let sources: FxHashMap<usize, Source> = sources.collect();
-        if let Some(sources) =
-            self.tabulate(|thread| sources.get(&thread).copied()).filter(|_| !sources.is_empty())
+        if !sources.is_empty()
+            && let Some(sources) = self.tabulate(|thread| sources.get(&thread).copied())
         {
             self.first.get_or_insert(term);
             self.known.insert(term, Some(sources));
