@@ -1,8 +1,8 @@
 //! `gpulint report`.
 
 use anyhow::{Result, ensure};
-use gpulint_engine::Detail;
 use gpulint_engine::phrase::list;
+use gpulint_engine::{Detail, Name};
 
 use super::summary::coverage;
 use crate::arguments::{Report, ReportFormat};
@@ -20,6 +20,8 @@ pub fn run(options: &Report) -> Result<Status> {
             let name = gpulint_present::kernel::full_name(kernel);
             options.kernel.iter().any(|wanted| name.contains(wanted))
         });
+        let is_kept = |name: &Name| outcome.kernels.iter().any(|kernel| kernel.name == *name);
+        outcome.findings.retain(|finding| finding.kernel.as_ref().is_none_or(is_kept));
         let wanted = list(options.kernel.iter().map(|text| format!("`{text}`")));
         ensure!(!outcome.kernels.is_empty(), "no kernel's name matches {wanted}");
     }

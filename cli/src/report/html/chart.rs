@@ -47,7 +47,7 @@ impl Chart {
         let (mark_x, mark_y) = (x(self.mark.0), y(self.mark.1));
         html! {
             figure.chart {
-                h4 { (self.title) }
+                h3 { (self.title) }
                 svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(self.title) {
                     @for (value, label) in &self.y.ticks {
                         line.grid x1=(LEFT) x2=(RIGHT) y1=(y(*value)) y2=(y(*value)) {}

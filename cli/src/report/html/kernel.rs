@@ -1,83 +1,115 @@
-//! One instance on one target: its figures, charts, source and machine code.
+//! A kernel's section, with each of its instances.
 
-use gpulint_engine::phrase::{percent, place, shape};
-use gpulint_engine::{Feature, KernelReport};
+use gpulint_engine::KernelReport;
+use gpulint_engine::phrase::count;
 use gpulint_present as present;
 use maud::{Markup, html};
 
-use super::{Page, listing, occupancy, prose, roofline, source};
+use super::inline::{self, prose};
+use super::outline::{Definition, Instance};
+use super::{Page, finding, listing, pipeline, resources, source, time};
+use crate::output::printable;
+use crate::report::across_targets;
 
-pub(super) fn render(kernel: &KernelReport, page: Page) -> Markup {
+/// Of a template's other instances, those without findings have no source and no charts.
+const INSTANCES_IN_FULL: usize = 4;
+
+pub(super) fn section(definition: &Definition, page: Page) -> Markup {
+    let first = &definition.reports[0];
+    html! {
+        section.card.kernel id=(definition.anchor()) {
+            div.title {
+                h2 { code { (first.qualified_name) } }
+                small { (page.sources.place(&first.span)) }
+            }
+            @if let [only] = definition.instances.as_slice() {
+                @if !first.template_arguments.is_empty() { p { (inline::kernel_name(first)) } }
+                (instance(only, true, page))
+            } @else {
+                (folded_instances(definition, page))
+            }
+        }
+    }
+}
+
+fn folded_instances(definition: &Definition, page: Page) -> Markup {
+    let groups = across_targets(definition.reports);
+    let targets = groups.iter().map(Vec::len).max().unwrap_or(1);
+    html! {
+        @for (index, each) in definition.instances.iter().enumerate() {
+            @let is_full = index < INSTANCES_IN_FULL * targets || !each.findings.is_empty();
+            @let group = groups.iter().find(|group| group.iter().any(|it| std::ptr::eq(*it, each.report)));
+            details.instance open[index == 0] {
+                summary { (headline(each, definition)) }
+                div id=(each.anchor()) {
+                    (instance(each, is_full, page))
+                    @if let Some(group) = group.filter(|group| is_full && group.len() > 1) {
+                        (comparison(group))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn headline(instance: &Instance, definition: &Definition) -> Markup {
+    let kernel = instance.report;
+    html! {
+        (inline::kernel_name(kernel))
+        span.variant { (inline::variant(kernel, definition.reports)) }
+        span.outcome {
+            (inline::tally(instance.severities()))
+            span { (present::time::microseconds(kernel).unwrap_or_default()) }
+        }
+    }
+}
+
+fn instance(instance: &Instance, is_full: bool, page: Page) -> Markup {
+    let kernel = instance.report;
     html! {
         @for gap in present::kernel::gaps([kernel], |span| page.sources.place(span)) {
             p.notice { "Not analysed: " (prose(&gap)) }
         }
-        table.comparison {
-            @for (label, text) in present::time::rows(kernel).iter().filter(|row| !row.1.is_empty()) {
-                tr { th { (label) } td { (prose(text)) } }
+        (time::render(kernel, is_full))
+        @for entry in &instance.findings { (finding::card(entry, page.sources)) }
+        @for entry in &instance.shared_findings {
+            p { (finding::reference(entry)) " " small { "shown at the instance where it is worst" } }
+        }
+        @if let Some(roles) = &kernel.pipeline { (pipeline::render(roles)) }
+        (resources::tiles(kernel))
+        @if is_full {
+            (source::annotated(instance, page))
+            (resources::charts(kernel))
+            (listing::render(kernel, page.sources))
+        } @else {
+            p.muted { "The source is shown for this kernel's worst instances; " code { "--kernel" } " picks another." }
+        }
+        (template_arguments(kernel))
+    }
+}
+
+/// All of them, where the instance's name leaves some out.
+fn template_arguments(kernel: &KernelReport) -> Markup {
+    html! {
+        @if kernel.display_name().contains('…') {
+            details.appendix {
+                summary { "Template " small { (count(kernel.template_arguments.len(), "argument")) } }
+                ol.template { @for argument in &kernel.template_arguments { li { code { (printable(argument)) } } } }
             }
         }
-        (tiles(kernel))
-        (features(kernel))
-        div.charts { (occupancy::charts(kernel)) (roofline::chart(kernel)) }
-        (source::annotated(kernel, page))
-        (listing::render(kernel, page.sources))
     }
 }
 
-/// The same instance on several targets, side by side.
-pub fn comparison(group: &[&KernelReport]) -> Markup {
+/// The same instance on several targets.
+fn comparison(group: &[&KernelReport]) -> Markup {
     html! {
-        div.scrolls { table.comparison {
-            @for (label, cells) in present::kernel::resource_rows(group) {
-                tr { th { (label) } @for cell in cells { td { (cell) } } }
-            }
-        } }
-    }
-}
-
-fn tiles(kernel: &KernelReport) -> Markup {
-    let (target, occupancy) = (kernel.target, kernel.occupancy());
-    let words = target.words();
-    let tile = |label: &str, value: &str, details: Markup| {
-        html! { div { dt { (label) } dd { b { (value) } (details) } } }
-    };
-    html! {
-        dl.tiles {
-            (tile("occupancy", &percent(occupancy.fraction()), html! {
-                p { (present::kernel::residents(target, &occupancy)) }
-                @if let Some(limiters) = present::kernel::limiters(kernel) { p { "limited by " (limiters) } }
-                @if let Some(step) = present::kernel::next_step(target, &kernel.demand()) {
-                    p { (step) }
+        details.appendix {
+            summary { "Targets side by side" }
+            div.scrolls { table.comparison {
+                @for (label, cells) in present::kernel::resource_rows(group) {
+                    tr { th { (label) } @for cell in cells { td { (prose(&cell)) } } }
                 }
-            }))
-            (tile(&format!("{}s", words.register), &present::kernel::register_count(kernel), html! {
-                p { (present::kernel::register_details(kernel)) }
-                @if let Some(local) = present::kernel::local_memory(kernel) { p.alarm { (local) } }
-            }))
-            (tile(words.shared_memory, &present::kernel::shared_memory(kernel), html! {
-                p { "for each " (words.block) }
-            }))
-            (tile(words.block, &shape(kernel.block), html! {
-                p { (prose(&present::kernel::block_origin(kernel, place))) }
-            }))
+            } }
         }
-    }
-}
-
-/// Tensor cores and async copies are always listed, because their absence is worth knowing.
-fn features(kernel: &KernelReport) -> Markup {
-    let mut listed = kernel.features.clone();
-    if kernel.incomplete.is_empty() {
-        listed.extend([Feature::TensorCores, Feature::AsyncCopy]);
-    }
-    html! {
-        p.features { @for feature in listed {
-            @if kernel.features.contains(&feature) {
-                span.chip.used { "uses " (present::kernel::feature_name(feature)) } " "
-            } @else {
-                span.chip.unknown { "no " (present::kernel::feature_name(feature)) } " "
-            }
-        } }
     }
 }

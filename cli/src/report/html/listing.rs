@@ -21,7 +21,7 @@ pub fn render(kernel: &KernelReport, sources: &SourceFiles) -> Markup {
     html! {
         @for (title, lines) in [("PTX", &kernel.listing.ptx), (machine, &kernel.listing.machine)] {
             @if !lines.is_empty() {
-                details.listing {
+                details.appendix.listing {
                     summary { (title) " " small { (count(lines.len(), "line")) } }
                     pre { (instructions(lines, kernel, sources)) }
                 }

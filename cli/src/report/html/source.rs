@@ -1,7 +1,7 @@
 //! A kernel's source, with its live registers on the left and its costs on the right.
 //!
 //! What happens inside a helper is shown on the line of the kernel that calls it. A line that has
-//! figures opens to show each of them, with a lane map.
+//! figures opens to show each of them, with a lane map. Its findings stand under it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,8 +12,11 @@ use gpulint_present::lanes::LaneMap;
 use gpulint_present::{self as present, Grade};
 use maud::{Markup, html};
 
+use super::attribution::Subject;
 use super::highlight::Highlighter;
-use super::{Page, chip, lanes, prose};
+use super::inline::{chip, prose};
+use super::outline::{Entry, Instance};
+use super::{Page, finding, lanes};
 use crate::sources::SourceFiles;
 use crate::wording::one_line;
 
@@ -24,16 +27,18 @@ const ACCESSES_FOR_EACH_LINE: usize = 8;
 const LANE_MAPS_FOR_EACH_LINE: usize = 3;
 const WIDEST_CODE: usize = 80;
 
+/// What is known about one line. An access or a branch has an anchor if a finding links to it.
 #[derive(Default)]
 struct Figures<'a> {
-    accesses: Vec<&'a AccessReport>,
-    branches: Vec<&'a BranchReport>,
+    accesses: Vec<(&'a AccessReport, Option<String>)>,
+    branches: Vec<(&'a BranchReport, Option<String>)>,
     spills: u32,
+    findings: Vec<&'a Entry<'a>>,
 }
 
-pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
-    let sources = page.sources;
-    let figures = figures_by_line(kernel);
+pub(super) fn annotated(instance: &Instance, page: Page) -> Markup {
+    let (kernel, sources) = (instance.report, page.sources);
+    let figures = figures_by_line(instance);
     let live: BTreeMap<u32, u32> = own_lines(kernel, &kernel.live_registers).collect();
     let peak = live.values().copied().max().unwrap_or(0);
     let text = sources.text(&kernel.definition.file);
@@ -45,7 +50,7 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
         Highlighter::new(text.as_ref().map_or("", |text| text.text()), shown.unwrap_or(0..0));
     // The costliest line starts open, which also shows that lines can be opened.
     let worst =
-        figures.iter().rev().filter_map(|(line, it)| Some((line, ratio(it.accesses.first()?))));
+        figures.iter().rev().filter_map(|(line, it)| Some((line, ratio(it.accesses.first()?.0))));
     let opened = worst.filter(|&(_, ratio)| ratio >= 2.0).max_by(|a, b| a.1.total_cmp(&b.1));
     html! {
         div.source {
@@ -60,14 +65,17 @@ pub(super) fn annotated(kernel: &KernelReport, page: Page) -> Markup {
                     span.number { (line) }
                     code { (highlighter.line(range_of(line).unwrap_or(0..0))) }
                 };
-                @if let Some(figures) = figures.get(&line) {
+                @let findings = figures.get(&line).map_or(&[][..], |it| &it.findings);
+                @let anchor = findings.first().map(|_| instance.line_anchor(line));
+                @if let Some(figures) = figures.get(&line).filter(|it| it.has_details()) {
                     details open[opened.is_some_and(|(opened, _)| *opened == line)] {
-                        summary.row { (cells) span.figures { (figures.chips()) } }
+                        summary.row id=[anchor] { (cells) span.figures { (figures.chips()) } }
                         div.inside { (figures.details(kernel.target, page)) }
                     }
                 } @else {
-                    div.row { (cells) }
+                    div.row id=[anchor] { (cells) }
                 }
+                @for entry in findings { (finding::reference(entry)) }
             }
         }
     }
@@ -90,15 +98,25 @@ fn own_lines(kernel: &KernelReport, counts: &[LineCount]) -> impl Iterator<Item 
     own.map(|count| (count.line, count.count))
 }
 
-fn figures_by_line(kernel: &KernelReport) -> BTreeMap<u32, Figures<'_>> {
+fn figures_by_line<'a>(instance: &'a Instance) -> BTreeMap<u32, Figures<'a>> {
+    let kernel = instance.report;
     let mut lines: BTreeMap<u32, Figures> = BTreeMap::new();
-    let mut accesses: Vec<_> = kernel.accesses.iter().collect();
-    accesses.sort_by(|first, second| ratio(second).total_cmp(&ratio(first)));
-    for access in accesses {
-        lines.entry(access.kernel_line()).or_default().accesses.push(access);
+    let mut accesses: Vec<_> = kernel.accesses.iter().enumerate().collect();
+    accesses.sort_by(|first, second| present::access::by_waste(second.1, first.1));
+    for (index, access) in accesses {
+        let anchor = instance.map_anchor(Subject::Access(index));
+        lines.entry(access.kernel_line()).or_default().accesses.push((access, anchor));
     }
-    for branch in kernel.branches.iter().filter(|branch| present::branch::ever_splits(branch)) {
-        lines.entry(branch.kernel_line()).or_default().branches.push(branch);
+    for (index, branch) in kernel.branches.iter().enumerate() {
+        let anchor = instance.map_anchor(Subject::Branch(index));
+        if anchor.is_some() || present::branch::ever_splits(branch) {
+            lines.entry(branch.kernel_line()).or_default().branches.push((branch, anchor));
+        }
+    }
+    for entry in &instance.findings {
+        if let Some(line) = entry.home.and_then(|home| home.line) {
+            lines.entry(line).or_default().findings.push(entry);
+        }
     }
     for (line, spills) in own_lines(kernel, &kernel.spill_lines) {
         lines.entry(line).or_default().spills += spills;
@@ -129,15 +147,21 @@ fn shown_lines(
 }
 
 impl Figures<'_> {
+    fn has_details(&self) -> bool {
+        !self.accesses.is_empty() || !self.branches.is_empty() || self.spills > 0
+    }
+
     /// The worst access of each kind, the worst branch, and the spills.
     fn chips(&self) -> Markup {
         let mut kinds = BTreeSet::new();
-        let worst =
-            self.accesses.iter().filter(|access| kinds.insert((access.space, access.operation)));
-        let splits =
-            self.branches.iter().filter_map(|it| it.measured.or(it.divergent)).reduce(f64::max);
+        let worst = self.accesses.iter().filter(|(it, _)| kinds.insert((it.space, it.operation)));
+        let splits = self
+            .branches
+            .iter()
+            .filter_map(|(it, _)| it.measured.or(it.divergent))
+            .reduce(f64::max);
         html! {
-            @for access in worst { (access_chip(access)) }
+            @for (access, _) in worst { (access_chip(access)) }
             @if splits.is_some() {
                 (chip(Grade::of_divergence(splits), &present::branch::divergence(splits)))
             }
@@ -146,16 +170,17 @@ impl Figures<'_> {
     }
 
     fn details(&self, target: Target, page: Page) -> Markup {
-        let left_out = self.accesses.len().saturating_sub(ACCESSES_FOR_EACH_LINE);
+        let accesses = first_and_linked(&self.accesses, ACCESSES_FOR_EACH_LINE);
+        let left_out = self.accesses.len() - accesses.len();
         html! {
-            @for (index, access) in self.accesses.iter().enumerate().take(ACCESSES_FOR_EACH_LINE) {
+            @for (index, (access, anchor)) in accesses.iter().enumerate() {
                 @let deserves_map = page.maps_ideal_accesses || ratio(access) > 1.0;
-                @let has_map = deserves_map && index < LANE_MAPS_FOR_EACH_LINE;
-                (access_details(access, has_map, target, page.sources))
+                @let has_map = anchor.is_some() || (deserves_map && index < LANE_MAPS_FOR_EACH_LINE);
+                div.site id=[anchor] { (access_details(access, has_map, target, page.sources)) }
             }
             @if left_out > 0 { p.muted { "And " (left_out) " more, none of them costlier." } }
-            @for branch in self.branches.iter().take(LANE_MAPS_FOR_EACH_LINE) {
-                (branch_details(branch, target, page.sources))
+            @for (branch, anchor) in first_and_linked(&self.branches, LANE_MAPS_FOR_EACH_LINE) {
+                div.site id=[anchor] { (branch_details(branch, target, page.sources)) }
             }
             @if self.spills > 0 {
                 p {
@@ -165,6 +190,12 @@ impl Figures<'_> {
             }
         }
     }
+}
+
+/// The first few, and any later one that has an anchor.
+fn first_and_linked<T>(items: &[(T, Option<String>)], first: usize) -> Vec<&(T, Option<String>)> {
+    let kept = items.iter().enumerate().filter(|(index, item)| *index < first || item.1.is_some());
+    kept.map(|(_, item)| item).collect()
 }
 
 fn access_chip(access: &AccessReport) -> Markup {
@@ -184,12 +215,10 @@ fn access_details(
     let predicted = present::access::predicted(access, target);
     let measured = present::access::measured(access, target);
     html! {
-        div.site {
-            (site(&access.span, &access.callers, &kind, sources))
-            (verdict(predicted, measured, present::access::remarks(access)))
-            @if let Some(map) = has_map.then(|| LaneMap::of(access, target)).flatten() {
-                (lanes::access(&map, target))
-            }
+        (site(&access.span, &access.callers, &kind, sources))
+        (verdict(predicted, measured, present::access::remarks(access)))
+        @if let Some(map) = has_map.then(|| LaneMap::of(access, target)).flatten() {
+            (lanes::access(&map, target))
         }
     }
 }
@@ -198,11 +227,9 @@ fn branch_details(branch: &BranchReport, target: Target, sources: &SourceFiles) 
     let predicted = present::branch::divergence(branch.divergent);
     let measured = present::branch::measured(branch);
     html! {
-        div.site {
-            (site(&branch.span, &branch.callers, present::branch::kind(branch), sources))
-            (verdict(predicted, measured, present::branch::remarks(branch)))
-            @if let Some(split) = &branch.sample { (lanes::branch(split, target)) }
-        }
+        (site(&branch.span, &branch.callers, present::branch::kind(branch), sources))
+        (verdict(predicted, measured, present::branch::remarks(branch)))
+        @if let Some(split) = &branch.sample { (lanes::branch(split, target)) }
     }
 }
 
