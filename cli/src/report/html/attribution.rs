@@ -42,7 +42,8 @@ pub fn instance(finding: &Finding, kernels: &[KernelReport]) -> Option<usize> {
 pub fn is_also_in(finding: &Finding, worst: &KernelReport, other: &KernelReport) -> bool {
     let is_named = match other.template_arguments == worst.template_arguments {
         true => other.target != worst.target && other.block == worst.block,
-        false => instances_note(finding).is_some_and(|note| note.contains(&quoted(other))),
+        false => (instances_note(finding).and_then(|note| note.split_once("; also in ")))
+            .is_some_and(|(_, others)| others.contains(&quoted(other))),
     };
     let targets = targets(finding);
     is_named && (targets.is_empty() || targets.contains(&other.target.to_string().as_str()))
@@ -78,6 +79,10 @@ fn targets(finding: &Finding) -> Vec<&str> {
 pub fn subject(finding: &Finding, kernel: &KernelReport) -> Option<Subject> {
     let (at, line) = (&finding.span, finding.span.start.line);
     let is_on_line = |span: &Span| span.file == at.file && span.start.line == line;
+    // A helper's line has an access for each call of it.
+    let fit = |span: &Span, callers: &[Span]| {
+        (span == at, callers.iter().all(|call| finding.scopes.contains(call)))
+    };
     let space = match finding.rule {
         "bank-conflict" => Space::Shared,
         "uncoalesced-access" | "misaligned-access" | "narrow-access" => Space::Global,
@@ -85,13 +90,16 @@ pub fn subject(finding: &Finding, kernel: &KernelReport) -> Option<Subject> {
         "divergent-branch" => {
             let branches = kernel.branches.iter().enumerate();
             let split = branches.filter(|(_, it)| it.sample.is_some() && is_on_line(&it.span));
-            return split.max_by_key(|(_, it)| it.span == *at).map(|it| Subject::Branch(it.0));
+            let best = split.max_by_key(|(_, it)| fit(&it.span, &it.callers));
+            return best.map(|(index, _)| Subject::Branch(index));
         }
         _ => return None,
     };
     (kernel.accesses.iter().enumerate())
         .filter(|(_, it)| it.space == space && it.sample.is_some() && is_on_line(&it.span))
-        .max_by(|(_, a), (_, b)| (a.span == *at).cmp(&(b.span == *at)).then(by_waste(a, b)))
+        .max_by(|(_, a), (_, b)| {
+            fit(&a.span, &a.callers).cmp(&fit(&b.span, &b.callers)).then(by_waste(a, b))
+        })
         .map(|(index, _)| Subject::Access(index))
 }
 

@@ -8,7 +8,7 @@ const HEIGHT: f64 = 140.0;
 const LEFT: f64 = 38.0;
 const RIGHT: f64 = WIDTH - 14.0;
 const TOP: f64 = 10.0;
-const BOTTOM: f64 = HEIGHT - 20.0;
+const BOTTOM: f64 = HEIGHT - 23.0;
 
 /// A linear axis. For a logarithmic one, pass logarithms.
 pub struct Axis {

@@ -6,9 +6,9 @@ use gpulint_present::capitalised;
 use maud::{Markup, html};
 
 use super::attribution::only_names_instance;
+use super::contents::Entry;
 use super::highlight::Highlighter;
 use super::inline::{self, prose};
-use super::outline::Entry;
 use crate::sources::SourceFiles;
 
 /// One cause can have dozens of places. The others are named without their code.

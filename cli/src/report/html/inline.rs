@@ -71,10 +71,20 @@ pub fn kernel_name(kernel: &KernelReport) -> Markup {
     html! {
         span.name title=(label) {
             code { (name) }
-            @if !arguments.is_empty() { code.arguments { (arguments) } }
+            @if !arguments.is_empty() { code.arguments { (telling(arguments)) } }
             @if !launch.is_empty() { small { (launch) } }
         }
     }
+}
+
+/// `<tuple<…>, tuple<…>, float, …>` as `<…, float, …>`: a type without its arguments says too little.
+fn telling(arguments: &str) -> String {
+    let inner = arguments.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    let Some(inner) = inner else { return arguments.to_owned() };
+    let mut parts: Vec<_> =
+        inner.split(", ").map(|part| if part.ends_with("<…>") { "…" } else { part }).collect();
+    parts.dedup_by(|a, b| *a == "…" && *b == "…");
+    format!("<{}>", parts.join(", "))
 }
 
 /// The block and the target, where they tell an instance from the others of its kernel.

@@ -1,12 +1,11 @@
 //! A kernel's section, with each of its instances.
 
 use gpulint_engine::KernelReport;
-use gpulint_engine::phrase::count;
 use gpulint_present as present;
 use maud::{Markup, html};
 
+use super::contents::{Definition, ListedInstance};
 use super::inline::{self, prose};
-use super::outline::{Definition, Instance};
 use super::{Page, finding, listing, pipeline, resources, source, time};
 use crate::output::printable;
 use crate::report::across_targets;
@@ -52,19 +51,19 @@ fn folded_instances(definition: &Definition, page: Page) -> Markup {
     }
 }
 
-fn headline(instance: &Instance, definition: &Definition) -> Markup {
+fn headline(instance: &ListedInstance, definition: &Definition) -> Markup {
     let kernel = instance.report;
     html! {
         (inline::kernel_name(kernel))
         span.variant { (inline::variant(kernel, definition.reports)) }
         span.outcome {
             (inline::tally(instance.severities()))
-            span { (present::time::microseconds(kernel).unwrap_or_default()) }
+            @if let Some(time) = present::time::microseconds(kernel) { span.duration { (time) } }
         }
     }
 }
 
-fn instance(instance: &Instance, is_full: bool, page: Page) -> Markup {
+fn instance(instance: &ListedInstance, is_full: bool, page: Page) -> Markup {
     let kernel = instance.report;
     html! {
         @for gap in present::kernel::gaps([kernel], |span| page.sources.place(span)) {
@@ -73,7 +72,7 @@ fn instance(instance: &Instance, is_full: bool, page: Page) -> Markup {
         (time::render(kernel, is_full))
         @for entry in &instance.findings { (finding::card(entry, page.sources)) }
         @for entry in &instance.shared_findings {
-            p { (finding::reference(entry)) " " small { "shown at the instance where it is worst" } }
+            p { (finding::reference(entry)) " " small { "(shown in full at another instance)" } }
         }
         @if let Some(roles) = &kernel.pipeline { (pipeline::render(roles)) }
         (resources::tiles(kernel))
@@ -82,7 +81,7 @@ fn instance(instance: &Instance, is_full: bool, page: Page) -> Markup {
             (resources::charts(kernel))
             (listing::render(kernel, page.sources))
         } @else {
-            p.muted { "The source is shown for this kernel's worst instances; " code { "--kernel" } " picks another." }
+            p.muted { "The source is shown only for the worst instances. " code { "--kernel" } " picks others." }
         }
         (template_arguments(kernel))
     }
@@ -93,7 +92,7 @@ fn template_arguments(kernel: &KernelReport) -> Markup {
     html! {
         @if kernel.display_name().contains('…') {
             details.appendix {
-                summary { "Template " small { (count(kernel.template_arguments.len(), "argument")) } }
+                summary { "Template arguments " small { (kernel.template_arguments.len()) } }
                 ol.template { @for argument in &kernel.template_arguments { li { code { (printable(argument)) } } } }
             }
         }

@@ -6,14 +6,17 @@
 //!
 //! | Module | Makes |
 //! |---|---|
-//! | [`outline`], [`attribution`] | the page's contents: kernels, their instances, and where each finding belongs |
+//! | [`contents`], [`attribution`] | the page's contents: kernels, their instances, and where each finding belongs |
 //! | [`navigation`], [`priorities`], [`overview`] | the side bar, what to fix first, and the table of kernels |
 //! | [`kernel`] | a kernel's section, from [`time`], [`finding`], [`pipeline`], [`resources`], [`source`] and [`listing`] |
+//! | [`figures`] | the costs on one line of that source |
 //! | [`chart`], [`roofline`], [`occupancy`], [`lanes`] | the pictures |
 //! | [`inline`], [`highlight`] | prose, chips, names and code |
 
 mod attribution;
 mod chart;
+mod contents;
+mod figures;
 mod finding;
 mod highlight;
 mod inline;
@@ -22,7 +25,6 @@ mod lanes;
 mod listing;
 mod navigation;
 mod occupancy;
-mod outline;
 mod overview;
 mod pipeline;
 mod priorities;
@@ -36,7 +38,7 @@ use gpulint_engine::phrase::{count, list};
 use gpulint_present as present;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use self::outline::Outline;
+use self::contents::Contents;
 use crate::findings::causes;
 use crate::sources::SourceFiles;
 
@@ -62,7 +64,7 @@ struct Page<'a> {
 
 pub fn render(outcome: &Outcome, sources: &SourceFiles) -> String {
     let findings = causes::merge(outcome.findings.clone());
-    let outline = Outline::new(&outcome.kernels, &findings);
+    let contents = Contents::new(&outcome.kernels, &findings);
     let subject = match outcome.inputs.as_slice() {
         [input] => sources.name(&input.path),
         inputs => format!("GPU kernels in {}", count(inputs.len(), "file")),
@@ -80,24 +82,24 @@ pub fn render(outcome: &Outcome, sources: &SourceFiles) -> String {
                 style { (PreEscaped(STYLE)) }
             }
             body {
-                (navigation::render(&outline, sources))
+                (navigation::render(&contents, sources))
                 main {
                     header #top { h1 { (subject) } (introduction(outcome, sources)) }
-                    (priorities::render(&outline, outcome))
-                    @if !outline.definitions.is_empty() { (overview::render(&outline)) }
+                    (priorities::render(&contents, outcome))
+                    @if !contents.definitions.is_empty() { (overview::render(&contents)) }
                     @for binary in &outcome.binaries {
                         section.card {
                             h2 { (sources.name(&binary.path)) }
                             ul { @for line in present::binary::contents(binary) { li { (line) } } }
                         }
                     }
-                    @if outline.outside_kernels().next().is_some() {
+                    @if contents.outside_kernels().next().is_some() {
                         section.card #host {
                             h2 { "Host code and project" }
-                            @for entry in outline.outside_kernels() { (finding::card(entry, sources)) }
+                            @for entry in contents.outside_kernels() { (finding::card(entry, sources)) }
                         }
                     }
-                    @for definition in &outline.definitions { (kernel::section(definition, page)) }
+                    @for definition in &contents.definitions { (kernel::section(definition, page)) }
                     footer { "gpulint " (env!("CARGO_PKG_VERSION")) }
                 }
             }

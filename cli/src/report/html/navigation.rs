@@ -3,20 +3,20 @@
 use gpulint_engine::phrase::count;
 use maud::{Markup, html};
 
-use super::outline::{Definition, Outline};
+use super::contents::{Contents, Definition};
 use crate::sources::SourceFiles;
 
-pub fn render(outline: &Outline, sources: &SourceFiles) -> Markup {
+pub fn render(contents: &Contents, sources: &SourceFiles) -> Markup {
     let file_of = |definition: &Definition| definition.reports[0].span.file.clone();
     html! {
         nav aria-label="Contents" {
             a.brand href="#top" { "gpulint" }
             a.part href="#priorities" { "What to fix first" }
-            @if !outline.definitions.is_empty() { a.part href="#overview" { "All kernels" } }
-            @if outline.outside_kernels().next().is_some() {
+            @if !contents.definitions.is_empty() { a.part href="#overview" { "All kernels" } }
+            @if contents.outside_kernels().next().is_some() {
                 a.part href="#host" { "Host code and project" }
             }
-            @for in_file in outline.definitions.chunk_by(|a, b| file_of(a) == file_of(b)) {
+            @for in_file in contents.definitions.chunk_by(|a, b| file_of(a) == file_of(b)) {
                 @let name = sources.name(&file_of(&in_file[0]));
                 p title=(name) { (name.rsplit('/').next().unwrap_or_default()) }
                 @for definition in in_file { (link(definition)) }

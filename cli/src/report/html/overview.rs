@@ -4,14 +4,14 @@ use gpulint_engine::{KernelReport, Space};
 use gpulint_present::{self as present, Grade};
 use maud::{Markup, html};
 
+use super::contents::{Contents, Definition, ListedInstance};
 use super::inline::{self, chip};
-use super::outline::{Definition, Instance, Outline};
 
-pub fn render(outline: &Outline) -> Markup {
-    let mut rows: Vec<_> = (outline.definitions.iter())
+pub fn render(contents: &Contents) -> Markup {
+    let mut rows: Vec<_> = (contents.definitions.iter())
         .flat_map(|definition| definition.instances.iter().map(move |it| (it, definition)))
         .collect();
-    rows.sort_by(|a, b| Instance::worst_first(a.0, b.0));
+    rows.sort_by(|a, b| ListedInstance::worst_first(a.0, b.0));
     html! {
         section.card #overview {
             div.title {
@@ -22,7 +22,7 @@ pub fn render(outline: &Outline) -> Markup {
                 thead { tr {
                     th { "Kernel" } th { "Findings" } th { "Gain" } th.number { "Time" } th { "Bound by" }
                     th title="The costliest global or shared access, against its ideal" { "Worst access" }
-                    th.number { "Occupancy" }
+                    th.number.wide { "Registers" } th.number.wide { "Shared" } th.number { "Occupancy" }
                 } }
                 tbody { @for (instance, definition) in rows { (row(instance, definition)) } }
             } }
@@ -30,7 +30,7 @@ pub fn render(outline: &Outline) -> Markup {
     }
 }
 
-fn row(instance: &Instance, definition: &Definition) -> Markup {
+fn row(instance: &ListedInstance, definition: &Definition) -> Markup {
     let kernel = instance.report;
     let variant = inline::variant(kernel, definition.reports);
     let worst = instance.severities().max();
@@ -47,9 +47,16 @@ fn row(instance: &Instance, definition: &Definition) -> Markup {
                 @if !kernel.incomplete.is_empty() { (chip(Grade::Unknown, "in part")) }
             }
             td { (inline::gain(instance.gain())) }
-            td.number { (present::time::microseconds(kernel).unwrap_or_default()) }
+            td.number {
+                @match present::time::microseconds(kernel) {
+                    Some(time) => (time),
+                    None => span.muted { "unknown" },
+                }
+            }
             td.bound { (present::time::bound(kernel).unwrap_or_default()) }
             td { (worst_access(kernel)) }
+            td.number.wide { (present::kernel::register_count(kernel)) }
+            td.number.wide { (present::kernel::shared_total(kernel)) }
             td.number { (present::kernel::occupancy(kernel)) }
         }
     }

@@ -52,14 +52,14 @@ fn crossing(ring: &BarrierReport, role: usize) -> Markup {
     let from_right = waits && ring.arriving.iter().any(|&it| it > role);
     html! {
         td { div.crossing {
-            i.line[left].head[from_left] {}
+            i.arrow[left].head[from_left] {}
             @match (arrives, waits) {
                 (true, true) => span.waits { "arrives, waits" },
                 (true, false) => span.arrives { "arrives" },
                 (false, true) => span.waits { "waits" },
                 (false, false) => {}
             }
-            i.line[right].head[from_right] {}
+            i.arrow[right].head[from_right] {}
         } }
     }
 }

@@ -4,17 +4,17 @@ use gpulint_engine::phrase::{count, place};
 use gpulint_engine::{Outcome, Severity};
 use maud::{Markup, html};
 
+use super::contents::{Contents, Entry};
 use super::inline::{self, prose};
-use super::outline::{Entry, Outline};
 
 /// The other rows are folded, so that the table of kernels starts on the first screen.
-const ROWS_IN_VIEW: usize = 6;
+const ROWS_IN_VIEW: usize = 8;
 
-pub fn render(outline: &Outline, outcome: &Outcome) -> Markup {
-    let severities = outline.entries.iter().map(|entry| entry.finding.severity);
+pub fn render(contents: &Contents, outcome: &Outcome) -> Markup {
+    let severities = contents.entries.iter().map(|entry| entry.finding.severity);
     let errors = severities.clone().filter(|&severity| severity == Severity::Error).count();
-    let in_view = ROWS_IN_VIEW.max(errors).min(outline.entries.len());
-    let (first, rest) = outline.entries.split_at(in_view);
+    let in_view = ROWS_IN_VIEW.max(errors).min(contents.entries.len());
+    let (first, rest) = contents.entries.split_at(in_view);
     let coverage = &outcome.coverage;
     html! {
         section.card #priorities {

@@ -46,11 +46,12 @@ pub fn charts(kernel: &KernelReport) -> Markup {
     }
 }
 
-/// Tensor cores and async copies are always listed, because their absence is worth knowing.
+/// Tensor cores and async copies are listed even where absent, because that is worth knowing.
 fn features(kernel: &KernelReport) -> Markup {
     let mut listed = kernel.features.clone();
     if kernel.incomplete.is_empty() {
-        listed.extend([Feature::TensorCores, Feature::AsyncCopy]);
+        listed.insert(Feature::TensorCores);
+        listed.extend((!listed.contains(&Feature::BulkCopy)).then_some(Feature::AsyncCopy));
     }
     html! {
         p.features { @for feature in listed {

@@ -16,17 +16,23 @@ pub fn render(kernel: &KernelReport, has_roofline: bool) -> Markup {
     let lead = present::time::microseconds(kernel).or(bound).unwrap_or_default();
     let (lead, rest) = headline.strip_prefix(&lead).map_or(("", &*headline), |rest| (&lead, rest));
     let rows = present::time::rows(kernel);
+    let row = |wanted: &str| rows.iter().find(|(label, text)| *label == wanted && !text.is_empty());
+    let shown_apart = ["time", "load", "next step"];
     let facts =
-        rows.iter().filter(|(label, text)| !["time", "load"].contains(label) && !text.is_empty());
+        rows.iter().filter(|(label, text)| !shown_apart.contains(label) && !text.is_empty());
     html! {
         div.time {
             div {
                 h3 { "Time" }
                 p.headline { b.words[!time.estimate.is_sized] { (capitalised(lead)) } (rest) }
-                dl.facts { @for (label, text) in facts { dt { (capitalised(label)) } dd { (prose(text)) } } }
+                @if let Some((label, step)) = row("next step") {
+                    h3 { (capitalised(label)) }
+                    p.step { (capitalised(step)) }
+                }
             }
             div { h3 { "Load, against each unit's peak" } (loads(&time.estimate)) }
             @if has_roofline { (roofline::chart(kernel)) }
+            dl.facts { @for (label, text) in facts { div { dt { (capitalised(label)) } " " dd { (prose(text)) } } } }
         }
     }
 }

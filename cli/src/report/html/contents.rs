@@ -6,7 +6,7 @@ use gpulint_engine::{Finding, Gain, KernelReport, Severity};
 
 use super::attribution::{self, Subject};
 
-pub struct Outline<'a> {
+pub struct Contents<'a> {
     /// What to fix first comes first.
     pub entries: Vec<Entry<'a>>,
     /// In the order of the source.
@@ -20,12 +20,12 @@ pub struct Entry<'a> {
     /// Its place in the order of what to fix, from 1.
     pub rank: usize,
     /// `None` in host code.
-    pub home: Option<Home<'a>>,
+    pub home: Option<FindingHome<'a>>,
 }
 
 /// The instance whose figures a finding gives.
 #[derive(Clone, Copy)]
-pub struct Home<'a> {
+pub struct FindingHome<'a> {
     index: usize,
     pub report: &'a KernelReport,
     pub line: Option<u32>,
@@ -36,11 +36,11 @@ pub struct Home<'a> {
 pub struct Definition<'a> {
     pub reports: &'a [KernelReport],
     /// One for each report, the worst first.
-    pub instances: Vec<Instance<'a>>,
+    pub instances: Vec<ListedInstance<'a>>,
 }
 
 /// One instance with one block, on one target.
-pub struct Instance<'a> {
+pub struct ListedInstance<'a> {
     index: usize,
     pub report: &'a KernelReport,
     pub findings: Vec<Entry<'a>>,
@@ -48,19 +48,19 @@ pub struct Instance<'a> {
     pub shared_findings: Vec<Entry<'a>>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Contents<'a> {
     pub fn new(kernels: &'a [KernelReport], findings: &'a [Finding]) -> Self {
         let mut ranked: Vec<&Finding> = findings.iter().collect();
         ranked.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
         let entries: Vec<_> = (ranked.into_iter().zip(1..))
-            .map(|(finding, rank)| Entry { finding, rank, home: Home::of(finding, kernels) })
+            .map(|(finding, rank)| Entry { finding, rank, home: FindingHome::of(finding, kernels) })
             .collect();
         let mut first = 0;
         let definitions = kernels.chunk_by(is_same_kernel).map(|reports| {
             let mut instances: Vec<_> = (reports.iter().zip(first..))
-                .map(|(report, index)| Instance::new(index, report, &entries))
+                .map(|(report, index)| ListedInstance::new(index, report, &entries))
                 .collect();
-            instances.sort_by(Instance::worst_first);
+            instances.sort_by(ListedInstance::worst_first);
             first += reports.len();
             Definition { reports, instances }
         });
@@ -90,7 +90,7 @@ impl Entry<'_> {
     }
 }
 
-impl<'a> Home<'a> {
+impl<'a> FindingHome<'a> {
     fn of(finding: &Finding, kernels: &'a [KernelReport]) -> Option<Self> {
         let index = attribution::instance(finding, kernels)?;
         let report = &kernels[index];
@@ -112,7 +112,7 @@ impl Definition<'_> {
     }
 }
 
-impl<'a> Instance<'a> {
+impl<'a> ListedInstance<'a> {
     fn new(index: usize, report: &'a KernelReport, entries: &[Entry<'a>]) -> Self {
         let (mut findings, mut shared_findings) = (Vec::new(), Vec::new());
         for &entry in entries {
