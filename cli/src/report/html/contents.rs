@@ -145,9 +145,10 @@ impl<'a> ListedInstance<'a> {
         self.findings.iter().chain(&self.shared_findings).map(|entry| entry.finding.severity)
     }
 
-    /// The most that one change would gain: the mending of a finding, or the next step.
+    /// The most that one change would gain: the mending of a finding, or a whole kernel's next step.
     pub fn gain(&self) -> Gain {
-        let step = self.report.time.as_ref().and_then(|time| time.next_step);
+        let time = self.report.time.as_ref().filter(|_| self.report.incomplete.is_empty());
+        let step = time.and_then(|time| time.next_step);
         let gains = self.findings.iter().map(|entry| entry.finding.gain);
         (gains.chain(step.map(|(_, gain)| Gain::About(gain))))
             .filter(|gain| gain.upper_bound() > 1.0)

@@ -66,16 +66,16 @@ fn worst_access(kernel: &KernelReport) -> Markup {
     let costs = [Space::Shared, Space::Global]
         .into_iter()
         .filter_map(|space| Some((space, present::access::worst_cost(kernel, space)?)));
+    let is_all_known = kernel.incomplete.is_empty()
+        && kernel.accesses.iter().all(|access| present::access::known_cost(access).is_some());
     html! {
         @match costs.max_by(|a, b| a.1.ratio().total_cmp(&b.1.ratio())) {
             Some((space, cost)) if present::access::is_above_ideal(cost) => {
                 @let text = format!("{} {}", present::access::space_name(space), present::access::times(cost));
                 (chip(Grade::of_cost(Some(cost)), &text))
             }
-            Some(_) if kernel.accesses.iter().all(|it| present::access::known_cost(it).is_some()) => {
-                span.muted { "ideal" }
-            }
-            _ if kernel.accesses.is_empty() => {}
+            Some(_) if is_all_known => span.muted { "ideal" },
+            None if is_all_known => {}
             _ => span.muted { "unknown" },
         }
     }

@@ -27,6 +27,9 @@ pub(super) fn annotated(instance: &ListedInstance, page: Page) -> Markup {
     let peak = live.values().copied().max().unwrap_or(0);
     let text = sources.text(&kernel.definition.file);
     let lines: Vec<u32> = shown_lines(kernel, &figures, text.is_some()).into_iter().collect();
+    if lines.is_empty() {
+        return Markup::default();
+    }
     let range_of = |line: u32| text.as_ref()?.line_range(line);
     let mut ranges = lines.iter().filter_map(|&line| range_of(line));
     let shown = ranges.next().map(|first| first.start..ranges.next_back().unwrap_or(first).end);

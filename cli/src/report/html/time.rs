@@ -43,7 +43,7 @@ fn loads(estimate: &Estimate) -> Markup {
         ul.loads {
             @for (unit, load) in HardwareUnit::ALL.into_iter().zip(estimate.loads) {
                 li.bounding[estimate.bound == Bound::Unit(unit)] {
-                    span { (present::time::unit_name(unit)) } (meter(load)) span { (percent(load)) }
+                    span { (present::time::unit_name(unit)) } (meter(load)) span { (percent(load.abs())) }
                 }
             }
         }
