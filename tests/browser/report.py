@@ -38,7 +38,7 @@ def box(element: Locator) -> FloatRect:
 
 
 def gain(text: str) -> float:
-    figure = re.search(r"[~≤]([\d.]+)x", text)
+    figure = re.search(r"([\d.]+)x", text)
     return float(figure[1]) if figure else 1.0
 
 
@@ -89,18 +89,18 @@ def priorities(page: Page) -> None:
         [finding["message"].replace("`", "") for finding in findings]
     )
     expect(rows.first).to_be_in_viewport(ratio=1)
-    assert abs(gain(rows.first.inner_text()) / findings[0]["gain"] - 1) < 0.05
+    assert abs(gain(rows.first.locator(".gain").inner_text()) / findings[0]["gain"] - 1) < 0.05
 
 
 @check
 def worst_on_top(page: Page) -> None:
     rows = page.locator("#overview tbody tr")
     warned = page.locator("#overview tbody tr.warning")
-    gains = [gain(text) for text in warned.all_inner_texts()]
+    gains = [gain(text) for text in warned.locator("td:nth-child(3)").all_inner_texts()]
     assert len(gains) > 10
     assert gains == sorted(gains, reverse=True)
     assert rows.all_inner_texts()[: len(gains)] == warned.all_inner_texts()
-    assert gains[0] == gain(page.locator("#priorities li").first.inner_text())
+    assert gains[0] == gain(page.locator("#priorities .gain").first.inner_text())
     for cell in rows.first.locator("td:visible").all():
         expect(cell).to_be_in_viewport(ratio=0.99)
     assert page.locator("#overview .scrolls").evaluate("it => it.scrollWidth <= it.clientWidth")
@@ -111,7 +111,8 @@ def errors_first(page: Page) -> None:
     expect(page.locator("#priorities li").first).to_contain_text("shared-race")
     first, second = (page.locator("#overview tbody tr").nth(row) for row in (0, 1))
     expect(first).to_contain_text(re.compile(r"spread<9, false>\s*1 error"))
-    assert gain(second.inner_text()) > gain(first.inner_text())
+    gains = [gain(row.locator("td").nth(2).inner_text()) for row in (first, second)]
+    assert gains[0] < gains[1]
     expect(page.locator("#overview tr.error")).to_have_count(1)
 
 
@@ -270,6 +271,16 @@ def targets(page: Page) -> None:
 
 
 @check
+def shared_finding(page: Page) -> None:
+    """A finding that two targets have is worded for each, and is shown in full once."""
+    for target, cost in [("h100", "32 sectors instead of 4"), ("gfx942", "cache lines instead of")]:
+        row = page.locator("#overview tr", has_text="gather").filter(has_text=target)
+        findings = follow(page, row).locator(".finding, p > .reference")
+        expect(findings).to_contain_text([cost])
+    expect(page.locator(".finding", has_text="uncoalesced-access")).to_have_count(1)
+
+
+@check
 def lane_maps(page: Page) -> None:
     source = follow(page, page.locator("#overview tr", has_text="h100")).locator(".source")
     conflict = source.locator("details[open] .site").first
@@ -309,7 +320,7 @@ def helper_called_twice(page: Page) -> None:
 def cute(page: Page) -> None:
     assert not re.search(r"tuple<|Layout<", page.locator("main").inner_text())
     conflicting, ideal = page.locator("#overview tbody tr").all()
-    expect(conflicting).to_contain_text(re.compile(r"from line 396.*hints.*shared 4x"))
+    expect(conflicting).to_contain_text(re.compile(r"from line 396.*3 hints.*shared 4x"))
     expect(ideal).to_contain_text(re.compile(r"from line 315.*1 hint"))
 
     instance = follow(page, conflicting)

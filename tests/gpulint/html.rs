@@ -45,6 +45,7 @@ fn rows_and_findings_lead_to_their_own_instance() {
     let project = Project::new().with_file("spread.cu", INSTANCES).with_file("gather.cu", STRIDED);
     open(&project, "", "errors-first rows-open-instances finding-in-helper links");
     open(&project, "--kernel gather", "one-kernel");
+    open(&project, "--arch gfx942 gather.cu", "shared-finding");
 }
 
 #[test]

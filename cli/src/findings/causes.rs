@@ -29,6 +29,7 @@ pub fn merge(findings: Vec<Finding>) -> Vec<Finding> {
                 .related
                 .push(Label { span: other.span, message: format!("also here: {}", other.message) });
             leader.fixes.extend(other.fixes);
+            leader.occurrences.extend(other.occurrences);
         }
     }
     slots.into_iter().flatten().collect()

@@ -1,10 +1,10 @@
 //! Finds the instance, the line and the request that a finding is about.
 //!
 //! The engine makes one finding of all that a rule reports at one place. Its figures are those of
-//! the worst instance and target, which its notes name before the others.
+//! the worst instance and target, and its occurrences give those of each.
 
-use gpulint_engine::phrase::instance_label;
-use gpulint_engine::{Finding, KernelReport, Space, Span};
+use gpulint_engine::phrase::{instance_label, instance_name};
+use gpulint_engine::{Finding, KernelReport, Occurrence, Space, Span};
 use gpulint_present::access::{by_waste, ratio};
 
 /// What a lane map shows, by its index in the kernel's report.
@@ -19,7 +19,7 @@ pub fn instance(finding: &Finding, kernels: &[KernelReport]) -> Option<usize> {
     let name = finding.kernel.as_ref()?;
     let namesakes = kernels.iter().enumerate().filter(|(_, kernel)| kernel.name == *name);
     let best = namesakes.rev().max_by_key(|(_, kernel)| {
-        let mut launches = kernel.launches.iter();
+        let (own, mut launches) = (occurrence(finding, kernel), kernel.launches.iter());
         let cost = match subject(finding, kernel) {
             Some(Subject::Access(index)) => ratio(&kernel.accesses[index]),
             _ => 0.0,
@@ -28,8 +28,8 @@ pub fn instance(finding: &Finding, kernels: &[KernelReport]) -> Option<usize> {
             finding.scopes.contains(&kernel.span),
             own_line(finding, kernel).is_some(),
             finding.span.file == kernel.definition.file,
-            instances_note(finding).is_some_and(|note| note.starts_with(&quoted(kernel))),
-            targets(finding).first() == Some(&kernel.target.to_string().as_str()),
+            own.is_some(),
+            own.is_some_and(|it| (&it.message, it.gain) == (&finding.message, finding.gain)),
             launches.any(|launch| Some(&launch.span) == finding.launch.as_ref()),
             // Positive numbers order as their bits do.
             cost.to_bits(),
@@ -38,41 +38,20 @@ pub fn instance(finding: &Finding, kernels: &[KernelReport]) -> Option<usize> {
     best.map(|(index, _)| index)
 }
 
-/// Whether a finding about `worst` also arises in another instance or target of that kernel.
-pub fn is_also_in(finding: &Finding, worst: &KernelReport, other: &KernelReport) -> bool {
-    let is_named = match other.template_arguments == worst.template_arguments {
-        true => other.target != worst.target && other.block == worst.block,
-        false => (instances_note(finding).and_then(|note| note.split_once("; also in ")))
-            .is_some_and(|(_, others)| others.contains(&quoted(other))),
+/// The finding as this instance has it, with this block and on this target.
+pub fn occurrence<'a>(finding: &'a Finding, kernel: &KernelReport) -> Option<&'a Occurrence> {
+    let name = instance_name(&kernel.name, &kernel.template_arguments);
+    let rank = |it: &Occurrence| {
+        (it.severity, it.gain.upper_bound().to_bits(), it.message == finding.message)
     };
-    let targets = targets(finding);
-    is_named && (targets.is_empty() || targets.contains(&other.target.to_string().as_str()))
+    (finding.occurrences.iter())
+        .filter(|it| (it.target, it.block) == (kernel.target, kernel.block) && it.instance == name)
+        .max_by_key(|it| rank(it))
 }
 
 /// Whether a note says only which instance the finding is in.
 pub fn only_names_instance(note: &str, kernel: &KernelReport) -> bool {
-    note.strip_prefix("in ") == Some(&quoted(kernel))
-}
-
-fn quoted(kernel: &KernelReport) -> String {
-    format!("`{}`", instance_label(&kernel.name, &kernel.template_arguments))
-}
-
-/// `` `fill<8>`; also in `fill<2>` ``.
-fn instances_note(finding: &Finding) -> Option<&str> {
-    finding
-        .notes
-        .iter()
-        .rev()
-        .find_map(|it| it.strip_prefix("in ").filter(|it| it.starts_with('`')))
-}
-
-/// The words of `figures are for h100; also on gfx942` from the first target on. Empty with one target.
-fn targets(finding: &Finding) -> Vec<&str> {
-    let note = finding.notes.iter().rev().find_map(|note| {
-        note.strip_prefix("only on ").or_else(|| note.strip_prefix("figures are for "))
-    });
-    note.into_iter().flat_map(|note| note.split([' ', ',', ';'])).collect()
+    note == format!("in `{}`", instance_label(&kernel.name, &kernel.template_arguments))
 }
 
 /// The costliest request or the branch at the finding's place, if its rule is about lanes.

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use gpulint_engine::{Finding, Gain, KernelReport, Severity};
+use gpulint_engine::{Finding, Gain, KernelReport, Occurrence, Severity};
+use gpulint_present as present;
 
 use super::attribution::{self, Subject};
 
@@ -43,9 +44,11 @@ pub struct Definition<'a> {
 pub struct ListedInstance<'a> {
     index: usize,
     pub report: &'a KernelReport,
+    /// As short as still tells it from the kernel's other instances, with backticks around code.
+    pub name: String,
     pub findings: Vec<Entry<'a>>,
-    /// Those that arise here too, but stand at a worse instance.
-    pub shared_findings: Vec<Entry<'a>>,
+    /// Those that stand at a worse instance, each as it arises here.
+    pub shared_findings: Vec<(Entry<'a>, &'a Occurrence)>,
 }
 
 impl<'a> Contents<'a> {
@@ -57,14 +60,20 @@ impl<'a> Contents<'a> {
             .collect();
         let mut first = 0;
         let definitions = kernels.chunk_by(is_same_kernel).map(|reports| {
-            let mut instances: Vec<_> = (reports.iter().zip(first..))
-                .map(|(report, index)| ListedInstance::new(index, report, &entries))
+            let names = present::instances::names(&Vec::from_iter(reports));
+            let mut instances: Vec<_> = (reports.iter().zip(names).zip(first..))
+                .map(|((report, name), index)| ListedInstance::new(index, report, name, &entries))
                 .collect();
             instances.sort_by(ListedInstance::worst_first);
             first += reports.len();
             Definition { reports, instances }
         });
         Self { definitions: definitions.collect(), entries }
+    }
+
+    pub fn instance(&self, home: FindingHome) -> Option<&ListedInstance<'a>> {
+        let mut instances = self.definitions.iter().flat_map(|definition| &definition.instances);
+        instances.find(|instance| instance.index == home.index)
     }
 
     pub fn outside_kernels(&self) -> impl Iterator<Item = &Entry<'a>> {
@@ -97,10 +106,6 @@ impl<'a> FindingHome<'a> {
         let line = attribution::line(finding, report);
         Some(Self { index, report, line, subject: attribution::subject(finding, report) })
     }
-
-    pub fn anchor(&self) -> String {
-        instance_anchor(self.index)
-    }
 }
 
 impl Definition<'_> {
@@ -113,18 +118,24 @@ impl Definition<'_> {
 }
 
 impl<'a> ListedInstance<'a> {
-    fn new(index: usize, report: &'a KernelReport, entries: &[Entry<'a>]) -> Self {
+    fn new(index: usize, report: &'a KernelReport, name: String, entries: &[Entry<'a>]) -> Self {
+        // An occurrence has only a name, which a kernel of another unit may have too.
+        let is_near = |other: &KernelReport| {
+            is_same_kernel(other, report)
+                || (other.name != report.name && other.unit == report.unit)
+        };
         let (mut findings, mut shared_findings) = (Vec::new(), Vec::new());
         for &entry in entries {
-            match entry.home.filter(|home| is_same_kernel(home.report, report)) {
+            match entry.home {
                 Some(home) if home.index == index => findings.push(entry),
-                Some(home) if attribution::is_also_in(entry.finding, home.report, report) => {
-                    shared_findings.push(entry);
+                Some(home) if is_near(home.report) => {
+                    let here = attribution::occurrence(entry.finding, report);
+                    shared_findings.extend(here.map(|here| (entry, here)));
                 }
                 _ => {}
             }
         }
-        Self { index, report, findings, shared_findings }
+        Self { index, report, name, findings, shared_findings }
     }
 
     pub fn anchor(&self) -> String {
@@ -142,14 +153,16 @@ impl<'a> ListedInstance<'a> {
     }
 
     pub fn severities(&self) -> impl Iterator<Item = Severity> + Clone {
-        self.findings.iter().chain(&self.shared_findings).map(|entry| entry.finding.severity)
+        let shared = self.shared_findings.iter().map(|(_, here)| here.severity);
+        self.findings.iter().map(|entry| entry.finding.severity).chain(shared)
     }
 
     /// The most that one change would gain: the mending of a finding, or a whole kernel's next step.
     pub fn gain(&self) -> Gain {
         let time = self.report.time.as_ref().filter(|_| self.report.incomplete.is_empty());
         let step = time.and_then(|time| time.next_step);
-        let gains = self.findings.iter().map(|entry| entry.finding.gain);
+        let shared = self.shared_findings.iter().map(|(_, here)| here.gain);
+        let gains = self.findings.iter().map(|entry| entry.finding.gain).chain(shared);
         (gains.chain(step.map(|(_, gain)| Gain::About(gain))))
             .filter(|gain| gain.upper_bound() > 1.0)
             .max_by(|a, b| a.upper_bound().total_cmp(&b.upper_bound()))

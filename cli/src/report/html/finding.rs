@@ -1,7 +1,7 @@
 //! One finding in full: its code, its reasons, what to do, and links to its line and lane map.
 
-use gpulint_engine::Span;
 use gpulint_engine::phrase::{count, place};
+use gpulint_engine::{Severity, Span};
 use gpulint_present::capitalised;
 use maud::{Markup, html};
 
@@ -52,10 +52,10 @@ pub fn card(entry: &Entry, sources: &SourceFiles) -> Markup {
 }
 
 /// A link to the card, for another place where the finding shows.
-pub fn reference(entry: &Entry) -> Markup {
+pub fn reference(entry: &Entry, severity: Severity, message: &str) -> Markup {
     html! {
-        a.reference.(entry.finding.severity.as_str()) href={ "#" (entry.anchor()) } {
-            (inline::severity(entry.finding.severity)) " " (prose(&entry.finding.message))
+        a.reference.(severity.as_str()) href={ "#" (entry.anchor()) } {
+            (inline::severity(severity)) " " (prose(message))
         }
     }
 }

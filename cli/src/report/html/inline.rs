@@ -1,10 +1,11 @@
 //! The small pieces that stand in a line of text: prose, chips, gains and kernels' names.
 
-use gpulint_engine::phrase::{count, ratio};
+use gpulint_engine::phrase::count;
 use gpulint_engine::{Gain, KernelReport, Severity};
 use gpulint_present::{self as present, Grade};
 use maud::{Markup, html};
 
+use super::contents::ListedInstance;
 use crate::output::printable;
 
 /// A message, with what it puts between backticks as code.
@@ -40,19 +41,10 @@ pub fn tally(severities: impl Iterator<Item = Severity> + Clone) -> Markup {
     }
 }
 
-/// `~3.7x`, or `≤3.7x` for a kernel that was analysed in part.
-pub fn gain_figure(gain: Gain) -> Option<String> {
-    match gain {
-        Gain::About(gain) => Some(format!("~{}", ratio(gain))),
-        Gain::AtMost(gain) => Some(format!("≤{}", ratio(gain))),
-        Gain::None | Gain::Unknown => None,
-    }
-}
-
-/// The figure, over a bar as long as the share of the time that would be saved.
+/// The figure, beside a bar as long as the share of the time that would be saved.
 pub fn gain(gain: Gain) -> Markup {
     html! {
-        @if let Some(figure) = gain_figure(gain) {
+        @if let Some(figure) = present::time::gain(gain) {
             span.gain { b { (figure) } (meter(1.0 - 1.0 / gain.upper_bound())) }
         }
     }
@@ -64,27 +56,17 @@ pub fn meter(share: f64) -> Markup {
 }
 
 /// The name, and then template arguments that give way when there is no room.
-pub fn kernel_name(kernel: &KernelReport) -> Markup {
-    let label = printable(&kernel.display_name()).into_owned();
-    let (name, rest) = label.split_at(label.find('<').unwrap_or(label.len()));
-    let (arguments, launch) = rest.split_at(rest.rfind('>').map_or(0, |end| end + 1));
+pub fn kernel_name(instance: &ListedInstance) -> Markup {
+    let label = printable(&instance.name);
+    let (code, launch) = label.trim_start_matches('`').rsplit_once('`').unwrap_or((&label, ""));
+    let (name, arguments) = code.split_at(code.find('<').unwrap_or(code.len()));
     html! {
-        span.name title=(label) {
+        span.name title=(printable(&instance.report.display_name())) {
             code { (name) }
-            @if !arguments.is_empty() { code.arguments { (telling(arguments)) } }
+            @if !arguments.is_empty() { code.arguments { (arguments) } }
             @if !launch.is_empty() { small { (launch) } }
         }
     }
-}
-
-/// `<tuple<…>, tuple<…>, float, …>` as `<…, float, …>`: a type without its arguments says too little.
-fn telling(arguments: &str) -> String {
-    let inner = arguments.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    let Some(inner) = inner else { return arguments.to_owned() };
-    let mut parts: Vec<_> =
-        inner.split(", ").map(|part| if part.ends_with("<…>") { "…" } else { part }).collect();
-    parts.dedup_by(|a, b| *a == "…" && *b == "…");
-    format!("<{}>", parts.join(", "))
 }
 
 /// The block and the target, where they tell an instance from the others of its kernel.

@@ -22,7 +22,7 @@ pub(super) fn section(definition: &Definition, page: Page) -> Markup {
                 small { (page.sources.place(&first.span)) }
             }
             @if let [only] = definition.instances.as_slice() {
-                @if !first.template_arguments.is_empty() { p { (inline::kernel_name(first)) } }
+                @if !first.template_arguments.is_empty() { p { (inline::kernel_name(only)) } }
                 (instance(only, true, page))
             } @else {
                 (folded_instances(definition, page))
@@ -54,7 +54,7 @@ fn folded_instances(definition: &Definition, page: Page) -> Markup {
 fn headline(instance: &ListedInstance, definition: &Definition) -> Markup {
     let kernel = instance.report;
     html! {
-        (inline::kernel_name(kernel))
+        (inline::kernel_name(instance))
         span.variant { (inline::variant(kernel, definition.reports)) }
         span.outcome {
             (inline::tally(instance.severities()))
@@ -71,8 +71,8 @@ fn instance(instance: &ListedInstance, is_full: bool, page: Page) -> Markup {
         }
         (time::render(kernel, is_full))
         @for entry in &instance.findings { (finding::card(entry, page.sources)) }
-        @for entry in &instance.shared_findings {
-            p { (finding::reference(entry)) " " small { "(shown in full at another instance)" } }
+        @for (entry, here) in &instance.shared_findings {
+            p { (finding::reference(entry, here.severity, &here.message)) " " small { "(shown in full at another instance)" } }
         }
         @if let Some(roles) = &kernel.pipeline { (pipeline::render(roles)) }
         (resources::tiles(kernel))
@@ -90,7 +90,7 @@ fn instance(instance: &ListedInstance, is_full: bool, page: Page) -> Markup {
 /// All of them, where the instance's name leaves some out.
 fn template_arguments(kernel: &KernelReport) -> Markup {
     html! {
-        @if kernel.display_name().contains('…') {
+        @if present::instances::short_name(kernel).contains('…') {
             details.appendix {
                 summary { "Template arguments " small { (kernel.template_arguments.len()) } }
                 ol.template { @for argument in &kernel.template_arguments { li { code { (printable(argument)) } } } }

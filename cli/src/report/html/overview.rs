@@ -38,7 +38,7 @@ fn row(instance: &ListedInstance, definition: &Definition) -> Markup {
         tr class=[worst.map(|severity| severity.as_str())] {
             td {
                 a href={ "#" (instance.anchor()) } {
-                    (inline::kernel_name(kernel))
+                    (inline::kernel_name(instance))
                     @if !variant.is_empty() { small { (variant) } }
                 }
             }

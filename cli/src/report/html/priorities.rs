@@ -32,19 +32,19 @@ pub fn render(contents: &Contents, outcome: &Outcome) -> Markup {
                     }
                 }
             } @else {
-                ol.priorities { @for entry in first { (row(entry)) } }
+                ol.priorities { @for entry in first { (row(entry, contents)) } }
             }
             @if !rest.is_empty() {
                 details.more {
                     summary { (count(rest.len(), "more finding")) }
-                    ol.priorities start=(in_view + 1) { @for entry in rest { (row(entry)) } }
+                    ol.priorities start=(in_view + 1) { @for entry in rest { (row(entry, contents)) } }
                 }
             }
         }
     }
 }
 
-fn row(entry: &Entry) -> Markup {
+fn row(entry: &Entry, contents: &Contents) -> Markup {
     let finding = entry.finding;
     html! {
         li.(finding.severity.as_str()) {
@@ -53,8 +53,8 @@ fn row(entry: &Entry) -> Markup {
             div {
                 a.message href={ "#" (entry.anchor()) } { (prose(&finding.message)) }
                 p.where {
-                    @if let Some(home) = entry.home {
-                        a href={ "#" (home.anchor()) } { (inline::kernel_name(home.report)) }
+                    @if let Some(instance) = entry.home.and_then(|home| contents.instance(home)) {
+                        a href={ "#" (instance.anchor()) } { (inline::kernel_name(instance)) }
                     }
                     span { (finding.rule) }
                 }

@@ -55,7 +55,9 @@ pub(super) fn annotated(instance: &ListedInstance, page: Page) -> Markup {
             } @else {
                 div.row id=[anchor] { (cells) }
             }
-            @for entry in findings { (finding::reference(entry)) }
+            @for entry in findings {
+                (finding::reference(entry, entry.finding.severity, &entry.finding.message))
+            }
         }
     };
     let is_quiet = |line: u32| {
