@@ -126,7 +126,7 @@ impl Document {
     }
 
     pub fn is_python(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension == "py")
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
     }
 
     /// Editors send every C++ and Python file, and most have nothing to do with a GPU.

@@ -1,7 +1,7 @@
 //! The points of the occupancy charts, and the roofline in words.
 
 use gpulint_engine::hardware::Occupancy;
-use gpulint_engine::{KernelReport, Roofline};
+use gpulint_engine::{HardwareUnit, KernelReport, Roofline};
 
 use crate::figure;
 
@@ -40,28 +40,38 @@ pub fn occupancy_curves(kernel: &KernelReport) -> [OccupancyCurve; 3] {
     ]
 }
 
-/// `memory-bound: 0.25 FLOP/B, ridge 26 on H100 PCIe`.
+/// `0.25 FLOP/B, below the ridge of 26 on H100 PCIe`. It names no bound, since a cache or latency may be that.
 pub fn roofline(roofline: Roofline) -> String {
     format!(
-        "{}-bound: {}{} FLOP/B, ridge {} on {}{}",
-        roofline.bound(),
+        "{}{} FLOP/B, {} the ridge of {} on {}{}",
         if roofline.is_assumed { "about " } else { "" },
         small_figure(roofline.intensity),
+        if roofline.intensity < roofline.ridge() { "below" } else { "above" },
         small_figure(roofline.ridge()),
         roofline.card.title,
-        if roofline.is_tensor { "'s tensor cores" } else { "" },
+        match roofline.unit {
+            Some(HardwareUnit::Tensor) => "'s tensor cores",
+            Some(_) => " in FP64",
+            None => "",
+        },
     )
 }
 
-/// Like [`figure`], but with two decimals below 1.
 fn small_figure(value: f64) -> String {
-    if value < 1.0 { format!("{value:.2}") } else { figure(value) }
+    match value {
+        ..1.0 => format!("{value:.2}"),
+        100.0.. => format!("{value:.0}"),
+        _ => figure(value),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn small_figures_keep_their_digits() {
-        assert_eq!([32.0, 4.26, 0.083].map(super::small_figure), ["32", "4.3", "0.08"]);
+        assert_eq!(
+            [1005.9, 32.0, 4.26, 0.083].map(super::small_figure),
+            ["1006", "32", "4.3", "0.08"]
+        );
     }
 }

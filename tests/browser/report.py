@@ -176,7 +176,7 @@ def time(page: Page) -> None:
 
     roofline = section.locator(".time .chart")
     expect(roofline).to_be_in_viewport(ratio=1)
-    expect(roofline).to_contain_text("Compute-bound")
+    expect(roofline).to_contain_text("above the ridge")
     below_roof = box(roofline.locator(".mark"))["y"] - box(roofline.locator(".curve"))["y"]
     assert below_roof > 10, "a kernel that L1 bounds is far from the card's peak"
 

@@ -40,6 +40,7 @@ fn ptx_cubins_and_libraries_give_findings() {
         (field(kernels, "name"), &kernels[1]["registers"]),
         (vec!["gather", "moments"], &json!(64))
     );
+    assert!(project.report("k.sm_80.cubin").iter().all(|kernel| kernel["time"].is_null()));
 }
 
 #[test]

@@ -128,3 +128,17 @@ fn the_standard_is_the_one_given_or_the_one_that_compiles() {
         Project::new().with_file("k.cu", versioned).with_file("gpulint.toml", "std = 'c++20'");
     assert_eq!(project.report("k.cu").len(), 1);
 }
+
+#[test]
+#[ignore = "needs the installed tools"]
+fn a_stride_is_named_by_its_place_in_the_tuple() {
+    let source = "#include <cute/tensor.hpp>
+        using namespace cute;
+        __global__ void k(float* x, Stride<int, _1, Stride<_4, int>> dA) { x[threadIdx.x * get<2, 1>(dA)] = 0; }";
+    let project = Project::new().with_file("k.cu", source);
+    let report = |options| {
+        project.run(&format!("report --compile never {options} {} k.cu", cutlass())).ending(0)
+    };
+    report("").printing("typical values for `dA[2][1]`");
+    report("--arg dA[2][1]=2").printing("8 sectors");
+}

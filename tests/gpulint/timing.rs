@@ -196,3 +196,16 @@ fn a_profiles_duration_stands_beside_the_estimate() {
     let project = Project::new().with_file("k.cu", SCALE).with_file("raw.csv", page);
     project.run("report --profile raw.csv k.cu").ending(0).printing("measured 181.5 µs");
 }
+
+#[test]
+fn the_roof_is_that_of_the_precision_that_does_the_work() {
+    let source = "__global__ void k(T* x) { T v = x[blockIdx.x * 256 + threadIdx.x]; x[blockIdx.x * 256 + threadIdx.x] = v * v + v; }
+        void run(T* x) { k<<<65536, 256>>>(x); }";
+    let project = Project::new().with_file("k.cu", source);
+    let ridge = |ty| {
+        project.report(&format!("--arch h100 -DT={ty} k.cu"))[0]["roofline"]["ridge"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!((ridge("float") / ridge("double") - 2.0).abs() < 0.05);
+}

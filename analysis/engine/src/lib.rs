@@ -39,8 +39,8 @@ pub use gpulint_hardware as hardware;
 pub use gpulint_hardware::Target;
 pub use gpulint_ir::{BranchKind, Feature, KernelAttributes, Name, Position, Problem, Space, Span};
 pub use gpulint_rules::{
-    BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine, Occurrence,
-    Resources, Rule, Safety, Severity, SourceText, Spills, phrase,
+    BlockSource, Category, Edit, Evidence, Finding, Fix, Gain, Label, Listing, ListingLine,
+    Occurrence, Resources, Rule, Safety, Severity, SourceText, Spills, phrase,
 };
 pub use gpulint_syntax::{LexemeKind, decode, lexemes};
 pub use gpulint_timing::{Bound, Estimate, HardwareUnit, Improvement, Roofline};

@@ -97,8 +97,12 @@ pub(crate) fn analyse(
             ptx => {
                 let reason = if ptx.is_some() { LEFT_OUT } else { NO_PTX };
                 let incomplete = vec![Incomplete { place: Vec::new(), reason: reason.into() }];
-                let facts =
-                    KernelFacts { incomplete, uses_dynamic_shared: true, ..KernelFacts::default() };
+                let facts = KernelFacts {
+                    incomplete,
+                    uses_dynamic_shared: true,
+                    workload: None.into(),
+                    ..KernelFacts::default()
+                };
                 Evaluated { program: empty_program(code), map: SourceMap::default(), facts }
             }
         };

@@ -284,11 +284,21 @@ pub struct Object {
     pub dimensions: Vec<Dimension>,
     /// The size of one element of an array, else of the object.
     pub element_size: u64,
+    /// Those of a struct in shared memory.
+    pub members: Vec<DataMember>,
     pub is_const: bool,
     /// Declared `extern __shared__`: the launch gives its size.
     pub is_dynamic: bool,
     /// For static storage, a function of no arguments that stores the first value.
     pub initializer: Option<FunctionId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DataMember {
+    pub name: Name,
+    pub bytes: std::ops::Range<u64>,
+    /// The size of one element, if it is an array of one dimension.
+    pub element_size: Option<u64>,
 }
 
 impl Object {
@@ -301,6 +311,7 @@ impl Object {
             align,
             dimensions: Vec::new(),
             element_size: size.unwrap_or(1),
+            members: Vec::new(),
             is_const: false,
             is_dynamic: false,
             initializer: None,

@@ -31,6 +31,9 @@ pub fn read(text: &str) -> Embedded {
     let mut parser = tree_sitter::Parser::new();
     let grammar = tree_sitter_python::LANGUAGE.into();
     parser.set_language(&grammar).expect("the grammar should fit the library");
+    // Python ends a line at a lone carriage return too, and the grammar does not.
+    let text =
+        &text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     let tree = parser.parse(text, None).expect("nothing cancels the parse");
     let programs = statements::run(text, tree.root_node());
     let (known, unknown): (Vec<_>, Vec<_>) =
@@ -39,6 +42,9 @@ pub fn read(text: &str) -> Embedded {
     Embedded {
         units: known.iter().filter_map(|program| program.unit(text)).collect(),
         unread: unknown.iter().map(|program| program.call.start).filter(is_unread).collect(),
+        syntax_error: tree::descendants(tree.root_node())
+            .find(|node| node.is_error() || node.is_missing())
+            .map(|node| node.start_byte()),
         comments: comments::find(text, tree.root_node()),
     }
 }

@@ -84,7 +84,15 @@ pub(crate) fn variable_name(program: &Program, id: ObjectId) -> Option<&str> {
 pub fn element(program: &Program, id: ObjectId, offset: i64) -> String {
     let object = program.object(id);
     let size = i64::try_from(object.element_size).unwrap_or(0).max(1);
+    let member = object.members.iter().find(|member| member.bytes.contains(&(offset as u64)));
     match (variable_name(program, id), object.dimensions.as_slice()) {
+        (Some(name), _) if let Some(member) = member => {
+            match (member.element_size, offset as u64 - member.bytes.start) {
+                (Some(size), within) => format!("`{name}.{}[{}]`", member.name, within / size),
+                (None, 0) => format!("`{name}.{}`", member.name),
+                (None, within) => format!("byte {within} of `{name}.{}`", member.name),
+            }
+        }
         (Some(name), []) if object.size == Some(object.element_size) && offset == 0 => {
             format!("`{name}`")
         }

@@ -9,6 +9,8 @@ pub struct Embedded {
     pub units: Vec<EmbeddedUnit>,
     /// Where code is compiled of which no kernel is known.
     pub unread: Vec<usize>,
+    /// Where the first code is that does not parse.
+    pub syntax_error: Option<usize>,
     pub comments: Vec<HostComment>,
 }
 

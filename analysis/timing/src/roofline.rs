@@ -2,14 +2,14 @@
 
 use gpulint_hardware::{Card, Target};
 
-use crate::Estimate;
+use crate::{Estimate, HardwareUnit};
 
 pub struct Roofline {
     /// Floating-point operations for each byte that memory moves.
     pub intensity: f64,
     pub card: &'static Card,
-    /// Whether the roof is that of the tensor cores, and not FP32's.
-    pub is_tensor: bool,
+    /// The unit whose peak is the roof, unless that is FP32's.
+    pub unit: Option<HardwareUnit>,
     pub peak_gigaflops: f64,
     /// Whether the intensity rests on unknown values.
     pub is_assumed: bool,
@@ -19,7 +19,6 @@ impl Roofline {
     /// The error says why the kernel has no place under a roof.
     pub fn of(estimate: Option<&Estimate>, target: Target) -> Result<Self, &'static str> {
         let estimate = estimate.ok_or("the kernel's work is not known")?;
-        let is_tensor = estimate.tensor_flops > estimate.flops;
         let flops = estimate.flops.max(estimate.tensor_flops);
         let bytes = estimate.dram_bytes.max(estimate.needed_bytes);
         if bytes <= 0.0 {
@@ -29,13 +28,25 @@ impl Roofline {
             return Err("no floating-point work");
         }
         let throughput = target.throughput();
-        let over_fp32 =
-            if is_tensor { f64::from(throughput.tensor) / f64::from(throughput.fp32) } else { 1.0 };
+        let peak = |rate: u32| {
+            f64::from(estimate.card.fp32_gigaflops) * f64::from(rate) / f64::from(throughput.fp32)
+        };
+        let most_doubles = estimate.loads[HardwareUnit::Fp64 as usize]
+            * estimate.microseconds
+            * 1e3
+            * peak(throughput.fp64);
+        let (unit, rate) = match () {
+            () if estimate.tensor_flops > estimate.flops => {
+                (Some(HardwareUnit::Tensor), throughput.tensor)
+            }
+            () if most_doubles > flops / 2.0 => (Some(HardwareUnit::Fp64), throughput.fp64),
+            () => (None, throughput.fp32),
+        };
         Ok(Self {
             intensity: flops / bytes,
             card: estimate.card,
-            is_tensor,
-            peak_gigaflops: f64::from(estimate.card.fp32_gigaflops) * over_fp32,
+            unit,
+            peak_gigaflops: peak(rate),
             is_assumed: !estimate.assumes.is_empty(),
         })
     }

@@ -241,6 +241,11 @@ impl<'a> Context<'a> {
         object.align = object.align.max(self.stated_alignment(&variable.attributes));
         object.align = object.align.max(self.alias_alignment(&variable.ty, ty).unwrap_or(1));
         object.is_const = ty.is_const && space != Space::Local;
+        if let Some(class) =
+            self.types.class(ty).filter(|_| space == Space::Shared && object.size.is_some())
+        {
+            object.members = self.data_members(class);
+        }
         let mut syntax = &variable.ty;
         while let (Some((element, Length::Known(length))), Some(_)) =
             (self.types.element(ty), object.size)

@@ -313,46 +313,6 @@ impl<'a> Context<'a> {
         let mut bases = layout.fields.iter().filter(|field| field.name.is_none());
         bases.find_map(|field| Some(field.offset + self.base_offset(field.ty, base)?))
     }
-
-    /// Calls `visit` with the path, offset and type of each scalar in a value, until it gives `None`.
-    /// A union counts as its first member.
-    pub fn visit_scalars(
-        &mut self,
-        ty: Ty,
-        path: &mut String,
-        offset: u64,
-        visit: &mut dyn FnMut(&str, u64, Ty) -> Option<()>,
-    ) -> Option<()> {
-        let length = path.len();
-        match self.types.kind(ty) {
-            Kind::Array(element, Length::Known(count)) => {
-                let size = self.extent(element).size;
-                for position in 0..count {
-                    path.push_str(&format!("[{position}]"));
-                    let offset = offset + position * size;
-                    self.bounded(|this| this.visit_scalars(element, path, offset, visit))??;
-                    path.truncate(length);
-                }
-            }
-            Kind::Array(..) => {}
-            Kind::Class(class) => {
-                let count = if self.is_union(class) { 1 } else { usize::MAX };
-                for field in self.layout(class).fields.iter().take(count) {
-                    if let Some(name) = field.name.filter(|name| !name.is_empty()) {
-                        // The prelude's own members have reserved names, which the user never wrote.
-                        if !name.starts_with("__") {
-                            path.extend([".", &name]);
-                        }
-                    }
-                    let offset = offset + field.offset;
-                    self.bounded(|this| this.visit_scalars(field.ty, path, offset, visit))??;
-                    path.truncate(length);
-                }
-            }
-            _ => visit(path, offset, ty)?,
-        }
-        Some(())
-    }
 }
 
 fn is_packed(attributes: &[Attribute]) -> bool {

@@ -5,6 +5,7 @@ mod display;
 mod enums;
 mod identity;
 mod layout;
+mod parts;
 mod resolve;
 
 use std::rc::Rc;

@@ -22,6 +22,13 @@ pub(super) fn problems(session: Session<'_>, path: &Path) -> Problems {
     };
     problems.errors.extend(hosted.error.iter().map(|cause| Problem::in_file(path, cause)));
     let lines = LineIndex::new(&content.source.text);
+    if let Some(at) = hosted.embedded.syntax_error {
+        let note = format!(
+            "line {} does not parse, so kernels or launches may be missed",
+            lines.position(at).line
+        );
+        problems.notes.push(Problem::in_file(path, note));
+    }
     for &call in &hosted.embedded.unread {
         let line = lines.position(call).line;
         let note = format!(

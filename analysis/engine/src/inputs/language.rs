@@ -40,7 +40,7 @@ impl HostLanguage {
     /// `None` for C++, and for all that is not source.
     pub fn of(path: &Path) -> Option<&'static Self> {
         let extension = path.extension()?;
-        LANGUAGES.iter().find(|language| extension == language.extension)
+        LANGUAGES.iter().find(|language| extension.eq_ignore_ascii_case(language.extension))
     }
 
     pub fn read(&self, host: &Arc<SourceFile>) -> Hosted {

@@ -123,3 +123,15 @@ fn a_unit_with_a_formatted_part_gets_no_fix() {
         assert_eq!(project.fix_all("k.py", Safety::Unsafe).applied.len(), fixes);
     }
 }
+
+#[test]
+fn any_line_end_and_extension_case_will_do_and_a_syntax_error_is_named() {
+    for (name, line_end) in [("k.py", "\r\n"), ("k.py", "\r"), ("k.PY", "\n")] {
+        let text = format!("# A comment.\n{}", module(STRIDED)).replace('\n', line_end);
+        let outcome = Project::new("select=uncoalesced-access", &[(name, &text)]).check(name);
+        assert_eq!(places(&outcome), [format!("{name}:5 uncoalesced-access")], "{line_end:?}");
+    }
+    let outcome =
+        Project::new("", &[("k.py", &format!("def (:\n{}", module(STRIDED)))]).check("k.py");
+    assert!(outcome.notes.iter().any(|note| note.to_string().contains("line 1 does not parse")));
+}

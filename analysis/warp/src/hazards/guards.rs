@@ -10,6 +10,7 @@ use crate::value::term::Term;
 use gpulint_ir::BinaryOp;
 use gpulint_ir::{BlockId, BranchKind};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Premise, TraceView};
 use crate::trace::{At, EventKind, FrameId};
@@ -176,14 +177,26 @@ impl TraceView<'_> {
 
     /// Whether two events lie on opposite sides of one unknown condition.
     pub(super) fn exclude_each_other(&self, first: usize, second: usize) -> bool {
-        const MOST_FORKS: usize = 64;
+        const MOST_BRANCHES: usize = 512;
         let [first, second] = [first, second].map(|event| self.trace.events[event].path);
-        let forks = |path| self.trace.conditions(path).take(MOST_FORKS).filter(|side| side.is_fork);
-        first != second
-            && forks(first).any(|ours| {
-                forks(second)
-                    .any(|theirs| ours.condition == theirs.condition && ours.holds != theirs.holds)
-            })
+        // Above the point where two paths meet, they agree.
+        let (mut paths, mut forks) = ([first, second], <[SmallVec<[_; 8]>; 2]>::default());
+        for _ in 0..MOST_BRANCHES {
+            if paths[0] == paths[1] {
+                break;
+            }
+            let deeper =
+                usize::from(self.trace.path(paths[1]).depth > self.trace.path(paths[0]).depth);
+            let side = self.trace.path(paths[deeper]);
+            if side.is_fork {
+                if forks[1 - deeper].contains(&(side.condition, !side.holds)) {
+                    return true;
+                }
+                forks[deeper].push((side.condition, side.holds));
+            }
+            paths[deeper] = side.parent;
+        }
+        false
     }
 
     /// Whether two events can happen in one run: the unknown flags that one needs are a subset of those

@@ -83,7 +83,8 @@ pub fn is_header(path: &Path) -> bool {
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 /// Whether a path that the user named is compiled code, or a folder of it, and not source.
