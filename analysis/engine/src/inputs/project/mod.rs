@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gpulint_toolchain::normalize;
-pub(crate) use index::{Index, IndexedFile, includes_only_hip, names_only_hip};
+pub(crate) use index::{Index, IndexedFile, includes_only_hip, names_only_hip, scan, words};
 pub(crate) use library::is_library;
 pub(crate) use protected::is_input;
 pub(crate) use submodules::{Submodule, submodules};
@@ -83,7 +83,8 @@ pub fn is_header(path: &Path) -> bool {
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 /// Whether a path that the user named is compiled code, or a folder of it, and not source.
