@@ -85,11 +85,13 @@ export const PANEL_STEPS: Steps = {
     await editor.pickTarget("h100");
     await editor.openFile("source/ring_axpy.cu");
     await editor.goTo(44, 9);
+    await shows(editor, "ring_axpy", "h100");
     const picture = editor.panel().locator(".pipeline");
-    await picture.waitFor();
     const roles = await picture.locator(".role").allInnerTexts();
     assert.deepEqual(roles, ["Copy in\nthreads 0-31", "Read\nthreads 32-159"]);
-    const full = picture.locator(".ring", { hasText: "sm.full · 4 stages of 1 arrival and 8 KB" });
+    const full = picture.locator(".ring", {
+      hasText: "sm.full[0] · 4 stages of 1 arrival and 8 KB",
+    });
     assert.equal(await full.locator(".stage").count(), 4);
     await picture.locator(".ring.backward", { hasText: "sm.empty" }).click();
     await editor.statusItem("Ln 34,").waitFor();

@@ -56,7 +56,7 @@ async function main(): Promise<void> {
     await editor.open({
       file: "kernels.cu",
       trusted: true,
-      view: { width: 1280, height: 1000, scale: 1.5 },
+      view: { width: 1280, height: 960, scale: 1.5 },
       settings: {
         "workbench.colorTheme": THEMES.dark,
         "workbench.activityBar.location": "hidden",

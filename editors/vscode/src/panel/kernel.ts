@@ -10,7 +10,7 @@ import { renderBasis, renderTime } from "./time";
 
 export function renderKernel(kernel: Kernel, cursor: Place, tabs: Child[]): Child[] {
   const { time, findings, pipeline, accesses } = kernel;
-  const launch = `${kernel.target} · blocks of ${kernel.block}, ${kernel.blockOrigin}`;
+  const launch = `${kernel.target} · ${kernel.block} threads, ${kernel.blockOrigin}`;
   return [
     html("h1", { title: kernel.fullName }, kernel.shortName),
     html("p", { class: "muted launch" }, ...prose(launch)),

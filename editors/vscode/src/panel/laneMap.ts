@@ -9,8 +9,9 @@ const LETTER_WIDTH = 6.5;
 const LANES = { top: 14, height: 10 };
 const SLOTS = { top: 70, height: 22 };
 const HEIGHT = SLOTS.top + SLOTS.height + 16;
-/** Narrower cells than this have no room for a label each. */
+/** Narrower cells than this have no room for a label each, and get one for every fourth or more. */
 const LABEL_WIDTH = 15;
+const THINNEST_LEVEL = 2;
 
 export function renderLaneMap({ unit, lanes, slots, sentence }: LaneMap): HTMLElement {
   const left = Math.max(unit.length, "lane".length) * LETTER_WIDTH + 8;
@@ -28,7 +29,7 @@ export function renderLaneMap({ unit, lanes, slots, sentence }: LaneMap): HTMLEl
       rx: 2,
     });
   const label = (index: number, width: number, y: number, text: string): SVGElement | null =>
-    index % Math.ceil(LABEL_WIDTH / width) === 0
+    width >= LABEL_WIDTH || index % (4 * Math.ceil(LABEL_WIDTH / width / 3)) === 0
       ? svg("text", { x: middle(index, width), y, "text-anchor": "middle" }, text)
       : null;
 
@@ -52,7 +53,7 @@ export function renderLaneMap({ unit, lanes, slots, sentence }: LaneMap): HTMLEl
   });
 
   const slotGroups = slots.map((slot, index) => {
-    const height = SLOTS.height * slot.fill;
+    const height = slot.fill > 0 ? Math.max(SLOTS.height * slot.fill, THINNEST_LEVEL) : 0;
     return svg(
       "g",
       { class: "slot" },

@@ -11,6 +11,8 @@ import { renderTabs } from "./tabs";
 
 /** The variants that were chosen, the latest first. They outlast edits and moves of the cursor. */
 let chosen: string[] = [];
+/** Another kernel is shown from its top. */
+let heading: string | undefined;
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   render(data);
@@ -43,4 +45,8 @@ function render(state: ToPage): void {
     ? renderKernel(kernel, cursor, renderTabs(here, kernel, chooseTarget, chooseVariant))
     : renderOverview(kernels, open);
   replacePage(html("main", {}, ...content));
+  if (kernel?.shortName !== heading) {
+    heading = kernel?.shortName;
+    window.scrollTo(0, 0);
+  }
 }

@@ -13,31 +13,41 @@ const AXIS = 9;
 const CLEARANCE = 2;
 const LOOP = 26;
 
+interface Columns {
+  /** The middle of a role's column, in percent of the width. */
+  centre: (role: number) => number;
+  /** The roles that use a barrier. Only they have a line. */
+  active: Set<number>;
+}
+
 export function renderPipeline({ summary, roles, rings }: Pipeline): Child[] {
   const centre = (role: number): number => ((role + 0.5) / roles.length) * 100;
-  const lines = roles.map((_, role) =>
+  const active = new Set(rings.flatMap(({ arriving, waiting }) => [...arriving, ...waiting]));
+  const lines = [...active].map((role) =>
     svg("line", { x1: `${centre(role)}%`, x2: `${centre(role)}%`, y2: "100%" }),
   );
+  const heads = roles.map((role, index) => renderRole(role, index, active.has(index)));
   return [
     html(
       "figure",
       { class: "pipeline card" },
-      html("div", { class: "roles" }, ...roles.map(renderRole)),
+      html("div", { class: "roles" }, ...heads),
       html(
         "div",
         { class: "rings" },
         svg("svg", { class: "lifelines", "aria-hidden": "true" }, ...lines),
-        ...rings.map((ring, index) => renderRing(ring, index, roles, centre)),
+        ...rings.map((ring, index) => renderRing(ring, index, roles, { centre, active })),
       ),
       html("figcaption", {}, `${summary}. Each arrow leads from arrival to wait.`),
     ),
   ];
 }
 
-function renderRole({ threads, work, registers, location }: Role, index: number): HTMLElement {
+function renderRole(role: Role, index: number, isActive: boolean): HTMLElement {
+  const { threads, work, registers, location } = role;
   return button(
     `role ${index}`,
-    { class: "role" },
+    { class: isActive ? "role" : "role idle" },
     () => {
       reveal(location);
     },
@@ -47,17 +57,24 @@ function renderRole({ threads, work, registers, location }: Role, index: number)
   );
 }
 
-function renderRing(
-  ring: Ring,
-  index: number,
-  roles: Role[],
-  centre: (role: number) => number,
-): HTMLElement {
+function renderRing(ring: Ring, index: number, roles: Role[], columns: Columns): HTMLElement {
   const { name, stages, phase, arriving, waiting, location } = ring;
   const who = (some: number[]): string =>
     some.map((role) => roles[role]?.threads).join(", ") || "nobody";
   const count = stages === 1 ? "1 stage" : `${stages} stages`;
   const ends = [...arriving, ...waiting];
+  const [first, last] = [Math.min(...ends), Math.max(...ends)];
+  const label = html(
+    "span",
+    { class: "name" },
+    ...prose(name),
+    html("span", { class: "muted" }, ` · ${count} of ${phase}`),
+  );
+  if (ends.length > 0) {
+    // This share of the free room lies to its left, so it stands above its arrow and within the row.
+    const share = (columns.centre(first) + columns.centre(last)) / 2;
+    Object.assign(label.style, { left: `${share}%`, translate: `-${share}%` });
+  }
   const isBackward = Math.min(...waiting) < Math.max(...arriving);
   return button(
     `ring ${index}`,
@@ -68,13 +85,8 @@ function renderRing(
     () => {
       reveal(location);
     },
-    html(
-      "span",
-      { class: "name" },
-      ...prose(name),
-      html("span", { class: "muted" }, ` · ${count} of ${phase}`),
-    ),
-    ends.length > 0 ? renderArrow(ring, Math.min(...ends), Math.max(...ends), centre) : null,
+    label,
+    ends.length > 0 ? renderArrow(ring, first, last, columns) : null,
   );
 }
 
@@ -82,7 +94,7 @@ function renderArrow(
   { stages, arriving, waiting }: Ring,
   first: number,
   last: number,
-  centre: (role: number) => number,
+  { centre, active }: Columns,
 ): SVGElement {
   const at = (percent: number, ...children: Child[]): SVGElement =>
     svg("svg", { x: `${percent}%`, y: AXIS }, ...children);
@@ -99,6 +111,8 @@ function renderArrow(
   };
 
   const [from, to] = [centre(first), centre(last)];
+  // The cells keep off the line of a role in between.
+  const middle = active.has((first + last) / 2) ? (from + centre(first + 1)) / 2 : (from + to) / 2;
   const shaft =
     first === last
       ? [
@@ -107,7 +121,7 @@ function renderArrow(
         ]
       : [
           svg("line", { class: "shaft", x1: `${from}%`, x2: `${to}%`, y1: AXIS, y2: AXIS }),
-          at((from + centre(first + 1)) / 2, ...cells((width) => -width / 2)),
+          at(middle, ...cells((width) => -width / 2)),
         ];
   const heads = waiting.map((role) =>
     at(centre(role), head(arriving.some((other) => other < role) ? -1 : 1)),
