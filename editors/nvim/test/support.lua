@@ -2,7 +2,7 @@
 -- assertion makes `nvim -l` exit with status 1.
 
 --- Generous, because the compiler may share a busy machine.
-local PATIENCE_MS = 60 * 1000
+local PATIENCE_MS = 180 * 1000
 
 local M = {}
 

@@ -82,7 +82,7 @@ export const PANEL_STEPS: Steps = {
   },
 
   async "a pipeline is drawn with its roles, barriers and stages"(editor) {
-    await editor.pickTarget("h100");
+    await editor.until(editor.statusItem(/h100\s*$/), () => editor.pickTarget("h100"));
     await editor.openFile("source/ring_axpy.cu");
     await editor.goTo(44, 9);
     await shows(editor, "ring_axpy", "h100");

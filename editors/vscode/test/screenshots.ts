@@ -7,6 +7,8 @@ import { addSamples } from "./samples";
 import { fromEnvironment, Workbench } from "./workbench";
 
 const THEMES = { dark: "Dark Modern", light: "Light Modern" };
+const [WIDTH, HEIGHT] = [1280, 984];
+const BELOW_TITLE_BAR = { x: 0, y: 35, width: WIDTH, height: HEIGHT - 35 };
 
 /** Each leaves the editor as it is to be pictured. */
 const SCENES: Record<string, (editor: Workbench) => Promise<unknown>> = {
@@ -24,6 +26,7 @@ const SCENES: Record<string, (editor: Workbench) => Promise<unknown>> = {
   async pipeline(editor) {
     await editor.openFile("source/ring_axpy.cu");
     await editor.goTo(44, 9);
+    await editor.lens(/latency/).waitFor();
     await editor.panel().locator(".pipeline").waitFor();
   },
   async cute(editor) {
@@ -31,7 +34,6 @@ const SCENES: Record<string, (editor: Workbench) => Promise<unknown>> = {
     await editor.goTo(201, 6);
     await editor.line(/4\spasses/).waitFor();
     await editor.panel().locator("h1", { hasText: "gemm_device" }).waitFor();
-    await editor.hover(201, 6, "different words");
   },
   "cute-hover": (editor) => editor.hover(52, 3, "Block size"),
 };
@@ -56,7 +58,7 @@ async function main(): Promise<void> {
     await editor.open({
       file: "kernels.cu",
       trusted: true,
-      view: { width: 1280, height: 960, scale: 1.5 },
+      view: { width: WIDTH, height: HEIGHT, scale: 1.25 },
       settings: {
         "workbench.colorTheme": THEMES.dark,
         "workbench.activityBar.location": "hidden",
@@ -76,7 +78,7 @@ async function main(): Promise<void> {
       await chooseTheme(editor, theme, title);
       for (const [name, scene] of Object.entries(SCENES)) {
         await scene(editor);
-        await editor.page.screenshot({ path: `build/${theme}-${name}.png` });
+        await editor.page.screenshot({ path: `build/${theme}-${name}.png`, clip: BELOW_TITLE_BAR });
       }
     }
   } finally {

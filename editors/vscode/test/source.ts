@@ -99,8 +99,7 @@ export const SOURCE_STEPS: Steps = {
   },
 
   async "typing h100 and Enter in the picker chooses it"(editor) {
-    await editor.pickTarget("h100");
-    await editor.statusItem("h100").waitFor();
+    await editor.until(editor.statusItem("h100"), () => editor.pickTarget("h100"));
     const file = join(fromEnvironment("WORKSPACE"), ".vscode/settings.json");
     assert.deepEqual(JSON.parse(readFileSync(file, "utf8")), { "gpulint.targets": ["h100"] });
   },

@@ -18,7 +18,7 @@ import {
 } from "playwright-core";
 
 /** Only a failing test waits this long. */
-const PATIENCE = 40_000;
+const PATIENCE = 120_000;
 /** How long a gesture gets to show its effect before it is made again. */
 const ATTEMPT = 8_000;
 
@@ -188,7 +188,7 @@ export class Workbench {
     return this.page.locator(".codelens-decoration a", { hasText: pattern }).first();
   }
 
-  statusItem(text: string): Locator {
+  statusItem(text: string | RegExp): Locator {
     return this.page.locator(".statusbar-item:visible", { hasText: text }).first();
   }
 

@@ -63,6 +63,27 @@ fn code_that_does_not_compile_gets_no_errors_from_us() {
 }
 
 #[test]
+fn the_doctor_runs_no_tool_in_an_untrusted_workspace() {
+    let project = Project::new().with_script("bin/nvcc", "echo 9.8.7");
+    let nvcc = project.root().join("bin/nvcc");
+    let page = |trusted: bool| {
+        let options = json!({ "nvcc": nvcc, "compile": "never", "trusted": trusted });
+        let mut client = start(&project, options);
+        client.open("a.cu", KERNELS);
+        let start = json!({ "line": 0, "character": 0 });
+        let place = json!({ "textDocument": { "uri": client.uri("a.cu") }, "position": start });
+        let command = json!({ "command": "gpulint.server.doctor", "arguments": [place] });
+        client.request("workspace/executeCommand", command).to_string()
+    };
+    assert_contains(&page(true), &["`gpulint.compile` is `never`", "9.8.7"]);
+    let untrusted = page(false);
+    assert!(
+        untrusted.contains("Trust the workspace") && !untrusted.contains("9.8.7"),
+        "{untrusted}"
+    );
+}
+
+#[test]
 #[ignore = "needs the installed tools"]
 fn an_edit_or_the_exit_stops_a_compiler_that_hangs() {
     let project = Project::new();

@@ -146,6 +146,30 @@ fn a_lens_sums_up_the_instances_and_opens_their_page() {
 }
 
 #[test]
+fn a_lens_compares_a_kernel_of_unknown_size_only_on_the_same_problem() {
+    let project = Project::new().with_file("a.cu", FLIP);
+    let mut client = open(&project, FLIP, &["h100"]);
+    let mut lens_of = |text: &str| {
+        client.edit("a.cu", &Value::Null, text);
+        client.ask("codeLens", "a.cu", json!({}))[0]["command"]["title"].to_string()
+    };
+    assert_contains(&lens_of(&FLIP.replace("[32][32]", "[32][33]")), &["x faster than saved"]);
+    for other in [FLIP.replace("float", "double"), FLIP.to_owned()] {
+        let lens = lens_of(&other);
+        assert!(lens.contains("bound by") && !lens.contains("saved"), "{lens}");
+    }
+}
+
+#[test]
+fn a_lens_opens_the_page_of_its_own_target() {
+    let project = Project::new();
+    let mut client = open(&project, FLIP, &["sm_90", "gfx942"]);
+    let lenses = client.ask("codeLens", "a.cu", json!({}));
+    let page = client.request("workspace/executeCommand", lenses[1]["command"].clone()).to_string();
+    assert!(page.contains("gfx942") && !page.contains("sm_90"), "{page}");
+}
+
+#[test]
 fn the_outline_has_device_code_and_launches() {
     let text = format!(
         "__constant__ float gain[4];\n__device__ int *helper(int i) {{ return 0; }}\n{FLIP}"
