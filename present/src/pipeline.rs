@@ -63,16 +63,16 @@ fn role(role: &RoleReport) -> String {
 }
 
 fn barrier(pipeline: &PipelineReport, ring: &BarrierReport) -> String {
-    let needs = phase(ring);
-    let who = |roles: &[usize]| match roles {
-        [] => "nobody".to_owned(),
-        _ if roles.len() == pipeline.roles.len() => "all".to_owned(),
-        _ => list(roles.iter().map(|&role| threads(&pipeline.roles[role].threads))),
-    };
-    format!(
-        "{} of {needs}, from {} to {}",
-        count(ring.stages, "stage"),
-        who(&ring.arriving),
-        who(&ring.waiting)
-    )
+    let ends = [("from", &ring.arriving), ("to", &ring.waiting)];
+    let ends = ends.into_iter().filter(|(_, roles)| !roles.is_empty()).map(|(word, roles)| {
+        if roles.len() == pipeline.roles.len() {
+            return format!("{word} all");
+        }
+        format!("{word} {}", list(roles.iter().map(|&role| threads(&pipeline.roles[role].threads))))
+    });
+    let stages = format!("{} of {}", count(ring.stages, "stage"), phase(ring));
+    match ends.collect::<Vec<_>>().join(" ") {
+        way if way.is_empty() => stages,
+        way => format!("{stages}, {way}"),
+    }
 }

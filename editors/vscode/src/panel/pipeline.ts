@@ -59,8 +59,8 @@ function renderRole(role: Role, index: number, isActive: boolean): HTMLElement {
 
 function renderRing(ring: Ring, index: number, roles: Role[], columns: Columns): HTMLElement {
   const { name, stages, phase, arriving, waiting, location } = ring;
-  const who = (some: number[]): string =>
-    some.map((role) => roles[role]?.threads).join(", ") || "nobody";
+  const who = (word: string, some: number[]): string =>
+    some.length === 0 ? "" : ` ${word} ${some.map((role) => roles[role]?.threads).join(", ")}`;
   const count = stages === 1 ? "1 stage" : `${stages} stages`;
   const ends = [...arriving, ...waiting];
   const [first, last] = [Math.min(...ends), Math.max(...ends)];
@@ -80,7 +80,7 @@ function renderRing(ring: Ring, index: number, roles: Role[], columns: Columns):
     `ring ${index}`,
     {
       class: isBackward ? "ring backward" : "ring",
-      title: `${count}, from ${who(arriving)} to ${who(waiting)}`,
+      title: count + who("from", arriving) + who("to", waiting),
     },
     () => {
       reveal(location);
