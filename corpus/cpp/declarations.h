@@ -1,4 +1,5 @@
 // What the probes use. g++ and gpulint both read it as C++20.
+#include <iosfwd>
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -100,3 +101,33 @@ namespace inner::detail { constexpr int depth = 2; }
 constexpr int of_parameter(int& name) { return category<decltype(name)>; }
 constexpr int chosen(int size) { return size == 1 ? 1 : two; }
 template <int... N> constexpr int summed() { int sum = 1; (sum += ... += N); return sum; }
+
+struct Extent { int first, second; constexpr Extent(int a, int b) : first(a), second(2 * b) {} };
+struct Listed { Extent extent; Tile tile; constexpr Listed() : extent({3, 4}), tile({5, 6}) {} };
+
+template <class T, int Stages = 2, bool Async = false> struct Core { static constexpr int path = 0; };
+template <class T, int Stages> struct Core<T*, Stages, false> { static constexpr int path = 1; };
+template <class T> struct Core<T*, 2> { static constexpr int path = 2; };
+
+template <int N> struct Bits { constexpr operator int() const { return N; } };
+template <int N> std::ostream& operator<<(std::ostream& stream, const Bits<N>&);
+constexpr int shifted(int number) { return number << Bits<3>{}; }
+
+struct Pair2 { int both[2]; constexpr explicit Pair2(const int (&all)[3]) : both{all[0], all[1]} {} };
+struct Corner {
+    int row;
+    constexpr Corner(const Pair2& pair) : row(pair.both[0]) {}
+    constexpr Corner(int a, int b) : row(a + b) {}
+};
+
+struct Outer {
+    using Unit = Tiled<Tile{2, 3}>;
+    struct Inner { static constexpr int Unit() { return Unit::size; } };
+};
+
+template <int N> struct Wrapped {
+    using Held = Bits<N>;
+    static constexpr int width = N;
+    constexpr Wrapped(Held, int) {}
+};
+constexpr int either(bool first) { return first ? Bits<4>{} : Bits<9>{}; }

@@ -301,6 +301,12 @@ impl<'a> Context<'a> {
         };
         let types: Vec<Ty> = pointers.iter().map(known).collect::<Option<_>>()?;
         Some(match (word, types.as_slice()) {
+            ("Integral", &[ty]) => ty.is_integer(),
+            // The narrow floats are classes to C++.
+            ("FloatingPoint", &[ty]) => ty.is_float() && !ty.is_narrow_float(),
+            ("Signed", &[ty]) => {
+                ty.is_arithmetic() && !ty.is_narrow_float() && self.types.is_signed(ty)
+            }
             ("Class", &[ty]) => self.types.class(ty).is_some_and(|class| !self.is_union(class)),
             ("Union", &[ty]) => self.types.class(ty).is_some_and(|class| self.is_union(class)),
             ("Enum", &[ty]) => self.types.is_enum(ty),

@@ -129,10 +129,25 @@ impl<'a> Context<'a> {
             (Some(_), None) => false,
             (None, None) => match self.common_arithmetic_type(left, right) {
                 Some(ty) => return ty,
-                None => self.conversion_cost(second, left, true).is_none(),
+                None if self.conversion_cost(second, left, true).is_some() => false,
+                None if self.conversion_cost(first, right, true).is_none()
+                    && let [Some(left), Some(right)] =
+                        [first, second].map(|arm| self.builtin_type_of(arm))
+                    && let Some(ty) = self.common_arithmetic_type(left, right) =>
+                {
+                    return ty;
+                }
+                None => true,
             },
         };
         if prefers_right { right } else { left }
+    }
+
+    /// What the conversion operator of a value's class gives.
+    fn builtin_type_of(&mut self, value: &Value) -> Option<Ty> {
+        let (function, _) = self.conversion_operator(value, None)?;
+        let result = self.result_type(function);
+        Some(self.types.decayed(self.types.without_reference(result)))
     }
 
     /// Merges the values of two arms, each of which is finished in the block where it ended.

@@ -1,13 +1,13 @@
 //! Initialisation of scalars, references, arrays and classes.
 
-use gpulint_ir::Operand;
+use gpulint_ir::{FunctionId, Operand};
 use gpulint_syntax::ast::{self, CastKind, Initializer, TypeKind};
 use gpulint_syntax::name;
 
 use super::{Element, Value, ValueKind};
 use crate::constants::zero;
 use crate::context::Context;
-use crate::functions::{Arguments, Overloads};
+use crate::functions::{Arguments, Overloads, Rank};
 use crate::names::Entity;
 use crate::templates::ResolvedArgument;
 use crate::types::{ClassId, Kind, Length, Ty};
@@ -191,10 +191,16 @@ impl<'a> Context<'a> {
             }
             _ => false,
         };
-        if !is_opaque
-            && let Some(constructor) =
-                self.best_overload(&constructors, Arguments::new(None, &values))
+        let best =
+            (!is_opaque).then(|| self.best_overload(&constructors, Arguments::new(None, &values)));
+        // `T x({a, b})` passes the list to the implicit move constructor, if no other takes it.
+        if let (Initial::Direct(_), [list]) = (initial, values.as_slice())
+            && list.is_list()
+            && !best.flatten().is_some_and(|constructor| self.takes_first(constructor, list))
         {
+            return self.initialize(target, Initial::Copy(list.clone()));
+        }
+        if let Some(constructor) = best.flatten() {
             let elements = values.iter_mut().zip(initial.elements().unwrap_or_default());
             for ((value, element), &ty) in elements.zip(&*self.functions[constructor].parameters) {
                 if self.types.referent(ty).is_none() {
@@ -221,6 +227,13 @@ impl<'a> Context<'a> {
                 self.unsupported(&reason, &[address]);
             }
         }
+    }
+
+    fn takes_first(&mut self, function: FunctionId, value: &Value) -> bool {
+        let first = self.functions[function].parameters.first().copied();
+        first
+            .and_then(|ty| self.conversion_cost(value, ty, true))
+            .is_some_and(|cost| cost < Rank::ILL_FORMED)
     }
 
     /// The `T` of `std::initializer_list<T>`, also in a pattern.

@@ -83,10 +83,21 @@ impl Context<'_> {
                     && self.conversion_operator(operand, None).is_none()
             });
         let function = self.best_visible_overload(&overloads, arguments)?;
+        if !arguments.allows_user_conversions && self.takes_number_as_stream(function, operands) {
+            return None;
+        }
         // Enumerations have the built-in operators until the user's are declared.
         let has_class = operands.iter().any(|operand| self.types.class(operand.ty).is_some());
         (has_class || self.is_visible(self.functions[function].overload, operands))
             .then_some(function)
+    }
+
+    /// Whether an operator fits only because a type such as `std::ostream&` is not known.
+    fn takes_number_as_stream(&self, function: FunctionId, operands: &[Value]) -> bool {
+        let first = self.functions[function].parameters.first();
+        let target = first.and_then(|&ty| self.types.referent(ty));
+        operands[0].ty.is_arithmetic()
+            && target.is_some_and(|target| !target.is_const && self.types.is_unknown(target))
     }
 
     /// An operand of a built-in operator, in hand.

@@ -210,11 +210,26 @@ impl<'a> Context<'a> {
     /// A variable or function does not hide a name that stands before `::`.
     fn lookup_qualifier(&mut self, name: Symbol) -> Option<Entity> {
         match self.lookup(name)? {
-            Entity::Value(_) | Entity::Local(..) | Entity::Field(_) | Entity::Functions(_) => {
-                let namespace = self.scopes.namespace(self.scope);
-                self.lookup_outwards(namespace, name)
-            }
+            entity if entity.is_value() => self.lookup_hidden(name),
             entity => Some(entity),
+        }
+    }
+
+    /// The innermost type, template or namespace that a variable or function of its name hides.
+    pub fn lookup_hidden(&mut self, name: Symbol) -> Option<Entity> {
+        let mut scope = self.scope;
+        loop {
+            scope = self.scopes.skip_other_names(scope, name);
+            let found = match *self.scopes.kind(scope) {
+                ScopeKind::Name(_, ref entity) => Some(entity.clone()),
+                ScopeKind::Class(class) => self.member(class, name),
+                ScopeKind::UsingNamespace(namespace) => self.lookup_in_namespace(namespace, name),
+                ScopeKind::Namespace(namespace) => return self.lookup_outwards(namespace, name),
+            };
+            if found.as_ref().is_some_and(|entity| !entity.is_value()) {
+                return found;
+            }
+            scope = self.scopes.parent(scope);
         }
     }
 

@@ -38,3 +38,10 @@ pub enum Entity {
     /// A value or template parameter of a pattern, yet to be deduced.
     Placeholder(u32),
 }
+
+impl Entity {
+    /// Whether it is a variable or a function.
+    pub fn is_value(&self) -> bool {
+        matches!(self, Self::Value(_) | Self::Local(..) | Self::Field(_) | Self::Functions(_))
+    }
+}

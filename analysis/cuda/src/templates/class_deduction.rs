@@ -1,7 +1,8 @@
 //! The instance of a class template that is named without arguments, as in `Pair p(1, 2.0)`.
 
 use gpulint_syntax::ast::{
-    DeclarationKind, FunctionKind, ParameterDeclaration, Specifiers, TemplateParameter, TypeExpr,
+    Class, DeclarationKind, FunctionKind, ParameterDeclaration, Specifiers, TemplateParameter,
+    TypeExpr,
 };
 
 use super::{Deduction, ResolvedArgument, TemplateId};
@@ -74,7 +75,7 @@ impl<'a> Context<'a> {
             lists.into_iter().filter(takes_all).chain(may_deduce_nothing.then(Vec::new));
         lists.find_map(|list| {
             let instantiate = |this: &mut Self| {
-                let arguments = this.deduce_from_constructor(parameters, &list, values)?;
+                let arguments = this.deduce_from_constructor(class, parameters, &list, values)?;
                 if arguments.is_empty() && !may_deduce_nothing {
                     return None;
                 }
@@ -90,11 +91,21 @@ impl<'a> Context<'a> {
     /// The leading template arguments that follow from passing `values` to a constructor.
     fn deduce_from_constructor(
         &mut self,
+        class: &'a Class,
         template_parameters: &'a [TemplateParameter],
         parameters: &[(&'a TypeExpr, bool)],
         values: &[Value],
     ) -> Option<Vec<ResolvedArgument>> {
         let first_placeholder = self.bind_placeholders(template_parameters);
+        // A parameter's type may be one of the class's own aliases.
+        for member in class.members.iter().flatten() {
+            if let Found { kind: DeclarationKind::Alias(alias), parameters: None, .. } =
+                Found::new(self.scope, member)
+            {
+                let ty = self.resolve_type(&alias.ty);
+                self.bind(alias.name.name, Entity::Type(ty));
+            }
+        }
         let mut deduction = Deduction::new(first_placeholder, template_parameters);
         for (position, &(ty, is_pack)) in parameters.iter().enumerate().take(values.len()) {
             let mut patterns = Vec::new();

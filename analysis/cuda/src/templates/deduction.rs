@@ -5,6 +5,7 @@
 
 use gpulint_ir::Operand;
 use gpulint_syntax::ast::TemplateParameter;
+use smallvec::SmallVec;
 
 use super::ResolvedArgument;
 use crate::context::Context;
@@ -16,8 +17,8 @@ pub struct Deduction {
     first: u32,
     pub slots: Vec<Option<ResolvedArgument>>,
     /// Slots that were written out, which deduction leaves alone.
-    is_given: Vec<bool>,
-    packs: Vec<usize>,
+    is_given: SmallVec<[bool; 16]>,
+    packs: SmallVec<[usize; 2]>,
     /// A class in the pattern also matches the classes that derive from it.
     allows_derived: bool,
 }

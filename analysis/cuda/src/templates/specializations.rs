@@ -14,6 +14,8 @@ pub(super) struct Specialization<'a> {
     written: &'a [TemplateArgument],
     first_placeholder: u32,
     pattern: Vec<ResolvedArgument>,
+    /// The pattern with the default arguments that it leaves out.
+    complete: Vec<ResolvedArgument>,
 }
 
 fn attributes<'a>(found: &Found<'a>) -> &'a [Attribute] {
@@ -61,7 +63,22 @@ impl<'a> Context<'a> {
             self.within(found.scope, |this| {
                 let first_placeholder = this.bind_placeholders(parameters);
                 let (pattern, _) = this.sfinae(|this| this.template_arguments(written));
-                Some(Specialization { found, parameters, written, first_placeholder, pattern })
+                this.scope = this.templates[id].primary.scope;
+                let mut complete = pattern.clone();
+                if !matches!(pattern.last(), Some(ResolvedArgument::PackExpansion(_)))
+                    && let (Some(all), _) = this.sfinae(|this| this.complete(id, &pattern))
+                {
+                    complete
+                        .extend(ResolvedArgument::spliced(&all).into_iter().skip(pattern.len()));
+                }
+                Some(Specialization {
+                    found,
+                    parameters,
+                    written,
+                    first_placeholder,
+                    pattern,
+                    complete,
+                })
             })
         });
         let patterns = patterns.collect();
@@ -100,7 +117,7 @@ impl<'a> Context<'a> {
     ) -> bool {
         let mut covers = |general: &Specialization, special: &Specialization| {
             let mut deduction = Deduction::new(general.first_placeholder, general.parameters);
-            self.match_list(&mut deduction, &general.pattern, &special.pattern)
+            self.match_list(&mut deduction, &general.complete, &special.complete)
         };
         let is_forward =
             matches!(best.found.kind, DeclarationKind::Class(class) if class.members.is_none());

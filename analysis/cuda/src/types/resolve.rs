@@ -33,6 +33,13 @@ impl<'a> Context<'a> {
             TypeKind::Builtin(builtin) => self.builtin_type(*builtin),
             TypeKind::Named(path) => match self.resolve_path(path) {
                 Some(Entity::Type(ty)) => ty,
+                // In `Layout Layout();` the member is declared only after its type.
+                Some(Entity::Functions(_) | Entity::Field(_))
+                    if let [only] = path.segments.as_slice()
+                        && let Some(Entity::Type(ty)) = self.lookup_hidden(only.name) =>
+                {
+                    ty
+                }
                 _ => self.unknown_type(path),
             },
             TypeKind::Auto | TypeKind::DecltypeAuto => Ty::AUTO,
