@@ -33,7 +33,7 @@ pub struct TranslationUnit {
     /// Whether it read a macro that differs between the passes, such as `__CUDA_ARCH__`.
     pub depends_on_pass: bool,
     /// The branches of conditionals that were active.
-    pub(crate) entered: Vec<BranchId>,
+    pub entered: Vec<BranchId>,
 }
 
 impl Frontend {

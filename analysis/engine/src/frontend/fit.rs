@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use gpulint_hardware::{CudaArch, Target, Variant};
 use gpulint_ir::{Availability, Lowered, Name, Note, Op, Program, Span, Support};
 use gpulint_syntax::{BranchId, Conditionals, InactiveCode};
+use rustc_hash::FxHashSet;
 
 use super::effects;
 
@@ -31,6 +32,8 @@ pub(super) struct Fit {
     pub required: Option<CudaArch>,
     /// The inactive branches in the kernel's file that index memory on other architectures.
     pub other_paths: Vec<BranchId>,
+    /// For each failing function, the inactive branches that hold its work. One that a macro disables has none.
+    pub disabled: Vec<Vec<BranchId>>,
 }
 
 /// Why a kernel is not whole, if an inactive branch holds its body.
@@ -68,7 +71,11 @@ impl Fit {
             if fit.misfit.is_stub || only_fails {
                 let mut tested = conditionals.architectures_of(span);
                 tested.retain(|&other| other > arch);
-                fit.misfit.failing_functions += usize::from(only_fails && !tested.is_empty());
+                if only_fails && !tested.is_empty() {
+                    fit.misfit.failing_functions += 1;
+                    let inactive = conditionals.inactive_code(span);
+                    fit.disabled.push(inactive.iter().map(|code| code.branch).collect());
+                }
                 fit.candidates.append(&mut tested);
             }
             if Some(&span.file) == home {
@@ -88,6 +95,14 @@ impl Fit {
             fit.candidates.extend(fit.required);
         }
         fit
+    }
+
+    /// How many of the failing functions are sure to fail also in a unit that enters these branches.
+    pub fn still_failing(&self, entered: &FxHashSet<BranchId>) -> usize {
+        let stays = |branches: &&Vec<BranchId>| {
+            !branches.is_empty() && !branches.iter().any(|branch| entered.contains(branch))
+        };
+        self.disabled.iter().filter(stays).count()
     }
 }
 

@@ -4,17 +4,20 @@
 //! An instance that does not suit that target is lowered again for each newer architecture that its
 //! code names, oldest first, and moves to the first that suits it best. An instance that suits the
 //! target stays, and is also lowered for each architecture that gives it another path.
+//!
+//! Lowering a library's kernel takes seconds, so an architecture is passed over if preprocessing alone
+//! shows that it is not the best.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
 
 use gpulint_cuda::Sema;
 use gpulint_hardware::{CudaArch, Target};
-use gpulint_syntax::{Conditionals, Pass};
-use rustc_hash::FxHashMap;
+use gpulint_syntax::{BranchId, Conditionals, Pass};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fit::Fit;
+use super::fit::{Fit, Misfit};
 use super::lowered_unit::outline;
 use super::memos::with_unit;
 use super::{InstanceKey, LoweredUnit, UnitSummary, Use, preprocess};
@@ -73,6 +76,26 @@ pub(super) fn add_definitions(session: Session<'_>, spec: &UnitSpec, summary: &m
     }
 }
 
+/// The branches of `#if` that each architecture enters in one unit.
+struct EnteredBranches<'a> {
+    session: Session<'a>,
+    spec: &'a UnitSpec,
+    known: BTreeMap<CudaArch, FxHashSet<BranchId>>,
+}
+
+impl<'a> EnteredBranches<'a> {
+    fn new(session: Session<'a>, spec: &'a UnitSpec) -> Self {
+        Self { session, spec, known: BTreeMap::new() }
+    }
+
+    fn on(&mut self, arch: CudaArch) -> &FxHashSet<BranchId> {
+        self.known.entry(arch).or_insert_with(|| {
+            let unit = preprocess_for(self.session, self.spec, arch);
+            unit.into_iter().flat_map(|(_, syntax)| syntax.entered).collect()
+        })
+    }
+}
+
 /// The search for the architectures of one instance.
 struct Search {
     key: InstanceKey,
@@ -99,7 +122,7 @@ impl LoweredUnit {
         // One instruction that an architecture lacks keeps the whole file from compiling for it.
         let oldest = searches.iter().filter_map(|search| search.fit.required).max();
         searches.iter_mut().for_each(|search| search.fit.candidates.extend(oldest));
-        let mut last = own;
+        let (mut last, mut branches) = (own, EnteredBranches::new(session, spec));
         while let Some(arch) = searches.iter().filter_map(|search| search.next_after(last)).min() {
             last = arch;
             let Some((spec, syntax)) = preprocess_for(session, spec, arch) else { continue };
@@ -107,9 +130,9 @@ impl LoweredUnit {
             let mut open: Vec<_> = searches.iter_mut().collect();
             open.retain(|search| {
                 search.fit.candidates.contains(&arch)
-                    && (search.fit.misfit != Default::default()
-                        || search.is_older_than(oldest)
-                        || search.has_other_path(&conditionals, arch))
+                    && (search.is_older_than(oldest)
+                        || search.has_other_path(&conditionals, arch)
+                        || search.may_suit_best(arch, &mut branches))
             });
             if open.is_empty() {
                 continue;
@@ -195,6 +218,17 @@ impl Search {
         self.fit.candidates.range((Bound::Excluded(arch), Bound::Unbounded)).next().copied()
     }
 
+    fn may_suit_best(&self, arch: CudaArch, branches: &mut EnteredBranches<'_>) -> bool {
+        let Fit { misfit, candidates, .. } = &self.fit;
+        if misfit.is_stub || misfit.is_unsupported || misfit.failing_functions == 0 {
+            return *misfit != Misfit::default();
+        }
+        let mut failing = |arch| self.fit.still_failing(branches.on(arch));
+        let own = failing(arch);
+        let mut later = candidates.iter().filter(|&&other| other > arch);
+        own < misfit.failing_functions && (own == 0 || later.all(|&other| failing(other) >= own))
+    }
+
     fn is_older_than(&self, oldest: Option<CudaArch>) -> bool {
         self.home < oldest
     }
@@ -218,7 +252,7 @@ impl Search {
             || fit.misfit == self.fit.misfit && Some(arch) == oldest;
         if is_better {
             (self.home, self.fit.misfit) = (Some(arch), fit.misfit);
-            self.fit.other_paths = fit.other_paths;
+            (self.fit.other_paths, self.fit.disabled) = (fit.other_paths, fit.disabled);
             return true;
         }
         let adds_path = fit.misfit == self.fit.misfit && self.has_other_path(conditionals, arch);

@@ -150,6 +150,22 @@ __global__ void hidden(float* o) { o[threadIdx.x * 64] = 0; }
 }
 
 #[test]
+fn a_kernel_whose_helpers_need_different_gpus_is_analysed_for_one_that_has_them_all() {
+    let helper = |name: &str, test: &str| {
+        format!(
+            "__device__ void {name}(float* o) {{\n#if {test}\n*o += 1;\n#else\n__trap();\n#endif\n}}\n"
+        )
+    };
+    let text = helper("older", "__CUDA_ARCH__ >= 900")
+        + &helper("newer", "__CUDA_ARCH__ >= 1000")
+        + &helper("never", "__CUDA_ARCH__ >= 1200 && defined(EXPERIMENT)")
+        + "__global__ void k(float* o, int n) { o[1] = 0; if (n > 2) older(o); else if (n) newer(o); else never(o); }";
+    let outcome = Project::new("arch=", &[("k.cu", &text)]).check("k.cu");
+    let targets: Vec<_> = outcome.kernels.iter().map(|it| it.target.to_string()).collect();
+    assert_eq!(targets, ["sm_100"]);
+}
+
+#[test]
 fn a_note_names_the_macro_that_would_show_a_kernel() {
     let text = "\
 #if defined(WITH_HALF)
