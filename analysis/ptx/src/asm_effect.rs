@@ -30,15 +30,17 @@ fn starts_with(opcode: &str, words: &str) -> bool {
 }
 
 pub(crate) fn of(opcodes: &[&str]) -> Option<(AsmEffect, Name)> {
-    let among = |list: &[&str]| {
-        opcodes.iter().copied().find(|opcode| list.iter().any(|words| starts_with(opcode, words)))
+    let among = |list: &'static [&str]| {
+        opcodes.iter().copied().filter(move |opcode| list.iter().any(|it| starts_with(opcode, it)))
     };
     // Parameters are no memory that C++ can name.
-    let write = among(&WRITES).filter(|opcode| !opcode.contains(".param"));
-    let effect = match (write, among(&FENCES)) {
+    let write = among(&WRITES).find(|opcode| !opcode.contains(".param"));
+    let effect = match (write, among(&FENCES).next()) {
         (Some(_), _) => AsmEffect::Writes,
         (_, Some(_)) => AsmEffect::Fences,
         _ => AsmEffect::Waits,
     };
-    Some((effect, write.or_else(|| among(&ORDERS))?.into()))
+    // A relaxed arrival or wait promises no order.
+    let order = || among(&ORDERS).find(|opcode| !opcode.contains(".relaxed"));
+    Some((effect, write.or_else(order)?.into()))
 }

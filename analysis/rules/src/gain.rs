@@ -87,7 +87,7 @@ impl KernelContext<'_> {
             true => (
                 Gain::AtMost(gain),
                 format!(
-                    "mending it gains at most {}, since part of the kernel was not analysed",
+                    "mending it would gain {} in the part of the kernel that was analysed, and no more in the whole",
                     phrase::ratio(gain)
                 ),
             ),

@@ -76,13 +76,17 @@ fn note_divisions(trace: &Trace, found: &mut BTreeMap<At, SlowMath>) {
     let terms = &trace.terms;
     let mut divisions: BTreeMap<At, u32> = BTreeMap::new();
     for node in terms.nodes() {
-        let Term::Binary { op: op @ (BinaryOp::Div | BinaryOp::Rem), ty, right, .. } = node.term
+        let Term::Binary { op: op @ (BinaryOp::Div | BinaryOp::Rem), ty, left, right, .. } =
+            node.term
         else {
             continue;
         };
+        // A block's place in its cluster is lowered as a division on each axis, but costs nothing.
+        let divides_block = matches!(terms[left], Term::Special(Special::BlockIndex(_)));
         if ty.is_float()
             || terms.node(right).is_constant
             || terms[terms.unconverted(right)] == Term::Special(Special::WarpSize)
+            || divides_block
         {
             continue;
         }

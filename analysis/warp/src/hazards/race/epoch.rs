@@ -1,12 +1,14 @@
 //! The accesses since the last block barrier, and the happens-before edges among them.
 
 use crate::hazards::guards::Guard;
-use gpulint_ir::ObjectId;
+use gpulint_ir::{Async, ObjectId};
 use rustc_hash::FxHashMap;
 
 use crate::facts::Operation;
 use crate::hazards::TraceView;
 use crate::trace::{EventKind, Request};
+use crate::value::Value;
+use crate::value::lanes::VectorId;
 use crate::value::mask::MaskId;
 
 /// The most loads, and the most writes, that are remembered of one variable.
@@ -47,6 +49,8 @@ pub(super) struct Epoch<'a> {
     pub lock_step: Vec<ObjectId>,
     /// The threads of each barrier since the last that the whole block reached.
     participants: Vec<MaskId>,
+    /// Since the last block barrier, the barriers and phases that differed between the threads of one wait.
+    pub turns: Vec<VectorId>,
     /// The kinds of access that were forgotten with no barrier since, each with the event and the reason.
     pub lost: FxHashMap<(ObjectId, Operation), (usize, &'static str)>,
 }
@@ -63,6 +67,20 @@ impl<'a> Epoch<'a> {
             self.participants.clear();
         } else if !self.participants.contains(&threads) {
             self.participants.push(threads);
+        }
+    }
+
+    /// Takes note of the operands of a wait.
+    pub fn note_wait(&mut self, op: &Async<Value>) {
+        let operands = match op {
+            Async::NamedBarrier { number, waits: true, .. } => [number, number],
+            Async::Mbarrier { op, address, value } if op.is_wait() => [address, value],
+            _ => return,
+        };
+        for lanes in operands.map(|operand| operand.lanes) {
+            if lanes.uniform().is_none() && !self.turns.contains(&{ lanes.vector }) {
+                self.turns.push(lanes.vector);
+            }
         }
     }
 
@@ -103,9 +121,12 @@ impl<'a> Epoch<'a> {
 
     /// Whether two threads have passed the same barriers. Specialised warps have not: each runs its
     /// whole arm in one piece of the trace, so neighbours in the trace are not neighbours in time.
+    /// Nor have warps that take turns in one arm, each waiting on a barrier of its own.
     pub fn are_in_step(&self, view: &TraceView, [first, second]: [usize; 2]) -> bool {
         let mut parties = self.participants.iter().map(|&party| &view.trace.vectors.masks[party]);
+        let mut turns = self.turns.iter().map(|&turn| view.trace.vectors.computed(turn));
         parties.all(|party| party.contains(first) == party.contains(second))
+            && turns.all(|turn| turn.is_some_and(|numbers| numbers[first] == numbers[second]))
     }
 
     /// Whether a `__syncwarp` orders two lanes' accesses, the first of them at `since`. That includes

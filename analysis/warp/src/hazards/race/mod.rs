@@ -53,6 +53,9 @@ pub(super) fn find(
             bypassed.extend(before.map(|it| Access { bypass: Some(guard), ..*it }));
             bypassed.sort_unstable_by_key(|it| it.time);
         }
+        if let Some(op) = event.kind.async_op() {
+            epoch.note_wait(op);
+        }
         if ordering.is_unknown(index) {
             // Skipped trips repeat those that ran, and unknown code is a gap of its own.
             let mut lost = std::mem::take(&mut epoch.lost);
@@ -64,7 +67,10 @@ pub(super) fn find(
             continue;
         }
         match &event.kind {
-            EventKind::Barrier => epoch.end(event.mask),
+            EventKind::Barrier => {
+                epoch.end(event.mask);
+                epoch.turns.clear();
+            }
             EventKind::WarpBarrier { .. } => epoch.warp_barriers.push(index),
             EventKind::Exchange { op, .. } if *op != WarpOp::ActiveMask => {
                 epoch.exchanges.push(index)

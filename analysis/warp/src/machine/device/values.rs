@@ -58,7 +58,10 @@ impl Machine<'_, DeviceSide<'_>> {
             Special::ClusterSize(axis) => match launch.cluster_of(self.program) {
                 // A size that the launch fixes is no more a variable than a literal is.
                 Some(sizes) => return self.int(sizes[usize::from(axis)].into()),
-                None => return self.fresh_unknown(Type::I32, Uniformity::Block),
+                None => {
+                    let size = self.fresh_unknown(Type::I32, Uniformity::Block);
+                    return *self.side.specials.entry(which).or_insert(size);
+                }
             },
             Special::UnknownInBlock => return self.fresh_unknown(Type::I32, Uniformity::Block),
         };
