@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::constants::Constants;
 use crate::functions::Functions;
-use crate::lower::{Body, Storage};
+use crate::lower::Storage;
 use crate::names::{Index, ItemId, Lookups, Scope, Scopes};
 use crate::program::HostGraph;
 use crate::templates::{PackExpansion, Templates};
@@ -48,8 +48,8 @@ pub struct Context<'a> {
 
     /// Where names are looked up now.
     pub scope: Scope,
-    /// Where instructions go now.
-    pub body: Body,
+    /// The user's expression that is being lowered.
+    pub current_site: SiteId,
     /// How many bodies have been begun, which numbers the next.
     pub bodies: u32,
     pub side: Side,
@@ -89,7 +89,7 @@ impl<'a> Context<'a> {
             host_graph: HostGraph::default(),
             consulted_bodies: FxHashSet::default(),
             scope: Scope::default(),
-            body: Body::scratch(0, NO_SITE),
+            current_site: NO_SITE,
             bodies: 0,
             side: Side::Device,
             expansion: None,
@@ -145,7 +145,7 @@ impl<'a> Context<'a> {
 
     /// Lets work go on after an overflow, if a statement of the outermost function comes next.
     pub fn recover_at_statement(&mut self) {
-        self.is_unwinding &= self.open_functions > 1 || self.body.is_scratch;
+        self.is_unwinding &= self.open_functions > 1;
     }
 
     /// Such as `` in `f` ``: the user's declaration that most of the open steps lie in.
@@ -195,7 +195,7 @@ impl<'a> Context<'a> {
     /// A new site in the current item. Prelude code takes the site that led to it.
     pub fn site(&mut self, range: TokenRange) -> SiteId {
         if self.in_prelude() {
-            return self.body.builder.site;
+            return self.current_site;
         }
         self.sites.push((self.scopes.item(self.scope), range));
         SiteId::new(self.sites.len())

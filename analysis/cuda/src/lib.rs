@@ -1,6 +1,7 @@
 //! C++ names, types and templates, and their lowering to IR.
 //!
-//! All work is done on demand, from a kernel or a host entry outwards, by one [`context::Context`]:
+//! All work is done on demand, from a kernel or a host entry outwards. A [`context::Context`] holds the
+//! tables and answers questions of meaning. A [`lower::Lowerer`] adds one body to it, and alone emits code.
 //!
 //! | Module | Answers |
 //! |---|---|

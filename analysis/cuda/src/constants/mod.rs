@@ -1,7 +1,7 @@
 //! Constant evaluation. Lowering folds operators as it goes; whatever else must be constant is lowered
 //! like any code and then run, so that C++ is given its meaning in one place.
 
-mod interpreter;
+pub mod interpreter;
 
 pub use gpulint_ir::fold::{extend, fold_binary, fold_convert, fold_unary, zero};
 use gpulint_ir::{FunctionId, Name, ObjectId, Operand, SiteId, Type, index_type};
@@ -109,28 +109,6 @@ impl<'a> Context<'a> {
         self.value_argument(expression).as_integer()
     }
 
-    /// Runs the scratch body so far, which this uses up, for the constant that `value` then is.
-    pub fn evaluate(&mut self, value: Value) -> Option<Value> {
-        if value.is_constant() {
-            return Some(value);
-        }
-        if self.is_empty_class(value.ty) {
-            return Some(Value::empty(value.ty));
-        }
-        if self.types.is_aggregate(value.ty) {
-            let size = self.size_of(value.ty)?;
-            let address = self.address_of(&value);
-            let function = self.take_scratch(address);
-            let cells = interpreter::contents(self, &function, size)?;
-            let image = self.constants.add(ConstantImage::new(value.ty, cells));
-            return Some(Value::new(value.ty, ValueKind::Constant(image, 0)));
-        }
-        let value = self.loaded(&value);
-        let function = self.take_scratch(value.operand());
-        let result = interpreter::result(self, &function)?;
-        Some(self.scalar(value.ty, result))
-    }
-
     /// The result of calling a `constexpr` function, if its arguments are constant and so is the call.
     pub fn fold_call(
         &mut self,
@@ -169,5 +147,15 @@ impl<'a> Context<'a> {
         let result = result.map(|value| value.at(NO_SITE));
         self.constants.calls.insert(key, result.clone());
         result
+    }
+
+    /// A scalar value, with a constant cut to the width of its type.
+    pub fn scalar(&self, ty: Ty, operand: Operand) -> Value {
+        match operand {
+            Operand::Int(bits) => {
+                Value::integer(ty, extend(bits, self.types.ir(ty), self.types.is_signed(ty)))
+            }
+            _ => Value::scalar(ty, operand),
+        }
     }
 }

@@ -44,7 +44,7 @@ impl Overload<'_> {
     }
 }
 
-impl<'a> Context<'a> {
+impl Context<'_> {
     pub(super) fn pattern(&mut self, id: OverloadId) -> Rc<Pattern> {
         if let Some(pattern) = self.functions.patterns.get(&id) {
             return pattern.clone();

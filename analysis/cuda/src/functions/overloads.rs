@@ -35,11 +35,11 @@ struct Candidate {
 
 /// The outcome of overload resolution, which recovers from errors and says that it did.
 #[derive(Clone, Copy)]
-struct Resolution {
-    function: FunctionId,
+pub struct Resolution {
+    pub function: FunctionId,
     is_ill_formed: bool,
     /// Another function fits, and the constraints of this one are not known.
-    is_doubtful: bool,
+    pub is_doubtful: bool,
 }
 
 impl Context<'_> {
@@ -121,36 +121,6 @@ impl Context<'_> {
             && self.functions[best.function].parameters != self.functions[other.function].parameters
             && !self.binds_temporary_better(best.function, other.function)
             && (pairs().any(Ordering::is_gt) || best.costs == other.costs)
-    }
-
-    /// The best function of those that are declared before the current item. If none of them fits,
-    /// the best of all, whose prototype may be in a header that is missing.
-    pub fn best_visible_overload(
-        &mut self,
-        overloads: &Overloads,
-        arguments: Arguments,
-    ) -> Option<FunctionId> {
-        let mut best = self.resolve_overloads(overloads, arguments)?;
-        if !self.is_visible(self.functions[best.function].overload, arguments.values) {
-            let candidates = overloads
-                .candidates
-                .iter()
-                .copied()
-                .filter(|&id| self.is_visible(id, arguments.values));
-            let visible = Overloads {
-                candidates: candidates.collect(),
-                explicit: overloads.explicit.clone(),
-            };
-            let earlier = self.resolve_overloads(&visible, arguments);
-            best =
-                earlier.filter(|it| !self.may_define(best.function, it.function)).unwrap_or(best);
-        }
-        self.reject_if(best.is_ill_formed && !arguments.is_operator);
-        if best.is_doubtful {
-            let name = self.function_name(best.function);
-            self.doubt(&format!("it is not known whether the constraints of `{name}` are met"));
-        }
-        Some(best.function)
     }
 
     /// Whether a call here can see this declaration. In a template, it sees a later one only through the
@@ -352,5 +322,31 @@ impl Context<'_> {
         let first = self.pattern(id).first_placeholder;
         let mut deduction = Deduction::new(first, self.functions[id].template_parameters);
         self.match_list(&mut deduction, &patterns, &arguments)
+    }
+
+    /// The best function of those that are declared before the current item. If none of them fits,
+    /// the best of all, whose prototype may be in a header that is missing.
+    pub fn best_visible_overload(
+        &mut self,
+        overloads: &Overloads,
+        arguments: Arguments,
+    ) -> Option<Resolution> {
+        let mut best = self.resolve_overloads(overloads, arguments)?;
+        if !self.is_visible(self.functions[best.function].overload, arguments.values) {
+            let candidates = overloads
+                .candidates
+                .iter()
+                .copied()
+                .filter(|&id| self.is_visible(id, arguments.values));
+            let visible = Overloads {
+                candidates: candidates.collect(),
+                explicit: overloads.explicit.clone(),
+            };
+            let earlier = self.resolve_overloads(&visible, arguments);
+            best =
+                earlier.filter(|it| !self.may_define(best.function, it.function)).unwrap_or(best);
+        }
+        self.reject_if(best.is_ill_formed && !arguments.is_operator);
+        Some(best)
     }
 }

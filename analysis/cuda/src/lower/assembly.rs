@@ -4,17 +4,16 @@ use gpulint_ir::Operand;
 use gpulint_ptx::{BoundOperand, InlineAsm, lower_inline_asm};
 use gpulint_syntax::ast::{self, Asm};
 
-use super::Value;
-use crate::context::Context;
+use super::{Lowerer, Value};
 use crate::types::Ty;
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn assembly(&mut self, asm: &'a Asm) {
         let mut operands = Vec::new();
         let mut results = Vec::new();
         for output in &asm.outputs {
             let target = self.assembly_operand(output);
-            let ty = self.types.ir(target.ty);
+            let ty = self.cx.types.ir(target.ty);
             let value = Operand::from(match output.constraint.contains('+') {
                 true => {
                     let old = self.read(&target);
@@ -33,7 +32,7 @@ impl<'a> Context<'a> {
         for input in &asm.inputs {
             let value = self.assembly_operand(input);
             let value = self.loaded(&value);
-            let ty = self.types.ir(value.ty);
+            let ty = self.cx.types.ir(value.ty);
             operands.push(BoundOperand {
                 name: input.name.as_deref(),
                 value: value.operand(),
@@ -46,7 +45,7 @@ impl<'a> Context<'a> {
             template: &asm.template,
             operands: &operands,
             clobbers_memory,
-            is_builtin: self.in_prelude(),
+            is_builtin: self.cx.in_prelude(),
         };
         lower_inline_asm(&mut self.body.builder, &statement);
         for (target, result) in results {
@@ -57,10 +56,10 @@ impl<'a> Context<'a> {
     /// A small struct in a register counts as the integer of its size.
     fn assembly_operand(&mut self, operand: &'a ast::AsmOperand) -> Value {
         let value = self.expression(&operand.value);
-        if self.types.class(value.ty).is_none() {
+        if self.cx.types.class(value.ty).is_none() {
             return value;
         }
-        let bits = match self.extent(value.ty).size {
+        let bits = match self.cx.extent(value.ty).size {
             0..=2 => Ty::UNSIGNED_SHORT,
             3..=4 => Ty::UNSIGNED,
             _ => Ty::SIZE,

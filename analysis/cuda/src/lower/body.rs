@@ -8,9 +8,7 @@ use gpulint_syntax::ast::TokenRange;
 use rustc_hash::FxHashMap;
 
 use super::{Value, tidy};
-use crate::constants::{ImageId, extend};
-use crate::context::{Context, NO_SITE};
-use crate::types::Ty;
+use crate::constants::ImageId;
 
 pub struct Body {
     /// Tells this body's variables from those of the bodies around it.
@@ -207,50 +205,5 @@ impl Body {
         tidy::drop_idle_blocks(&mut function);
         tidy::move_to_memory(&mut function, &self.homes);
         function
-    }
-}
-
-impl Context<'_> {
-    pub fn next_body(&mut self) -> u32 {
-        self.bodies += 1;
-        self.bodies
-    }
-
-    /// Runs `work` with a body that is then dropped. It sees the types of the variables around it,
-    /// but not their values.
-    pub fn scratch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let body = Body::scratch(self.next_body(), self.body.builder.site);
-        let outer = std::mem::replace(&mut self.body, body);
-        let result = self.within(self.scope, work);
-        self.body = outer;
-        result
-    }
-
-    /// The scratch body so far as a function that returns `result`.
-    pub fn take_scratch(&mut self, result: Operand) -> Function {
-        self.body.leave(Terminator::Return(Some(result)));
-        let next = Body::scratch(self.next_body(), NO_SITE);
-        std::mem::replace(&mut self.body, next).finish()
-    }
-
-    /// Runs `work` with instructions placed at `site`, if that is one.
-    pub fn at<T>(&mut self, site: SiteId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.body.builder.site;
-        if site != NO_SITE {
-            self.body.builder.site = site;
-        }
-        let result = work(self);
-        self.body.builder.site = outer;
-        result
-    }
-
-    /// A scalar value, with a constant cut to the width of its type.
-    pub fn scalar(&self, ty: Ty, operand: Operand) -> Value {
-        match operand {
-            Operand::Int(bits) => {
-                Value::integer(ty, extend(bits, self.types.ir(ty), self.types.is_signed(ty)))
-            }
-            _ => Value::scalar(ty, operand),
-        }
     }
 }

@@ -8,11 +8,11 @@ use gpulint_ir::{
 use gpulint_syntax::Symbol;
 use gpulint_syntax::ast::{Expr, ExprKind, Path};
 
-use super::Value;
 use super::inlining::word;
 use super::launches::Passed;
 use super::meaning::variant;
-use crate::context::{Context, Side};
+use super::{Lowerer, Value};
+use crate::context::Side;
 use crate::functions::Rank;
 use crate::names::Entity;
 use crate::types::Ty;
@@ -23,7 +23,7 @@ const MAX_SHUFFLED: u64 = 256;
 const WORDED: [&str; 9] =
     ["special", "unary", "binary", "atomic", "shuffle", "warp", "sync", "fragment", "is"];
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn builtin(&mut self, name: &str, path: &'a Path, arguments: &'a [Expr]) -> Option<Value> {
         if WORDED.contains(&name) {
             let (first, rest) = arguments.split_first()?;
@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
             .last()
             .arguments
             .as_deref()
-            .and_then(|list| self.template_argument(list.first()?).as_type());
+            .and_then(|list| self.cx.template_argument(list.first()?).as_type());
         let values = self.expressions(arguments);
         match (name, values.as_slice()) {
             ("bit_cast", [value]) => return Some(self.bit_cast(value, ty?)),
@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
 
     /// Stands for what a library function does to memory, and perhaps to the order of threads.
     fn stub(&mut self, function: &str, orders_threads: bool) {
-        if self.side == Side::Host {
+        if self.cx.side == Side::Host {
             return;
         }
         let what = if orders_threads { "synchronisation" } else { "memory accesses" };
@@ -124,7 +124,7 @@ impl<'a> Context<'a> {
                     self.body.define(Type::I32, |to| Op::Special { to, which }),
                 ))
             }
-            ("unary", [value]) if !self.types.is_aggregate(value.ty) => {
+            ("unary", [value]) if !self.cx.types.is_aggregate(value.ty) => {
                 let op =
                     variant!(word, UnaryOp: Abs PopCount LeadingZeros FindFirstSet ReverseBits)?;
                 Some(self.compute_unary(op, value, value.ty.unqualified()))
@@ -165,14 +165,14 @@ impl<'a> Context<'a> {
     }
 
     fn bit_cast(&mut self, value: &Value, ty: Ty) -> Value {
-        if self.types.is_aggregate(ty) || self.types.is_aggregate(value.ty) {
+        if self.cx.types.is_aggregate(ty) || self.cx.types.is_aggregate(value.ty) {
             let bits = self.reinterpreted(value, ty);
             return self.converted(&bits, ty);
         }
         let (mut from, source, target) =
-            (self.read(value), self.types.ir(value.ty), self.types.ir(ty));
+            (self.read(value), self.cx.types.ir(value.ty), self.cx.types.ir(ty));
         if source == target {
-            return self.scalar(ty, from);
+            return self.cx.scalar(ty, from);
         }
         // A constant's operand does not say how wide it is, so it first goes to a register that does.
         if value.is_constant() {
@@ -185,7 +185,7 @@ impl<'a> Context<'a> {
     fn bytes_at(&mut self, pointer: &Value) -> Value {
         let pointer = self.loaded(pointer);
         let target =
-            self.types.pointee(pointer.ty).filter(|&target| !self.types.is_unknown(target));
+            self.cx.types.pointee(pointer.ty).filter(|&target| !self.cx.types.is_unknown(target));
         self.pointed_to(target.unwrap_or(Ty::CHAR), pointer.operand())
     }
 
@@ -194,7 +194,7 @@ impl<'a> Context<'a> {
             let name = if from.is_some() { "memcpy" } else { "memset" };
             let values =
                 [to.clone(), from.cloned().unwrap_or(Value::integer(Ty::INT, 0)), bytes.clone()];
-            match (self.side, self.lookup(Symbol::new(&format!("__{name}_bytewise")))) {
+            match (self.cx.side, self.cx.lookup(Symbol::new(&format!("__{name}_bytewise")))) {
                 (Side::Device, Some(Entity::Functions(bytewise))) => {
                     self.call_overloads(&bytewise.into(), None, values.into())
                 }
@@ -214,17 +214,17 @@ impl<'a> Context<'a> {
 
     fn atomic(&mut self, op: AtomicOp, pointer: &Value, value: &Value) -> Option<Value> {
         let pointer = self.loaded(pointer);
-        let ty = self.types.pointee(pointer.ty)?.unqualified();
+        let ty = self.cx.types.pointee(pointer.ty)?.unqualified();
         // A vector goes as one floating-point word, in an access as wide as all of it.
-        let size = self.size_of(ty)?;
-        let word = match (self.types.class(ty), size) {
+        let size = self.cx.size_of(ty)?;
+        let word = match (self.cx.types.class(ty), size) {
             (Some(_), ..=4) => Ty::FLOAT,
             (Some(_), _) => Ty::DOUBLE,
             (None, _) => ty,
         };
         let value = self.converted(value, ty);
         let value = self.bit_cast(&value, word).operand();
-        let access = Access::new(pointer.operand(), self.types.ir(word));
+        let access = Access::new(pointer.operand(), self.cx.types.ir(word));
         let access = Access { align: if size == 16 { 16 } else { access.align }, ..access };
         let old = self.body.define(access.ty, |to| Op::Atomic { to: Some(to), op, value, access });
         Some(if word == ty { Value::scalar(ty, old) } else { self.arbitrary(ty) })
@@ -236,17 +236,17 @@ impl<'a> Context<'a> {
     }
 
     fn exchange(&mut self, op: WarpOp, mask: Option<Operand>, value: Operand, result: Ty) -> Value {
-        let ir = self.types.ir(result);
+        let ir = self.cx.types.ir(result);
         Value::scalar(result, self.body.define(ir, |to| Op::Warp { to: Some(to), op, mask, value }))
     }
 
     fn shuffle(&mut self, op: WarpOp, mask: &Value, value: &Value) -> Option<Value> {
         let mask = self.mask(mask);
-        if self.types.class(value.ty).is_none() {
+        if self.cx.types.class(value.ty).is_none() {
             let value = self.loaded(value);
             return Some(self.exchange(op, mask, value.operand(), value.ty));
         }
-        let size = self.size_of(value.ty).filter(|&size| size <= MAX_SHUFFLED)?;
+        let size = self.cx.size_of(value.ty).filter(|&size| size <= MAX_SHUFFLED)?;
         let (word, step) = if size % 4 == 0 { (Ty::UNSIGNED, 4) } else { (Ty::UNSIGNED_CHAR, 1) };
         let (source, result) =
             (Value::memory(value.ty, self.place_of(value)), self.temporary(value.ty));
@@ -263,7 +263,7 @@ impl<'a> Context<'a> {
     fn vote(&mut self, op: WarpOp, values: &[Value]) -> Option<Value> {
         let own = values.get(1).map_or(Ty::INT, |value| value.ty.unqualified());
         let (input, result) = match op {
-            _ if self.types.is_aggregate(own) => return None,
+            _ if self.cx.types.is_aggregate(own) => return None,
             WarpOp::Ballot => (Ty::BOOL, Ty::UNSIGNED_LONG_LONG),
             WarpOp::Any | WarpOp::All => (Ty::BOOL, Ty::BOOL),
             WarpOp::Reduce => (own, own),
@@ -284,7 +284,7 @@ impl<'a> Context<'a> {
             stride: self.convert(stride, Ty::UNSIGNED),
             role,
             shape: [length(m)?, length(n)?, length(k)?],
-            element_bytes: self.size_of(self.types.pointee(pointer.ty)?)? as u32,
+            element_bytes: self.cx.size_of(self.cx.types.pointee(pointer.ty)?)? as u32,
             row_major: self.convert(row_major, Ty::BOOL),
             is_store: is_store.as_integer()? != 0,
             to: Vec::new(),
@@ -295,9 +295,9 @@ impl<'a> Context<'a> {
 
     fn type_trait(&mut self, word: &str, pointers: &[Value]) -> Option<bool> {
         let known = |pointer: &Value| {
-            let holder = self.types.class(self.types.pointee(pointer.ty)?)?;
-            let ty = self.classes[holder].template.as_ref()?.1.first()?.as_type()?;
-            (!self.types.is_unknown(self.types.without_reference(ty))).then_some(ty)
+            let holder = self.cx.types.class(self.cx.types.pointee(pointer.ty)?)?;
+            let ty = self.cx.classes[holder].template.as_ref()?.1.first()?.as_type()?;
+            (!self.cx.types.is_unknown(self.cx.types.without_reference(ty))).then_some(ty)
         };
         let types: Vec<Ty> = pointers.iter().map(known).collect::<Option<_>>()?;
         Some(match (word, types.as_slice()) {
@@ -305,21 +305,26 @@ impl<'a> Context<'a> {
             // The narrow floats are classes to C++.
             ("FloatingPoint", &[ty]) => ty.is_float() && !ty.is_narrow_float(),
             ("Signed", &[ty]) => {
-                ty.is_arithmetic() && !ty.is_narrow_float() && self.types.is_signed(ty)
+                ty.is_arithmetic() && !ty.is_narrow_float() && self.cx.types.is_signed(ty)
             }
-            ("Class", &[ty]) => self.types.class(ty).is_some_and(|class| !self.is_union(class)),
-            ("Union", &[ty]) => self.types.class(ty).is_some_and(|class| self.is_union(class)),
-            ("Enum", &[ty]) => self.types.is_enum(ty),
-            ("Empty", &[ty]) => self.is_empty_class(ty),
+            ("Class", &[ty]) => {
+                self.cx.types.class(ty).is_some_and(|class| !self.cx.is_union(class))
+            }
+            ("Union", &[ty]) => {
+                self.cx.types.class(ty).is_some_and(|class| self.cx.is_union(class))
+            }
+            ("Enum", &[ty]) => self.cx.types.is_enum(ty),
+            ("Empty", &[ty]) => self.cx.is_empty_class(ty),
             ("BaseOf", &[base, derived]) => {
-                self.types.class(base).and(self.base_distance(derived, base)).is_some()
+                self.cx.types.class(base).and(self.cx.base_distance(derived, base)).is_some()
             }
             ("Convertible", &[from, to]) => {
-                let is_lvalue =
-                    self.types.referent(from).is_some() && !self.types.is_rvalue_reference(from);
-                let value = self.unreachable_variable(from).with_category(!is_lvalue);
+                let is_lvalue = self.cx.types.referent(from).is_some()
+                    && !self.cx.types.is_rvalue_reference(from);
+                let value = self.cx.unreachable_variable(from).with_category(!is_lvalue);
                 from.is(to) && to.is(Ty::VOID)
                     || self
+                        .cx
                         .conversion_cost(&value, to, true)
                         .is_some_and(|cost| cost < Rank::ILL_FORMED)
             }

@@ -7,13 +7,12 @@ use gpulint_syntax::ast::{
 use gpulint_syntax::name;
 
 use super::initializers::Initial;
-use super::{Value, ValueKind};
-use crate::context::Context;
+use super::{Lowerer, Value, ValueKind};
 use crate::functions::{Arguments, Overloads};
 use crate::names::Entity;
 use crate::types::{Ty, path_name};
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn call(&mut self, callee: &'a Expr, arguments: &'a [Expr]) -> Value {
         match &callee.kind {
             ExprKind::Name(path) => self.call_name(path, arguments),
@@ -36,7 +35,7 @@ impl<'a> Context<'a> {
 
     fn call_name(&mut self, path: &'a Path, arguments: &'a [Expr]) -> Value {
         let name = path.last().name;
-        let entity = self.resolve_path(path);
+        let entity = self.cx.resolve_path(path);
         if let (None, Some(builtin)) = (&entity, name.strip_prefix("__gpulint_")) {
             return (self.builtin(builtin, path, arguments)).unwrap_or_else(|| {
                 self.unsupported("the arguments of an intrinsic are not understood", &[])
@@ -50,8 +49,10 @@ impl<'a> Context<'a> {
                 return self.construct_explicitly(ty, Initial::Direct(values));
             }
             Some(Entity::Template(template)) => {
-                let ty =
-                    self.deduce_class(template, &values).unwrap_or_else(|| self.unknown_type(path));
+                let ty = self
+                    .cx
+                    .deduce_class(template, &values)
+                    .unwrap_or_else(|| self.cx.unknown_type(path));
                 return self.construct_explicitly(ty, Initial::Direct(values));
             }
             variable => {
@@ -59,10 +60,10 @@ impl<'a> Context<'a> {
                 return self.call_value(callee, values);
             }
         };
-        let class = candidates.iter().find_map(|&id| self.functions[id].object_class());
+        let class = candidates.iter().find_map(|&id| self.cx.functions[id].object_class());
         if class.is_none() && path.segments.len() == 1 && !path.global {
             for value in &values {
-                self.add_associated(value.ty, name, &mut candidates);
+                self.cx.add_associated(value.ty, name, &mut candidates);
             }
         }
         if candidates.is_empty() {
@@ -82,12 +83,12 @@ impl<'a> Context<'a> {
         if name == CONVERSION && object.ty.is_narrow_float() {
             return object.clone();
         }
-        let entity = self.types.class(object.ty).and_then(|class| match member.segments.len() {
+        let entity = self.cx.types.class(object.ty).and_then(|class| match member.segments.len() {
             1 => {
-                self.check_access(class, name);
-                self.member(class, name)
+                self.cx.check_access(class, name);
+                self.cx.member(class, name)
             }
-            _ => self.resolve_path(member),
+            _ => self.cx.resolve_path(member),
         });
         let values = self.expressions(arguments);
         match entity {
@@ -118,9 +119,9 @@ impl<'a> Context<'a> {
             return self.call_overloads(&overloads, Some(&callee), values);
         }
         let callee = self.as_builtin(callee);
-        let Some((result, parameters)) = self.types.signature(callee.ty) else {
-            self.reject_if(!self.types.is_unknown(callee.ty));
-            let name = format!("{}::operator()", self.type_name(callee.ty.unqualified()));
+        let Some((result, parameters)) = self.cx.types.signature(callee.ty) else {
+            self.cx.reject_if(!self.cx.types.is_unknown(callee.ty));
+            let name = format!("{}::operator()", self.cx.type_name(callee.ty.unqualified()));
             return self.undeclared_call(&name, Some(&callee), &values);
         };
         match self.read(&callee) {
@@ -133,7 +134,7 @@ impl<'a> Context<'a> {
                 self.emit_call(
                     Callee::Value(pointer),
                     result,
-                    self.types.is_aggregate(result),
+                    self.cx.types.is_aggregate(result),
                     arguments,
                 )
             }
@@ -143,19 +144,19 @@ impl<'a> Context<'a> {
     /// Programs fetch `cuTensorMapEncodeTiled` from the driver at run time, and no other function has its type.
     fn driver_entry(&mut self, parameters: &[Ty]) -> Option<Overloads> {
         let [map, _, _, _, _, _, _, _, _, _, _, _] = *parameters else { return None };
-        let is_map = self.types.pointee(map)?.is(self.global_type(name!("CUtensorMap"))?);
-        match self.lookup(name!("cuTensorMapEncodeTiled")).filter(|_| is_map)? {
+        let is_map = self.cx.types.pointee(map)?.is(self.cx.global_type(name!("CUtensorMap"))?);
+        match self.cx.lookup(name!("cuTensorMapEncodeTiled")).filter(|_| is_map)? {
             Entity::Functions(functions) => Some(functions.into()),
             _ => None,
         }
     }
 
     fn call_operators(&mut self, ty: Ty) -> Option<Overloads> {
-        let class = self.types.class(ty)?;
-        if let Some(closure) = &self.classes[class].closure {
+        let class = self.cx.types.class(ty)?;
+        if let Some(closure) = &self.cx.classes[class].closure {
             return Some(Overloads { candidates: [closure.overload].into(), explicit: None });
         }
-        match self.member(class, name!("operator()"))? {
+        match self.cx.member(class, name!("operator()"))? {
             Entity::Functions(candidates) => Some(candidates.into()),
             _ => None,
         }
@@ -180,24 +181,37 @@ impl<'a> Context<'a> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Option<FunctionId> {
-        self.best_visible_overload(overloads, Arguments::new(object, values)).or_else(|| {
-            self.reject_if(values.iter().all(|value| !self.types.is_unknown(value.ty)));
-            self.only_overload(overloads, values)
+        self.callee_among(overloads, Arguments::new(object, values)).or_else(|| {
+            self.cx.reject_if(values.iter().all(|value| !self.cx.types.is_unknown(value.ty)));
+            self.cx.only_overload(overloads, values)
         })
+    }
+
+    /// The best overload that a call here can see. A doubt about its constraints makes the function incomplete.
+    pub fn callee_among(
+        &mut self,
+        overloads: &Overloads,
+        arguments: Arguments,
+    ) -> Option<FunctionId> {
+        let best = self.cx.best_visible_overload(overloads, arguments)?;
+        if best.is_doubtful {
+            let name = self.cx.function_name(best.function);
+            self.doubt(&format!("it is not known whether the constraints of `{name}` are met"));
+        }
+        Some(best.function)
     }
 
     /// Adds the default arguments that a call left out.
     pub fn add_defaults(&mut self, function: FunctionId, values: &mut Vec<Value>) {
-        let missing = self.functions[function].parameters.len().saturating_sub(values.len());
-        let declared = &self.functions.declaration(function).signature.parameters;
+        let missing = self.cx.functions[function].parameters.len().saturating_sub(values.len());
+        let declared = &self.cx.functions.declaration(function).signature.parameters;
         for parameter in &declared[declared.len().saturating_sub(missing)..] {
-            values.push(self.within(
-                self.functions[function].scope,
-                |this| match &parameter.default {
+            values.push(self.within(self.cx.functions[function].scope, |this| {
+                match &parameter.default {
                     Some(default) => this.expression(default),
                     None => this.unsupported("a call has too few arguments", &[]),
-                },
-            ));
+                }
+            }));
         }
     }
 
@@ -208,34 +222,34 @@ impl<'a> Context<'a> {
         mut values: Vec<Value>,
     ) -> Value {
         self.add_defaults(function, &mut values);
-        let overload = self.functions.declaration(function);
-        let function = self.definition(function);
+        let overload = self.cx.functions.declaration(function);
+        let function = self.cx.definition(function);
         let object = overload.object_class().map(|class| {
-            let ty = self.classes[class].ty;
+            let ty = self.cx.classes[class].ty;
             object
                 .and_then(|object| self.as_base(object, ty))
-                .unwrap_or_else(|| self.unreachable_variable(ty))
+                .unwrap_or_else(|| self.cx.unreachable_variable(ty))
         });
-        let result = (self.fold_call(function, object.as_ref(), &values))
+        let result = (self.cx.fold_call(function, object.as_ref(), &values))
             .unwrap_or_else(|| self.unfolded_call(function, object.as_ref(), &values));
         if overload.attribute("noreturn").is_some() {
             self.body.leave(Terminator::Exit);
         }
         self.note_throws(function);
-        let declared = self.functions[function].result;
-        result.declared_as(self.types.referent(declared).map(|_| declared))
+        let declared = self.cx.functions[function].result;
+        result.declared_as(self.cx.types.referent(declared).map(|_| declared))
     }
 
     /// Tells a `noexcept` operator whether a call in its operand may throw.
     pub fn note_throws(&mut self, function: FunctionId) {
-        if self.body.may_throw != Some(false) || self.is_prelude_function(function) {
+        if self.body.may_throw != Some(false) || self.cx.is_prelude_function(function) {
             return;
         }
-        let attributes = self.functions.declaration(function).attributes;
+        let attributes = self.cx.functions.declaration(function).attributes;
         let is_noexcept = attributes.iter().any(|attribute| match &attribute.kind {
             AttributeKind::Noexcept(None) => true,
             AttributeKind::Noexcept(Some(condition)) => {
-                self.within(self.functions[function].scope, |this| this.satisfies(condition))
+                self.within(self.cx.functions[function].scope, |this| this.cx.satisfies(condition))
                     != Some(false)
             }
             _ => false,
@@ -249,9 +263,9 @@ impl<'a> Context<'a> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Value {
-        let overload = self.functions.declaration(function);
-        self.reject_if(overload.is_deleted);
-        if self.is_prelude_function(function) {
+        let overload = self.cx.functions.declaration(function);
+        self.cx.reject_if(overload.is_deleted);
+        if self.cx.is_prelude_function(function) {
             self.note_requirements(function);
         }
         if let Some(statements) = self.inlined_statements(function) {
@@ -262,32 +276,32 @@ impl<'a> Context<'a> {
         let is_virtual = overload.specifiers.has(Specifiers::VIRTUAL)
             && overload.kind != FunctionKind::Destructor
             && self.may_be_overridden(function);
-        if overload.body.is_none() && !self.is_import(function)
+        if overload.body.is_none() && !self.cx.is_import(function)
             || overload.is_kernel()
             || is_virtual
-            || !self.is_worth_lowering(function)
+            || !self.cx.is_worth_lowering(function)
         {
             return self.external_call(function, object, values);
         }
-        let result = self.result_type(function);
-        let parameters = self.functions[function].parameters.clone();
+        let result = self.cx.result_type(function);
+        let parameters = self.cx.functions[function].parameters.clone();
         let mut arguments: Vec<Operand> =
             object.iter().map(|object| self.address_of(object)).collect();
         arguments.extend(self.pass_to(function, &values[..values.len().min(parameters.len())]));
         let callee = Callee::Value(Operand::Function(function));
-        self.emit_call(callee, result, self.functions[function].takes_result_address, arguments)
+        self.emit_call(callee, result, self.cx.functions[function].takes_result_address, arguments)
     }
 
     /// Whether some other class of the unit could derive from a method's own, and has its name.
     fn may_be_overridden(&mut self, function: FunctionId) -> bool {
-        let overload = self.functions.declaration(function);
+        let overload = self.cx.functions.declaration(function);
         let Some(class) = overload.object_class() else { return false };
         let (own, names) = (
-            self.scopes.item(self.classes[class].outer),
-            [self.classes[class].name, overload.name],
+            self.cx.scopes.item(self.cx.classes[class].outer),
+            [self.cx.classes[class].name, overload.name],
         );
-        self.index.unit.items.iter().enumerate().any(|(position, item)| {
-            self.index.position(own) != Some(position)
+        self.cx.index.unit.items.iter().enumerate().any(|(position, item)| {
+            self.cx.index.position(own) != Some(position)
                 && !item.is_function()
                 && names.iter().all(|name| item.mentions().contains(name))
         })
@@ -296,13 +310,17 @@ impl<'a> Context<'a> {
     /// The operands of a direct call. A reference to `const` gets a copy of a variable if nothing
     /// can change the variable during the call, and the callee has nowhere to leave its address.
     pub fn pass_to(&mut self, function: FunctionId, values: &[Value]) -> Vec<Operand> {
-        let parameters = self.functions[function].parameters.clone();
+        let parameters = self.cx.functions[function].parameters.clone();
         let mut passed = values.to_vec();
         for (value, &ty) in passed.iter_mut().zip(parameters.iter()) {
             let ValueKind::Variable(register) = value.kind else { continue };
             let is_same =
                 |other: &&Value| matches!(other.kind, ValueKind::Variable(own) if own == register);
-            if self.types.referent(ty).is_some_and(|target| target.is_const && target.is(value.ty))
+            if self
+                .cx
+                .types
+                .referent(ty)
+                .is_some_and(|target| target.is_const && target.is(value.ty))
                 && !self.body.homes.contains_key(&register)
                 && values.iter().filter(is_same).count() == 1
                 && !self.may_keep_address(function)
@@ -316,11 +334,13 @@ impl<'a> Context<'a> {
     /// Whether a function's result, its object or what a parameter leads to could take an address.
     fn may_keep_address(&self, function: FunctionId) -> bool {
         let (overload, instance) =
-            (self.functions.declaration(function), &self.functions[function]);
-        let is_plain = |ty: Ty| ty.is(Ty::VOID) || self.types.underlying(ty).is_arithmetic();
+            (self.cx.functions.declaration(function), &self.cx.functions[function]);
+        let is_plain = |ty: Ty| ty.is(Ty::VOID) || self.cx.types.underlying(ty).is_arithmetic();
         let is_output = |&ty: &Ty| {
-            let target = self.types.referent(ty).or(self.types.pointee(ty));
-            target.is_some_and(|target| !target.is_const && !is_plain(self.types.innermost(target)))
+            let target = self.cx.types.referent(ty).or(self.cx.types.pointee(ty));
+            target.is_some_and(|target| {
+                !target.is_const && !is_plain(self.cx.types.innermost(target))
+            })
         };
         !is_plain(instance.result)
             || (overload.object_class().is_some() && !overload.signature.qualifiers.is_const)
@@ -347,7 +367,7 @@ impl<'a> Context<'a> {
         takes_result_address: bool,
         mut arguments: Vec<Operand>,
     ) -> Value {
-        let aggregate = self.types.is_aggregate(result).then(|| self.fresh(result));
+        let aggregate = self.cx.types.is_aggregate(result).then(|| self.fresh(result));
         if takes_result_address {
             arguments.insert(
                 0,
@@ -355,7 +375,7 @@ impl<'a> Context<'a> {
             );
         }
         let has_register = aggregate.is_none() && !result.is(Ty::VOID);
-        let to = has_register.then(|| self.body.builder.register(self.types.ir(result)));
+        let to = has_register.then(|| self.body.builder.register(self.cx.types.ir(result)));
         self.body.emit(Op::Call(Box::new(Call { to, callee, arguments })));
         aggregate
             .unwrap_or_else(|| self.returned(result, to.map_or(Operand::Unknown, Operand::from)))
@@ -363,10 +383,10 @@ impl<'a> Context<'a> {
 
     /// The value of a scalar or reference that came back in a register.
     pub fn returned(&mut self, ty: Ty, operand: Operand) -> Value {
-        match self.types.referent(ty) {
-            Some(target) => {
-                self.pointed_to(target, operand).with_category(self.types.is_rvalue_reference(ty))
-            }
+        match self.cx.types.referent(ty) {
+            Some(target) => self
+                .pointed_to(target, operand)
+                .with_category(self.cx.types.is_rvalue_reference(ty)),
             None => Value::scalar(ty.unqualified(), operand),
         }
     }

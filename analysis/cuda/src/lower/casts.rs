@@ -2,32 +2,31 @@
 
 use gpulint_syntax::ast::{BinaryOperator, CastKind, Expr, ExprKind, UnaryOperator};
 
-use super::Value;
 use super::initializers::Initial;
 use super::value::MemoryPlace;
-use crate::context::Context;
+use super::{Lowerer, Value};
 use crate::names::Entity;
 use crate::types::Ty;
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn cast(&mut self, kind: CastKind, value: Value, to: Ty) -> Value {
         if to.is(Ty::VOID) {
             return Value::void();
         }
-        if let Some(target) = self.types.referent(to) {
-            let is_rvalue = self.types.is_rvalue_reference(to);
+        if let Some(target) = self.cx.types.referent(to) {
+            let is_rvalue = self.cx.types.is_rvalue_reference(to);
             return self
                 .cast_reference(kind, value, target)
                 .with_category(is_rvalue)
                 .declared_as(to);
         }
-        if self.types.is_aggregate(to) {
+        if self.cx.types.is_aggregate(to) {
             return self.construct(to, Initial::Direct(vec![value]));
         }
-        if self.types.is_unknown(to) {
+        if self.cx.types.is_unknown(to) {
             return self.construct_unknown(to, &[value]);
         }
-        let are_pointers = self.types.pointee(value.ty).and(self.types.pointee(to)).is_some();
+        let are_pointers = self.cx.types.pointee(value.ty).and(self.cx.types.pointee(to)).is_some();
         let operand = match kind {
             CastKind::Reinterpret if are_pointers => self.read(&value),
             _ => self.convert_as(&value, to, false),
@@ -40,10 +39,10 @@ impl<'a> Context<'a> {
             return value.with_type(target);
         }
         if kind != CastKind::Reinterpret {
-            if let Some(offset) = self.base_offset(target, value.ty) {
+            if let Some(offset) = self.cx.base_offset(target, value.ty) {
                 return self.part(&value, target, offset.wrapping_neg()).with_type(target);
             }
-            if kind == CastKind::Static || self.base_distance(value.ty, target).is_some() {
+            if kind == CastKind::Static || self.cx.base_distance(value.ty, target).is_some() {
                 return self.referred(&value, target);
             }
         }
@@ -55,7 +54,7 @@ impl<'a> Context<'a> {
         let address = self.address_of(value);
         let place = MemoryPlace {
             is_local: value.is_local(),
-            ..MemoryPlace::new(address, self.extent(ty).align)
+            ..MemoryPlace::new(address, self.cx.extent(ty).align)
         };
         Value::memory(ty, place).at(value.site)
     }
@@ -64,7 +63,7 @@ impl<'a> Context<'a> {
     pub fn parenthesized_type(&mut self, expression: &'a Expr) -> Option<Ty> {
         let ExprKind::Paren(inner) = &expression.kind else { return None };
         let ExprKind::Name(path) = &inner.kind else { return None };
-        match self.sfinae(|this| this.resolve_path(path)).0? {
+        match self.sfinae(|this| this.cx.resolve_path(path)).0? {
             Entity::Type(ty) => Some(ty),
             _ => None,
         }

@@ -5,11 +5,11 @@ use gpulint_syntax::ast::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 
 use super::body::Targets;
 use super::initializers::Initial;
-use super::{Value, ValueKind};
-use crate::context::{Context, Side};
+use super::{Lowerer, Value, ValueKind};
+use crate::context::Side;
 use crate::types::Ty;
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     /// Jumps to one of the targets, and goes on in the first.
     pub fn condition(&mut self, expression: &'a Expr, to: Targets) {
         match &expression.kind {
@@ -50,7 +50,7 @@ impl<'a> Context<'a> {
         if !wants_place && let Some(selected) = self.select_constant(condition, arms) {
             return selected;
         }
-        let site = self.site(condition.range);
+        let site = self.cx.site(condition.range);
         let to = self.body.targets(BranchKind::Expression, site);
         self.condition(condition, to);
         let blocks = [to.then, to.otherwise];
@@ -63,21 +63,21 @@ impl<'a> Context<'a> {
         let arms = [0, 1].map(|arm| {
             self.body.builder.switch_to(blocks[arm]);
             let value = self.expression(arms[arm]);
-            (self.single_function(value), self.body.builder.current_block())
+            (self.cx.single_function(value), self.body.builder.current_block())
         });
         self.join_arms(arms, wants_place)
     }
 
     /// On the device, a choice between two constants is an instruction and no branch.
     fn select_constant(&mut self, condition: &'a Expr, arms: [&'a Expr; 2]) -> Option<Value> {
-        if self.side == Side::Host
+        if self.cx.side == Side::Host
             || self.body.is_scratch
             || !arms.into_iter().all(is_name_or_literal)
         {
             return None;
         }
         let constant = |arm| {
-            Some(self.scratch(|this| this.expression(arm)))
+            Some(self.cx.scratch(|this| this.expression(arm)))
                 .filter(|it| it.is_constant() && it.ty.is_integer())
         };
         let [Some(then), Some(otherwise)] = arms.map(constant) else { return None };
@@ -94,7 +94,7 @@ impl<'a> Context<'a> {
                         otherwise
                     }
                 }
-                condition => self.body.define(self.types.ir(ty), |to| Op::Select {
+                condition => self.body.define(self.cx.types.ir(ty), |to| Op::Select {
                     to,
                     condition,
                     then,
@@ -110,9 +110,9 @@ impl<'a> Context<'a> {
         if !value.ty.is_arithmetic() && !value.ty.is(Ty::NULL) {
             return value;
         }
-        let (other, _) = self.sfinae(|this| this.scratch(|this| this.expression(other)));
+        let (other, _) = self.sfinae(|this| this.cx.scratch(|this| this.expression(other)));
         let ty = self.common_type(&value, &other);
-        if ty.is(value.ty) || self.types.is_unknown(ty) {
+        if ty.is(value.ty) || self.cx.types.is_unknown(ty) {
             value
         } else {
             self.converted(&value, ty)
@@ -120,17 +120,17 @@ impl<'a> Context<'a> {
     }
 
     fn common_type(&mut self, first: &Value, second: &Value) -> Ty {
-        let (left, right) = (self.types.decayed(first.ty), self.types.decayed(second.ty));
-        let prefers_right = match (self.types.pointee(left), self.types.pointee(right)) {
+        let (left, right) = (self.cx.types.decayed(first.ty), self.cx.types.decayed(second.ty));
+        let prefers_right = match (self.cx.types.pointee(left), self.cx.types.pointee(right)) {
             _ if left == right || right.is(Ty::VOID) => false,
             _ if left.is(Ty::VOID) => true,
             (Some(left), Some(right)) => right.is(Ty::VOID) || !left.is_as_qualified_as(right),
-            (None, Some(_)) => !self.types.is_aggregate(left),
+            (None, Some(_)) => !self.cx.types.is_aggregate(left),
             (Some(_), None) => false,
             (None, None) => match self.common_arithmetic_type(left, right) {
                 Some(ty) => return ty,
-                None if self.conversion_cost(second, left, true).is_some() => false,
-                None if self.conversion_cost(first, right, true).is_none()
+                None if self.cx.conversion_cost(second, left, true).is_some() => false,
+                None if self.cx.conversion_cost(first, right, true).is_none()
                     && let [Some(left), Some(right)] =
                         [first, second].map(|arm| self.builtin_type_of(arm))
                     && let Some(ty) = self.common_arithmetic_type(left, right) =>
@@ -145,9 +145,9 @@ impl<'a> Context<'a> {
 
     /// What the conversion operator of a value's class gives.
     fn builtin_type_of(&mut self, value: &Value) -> Option<Ty> {
-        let (function, _) = self.conversion_operator(value, None)?;
-        let result = self.result_type(function);
-        Some(self.types.decayed(self.types.without_reference(result)))
+        let (function, _) = self.cx.conversion_operator(value, None)?;
+        let result = self.cx.result_type(function);
+        Some(self.cx.types.decayed(self.cx.types.without_reference(result)))
     }
 
     /// Merges the values of two arms, each of which is finished in the block where it ended.
@@ -157,10 +157,10 @@ impl<'a> Context<'a> {
             wants_place && first.ty.is(second.ty) && first.is_lvalue() && second.is_lvalue();
         let ty = if is_place { first.ty } else { self.common_type(first, second) };
         let are_constant = first.is_constant() && second.is_constant();
-        let result = match self.types.is_aggregate(ty) && !is_place {
+        let result = match self.cx.types.is_aggregate(ty) && !is_place {
             true => self.temporary(ty),
             false => {
-                let ir = if is_place { Type::Pointer } else { self.types.ir(ty) };
+                let ir = if is_place { Type::Pointer } else { self.cx.types.ir(ty) };
                 Value::new(ty, ValueKind::Variable(self.body.builder.register(ir)))
             }
         };
@@ -170,7 +170,7 @@ impl<'a> Context<'a> {
             if is_place {
                 let address = self.address_of(value);
                 self.store(&result, address);
-            } else if self.types.is_aggregate(ty) {
+            } else if self.cx.types.is_aggregate(ty) {
                 self.initialize(&result, Initial::Copy(value.clone()));
             } else if !value.ty.is(Ty::VOID) {
                 let operand = self.convert_among(value, ty, are_constant);

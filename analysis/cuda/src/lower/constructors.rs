@@ -9,8 +9,7 @@ use gpulint_syntax::ast::{
 use gpulint_syntax::name;
 
 use super::initializers::Initial;
-use super::{Value, ValueKind};
-use crate::context::Context;
+use super::{Lowerer, Value, ValueKind};
 use crate::functions::Overload;
 use crate::names::Entity;
 use crate::types::{ClassId, FieldLayout, Ty};
@@ -26,7 +25,7 @@ fn constructs_by_default(overload: &Overload) -> bool {
         })
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn run_constructor(
         &mut self,
         constructor: FunctionId,
@@ -34,29 +33,31 @@ impl<'a> Context<'a> {
         mut values: Vec<Value>,
     ) {
         self.add_defaults(constructor, &mut values);
-        let owner = self.functions.declaration(constructor).object_class();
+        let owner = self.cx.functions.declaration(constructor).object_class();
         let target = target.clone().with_type(target.ty.unqualified());
-        let object = owner.and_then(|owner| self.as_base(&target, self.classes[owner].ty));
-        let constructor = self.definition(constructor);
+        let object = owner.and_then(|owner| self.as_base(&target, self.cx.classes[owner].ty));
+        let constructor = self.cx.definition(constructor);
         self.note_throws(constructor);
         self.unfolded_call(constructor, Some(&object.unwrap_or(target)), &values);
     }
 
     /// The user's own constructor for copying a variable of the class.
     pub fn copy_constructor(&mut self, class: ClassId, source: &Value) -> Option<FunctionId> {
-        if !source.is_lvalue() || self.is_prelude_class(class) {
+        if !source.is_lvalue() || self.cx.is_prelude_class(class) {
             return None;
         }
         self.single_constructor(class, |this, ty| {
-            !this.types.is_rvalue_reference(ty) && this.types.without_reference(ty).is(source.ty)
+            !this.cx.types.is_rvalue_reference(ty)
+                && this.cx.types.without_reference(ty).is(source.ty)
         })
     }
 
     /// The constructor that takes a whole braced list as a `std::initializer_list`.
     pub fn list_constructor(&mut self, class: ClassId, list: &Value) -> Option<FunctionId> {
         let is_filled = matches!(&list.kind, ValueKind::List(elements) if !elements.is_empty());
-        is_filled
-            .then(|| self.single_constructor(class, |this, ty| this.list_element(ty).is_some()))?
+        is_filled.then(|| {
+            self.single_constructor(class, |this, ty| this.cx.list_element(ty).is_some())
+        })?
     }
 
     /// A constructor with a body that is no template, and whose one parameter passes a test.
@@ -65,15 +66,15 @@ impl<'a> Context<'a> {
         class: ClassId,
         takes: impl Fn(&Self, Ty) -> bool,
     ) -> Option<FunctionId> {
-        self.constructors(class).iter().find_map(|&id| {
-            let overload = self.functions[id];
+        self.cx.constructors(class).iter().find_map(|&id| {
+            let overload = self.cx.functions[id];
             if overload.is_generic() || overload.signature.parameters.len() != 1 {
                 return None;
             }
-            let function = self.instance_with(id, &[])?;
-            takes(self, *self.functions[function].parameters.first()?).then_some(())?;
-            let defined = self.definition(function);
-            self.functions.declaration(defined).body.map(|_| function)
+            let function = self.cx.instance_with(id, &[])?;
+            takes(self, *self.cx.functions[function].parameters.first()?).then_some(())?;
+            let defined = self.cx.definition(function);
+            self.cx.functions.declaration(defined).body.map(|_| function)
         })
     }
 
@@ -87,19 +88,19 @@ impl<'a> Context<'a> {
         if field.initializer.is_none() && !self.needs_construction(field.ty) {
             return;
         }
-        let Some(definition) = self.class_definition(class) else { return };
+        let Some(definition) = self.cx.class_definition(class) else { return };
         let this = self.pointer_to(object.clone());
         self.within(definition.scope, |context| {
-            context.bind(name!("this"), Entity::Local(this, context.body.id));
+            context.cx.bind(name!("this"), Entity::Local(this, context.body.id));
             context.initialize_member(object, field, field.initializer);
         });
     }
 
     /// Whether making one without an initialiser runs any code.
     fn needs_construction(&mut self, ty: Ty) -> bool {
-        let Some(class) = self.types.class(self.types.innermost(ty)) else { return false };
-        self.constructors(class).iter().any(|&id| constructs_by_default(&self.functions[id]))
-            || self.layout(class).fields.iter().any(|field| {
+        let Some(class) = self.cx.types.class(self.cx.types.innermost(ty)) else { return false };
+        self.cx.constructors(class).iter().any(|&id| constructs_by_default(&self.cx.functions[id]))
+            || self.cx.layout(class).fields.iter().any(|field| {
                 field.initializer.is_some()
                     || self.bounded(|this| this.needs_construction(field.ty)) == Some(true)
             })
@@ -132,7 +133,7 @@ impl<'a> Context<'a> {
 
     /// Runs a constructor's member initialisers, in the order of the members.
     pub fn initialize_members(&mut self, function: FunctionId) {
-        let overload = self.functions.declaration(function);
+        let overload = self.cx.functions.declaration(function);
         let (FunctionKind::Constructor, Some(class)) = (overload.kind, overload.object_class())
         else {
             return;
@@ -141,17 +142,17 @@ impl<'a> Context<'a> {
         let mut written = Vec::new();
         for (path, initializer) in overload.member_initializers {
             let field =
-                path.as_identifier().and_then(|name| self.field(class, name)).or_else(|| {
-                    let Entity::Type(base) = self.resolve_path(path)? else { return None };
+                path.as_identifier().and_then(|name| self.cx.field(class, name)).or_else(|| {
+                    let Entity::Type(base) = self.cx.resolve_path(path)? else { return None };
                     Some(FieldLayout {
-                        offset: self.base_offset(object.ty, base)?,
+                        offset: self.cx.base_offset(object.ty, base)?,
                         ..FieldLayout::new(None, base)
                     })
                 });
             written.extend(field.map(|field| (field, initializer)));
         }
         let is_delegated = written.iter().any(|(field, _)| field.ty.is(object.ty));
-        for field in self.layout(class).fields.iter().filter(|_| !is_delegated) {
+        for field in self.cx.layout(class).fields.iter().filter(|_| !is_delegated) {
             match written.iter().position(|(own, _)| own.name == field.name && own.ty == field.ty) {
                 Some(position) => {
                     self.initialize_member(&object, field, Some(written.remove(position).1))
@@ -188,8 +189,8 @@ impl<'a> Context<'a> {
             }
             _ => (ty, None),
         };
-        let element = self.resolve_type(element);
-        let pointer = self.types.pointer(element);
+        let element = self.cx.resolve_type(element);
+        let pointer = self.cx.types.pointer(element);
         let is_nothrow = |argument: &Expr| match &argument.kind {
             ExprKind::Name(path) => path.last().name == "nothrow",
             _ => false,
@@ -198,6 +199,7 @@ impl<'a> Context<'a> {
             [only] if !is_nothrow(only) => self.expression(only),
             _ => {
                 let size = self
+                    .cx
                     .size_of(element)
                     .map_or(Operand::Unknown, |size| Operand::Int(size as i64));
                 let size = Value::scalar(Ty::SIZE, size);

@@ -4,12 +4,12 @@ use gpulint_ir::{BinaryOp, Op, Operand, Type};
 
 use super::initializers::Initial;
 use super::value::MemoryPlace;
-use super::{Value, ValueKind};
+use super::{Lowerer, Value, ValueKind};
 use crate::constants::{fold_convert, zero};
-use crate::context::{Context, Side};
+use crate::context::Side;
 use crate::types::Ty;
 
-impl Context<'_> {
+impl Lowerer<'_, '_> {
     /// Converts implicitly to a scalar type.
     pub fn convert(&mut self, value: &Value, to: Ty) -> Operand {
         self.at(value.site, |this| this.convert_as(value, to, true))
@@ -18,44 +18,44 @@ impl Context<'_> {
     pub fn convert_as(&mut self, value: &Value, to: Ty, implicit: bool) -> Operand {
         let to = to.unqualified();
         match &value.kind {
-            ValueKind::List(elements) if elements.is_empty() => return zero(self.types.ir(to)),
+            ValueKind::List(elements) if elements.is_empty() => return zero(self.cx.types.ir(to)),
             ValueKind::List(elements) if elements.len() == 1 => {
                 return self.convert(&elements[0].value, to);
             }
             ValueKind::Functions(overloads) => {
-                if let Some(function) = self.function_of_type(overloads, to) {
-                    return self.function_value(function).operand();
+                if let Some(function) = self.cx.function_of_type(overloads, to) {
+                    return self.cx.function_value(function).operand();
                 }
             }
-            _ if self.types.class(value.ty).is_some() => {
+            _ if self.cx.types.class(value.ty).is_some() => {
                 return self.convert_class(value, to, implicit);
             }
             _ => {}
         }
         let value = self.loaded(value);
         let operand = self.convert_scalar(&value, to, implicit);
-        self.scalar(to, operand).operand()
+        self.cx.scalar(to, operand).operand()
     }
 
     fn convert_class(&mut self, value: &Value, to: Ty, implicit: bool) -> Operand {
-        if self.types.signature(to).is_some()
-            && let Some(function) = self.closure_function(value.ty)
+        if self.cx.types.signature(to).is_some()
+            && let Some(function) = self.cx.closure_function(value.ty)
         {
-            return self.function_value(function).operand();
+            return self.cx.function_value(function).operand();
         }
-        if !self.types.is_unknown(to)
-            && let Some((function, _)) = self.conversion_operator(value, Some(to))
+        if !self.cx.types.is_unknown(to)
+            && let Some((function, _)) = self.cx.conversion_operator(value, Some(to))
         {
             let result = self.call_function(function, Some(value), Vec::new());
             return self
                 .bounded(|this| this.convert_as(&result, to, implicit))
                 .unwrap_or(Operand::Unknown);
         }
-        self.reject_if(!self.types.is_unknown(to));
+        self.cx.reject_if(!self.cx.types.is_unknown(to));
         let reason = format!(
             "no conversion from `{}` to `{}` is known",
-            self.type_name(value.ty),
-            self.type_name(to)
+            self.cx.type_name(value.ty),
+            self.cx.type_name(to)
         );
         self.hand_over(value);
         self.unsupported_as(to, &reason, &[]).operand()
@@ -63,8 +63,10 @@ impl Context<'_> {
 
     fn convert_scalar(&mut self, value: &Value, to: Ty, implicit: bool) -> Operand {
         let (operand, from) = (value.operand(), value.ty);
-        let (source, target) = (self.types.ir(from), self.types.ir(to));
-        if let (Some(derived), Some(base)) = (self.types.pointee(from), self.types.pointee(to)) {
+        let (source, target) = (self.cx.types.ir(from), self.cx.types.ir(to));
+        if let (Some(derived), Some(base)) =
+            (self.cx.types.pointee(from), self.cx.types.pointee(to))
+        {
             return self.convert_pointer(operand, derived, base);
         }
         if source == target || operand == Operand::Unknown {
@@ -73,10 +75,10 @@ impl Context<'_> {
         if target == Type::Bool {
             return self.compute(BinaryOp::Ne, source, false, operand, zero(source));
         }
-        if self.types.is_unknown(to) && source.is_float() {
+        if self.cx.types.is_unknown(to) && source.is_float() {
             return self.unknown_type_used(to, &[]).operand();
         }
-        let signed = self.types.is_signed(if source.is_float() { to } else { from });
+        let signed = self.cx.types.is_signed(if source.is_float() { to } else { from });
         fold_convert(operand, source, target, signed).unwrap_or_else(|| {
             self.body.define(target, |to| match (source, target) {
                 (Type::Pointer, Type::I64) | (Type::I64, Type::Pointer) => {
@@ -89,17 +91,17 @@ impl Context<'_> {
 
     /// Moves a pointer to a base class, or back.
     fn convert_pointer(&mut self, pointer: Operand, from: Ty, to: Ty) -> Operand {
-        if self.types.class(from).is_none() || pointer == Operand::Int(0) {
+        if self.cx.types.class(from).is_none() || pointer == Operand::Int(0) {
             return pointer;
         }
-        let up = self.base_offset(from, to).map(|offset| offset as i64);
-        let offset = up.or_else(|| Some(-(self.base_offset(to, from)? as i64))).unwrap_or(0);
+        let up = self.cx.base_offset(from, to).map(|offset| offset as i64);
+        let offset = up.or_else(|| Some(-(self.cx.base_offset(to, from)? as i64))).unwrap_or(0);
         self.address(MemoryPlace { offset, ..MemoryPlace::new(pointer, 1) })
     }
 
     /// A class value through its conversion to a built-in type, if it has one.
     pub fn as_builtin(&mut self, value: Value) -> Value {
-        match self.conversion_operator(&value, None) {
+        match self.cx.conversion_operator(&value, None) {
             Some((function, _)) => {
                 self.call_function(function, Some(&value), Vec::new()).at(value.site)
             }
@@ -113,7 +115,7 @@ impl Context<'_> {
             ValueKind::List(_) | ValueKind::Functions(_) => None,
             _ if value.ty.is(base) => Some(value.clone()),
             _ => {
-                let offset = self.base_offset(value.ty, base)?;
+                let offset = self.cx.base_offset(value.ty, base)?;
                 Some(self.part(value, base.unqualified(), offset))
             }
         }
@@ -121,7 +123,7 @@ impl Context<'_> {
 
     /// A value of type `to` that no variable shares: a scalar in hand, a constant or a temporary.
     pub fn converted(&mut self, value: &Value, to: Ty) -> Value {
-        if !self.types.is_aggregate(to) {
+        if !self.cx.types.is_aggregate(to) {
             return Value::scalar(to.unqualified(), self.convert(value, to)).at(value.site);
         }
         if value.ty.is(to) && (value.is_constant() || self.as_temporary(value).is_some()) {
@@ -132,12 +134,12 @@ impl Context<'_> {
 
     /// What a reference to `target` refers to when `value` initialises it.
     pub fn referred(&mut self, value: &Value, target: Ty) -> Value {
-        if self.types.is_function(target) {
+        if self.cx.types.is_function(target) {
             return self.converted(value, target);
         }
-        let is_unsure = self.types.is_unknown(value.ty) || self.types.is_unknown(target);
+        let is_unsure = self.cx.types.is_unknown(value.ty) || self.cx.types.is_unknown(target);
         let is_array =
-            self.types.element(target).is_some() && self.types.element(value.ty).is_some();
+            self.cx.types.element(target).is_some() && self.cx.types.element(value.ty).is_some();
         let same = match value.kind {
             _ if value.ty.is(target) => self.as_base(value, target),
             ValueKind::Memory(_) if is_array || (is_unsure && !target.is_const) => {
@@ -148,7 +150,7 @@ impl Context<'_> {
             }
             _ => self.as_base(value, target),
         };
-        let copy = || match self.side == Side::Host && self.types.is_unknown(target) {
+        let copy = || match self.cx.side == Side::Host && self.cx.types.is_unknown(target) {
             true => self.construct_unknown(target, std::slice::from_ref(value)),
             false => self.converted(value, target),
         };
@@ -157,8 +159,10 @@ impl Context<'_> {
 
     /// The operand that passes a value for a parameter of type `ty`.
     pub fn pass(&mut self, value: &Value, ty: Ty) -> Operand {
-        let passed = match self.types.referent(ty) {
-            Some(target) if self.types.is_function(target) => return self.convert(value, target),
+        let passed = match self.cx.types.referent(ty) {
+            Some(target) if self.cx.types.is_function(target) => {
+                return self.convert(value, target);
+            }
             Some(target)
                 if target.is_const
                     && let ValueKind::Variable(register) = value.kind =>
@@ -169,10 +173,10 @@ impl Context<'_> {
                 self.converted(value, target)
             }
             Some(target) => self.referred(value, target),
-            None if self.side == Side::Host && self.types.is_unknown(ty) => {
+            None if self.cx.side == Side::Host && self.cx.types.is_unknown(ty) => {
                 return self.construct_unknown(ty, std::slice::from_ref(value)).operand();
             }
-            None if !self.types.is_aggregate(ty) => return self.convert(value, ty),
+            None if !self.cx.types.is_aggregate(ty) => return self.convert(value, ty),
             None if value.is_constant() => self.construct(ty, Initial::Copy(value.clone())),
             None => self.converted(value, ty),
         };

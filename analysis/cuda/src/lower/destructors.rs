@@ -3,8 +3,7 @@
 use gpulint_ir::FunctionId;
 use gpulint_syntax::ast::FunctionKind;
 
-use super::{Value, ValueKind};
-use crate::context::Context;
+use super::{Lowerer, Value, ValueKind};
 use crate::names::Owner;
 use crate::types::{ClassId, Ty};
 
@@ -18,7 +17,7 @@ fn is_variable(value: &Value, variable: &Value) -> bool {
         }
 }
 
-impl Context<'_> {
+impl Lowerer<'_, '_> {
     /// Has a new variable destroyed at the end of its block, if that does anything.
     pub fn destroy_later(&mut self, variable: &Value) {
         if !self.body.is_scratch && self.needs_destruction(variable.ty) {
@@ -47,11 +46,11 @@ impl Context<'_> {
     }
 
     fn destroy(&mut self, object: &Value) {
-        let Some(class) = self.types.class(object.ty) else { return };
+        let Some(class) = self.cx.types.class(object.ty) else { return };
         if let Some(destructor) = self.destructor(class) {
             self.call_function(destructor, Some(object), Vec::new());
         }
-        for field in self.layout(class).fields.iter().rev() {
+        for field in self.cx.layout(class).fields.iter().rev() {
             if self.needs_destruction(field.ty) {
                 let part = self.field_storage(object, field);
                 self.bounded(|this| this.destroy(&part));
@@ -60,25 +59,25 @@ impl Context<'_> {
     }
 
     fn needs_destruction(&mut self, ty: Ty) -> bool {
-        let Some(class) = self.types.class(ty) else { return false };
-        if let Some(known) = self.classes[class].needs_destruction {
+        let Some(class) = self.cx.types.class(ty) else { return false };
+        if let Some(known) = self.cx.classes[class].needs_destruction {
             return known;
         }
-        let has_such_member = |this: &mut Self| {
-            this.layout(class).fields.iter().any(|field| this.needs_destruction(field.ty))
+        let has_such_member = |this: &mut Lowerer<'_, '_>| {
+            this.cx.layout(class).fields.iter().any(|field| this.needs_destruction(field.ty))
         };
         let needs = self.destructor(class).is_some() || self.bounded(has_such_member) == Some(true);
-        *self.classes[class].needs_destruction.insert(needs)
+        *self.cx.classes[class].needs_destruction.insert(needs)
     }
 
     /// The class's own destructor, if this unit has its body and there is something in it.
     fn destructor(&mut self, class: ClassId) -> Option<FunctionId> {
-        let (member, syntax) = self.member_declarations(class).find_map(|member| {
+        let (member, syntax) = self.cx.member_declarations(class).find_map(|member| {
             Some((member, member.function().filter(|it| it.kind == FunctionKind::Destructor)?))
         })?;
-        let overload = self.overload(Owner::Class(class), &member, syntax);
-        let declared = self.instance_with(overload, &[])?;
-        let defined = self.definition(declared);
-        (!self.functions.declaration(defined).body?.statements.is_empty()).then_some(declared)
+        let overload = self.cx.overload(Owner::Class(class), &member, syntax);
+        let declared = self.cx.instance_with(overload, &[])?;
+        let defined = self.cx.definition(declared);
+        (!self.cx.functions.declaration(defined).body?.statements.is_empty()).then_some(declared)
     }
 }

@@ -9,24 +9,24 @@ use gpulint_syntax::ast::{
 };
 use gpulint_syntax::name;
 
-use super::{Element, Value, ValueKind};
+use super::{Element, Lowerer, Value, ValueKind};
 use crate::context::{Context, NO_SITE, Side};
 use crate::functions::{OverloadId, Overloads};
 use crate::names::Entity;
 use crate::types::{Length, Ty, path_name};
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn expression(&mut self, expression: &'a Expr) -> Value {
         if let ExprKind::Paren(inner) | ExprKind::Pack(inner) = &expression.kind {
             return self.expression(inner);
         }
-        let site = self.site(expression.range);
+        let site = self.cx.site(expression.range);
         let value = self.at(site, |this| {
             this.bounded(|this| this.expression_kind(expression))
                 .unwrap_or_else(|| this.too_complex())
         });
         // The prelude passes on the user's lvalue, whose own site is the better one.
-        if value.site != NO_SITE && self.in_prelude() { value } else { value.at(site) }
+        if value.site != NO_SITE && self.cx.in_prelude() { value } else { value.at(site) }
     }
 
     /// The values of a list of arguments, with packs expanded.
@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
         let (ExprKind::Name(path), [last]) = (&callee.kind, operands) else { return None };
         let [Segment { name, arguments: Some(parts) }] = &path.segments[..] else { return None };
         let first =
-            (parts.len() > 1).then(|| self.lookup(*name))?.and_then(|it| self.variable(&it))?;
+            (parts.len() > 1).then(|| self.cx.lookup(*name))?.and_then(|it| self.variable(&it))?;
         let parts = parts.iter().map(|part| match part {
             TemplateArgument::Value(value) => Some(self.expression(value)),
             TemplateArgument::Ambiguous(_, value) => Some(self.expression(value)),
@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
             }
             ExprKind::Float { value, .. } => Value::scalar(Ty::DOUBLE, Operand::float(*value)),
             ExprKind::Bool(value) => Value::boolean(*value),
-            ExprKind::Char(code) => self.scalar(Ty::CHAR, Operand::Int((*code).into())),
+            ExprKind::Char(code) => self.cx.scalar(Ty::CHAR, Operand::Int((*code).into())),
             ExprKind::String(text) => self.string(text.len() as u64 + 1),
             ExprKind::Nullptr => Value::integer(Ty::NULL, 0),
             ExprKind::Line => Value::integer(Ty::INT, 0),
@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
                 self.this().unwrap_or_else(|| self.unsupported("`this` has no object", &[]))
             }
             ExprKind::Name(path) => {
-                let entity = self.resolve_path(path);
+                let entity = self.cx.resolve_path(path);
                 self.named(path, entity)
             }
             ExprKind::Paren(inner) | ExprKind::Pack(inner) | ExprKind::Designated(_, inner) => {
@@ -104,13 +104,13 @@ impl<'a> Context<'a> {
                     self.unsupported("a pointer to a method is not followed", &[])
                 })
             }
-            ExprKind::Requires(requires) => match self.meets_requirements(requires) {
+            ExprKind::Requires(requires) => match self.cx.meets_requirements(requires) {
                 Some(holds) => Value::boolean(holds),
                 None => {
                     self.unsupported_as(Ty::BOOL, "a `requires` expression is not understood", &[])
                 }
             },
-            ExprKind::Noexcept(operand) => self.scratch(|this| {
+            ExprKind::Noexcept(operand) => self.cx.scratch(|this| {
                 this.body.may_throw = Some(false);
                 this.expression(operand);
                 Value::boolean(this.body.may_throw == Some(false))
@@ -144,13 +144,13 @@ impl<'a> Context<'a> {
                 let value = self.member_value(&object, member.last().name);
                 // Programs keep the device's properties in tables of their own.
                 let is_warp_size = matches!(member.last().name.as_str(), "warp_size" | "warpSize");
-                if self.side == Side::Host && is_result && is_warp_size && !value.is_local() {
+                if self.cx.side == Side::Host && is_result && is_warp_size && !value.is_local() {
                     return self.target_warp_size(value);
                 }
                 value
             }
             ExprKind::Cast(kind, ty, operand) => {
-                let (ty, operand) = (self.resolve_type(ty), self.expression(operand));
+                let (ty, operand) = (self.cx.resolve_type(ty), self.expression(operand));
                 self.cast(*kind, operand, ty)
             }
             ExprKind::Construct(ty, initializer) => {
@@ -159,23 +159,23 @@ impl<'a> Context<'a> {
                 self.construct_explicitly(ty, initial)
             }
             ExprKind::List(elements) => self.list(elements),
-            ExprKind::Sizeof(operand) => self.measure(operand, Self::size_of),
-            ExprKind::Alignof(operand) => self.measure(operand, |this, ty| {
+            ExprKind::Sizeof(operand) => self.measure(operand, Context::size_of),
+            ExprKind::Alignof(operand) => self.measure(operand, |cx, ty| {
                 let stated = match &**operand {
-                    TemplateArgument::Type(syntax) => this.alias_alignment(syntax, ty),
-                    TemplateArgument::Ambiguous(syntax, _) => this.alias_alignment(syntax, ty),
+                    TemplateArgument::Type(syntax) => cx.alias_alignment(syntax, ty),
+                    TemplateArgument::Ambiguous(syntax, _) => cx.alias_alignment(syntax, ty),
                     TemplateArgument::Value(_) => None,
                 };
-                this.size_of(ty).map(|_| stated.unwrap_or(this.extent(ty).align).into())
+                cx.size_of(ty).map(|_| stated.unwrap_or(cx.extent(ty).align).into())
             }),
-            ExprKind::SizeofPack(name) => match self.pack_length(*name) {
+            ExprKind::SizeofPack(name) => match self.cx.pack_length(*name) {
                 Some(length) => Value::integer(Ty::SIZE, length as i64),
                 None => self.unsupported_as(Ty::SIZE, &format!("`{name}` is no known pack"), &[]),
             },
             ExprKind::Offsetof(ty, name) => {
-                let ty = self.resolve_type(ty);
-                let field = self.types.class(ty).and_then(|class| self.field(class, *name));
-                let offset = self.size_of(ty).and(field).map(|field| field.offset);
+                let ty = self.cx.resolve_type(ty);
+                let field = self.cx.types.class(ty).and_then(|class| self.cx.field(class, *name));
+                let offset = self.cx.size_of(ty).and(field).map(|field| field.offset);
                 self.measured(ty, offset)
             }
             ExprKind::Fold { operator, left, right } => {
@@ -204,7 +204,7 @@ impl<'a> Context<'a> {
         match &expression.kind {
             ExprKind::Paren(inner) => self.lvalue(inner),
             ExprKind::Conditional(condition, then, otherwise) => {
-                let site = self.site(expression.range);
+                let site = self.cx.site(expression.range);
                 self.at(site, |this| this.conditional(condition, [then, otherwise], true)).at(site)
             }
             _ => self.expression(expression),
@@ -214,7 +214,7 @@ impl<'a> Context<'a> {
     /// Loads a scalar now, before a later operand can change it or pass a barrier.
     fn read_early(&mut self, value: Value) -> Value {
         match value.kind {
-            ValueKind::Memory(_) if !self.types.is_aggregate(value.ty) => self.loaded(&value),
+            ValueKind::Memory(_) if !self.cx.types.is_aggregate(value.ty) => self.loaded(&value),
             _ => value,
         }
     }
@@ -267,9 +267,9 @@ impl<'a> Context<'a> {
         let ty = element.value.ty;
         match &mut element.value.kind {
             ValueKind::List(inner) => Rc::make_mut(inner).iter_mut().for_each(|it| self.hold(it)),
-            _ if self.types.is_aggregate(ty) || self.types.is_unknown(ty) => {}
+            _ if self.cx.types.is_aggregate(ty) || self.cx.types.is_unknown(ty) => {}
             &mut ValueKind::Variable(register) => {
-                let copy = self.body.copy_to_register(register.into(), self.types.ir(ty));
+                let copy = self.body.copy_to_register(register.into(), self.cx.types.ir(ty));
                 element.held.get_or_insert(copy.into());
             }
             ValueKind::Memory(place) if place.is_local => {
@@ -282,24 +282,24 @@ impl<'a> Context<'a> {
 
     /// Every string is the same object: its text matters to no analysis, and may be a file's name.
     fn string(&mut self, length: u64) -> Value {
-        let object = self.constants.string.unwrap_or_else(|| {
+        let object = self.cx.constants.string.unwrap_or_else(|| {
             let object = Object::new("string literal".into(), NO_SITE, Space::Global, None, 1);
-            self.add_object(Object { is_const: true, ..object })
+            self.add_own_object(Object { is_const: true, ..object })
         });
-        self.constants.string = Some(object);
-        let ty = self.types.array(Ty::CHAR.as_const(), Length::Known(length));
+        self.cx.constants.string = Some(object);
+        let ty = self.cx.types.array(Ty::CHAR.as_const(), Length::Known(length));
         self.pointed_to(ty, Operand::Object(object))
     }
 
     pub fn this(&self) -> Option<Value> {
-        self.variable(self.scopes.binding(self.scope, name!("this"))?)
+        self.variable(self.cx.scopes.binding(self.cx.scope, name!("this"))?)
     }
 
     /// The value of an entity that is a constant or a variable.
     pub fn variable(&self, entity: &Entity) -> Option<Value> {
         match entity {
             Entity::Local(value, body) if *body != self.body.id => {
-                Some(self.unreachable_variable(value.ty).declared_as(value.declared))
+                Some(self.cx.unreachable_variable(value.ty).declared_as(value.declared))
             }
             Entity::Local(value, _) | Entity::Value(value) => Some(value.clone()),
             _ => None,
@@ -329,12 +329,12 @@ impl<'a> Context<'a> {
         let explicit = path.last().arguments.as_deref();
         Overloads {
             candidates,
-            explicit: explicit.map(|list| self.template_arguments(list).into()),
+            explicit: explicit.map(|list| self.cx.template_arguments(list).into()),
         }
     }
 
     fn target_warp_size(&mut self, otherwise: Value) -> Value {
-        match self.lookup(name!("__warp_size")) {
+        match self.cx.lookup(name!("__warp_size")) {
             Some(Entity::Value(size)) if otherwise.ty.is_integer() => size.with_type(otherwise.ty),
             _ => otherwise,
         }
@@ -353,22 +353,26 @@ impl<'a> Context<'a> {
             }
             _ => return None,
         };
-        Some(Value::new(self.global_type(ty)?.as_const(), ValueKind::Axes(axes)))
+        Some(Value::new(self.cx.global_type(ty)?.as_const(), ValueKind::Axes(axes)))
     }
 
     fn measure(
         &mut self,
         operand: &'a TemplateArgument,
-        measure: impl FnOnce(&mut Self, Ty) -> Option<u64>,
+        measure: impl FnOnce(&mut Context<'a>, Ty) -> Option<u64>,
     ) -> Value {
         let ty = match operand {
-            TemplateArgument::Type(ty) => self.resolve_type(ty),
-            TemplateArgument::Ambiguous(ty, _) if self.reads_as_type(ty) => self.resolve_type(ty),
-            TemplateArgument::Ambiguous(_, value) => self.scratch(|this| this.expression(value).ty),
-            TemplateArgument::Value(value) => self.scratch(|this| this.expression(value).ty),
+            TemplateArgument::Type(ty) => self.cx.resolve_type(ty),
+            TemplateArgument::Ambiguous(ty, _) if self.cx.reads_as_type(ty) => {
+                self.cx.resolve_type(ty)
+            }
+            TemplateArgument::Ambiguous(_, value) => {
+                self.cx.scratch(|this| this.expression(value).ty)
+            }
+            TemplateArgument::Value(value) => self.cx.scratch(|this| this.expression(value).ty),
         };
-        let ty = self.types.without_reference(ty);
-        let bytes = measure(self, ty);
+        let ty = self.cx.types.without_reference(ty);
+        let bytes = measure(self.cx, ty);
         self.measured(ty, bytes)
     }
 
@@ -377,6 +381,12 @@ impl<'a> Context<'a> {
             Some(bytes) => Value::integer(Ty::SIZE, bytes as i64),
             None => self.unknown_type_used(ty, &[]).with_type(Ty::SIZE),
         }
+    }
+
+    /// Reads a pattern for each of its [`Context::expansions`].
+    pub fn expand<T>(&mut self, mut read: impl FnMut(&mut Lowerer<'_, 'a>) -> T) -> Vec<T> {
+        let elements = self.cx.expansions(&mut read).into_iter();
+        elements.map(|element| self.for_element(element, &mut read)).collect()
     }
 }
 

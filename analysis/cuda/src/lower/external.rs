@@ -6,8 +6,8 @@ use gpulint_ir::{
 use gpulint_syntax::ast::Specifiers;
 use gpulint_syntax::name;
 
-use super::{Value, meaning};
-use crate::context::{Context, Side};
+use super::{Lowerer, Value, meaning};
+use crate::context::Side;
 use crate::types::{Kind, Ty};
 
 /// The most scalars of one aggregate that a function without a body reads or writes.
@@ -19,10 +19,10 @@ const COMPUTE_CLASSES: [(&str, ComputeClass); 3] = [
     ("gpulint_opaque", ComputeClass::Opaque),
 ];
 
-impl Context<'_> {
+impl Lowerer<'_, '_> {
     /// Whether code that is given a value of this type cannot write through it.
     fn is_read_only(&self, ty: Ty) -> bool {
-        match self.types.kind(ty) {
+        match self.cx.types.kind(ty) {
             Kind::Pointer(target) | Kind::Reference { target, .. } => target.is_const,
             Kind::Array(..) => ty.is_const,
             _ => true,
@@ -37,7 +37,7 @@ impl Context<'_> {
         read_only: Vec<bool>,
         result: Ty,
     ) -> Value {
-        let takes_address = self.types.is_aggregate(result);
+        let takes_address = self.cx.types.is_aggregate(result);
         let flags = takes_address.then_some(false).into_iter().chain(read_only);
         let read_only = flags.zip(0..64).map(|(flag, bit)| u64::from(flag) << bit).sum();
         let callee = Callee::External(self.external(name, effect, read_only));
@@ -48,33 +48,35 @@ impl Context<'_> {
 
     /// A call to a function that is known by its name alone.
     pub fn library_call(&mut self, name: &str, values: &[Value], result: Ty) -> Value {
-        if self.side == Side::Device || !meaning::enqueues(name) {
+        if self.cx.side == Side::Device || !meaning::enqueues(name) {
             return self.call_by_name(name, None, values, result);
         }
         let mut values = values.to_vec();
         match values.iter().rposition(|value| self.may_be_stream(value.ty)) {
             // The object of a method is of an unknown type too.
-            Some(stream @ 1..) if self.is_stream(values[stream].ty) => values.truncate(stream + 1),
+            Some(stream @ 1..) if self.cx.is_stream(values[stream].ty) => {
+                values.truncate(stream + 1)
+            }
             Some(stream @ 2..) if stream + 1 == values.len() => {}
-            Some(1) if values.len() == 2 && !self.types.is_unknown(values[1].ty) => {}
+            Some(1) if values.len() == 2 && !self.cx.types.is_unknown(values[1].ty) => {}
             _ => values.push(Value::scalar(Ty::INT, Operand::Int(0))),
         }
         self.call_by_name(name, Some(HostEffect::Enqueue), &values, result)
     }
 
     fn may_be_stream(&self, ty: Ty) -> bool {
-        let is_wrapper = |class| self.classes[class].name.to_lowercase().contains("stream");
-        self.is_stream(ty)
-            || self.types.is_unknown(ty)
-            || self.types.class(ty).is_some_and(is_wrapper)
+        let is_wrapper = |class| self.cx.classes[class].name.to_lowercase().contains("stream");
+        self.cx.is_stream(ty)
+            || self.cx.types.is_unknown(ty)
+            || self.cx.types.class(ty).is_some_and(is_wrapper)
     }
 
     /// Tells the evaluator of a parameter that is a PyTorch tensor, or an optional one.
     pub fn note_tensor(&mut self, parameter: &Value) {
-        let Some(class) = self.types.class(parameter.ty) else { return };
-        let name = self.type_name(parameter.ty.unqualified());
+        let Some(class) = self.cx.types.class(parameter.ty) else { return };
+        let name = self.cx.type_name(parameter.ty.unqualified());
         let is_tensor = name.trim_end_matches(['>', ' ']).ends_with("c10::Tensor")
-            && [name!("Tensor"), name!("optional")].contains(&self.classes[class].name);
+            && [name!("Tensor"), name!("optional")].contains(&self.cx.classes[class].name);
         if is_tensor {
             let fields = self.scalars(parameter);
             let arguments = fields.iter().map(|field| self.read(field)).collect();
@@ -100,7 +102,7 @@ impl Context<'_> {
         result: Ty,
     ) -> Value {
         let arguments = self.hand_over_all(values);
-        if self.side == Side::Device {
+        if self.cx.side == Side::Device {
             return self.computed(
                 name,
                 Intrinsic::Other,
@@ -121,16 +123,16 @@ impl Context<'_> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Value {
-        if self.side == Side::Device && self.is_prelude_function(function) {
+        if self.cx.side == Side::Device && self.cx.is_prelude_function(function) {
             return self.intrinsic(function, object, values);
         }
-        let (name, result) = (self.function_name(function), self.result_type(function));
-        let overload = self.functions.declaration(function);
-        let parameters = self.functions[function].parameters.clone();
+        let (name, result) = (self.cx.function_name(function), self.cx.result_type(function));
+        let overload = self.cx.functions.declaration(function);
+        let parameters = self.cx.functions[function].parameters.clone();
         let mut arguments: Vec<Operand> =
             object.iter().map(|object| self.address_of(object)).collect();
         arguments.extend(self.pass_to(function, values));
-        if self.side == Side::Device {
+        if self.cx.side == Side::Device {
             let why = if overload.specifiers.has(Specifiers::VIRTUAL) {
                 "virtual"
             } else {
@@ -143,7 +145,7 @@ impl Context<'_> {
             );
         }
         for (value, &ty) in values.iter().zip(parameters.iter()) {
-            if self.types.without_reference(ty).is(value.ty) {
+            if self.cx.types.without_reference(ty).is(value.ty) {
                 self.call_closure_blindly(value);
             }
         }
@@ -163,28 +165,28 @@ impl Context<'_> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Value {
-        let overload = self.functions.declaration(function);
-        let parameters = self.functions[function].parameters.clone();
+        let overload = self.cx.functions.declaration(function);
+        let parameters = self.cx.functions[function].parameters.clone();
         let mut read: Vec<Value> = object.into_iter().cloned().collect();
         let mut written =
             if overload.signature.qualifiers.is_const { Vec::new() } else { read.clone() };
         let are_constant = values.iter().all(Value::is_constant);
         for (value, &ty) in values.iter().zip(parameters.iter()) {
-            let target = self.types.without_reference(ty);
-            let argument = match self.types.referent(ty) {
+            let target = self.cx.types.without_reference(ty);
+            let argument = match self.cx.types.referent(ty) {
                 Some(target) if !target.is_const => self.referred(value, target),
-                _ if !self.types.is_aggregate(target) => {
+                _ if !self.cx.types.is_aggregate(target) => {
                     Value::scalar(target, self.convert_among(value, target, are_constant))
                 }
-                _ if value.is_local() || self.types.class(target).is_none() => {
+                _ if value.is_local() || self.cx.types.class(target).is_none() => {
                     self.referred(value, target)
                 }
                 // A struct in memory is read as a whole, not field by field.
                 _ => self.converted(value, target),
             };
-            match self.types.pointee(ty) {
+            match self.cx.types.pointee(ty) {
                 _ if self.is_read_only(ty) => {}
-                Some(target) if target.is(Ty::VOID) || self.types.is_unknown(target) => {}
+                Some(target) if target.is(Ty::VOID) || self.cx.types.is_unknown(target) => {}
                 Some(target) => written.push(self.pointed_to(target, argument.operand())),
                 None => written.push(argument.clone()),
             }
@@ -195,7 +197,7 @@ impl Context<'_> {
         let inputs = scalars.iter().map(|scalar| self.read(scalar)).collect();
         let class =
             COMPUTE_CLASSES.iter().find(|(attribute, _)| overload.attribute(attribute).is_some());
-        let result = self.result_type(function);
+        let result = self.cx.result_type(function);
         self.computed(
             &overload.name,
             meaning::intrinsic(&overload).unwrap_or_default(),
@@ -216,14 +218,14 @@ impl Context<'_> {
         result: Ty,
         mut written: Vec<Value>,
     ) -> Value {
-        let aggregate = self.types.is_aggregate(result).then(|| self.fresh(result));
-        written.retain(|value| self.types.element(value.ty).is_none());
+        let aggregate = self.cx.types.is_aggregate(result).then(|| self.fresh(result));
+        written.retain(|value| self.cx.types.element(value.ty).is_none());
         written.extend(aggregate.clone());
         let targets: Vec<Value> = written.iter().flat_map(|value| self.scalars(value)).collect();
         let has_register = aggregate.is_none() && !result.is(Ty::VOID);
         let types = targets.iter().map(|target| target.ty).chain(has_register.then_some(result));
         let to: Vec<Register> =
-            types.map(|ty| self.body.builder.register(self.types.ir(ty))).collect();
+            types.map(|ty| self.body.builder.register(self.cx.types.ir(ty))).collect();
         self.body.emit(Op::Compute { to: to.clone(), name: name.into(), intrinsic, class, inputs });
         for (target, &register) in targets.iter().zip(&to) {
             self.store(target, register.into());
@@ -235,11 +237,11 @@ impl Context<'_> {
 
     /// The scalars of a struct; any other value itself.
     fn scalars(&mut self, value: &Value) -> Vec<Value> {
-        if self.types.class(value.ty).is_none() {
+        if self.cx.types.class(value.ty).is_none() {
             return vec![value.clone()];
         }
         let mut found = Vec::new();
-        self.visit_scalars(value.ty, &mut String::new(), 0, &mut |_, offset, ty| {
+        self.cx.visit_scalars(value.ty, &mut String::new(), 0, &mut |_, offset, ty| {
             found.push((offset, ty));
             (found.len() < MAX_SCALARS).then_some(())
         });

@@ -10,15 +10,15 @@ use gpulint_syntax::ast::{self, Expr, TypeKind};
 use gpulint_syntax::name;
 
 use super::initializers::Initial;
-use super::{Body, Value, ValueKind, meaning};
+use super::{Body, Lowerer, Value, ValueKind, meaning};
 use crate::context::{Context, NO_SITE, Side};
-use crate::names::{Entity, Scope};
+use crate::names::Entity;
 use crate::types::{Ty, path_name};
 
 /// The most scalars of a struct parameter that are given names.
 const MAX_FIELDS: usize = 512;
 
-impl<'a> Context<'a> {
+impl Context<'_> {
     /// The IR of a function for the current side. `None` while it is being lowered, or too deep.
     pub fn lowered(&mut self, function: FunctionId) -> Option<Rc<Function>> {
         let key = (function, self.side);
@@ -34,21 +34,6 @@ impl<'a> Context<'a> {
         lowered
     }
 
-    /// Fills a body, apart from whatever is being lowered now.
-    pub fn build(
-        &mut self,
-        body: Body,
-        scope: Scope,
-        fill: impl FnOnce(&mut Self),
-    ) -> Rc<Function> {
-        let (outer, expansion) = (std::mem::replace(&mut self.body, body), self.expansion.take());
-        self.open_functions += 1;
-        self.sfinae(|this| this.within(scope, fill));
-        self.open_functions -= 1;
-        self.expansion = expansion;
-        Rc::new(std::mem::replace(&mut self.body, outer).finish())
-    }
-
     /// An empty body with the name and parameters of a function.
     pub fn empty_body(&mut self, function: FunctionId) -> Body {
         let overload = self.functions.declaration(function);
@@ -56,12 +41,12 @@ impl<'a> Context<'a> {
         let hidden = result.into_iter().chain(overload.object_class().map(|_| "this"));
         let mut parameters: Vec<_> =
             hidden.map(|name| Parameter::scalar(name.into(), Type::Pointer, NO_SITE)).collect();
-        let outer = std::mem::replace(&mut self.body.builder.site, NO_SITE);
+        let outer = std::mem::replace(&mut self.current_site, NO_SITE);
         let site = self.within(self.functions[function].scope, |this| {
             parameters.extend(this.parameters(function));
             this.site(overload.name_range)
         });
-        self.body.builder.site = outer;
+        self.current_site = outer;
         let mut body =
             Body::new(self.next_body(), self.function_name(function).into(), site, parameters);
         body.function = Some(function);
@@ -97,7 +82,7 @@ impl<'a> Context<'a> {
                 .map(|(&ty, index)| this.parameter_entity(ty, Register::new(index)));
             let entities: Vec<Entity> = entities.collect();
             for (entity, index) in entities.iter().zip(hidden..) {
-                if let (Entity::Local(value, _), Side::Host) = (entity, this.side) {
+                if let (Entity::Local(value, _), Side::Host) = (entity, this.cx.side) {
                     let site = this.body.builder.function.parameters[index].site;
                     this.at(site, |this| this.note_tensor(value));
                 }
@@ -111,70 +96,6 @@ impl<'a> Context<'a> {
             self.functions[function].result = Ty::VOID;
         }
         lowered
-    }
-
-    /// Marks a body from which the parser may have dropped something.
-    fn report_syntax_errors(&mut self, block: &ast::CompoundStatement) {
-        let errors = &self.index.item(self.scopes.item(self.scope)).ast().errors;
-        if let Some(error) = errors
-            .iter()
-            .find(|error| (block.range.start..=block.range.end).contains(&error.range.start))
-        {
-            let site = self.site(error.range);
-            self.at(site, Self::syntax_error);
-        }
-    }
-
-    fn bind_object(&mut self, function: FunctionId, this: Operand) {
-        let overload = self.functions.declaration(function);
-        let Some(class) = overload.object_class() else { return };
-        let qualifiers = overload.signature.qualifiers;
-        let ty = self.types.qualified(
-            self.classes[class].ty,
-            qualifiers.is_const,
-            qualifiers.is_volatile,
-        );
-        match self.classes[class].closure.clone() {
-            Some(closure) => self.bind_captures(&closure, class, this),
-            None => {
-                let this = Value::scalar(self.types.pointer(ty), this);
-                self.bind(name!("this"), Entity::Local(this, self.body.id));
-            }
-        }
-    }
-
-    fn parameter_entity(&mut self, ty: Ty, register: Register) -> Entity {
-        let value = match self.types.referent(ty) {
-            Some(target) => self.pointed_to(target, register.into()),
-            None if self.types.is_aggregate(ty) => self.private_object(ty, register.into()),
-            None => Value::new(ty, ValueKind::Variable(register)),
-        };
-        self.local_entity(value.declared_as(ty))
-    }
-
-    /// Binds the names of a function's parameters, given an entity for each after packs are expanded.
-    pub fn bind_parameters_to(&mut self, function: FunctionId, entities: Vec<Entity>) {
-        let declared = &self.functions.declaration(function).signature.parameters;
-        let mut entities = entities.into_iter();
-        for (parameter, &count) in
-            declared.iter().zip(self.functions[function].counts.clone().iter())
-        {
-            let mut own = entities.by_ref().take(count).map(|mut entity| {
-                if let Entity::Local(value, _) = &mut entity {
-                    value.ty.is_const |= parameter.ty.qualifiers.is_const;
-                    value
-                        .declared
-                        .iter_mut()
-                        .for_each(|ty| ty.is_const |= parameter.ty.qualifiers.is_const);
-                }
-                entity
-            });
-            let entity =
-                if parameter.is_pack { Some(Entity::Pack(own.collect())) } else { own.next() };
-            if let (Some(identifier), Some(entity)) = (parameter.name, entity) {
-                self.bind(identifier.name, entity);
-            }
-        }
     }
 
     /// The parameters that the user declared, described for the IR.
@@ -235,30 +156,97 @@ impl<'a> Context<'a> {
         });
         Aggregate { fields: fields.collect(), size: self.extent(ty).size }
     }
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    /// Marks a body from which the parser may have dropped something.
+    fn report_syntax_errors(&mut self, block: &ast::CompoundStatement) {
+        let errors = &self.cx.index.item(self.cx.scopes.item(self.cx.scope)).ast().errors;
+        if let Some(error) = errors
+            .iter()
+            .find(|error| (block.range.start..=block.range.end).contains(&error.range.start))
+        {
+            let site = self.cx.site(error.range);
+            self.at(site, Self::syntax_error);
+        }
+    }
+
+    fn bind_object(&mut self, function: FunctionId, this: Operand) {
+        let overload = self.cx.functions.declaration(function);
+        let Some(class) = overload.object_class() else { return };
+        let qualifiers = overload.signature.qualifiers;
+        let ty = self.cx.types.qualified(
+            self.cx.classes[class].ty,
+            qualifiers.is_const,
+            qualifiers.is_volatile,
+        );
+        match self.cx.classes[class].closure.clone() {
+            Some(closure) => self.bind_captures(&closure, class, this),
+            None => {
+                let this = Value::scalar(self.cx.types.pointer(ty), this);
+                self.cx.bind(name!("this"), Entity::Local(this, self.body.id));
+            }
+        }
+    }
+
+    fn parameter_entity(&mut self, ty: Ty, register: Register) -> Entity {
+        let value = match self.cx.types.referent(ty) {
+            Some(target) => self.pointed_to(target, register.into()),
+            None if self.cx.types.is_aggregate(ty) => self.private_object(ty, register.into()),
+            None => Value::new(ty, ValueKind::Variable(register)),
+        };
+        self.local_entity(value.declared_as(ty))
+    }
+
+    /// Binds the names of a function's parameters, given an entity for each after packs are expanded.
+    pub fn bind_parameters_to(&mut self, function: FunctionId, entities: Vec<Entity>) {
+        let declared = &self.cx.functions.declaration(function).signature.parameters;
+        let mut entities = entities.into_iter();
+        for (parameter, &count) in
+            declared.iter().zip(self.cx.functions[function].counts.clone().iter())
+        {
+            let mut own = entities.by_ref().take(count).map(|mut entity| {
+                if let Entity::Local(value, _) = &mut entity {
+                    value.ty.is_const |= parameter.ty.qualifiers.is_const;
+                    value
+                        .declared
+                        .iter_mut()
+                        .for_each(|ty| ty.is_const |= parameter.ty.qualifiers.is_const);
+                }
+                entity
+            });
+            let entity =
+                if parameter.is_pack { Some(Entity::Pack(own.collect())) } else { own.next() };
+            if let (Some(identifier), Some(entity)) = (parameter.name, entity) {
+                self.cx.bind(identifier.name, entity);
+            }
+        }
+    }
 
     /// The value of a returned expression, and the function's result type, which it decides if that is still open.
     pub fn returned_value(&mut self, function: FunctionId, expression: &'a Expr) -> (Value, Ty) {
-        let declared = self.functions[function].result;
+        let declared = self.cx.functions[function].result;
         let is_exact = declared.is(Ty::AUTO)
-            && self.functions.declaration(function).signature.result.kind == TypeKind::DecltypeAuto;
-        let value = match self.types.referent(declared) {
+            && self.cx.functions.declaration(function).signature.result.kind
+                == TypeKind::DecltypeAuto;
+        let value = match self.cx.types.referent(declared) {
             _ if is_exact => self.with_declared_type(expression),
             Some(_) => self.lvalue(expression),
             None => self.expression(expression),
         };
         let result = match value.declared {
-            Some(ty) if is_exact && self.types.referent(ty).is_some() => ty,
+            Some(ty) if is_exact && self.cx.types.referent(ty).is_some() => ty,
             // A call in the expression may have decided it.
-            _ => self.deduce_auto(self.functions[function].result, &value),
+            _ => self.cx.deduce_auto(self.cx.functions[function].result, &value),
         };
-        self.functions[function].result = result;
+        self.cx.functions[function].result = result;
         (value, result)
     }
 
     /// A value that holds the type which `decltype(auto)` takes from its expression.
     pub fn with_declared_type(&mut self, expression: &'a Expr) -> Value {
         let value = self.lvalue(expression);
-        let ty = self.declared_type_of(expression, &value);
+        let ty = self.cx.declared_type_of(expression, &value);
         value.declared_as(ty)
     }
 
@@ -268,7 +256,7 @@ impl<'a> Context<'a> {
             let (value, result) = self.returned_value(function, expression);
             match result {
                 ty if ty.is(Ty::VOID) => None,
-                ty if self.types.is_aggregate(ty) => {
+                ty if self.cx.types.is_aggregate(ty) => {
                     let result = self.private_object(ty.unqualified(), Register(0).into());
                     returned = Some(value.clone());
                     self.initialize(&result, Initial::Copy(value));

@@ -2,15 +2,12 @@
 
 use gpulint_ir::{FunctionId, Operand};
 use gpulint_syntax::ast::{self, CastKind, Initializer, TypeKind};
-use gpulint_syntax::name;
 
-use super::{Element, Value, ValueKind};
+use super::{Element, Lowerer, Value, ValueKind};
 use crate::constants::zero;
-use crate::context::Context;
 use crate::functions::{Arguments, Overloads, Rank};
 use crate::names::Entity;
-use crate::templates::ResolvedArgument;
-use crate::types::{ClassId, Kind, Length, Ty};
+use crate::types::{ClassId, Length, Ty};
 
 /// An initialiser whose expressions have been evaluated.
 pub enum Initial {
@@ -55,7 +52,7 @@ impl Initial {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn initial(&mut self, initializer: Option<&'a Initializer>) -> Initial {
         match initializer {
             None => Initial::Default,
@@ -72,20 +69,21 @@ impl<'a> Context<'a> {
         {
             return declared;
         }
-        let ty = self.resolve_type(syntax);
-        if self.types.is_dependent(ty) {
-            return self.deduce_auto(ty, &initial.single());
+        let ty = self.cx.resolve_type(syntax);
+        if self.cx.types.is_dependent(ty) {
+            return self.cx.deduce_auto(ty, &initial.single());
         }
-        match (&syntax.kind, self.types.element(ty), initial) {
+        match (&syntax.kind, self.cx.types.element(ty), initial) {
             (TypeKind::Array(_, None), Some((element, _)), Initial::Copy(value)) => {
                 let length = self.list_length(element, value);
-                self.types.array(element, length)
+                self.cx.types.array(element, length)
             }
-            (TypeKind::Named(path), ..) if self.types.is_unknown(ty) => {
-                match self.resolve_path(path) {
+            (TypeKind::Named(path), ..) if self.cx.types.is_unknown(ty) => {
+                match self.cx.resolve_path(path) {
                     Some(Entity::Template(template)) => self
+                        .cx
                         .deduce_class(template, &initial.values())
-                        .map_or(ty, |class| self.types.qualified_like(class, ty)),
+                        .map_or(ty, |class| self.cx.types.qualified_like(class, ty)),
                     _ => ty,
                 }
             }
@@ -95,11 +93,11 @@ impl<'a> Context<'a> {
 
     fn list_length(&mut self, element: Ty, value: &Value) -> Length {
         let ValueKind::List(elements) = &value.kind else {
-            return self.types.element(value.ty).map_or(Length::Unknown, |(_, length)| length);
+            return self.cx.types.element(value.ty).map_or(Length::Unknown, |(_, length)| length);
         };
         let (count, mut scalars) = (elements.len() as u64, 0);
         if elements.iter().all(|each| self.elides_braces(element, &each.value)) {
-            self.visit_scalars(element, &mut String::new(), 0, &mut |_, _, _| {
+            self.cx.visit_scalars(element, &mut String::new(), 0, &mut |_, _, _| {
                 scalars += 1;
                 (scalars < count).then_some(())
             });
@@ -110,10 +108,10 @@ impl<'a> Context<'a> {
     /// `T(values)` or `T{values}`.
     pub fn construct_explicitly(&mut self, ty: Ty, initial: Initial) -> Value {
         match initial.only() {
-            _ if self.types.is_aggregate(ty) => self.construct(ty, initial),
+            _ if self.cx.types.is_aggregate(ty) => self.construct(ty, initial),
             Some(only) => self.cast(CastKind::CStyle, only.clone(), ty),
-            None if self.types.is_unknown(ty) => self.construct_unknown(ty, &initial.values()),
-            None => self.returned(ty, zero(self.types.ir(ty))),
+            None if self.cx.types.is_unknown(ty) => self.construct_unknown(ty, &initial.values()),
+            None => self.returned(ty, zero(self.cx.types.ir(ty))),
         }
     }
 
@@ -126,7 +124,7 @@ impl<'a> Context<'a> {
 
     /// The operand that initialises a scalar; `None` if it is left as it is.
     pub fn initial_scalar(&mut self, ty: Ty, initial: &Initial) -> Option<Operand> {
-        Some(match (initial, self.types.is_unknown(ty)) {
+        Some(match (initial, self.cx.types.is_unknown(ty)) {
             (Initial::Default, _) => return None,
             (Initial::Copy(value), true) => {
                 self.construct_unknown(ty, std::slice::from_ref(value)).operand()
@@ -136,7 +134,7 @@ impl<'a> Context<'a> {
                 .construct_unknown(ty, &[values.as_slice(), &[Value::void()]].concat())
                 .operand(),
             (_, false) => {
-                initial.only().map_or(zero(self.types.ir(ty)), |only| self.pass(only, ty))
+                initial.only().map_or(zero(self.cx.types.ir(ty)), |only| self.pass(only, ty))
             }
         })
     }
@@ -144,9 +142,9 @@ impl<'a> Context<'a> {
     /// Initialises storage. That of a reference has the reference's type, and takes an address.
     pub fn initialize(&mut self, target: &Value, initial: Initial) {
         let done = self.bounded(|this| {
-            if let Some(class) = this.types.class(target.ty) {
+            if let Some(class) = this.cx.types.class(target.ty) {
                 this.initialize_class(target, class, &initial);
-            } else if let Some((element, length)) = this.types.element(target.ty) {
+            } else if let Some((element, length)) = this.cx.types.element(target.ty) {
                 this.initialize_array(target, element, length, &initial);
             } else if let Some(operand) = this.initial_scalar(target.ty, &initial) {
                 this.store(target, operand);
@@ -158,7 +156,7 @@ impl<'a> Context<'a> {
     }
 
     fn initialize_class(&mut self, target: &Value, class: ClassId, initial: &Initial) {
-        if let (Some(element), Initial::Copy(list)) = (self.list_element(target.ty), initial)
+        if let (Some(element), Initial::Copy(list)) = (self.cx.list_element(target.ty), initial)
             && list.is_list()
         {
             return self.initialize_list(target, element, list);
@@ -176,23 +174,23 @@ impl<'a> Context<'a> {
                 };
             }
             if let Some((function, _)) =
-                self.conversion_operator(only, Some(target.ty.unqualified()))
+                self.cx.conversion_operator(only, Some(target.ty.unqualified()))
             {
                 let converted = self.call_function(function, Some(only), Vec::new());
                 return self.initialize(target, Initial::Copy(converted));
             }
         }
         let (constructors, mut values) =
-            (Overloads::from(self.constructors(class)), initial.values());
+            (Overloads::from(self.cx.constructors(class)), initial.values());
         // An unknown value may be of this very class, unless it is known to be a number.
         let is_opaque = match initial {
             Initial::Copy(value) if !value.is_list() => {
-                self.types.is_unknown(value.ty) && !value.ty.is(Ty::NUMBER)
+                self.cx.types.is_unknown(value.ty) && !value.ty.is(Ty::NUMBER)
             }
             _ => false,
         };
-        let best =
-            (!is_opaque).then(|| self.best_overload(&constructors, Arguments::new(None, &values)));
+        let best = (!is_opaque)
+            .then(|| self.cx.best_overload(&constructors, Arguments::new(None, &values)));
         // `T x({a, b})` passes the list to the implicit move constructor, if no other takes it.
         if let (Initial::Direct(_), [list]) = (initial, values.as_slice())
             && list.is_list()
@@ -202,8 +200,9 @@ impl<'a> Context<'a> {
         }
         if let Some(constructor) = best.flatten() {
             let elements = values.iter_mut().zip(initial.elements().unwrap_or_default());
-            for ((value, element), &ty) in elements.zip(&*self.functions[constructor].parameters) {
-                if self.types.referent(ty).is_none() {
+            for ((value, element), &ty) in elements.zip(&*self.cx.functions[constructor].parameters)
+            {
+                if self.cx.types.referent(ty).is_none() {
                     *value = element.by_value();
                 }
             }
@@ -216,8 +215,8 @@ impl<'a> Context<'a> {
                 self.initialize_from(target, elements)
             }
             _ => {
-                self.reject_if(!is_opaque);
-                let name = self.type_name(target.ty.unqualified());
+                self.cx.reject_if(!is_opaque);
+                let name = self.cx.type_name(target.ty.unqualified());
                 let reason = format!(
                     "no known constructor of `{name}` takes ({})",
                     self.type_names(&values)
@@ -230,31 +229,16 @@ impl<'a> Context<'a> {
     }
 
     fn takes_first(&mut self, function: FunctionId, value: &Value) -> bool {
-        let first = self.functions[function].parameters.first().copied();
+        let first = self.cx.functions[function].parameters.first().copied();
         first
-            .and_then(|ty| self.conversion_cost(value, ty, true))
+            .and_then(|ty| self.cx.conversion_cost(value, ty, true))
             .is_some_and(|cost| cost < Rank::ILL_FORMED)
-    }
-
-    /// The `T` of `std::initializer_list<T>`, also in a pattern.
-    pub fn list_element(&self, ty: Ty) -> Option<Ty> {
-        let (template, arguments) = match self.types.kind(self.types.without_reference(ty)) {
-            Kind::Class(class) => self.classes[class].template.clone()?,
-            Kind::Specialization(head, arguments) if let ResolvedArgument::Template(id) = *head => {
-                (id, arguments)
-            }
-            _ => return None,
-        };
-        arguments
-            .first()?
-            .as_type()
-            .filter(|_| self.templates[template].name == name!("initializer_list"))
     }
 
     fn initialize_list(&mut self, target: &Value, element: Ty, list: &Value) {
         let length = self.list_length(element, list);
         let Length::Known(count) = length else { return };
-        let array = self.types.array(element, length);
+        let array = self.cx.types.array(element, length);
         let array = self.construct(array, Initial::Copy(list.clone()));
         let fields = [self.loaded(&array), Value::integer(Ty::SIZE, count as i64)];
         self.initialize_from(target, &fields.map(Element::plain));
@@ -275,11 +259,13 @@ impl<'a> Context<'a> {
 
     /// Initialises an aggregate from a whole braced list.
     fn initialize_from(&mut self, target: &Value, mut elements: &[Element]) {
-        let count = match (self.types.class(target.ty), self.types.element(target.ty)) {
-            (Some(class), _) if self.layout(class).fields.iter().any(|it| it.bits.is_some()) => {
+        let count = match (self.cx.types.class(target.ty), self.cx.types.element(target.ty)) {
+            (Some(class), _) if self.cx.layout(class).fields.iter().any(|it| it.bits.is_some()) => {
                 u64::MAX
             }
-            (Some(class), _) if !self.is_union(class) => self.layout(class).fields.len() as u64,
+            (Some(class), _) if !self.cx.is_union(class) => {
+                self.cx.layout(class).fields.len() as u64
+            }
             (_, Some((_, Length::Known(length)))) => length,
             _ => u64::MAX,
         };
@@ -291,13 +277,15 @@ impl<'a> Context<'a> {
 
     /// Initialises the parts of an aggregate from the front of a list. The rest are already zero.
     fn take_elements(&mut self, target: &Value, elements: &mut &[Element]) {
-        if let Some(class) = self.types.class(target.ty) {
+        if let Some(class) = self.cx.types.class(target.ty) {
             return self.initialize_fields(target, class, elements);
         }
-        let Some((element, Length::Known(length))) = self.types.element(target.ty) else { return };
-        let size = self.extent(element).size;
+        let Some((element, Length::Known(length))) = self.cx.types.element(target.ty) else {
+            return;
+        };
+        let size = self.cx.extent(element).size;
         for position in 0..length {
-            if elements.is_empty() || !self.spend(1) {
+            if elements.is_empty() || !self.cx.spend(1) {
                 return self.construct_elements(target, element, position..length);
             }
             let part = self.part(target, element, position.wrapping_mul(size));
@@ -312,7 +300,7 @@ impl<'a> Context<'a> {
             self.bounded(|this| this.take_elements(part, elements));
         } else {
             *elements = &elements[1..];
-            let is_reference = self.types.referent(part.ty).is_some();
+            let is_reference = self.cx.types.referent(part.ty).is_some();
             let value = if is_reference { value.clone() } else { element.by_value() };
             self.initialize(part, Initial::Copy(value));
         }
@@ -320,26 +308,29 @@ impl<'a> Context<'a> {
 
     /// Whether a value in a list is only the first of those that initialise a part of type `ty`.
     fn elides_braces(&mut self, ty: Ty, value: &Value) -> bool {
-        match self.types.class(ty) {
-            _ if value.is_list() || self.types.is_unknown(value.ty) => false,
+        match self.cx.types.class(ty) {
+            _ if value.is_list() || self.cx.types.is_unknown(value.ty) => false,
             Some(class) => {
-                self.constructors(class).is_empty()
-                    && self.conversion_cost(value, ty, true).is_none()
+                self.cx.constructors(class).is_empty()
+                    && self.cx.conversion_cost(value, ty, true).is_none()
             }
-            None => self.types.element(ty).is_some() && self.types.element(value.ty).is_none(),
+            None => {
+                self.cx.types.element(ty).is_some() && self.cx.types.element(value.ty).is_none()
+            }
         }
     }
 
     fn initialize_fields(&mut self, target: &Value, class: ClassId, elements: &mut &[Element]) {
-        let takes_one = self.is_union(class) && !elements.is_empty();
-        for field in &self.layout(class).fields {
+        let takes_one = self.cx.is_union(class) && !elements.is_empty();
+        for field in &self.cx.layout(class).fields {
             let is_next = elements.first().is_some_and(|next| match (next.member, field.name) {
                 (None, _) => true,
                 (Some(named), Some(own)) if !own.is_empty() => named == own,
                 (Some(named), _) => self
+                    .cx
                     .types
                     .class(field.ty)
-                    .is_some_and(|inner| self.field(inner, named).is_some()),
+                    .is_some_and(|inner| self.cx.field(inner, named).is_some()),
             });
             if is_next {
                 let part = self.field_storage(target, field);

@@ -5,8 +5,7 @@ use gpulint_ir::{Availability, Feature, FunctionId, Note, Op};
 use gpulint_syntax::ast::{Expr, ExprKind, Stmt, StmtKind, TypeKind, UnaryOperator};
 use gpulint_syntax::name;
 
-use super::Value;
-use crate::context::Context;
+use super::{Lowerer, Value};
 use crate::functions::Overload;
 use crate::names::Entity;
 use crate::types::Ty;
@@ -32,11 +31,12 @@ fn changes_parameter(overload: &Overload, expression: &Expr) -> bool {
     })
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     /// The body of a function that is expanded at its calls.
     pub fn inlined_statements(&self, function: FunctionId) -> Option<&'a [Stmt]> {
-        let overload = self.functions.declaration(function);
-        let statements = &overload.body.filter(|_| self.is_prelude_function(function))?.statements;
+        let overload = self.cx.functions.declaration(function);
+        let statements =
+            &overload.body.filter(|_| self.cx.is_prelude_function(function))?.statements;
         let is_straight = |(position, statement): (usize, &Stmt)| match &statement.kind {
             StmtKind::Expr(expression) => !changes_parameter(&overload, expression),
             StmtKind::Return(_) => position + 1 == statements.len(),
@@ -52,11 +52,11 @@ impl<'a> Context<'a> {
         object: Option<&Value>,
         values: &[Value],
     ) -> Value {
-        let parameters = self.functions[function].parameters.clone();
+        let parameters = self.cx.functions[function].parameters.clone();
         let are_constant = values.iter().all(Value::is_constant);
         let mut bound = Vec::with_capacity(parameters.len());
         for (value, &ty) in values.iter().zip(parameters.iter()) {
-            let argument = match self.types.referent(ty) {
+            let argument = match self.cx.types.referent(ty) {
                 Some(target) => self.referred(value, target),
                 None if ty == Ty::DOUBLE => {
                     Value::scalar(ty, self.convert_among(value, ty, are_constant))
@@ -66,17 +66,17 @@ impl<'a> Context<'a> {
             bound.push(self.local_entity(argument.with_category(false).declared_as(ty)));
         }
         let this = object.map(|object| self.pointer_to(object.clone()));
-        let outer = self.expansion.take();
-        let result = self.within(self.functions[function].scope, |context| {
+        let outer = self.cx.expansion.take();
+        let result = self.within(self.cx.functions[function].scope, |context| {
             if let Some(this) = this {
-                context.bind(name!("this"), Entity::Local(this, context.body.id));
+                context.cx.bind(name!("this"), Entity::Local(this, context.body.id));
             }
             context.bind_parameters_to(function, bound);
             context.initialize_members(function);
             context.inlined_result(function, statements)
         });
-        self.expansion = outer;
-        if self.functions.declaration(function).attribute("gpulint_named").is_some() {
+        self.cx.expansion = outer;
+        if self.cx.functions.declaration(function).attribute("gpulint_named").is_some() {
             self.name_after_site(result.operand());
         }
         result
@@ -87,11 +87,11 @@ impl<'a> Context<'a> {
             match &statement.kind {
                 StmtKind::Return(Some(expression)) => {
                     let (value, ty) = self.returned_value(function, expression);
-                    return match self.types.referent(ty) {
+                    return match self.cx.types.referent(ty) {
                         _ if ty.is(Ty::VOID) => Value::void(),
                         Some(target) => self
                             .referred(&value, target)
-                            .with_category(self.types.is_rvalue_reference(ty)),
+                            .with_category(self.cx.types.is_rvalue_reference(ty)),
                         None => self.converted(&value, ty),
                     };
                 }
@@ -99,18 +99,18 @@ impl<'a> Context<'a> {
                 _ => self.statement(statement),
             }
         }
-        match self.functions[function].result {
-            ty if ty.is(Ty::VOID) || self.types.is_dependent(ty) => Value::void(),
+        match self.cx.functions[function].result {
+            ty if ty.is(Ty::VOID) || self.cx.types.is_dependent(ty) => Value::void(),
             ty => self.arbitrary(ty),
         }
     }
 
     /// Emits the notes that a prelude function's attributes ask for.
     pub fn note_requirements(&mut self, function: FunctionId) {
-        let overload = self.functions.declaration(function);
-        let scope = self.functions[function].scope;
+        let overload = self.cx.functions.declaration(function);
+        let scope = self.cx.functions[function].scope;
         if let Some([since]) = overload.attribute("gpulint_requires")
-            && let Some(since @ 1..) = self.within(scope, |this| this.constant_integer(since))
+            && let Some(since @ 1..) = self.within(scope, |this| this.cx.constant_integer(since))
         {
             self.body.emit(Op::Note(Note::Requires {
                 what: overload.name.as_str().into(),

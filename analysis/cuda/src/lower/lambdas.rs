@@ -8,7 +8,7 @@ use gpulint_syntax::ast::{CaptureMode, FunctionKind, Lambda, Specifiers, TokenRa
 use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
-use super::{Value, ValueKind};
+use super::{Lowerer, Value, ValueKind};
 use crate::context::{Context, Side};
 use crate::functions::{Overload, OverloadId};
 use crate::names::{Entity, Owner};
@@ -28,22 +28,30 @@ enum Shape {
     Pack(Vec<Shape>),
 }
 
-impl<'a> Context<'a> {
+impl Context<'_> {
+    /// The function that a lambda without captures converts to.
+    pub fn closure_function(&mut self, ty: Ty) -> Option<FunctionId> {
+        let closure = self.closure_of(ty).filter(|closure| closure.captures.is_empty())?;
+        self.instance_with(closure.overload, &[])
+    }
+}
+
+impl<'a> Lowerer<'_, 'a> {
     pub fn lambda(&mut self, lambda: &'a Lambda, range: TokenRange) -> Value {
         let mut fields = Vec::new();
         let mut captures = Vec::new();
-        let scope = self.within(self.scope, |this| {
+        let scope = self.within(self.cx.scope, |this| {
             for (name, entity, mode) in this.captured(lambda) {
                 match this.shape(entity, mode, &mut fields) {
-                    Shape::Constant(entity) => this.bind(name, entity),
+                    Shape::Constant(entity) => this.cx.bind(name, entity),
                     shape => captures.push((name, shape)),
                 }
             }
-            this.scope
+            this.cx.scope
         });
-        let class = self.new_class(name!(""), scope);
-        self.lay_out_as(class, fields.iter().map(|(ty, _)| (name!("capture"), *ty)));
-        let overload = self.functions.add(Overload {
+        let class = self.cx.new_class(name!(""), scope);
+        self.cx.lay_out_as(class, fields.iter().map(|(ty, _)| (name!("capture"), *ty)));
+        let overload = self.cx.functions.add(Overload {
             name: name!("lambda"),
             name_range: TokenRange { end: lambda.body.range.start, ..range },
             owner: Owner::Class(class),
@@ -62,14 +70,14 @@ impl<'a> Context<'a> {
             is_deleted: false,
         });
         let enclosing = self.body.function;
-        self.classes[class].closure = Some(Rc::new(Closure { overload, enclosing, captures }));
-        let closure = self.fresh(self.classes[class].ty);
-        for (field, (_, value)) in self.layout(class).fields.iter().zip(fields) {
+        self.cx.classes[class].closure = Some(Rc::new(Closure { overload, enclosing, captures }));
+        let closure = self.fresh(self.cx.classes[class].ty);
+        for (field, (_, value)) in self.cx.layout(class).fields.iter().zip(fields) {
             let storage = self.field_storage(&closure, field);
-            match self.types.is_aggregate(field.ty) {
+            match self.cx.types.is_aggregate(field.ty) {
                 true => self.initialize(&storage, Initial::Copy(value)),
                 false => {
-                    let is_reference = self.types.referent(field.ty).is_some();
+                    let is_reference = self.cx.types.referent(field.ty).is_some();
                     let operand =
                         if is_reference { self.address_of(&value) } else { self.read(&value) };
                     self.store(&storage, operand);
@@ -86,9 +94,9 @@ impl<'a> Context<'a> {
             let entity = match &capture.initializer {
                 Some(initializer) => {
                     let value = self.expression(initializer);
-                    Some(Entity::Local(self.single_function(value), self.body.id))
+                    Some(Entity::Local(self.cx.single_function(value), self.body.id))
                 }
-                None => self.scopes.binding(self.scope, capture.name.name).cloned(),
+                None => self.cx.scopes.binding(self.cx.scope, capture.name.name).cloned(),
             };
             captured.extend(entity.map(|entity| (capture.name.name, entity, capture.mode)));
         }
@@ -101,10 +109,10 @@ impl<'a> Context<'a> {
             if is_own || captured.iter().any(|(own, ..)| *own == name) {
                 continue;
             }
-            let entity = match self.scopes.binding(self.scope, name).cloned() {
+            let entity = match self.cx.scopes.binding(self.cx.scope, name).cloned() {
                 // The body is read later, when the expansion around the lambda is over.
-                Some(Entity::Pack(elements)) if self.expansion.is_some() => {
-                    self.current_element(&elements)
+                Some(Entity::Pack(elements)) if self.cx.expansion.is_some() => {
+                    self.cx.current_element(&elements)
                 }
                 Some(entity @ (Entity::Local(..) | Entity::Pack(_)))
                     if lambda.default_capture.is_some() =>
@@ -140,7 +148,7 @@ impl<'a> Context<'a> {
                 };
                 let is_copied = mode == CaptureMode::Value || is_fixed;
                 fields.push((
-                    if is_copied { value.ty } else { self.types.reference(value.ty, false) },
+                    if is_copied { value.ty } else { self.cx.types.reference(value.ty, false) },
                     value,
                 ));
                 Shape::Field(fields.len() - 1)
@@ -152,13 +160,13 @@ impl<'a> Context<'a> {
     /// Binds the captured names at the start of a lambda's body.
     pub fn bind_captures(&mut self, closure: &Closure, class: ClassId, this: Operand) {
         let (object, layout) =
-            (self.private_object(self.classes[class].ty, this), self.layout(class));
-        let is_mutable = self.functions[closure.overload].specifiers.has(Specifiers::MUTABLE);
+            (self.private_object(self.cx.classes[class].ty, this), self.cx.layout(class));
+        let is_mutable = self.cx.functions[closure.overload].specifiers.has(Specifiers::MUTABLE);
         for (name, shape) in &closure.captures {
             let entity = self.captured_entity(shape, &mut |this, position| {
                 this.captured_value(*name, &object, &layout.fields[position], is_mutable)
             });
-            self.bind(*name, entity);
+            self.cx.bind(*name, entity);
         }
     }
 
@@ -189,8 +197,8 @@ impl<'a> Context<'a> {
     ) -> Value {
         let (value, mark) = (self.field_value(closure, field), self.body.register_mark());
         if is_mutable
-            || self.types.referent(field.ty).is_some()
-            || self.types.is_aggregate(field.ty)
+            || self.cx.types.referent(field.ty).is_some()
+            || self.cx.types.is_aggregate(field.ty)
         {
             return value;
         }
@@ -198,21 +206,11 @@ impl<'a> Context<'a> {
         self.scalar_variable(name, value.ty.as_const(), Some(operand), mark)
     }
 
-    pub fn closure_of(&self, ty: Ty) -> Option<Rc<Closure>> {
-        self.classes[self.types.class(ty)?].closure.clone()
-    }
-
-    /// The function that a lambda without captures converts to.
-    pub fn closure_function(&mut self, ty: Ty) -> Option<FunctionId> {
-        let closure = self.closure_of(ty).filter(|closure| closure.captures.is_empty())?;
-        self.instance_with(closure.overload, &[])
-    }
-
     /// Calls a value with unknown arguments if it is a host lambda, as the code that is given it would.
     pub fn call_closure_blindly(&mut self, value: &Value) {
-        let Some(closure) = self.closure_of(value.ty) else { return };
-        let overload = self.functions[closure.overload];
-        if self.side == Side::Host && !overload.specifiers.has(Specifiers::DEVICE) {
+        let Some(closure) = self.cx.closure_of(value.ty) else { return };
+        let overload = self.cx.functions[closure.overload];
+        if self.cx.side == Side::Host && !overload.specifiers.has(Specifiers::DEVICE) {
             let values = overload
                 .signature
                 .parameters

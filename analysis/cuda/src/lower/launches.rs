@@ -4,8 +4,8 @@ use gpulint_ir::{LaunchArguments, LaunchOp, Op, Operand, SiteId};
 use gpulint_syntax::ast::{self, TokenRange};
 use gpulint_syntax::name;
 
-use super::{Value, ValueKind};
-use crate::context::{Context, Side};
+use super::{Lowerer, Value, ValueKind};
+use crate::context::Side;
 use crate::types::Ty;
 
 /// What a launch passes to its kernel.
@@ -15,16 +15,16 @@ pub enum Passed {
     Packed(Value),
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn launch_expression(&mut self, syntax: &'a ast::LaunchExpr) -> Value {
         let kernel = self.expression(&syntax.kernel);
         let configuration = self.expressions(&syntax.configuration);
         let values = self.expressions(&syntax.arguments);
         let sites =
-            syntax.configuration.iter().map(|expression| self.site(expression.range)).collect();
+            syntax.configuration.iter().map(|expression| self.cx.site(expression.range)).collect();
         // The range ends after the `>>` of the `>>>` that follows the configuration.
         let last = syntax.configuration.last().unwrap_or(&syntax.kernel).range;
-        let site = self.site(TokenRange { start: syntax.kernel.range.start, end: last.end + 1 });
+        let site = self.cx.site(TokenRange { start: syntax.kernel.range.start, end: last.end + 1 });
         self.at(site, |this| {
             this.launch(kernel, None, &configuration, Passed::Values(values), sites)
         });
@@ -52,6 +52,7 @@ impl<'a> Context<'a> {
             Passed::Values(mut values) => {
                 let kernel = self.chosen_kernel(kernel, &mut values);
                 let parameters = self
+                    .cx
                     .types
                     .signature(kernel.ty)
                     .map(|(_, parameters)| parameters)
@@ -67,11 +68,11 @@ impl<'a> Context<'a> {
             attributes.map_or(Operand::Int(0), |[_, flag]| self.convert(flag, Ty::BOOL));
         let shared_bytes =
             rest.get(1).map_or(Operand::Int(0), |bytes| self.convert(bytes, Ty::SIZE));
-        let stream_type = self.types.pointer(Ty::VOID);
+        let stream_type = self.cx.types.pointer(Ty::VOID);
         let stream =
             rest.get(2).map_or(Operand::Int(0), |stream| self.convert(stream, stream_type));
         // A launch from the device costs its parent nothing that is modelled.
-        if self.side == Side::Host {
+        if self.cx.side == Side::Host {
             let launch = LaunchOp {
                 kernel,
                 grid,
@@ -95,15 +96,15 @@ impl<'a> Context<'a> {
         };
         let kernel = chosen.map_or(kernel, |function| {
             self.add_defaults(function, values);
-            self.function_value(function)
+            self.cx.function_value(function)
         });
         self.loaded(&kernel)
     }
 
     fn dimensions(&mut self, value: &Value) -> [Operand; 3] {
         let is_number =
-            value.ty.is_arithmetic() || value.ty.is(Ty::NUMBER) || self.types.is_enum(value.ty);
-        match self.global_type(name!("dim3")) {
+            value.ty.is_arithmetic() || value.ty.is(Ty::NUMBER) || self.cx.types.is_enum(value.ty);
+        match self.cx.global_type(name!("dim3")) {
             Some(dim3) if !is_number => {
                 let whole = self.referred(value, dim3.as_const());
                 [0, 4, 8].map(|offset| {

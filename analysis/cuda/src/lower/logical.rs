@@ -4,20 +4,19 @@
 use gpulint_ir::{BranchKind, Op, Operand, Type};
 use gpulint_syntax::ast::{BinaryOperator, Expr, FoldOperator};
 
-use super::Value;
 use super::body::Targets;
-use crate::context::Context;
+use super::{Lowerer, Value};
 use crate::templates::PackExpansion;
 use crate::types::Ty;
 
 /// An operand of a fold: its pattern, and the element of the packs that it is read for.
 type FoldOperand<'a> = (&'a Expr, PackExpansion);
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     /// Runs `work` for the types of the values that it gives, and drops its code and its errors.
-    fn types_of<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn types_of<T>(&mut self, work: impl FnOnce(&mut Lowerer<'_, 'a>) -> T) -> T {
         let (result, _) = self.sfinae(|this| {
-            this.scratch(|this| {
+            this.cx.scratch(|this| {
                 this.body.needs_only_types = true;
                 work(this)
             })
@@ -27,7 +26,7 @@ impl<'a> Context<'a> {
 
     /// Whether `&&`, `||` or `!` on these operands may be a call, and so must be lowered as a value.
     pub fn may_call_operator(&mut self, spelling: &str, operands: &[&'a Expr]) -> bool {
-        self.index.overloads_operator(spelling)
+        self.cx.index.overloads_operator(spelling)
             && (self.body.needs_only_types
                 || self.types_of(|this| {
                     let values: Vec<_> = operands.iter().map(|it| this.expression(it)).collect();
@@ -40,9 +39,9 @@ impl<'a> Context<'a> {
         &mut self,
         op: BinaryOperator,
         left: Value,
-        right: &dyn Fn(&mut Self) -> Value,
+        right: &dyn Fn(&mut Lowerer<'_, 'a>) -> Value,
     ) -> Value {
-        let is_eager = self.index.overloads_operator(op.spelling())
+        let is_eager = self.cx.index.overloads_operator(op.spelling())
             && (self.body.needs_only_types
                 || self.types_of(|this| {
                     let operands = [left.clone(), right(this)];
@@ -60,7 +59,7 @@ impl<'a> Context<'a> {
         &mut self,
         op: BinaryOperator,
         first: &Value,
-        rest: impl IntoIterator<Item = impl Fn(&mut Self) -> Value>,
+        rest: impl IntoIterator<Item = impl Fn(&mut Lowerer<'_, 'a>) -> Value>,
     ) -> Value {
         let mut holds = self.convert(first, Ty::BOOL);
         let mut join = None;
@@ -93,7 +92,7 @@ impl<'a> Context<'a> {
     pub fn fold(&mut self, op: FoldOperator, sides: [Option<&'a Expr>; 2]) -> Value {
         let [left, right] = sides.map(|side| {
             side.map_or_else(Vec::new, |pattern| {
-                let elements = self.expansions(|this| this.expression(pattern));
+                let elements = self.cx.expansions(|this| this.expression(pattern));
                 elements.into_iter().map(|element| (pattern, element)).collect()
             })
         });
@@ -131,8 +130,9 @@ impl<'a> Context<'a> {
         if rest.is_empty() {
             return first;
         }
-        let operands = rest.iter().map(|&each| move |this: &mut Self| this.fold_operand(each));
-        let may_call = self.index.overloads_operator(op.spelling())
+        let operands =
+            rest.iter().map(|&each| move |this: &mut Lowerer<'_, 'a>| this.fold_operand(each));
+        let may_call = self.cx.index.overloads_operator(op.spelling())
             && (self.is_user_type(first.ty)
                 || self.types_of(|this| {
                     operands.clone().any(|operand| {

@@ -7,8 +7,7 @@ use gpulint_syntax::ast::{
 use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
-use super::{Value, ValueKind};
-use crate::context::Context;
+use super::{Lowerer, Value, ValueKind};
 use crate::functions::{Arguments, Overloads};
 use crate::names::Entity;
 use crate::types::{Length, Ty};
@@ -28,7 +27,7 @@ enum Walk {
     Unknown(Value),
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     /// Starts the block that a loop's back edge jumps to.
     pub fn begin_loop(&mut self, source: LoopSource) -> BlockId {
         let head = self.body.new_block();
@@ -47,10 +46,10 @@ impl<'a> Context<'a> {
 
     pub fn loop_statement(&mut self, syntax: &'a Loop) {
         let unroll = syntax.unroll.as_ref().map_or(Unroll::Unspecified, |unroll| {
-            let count = unroll.count.as_ref().and_then(|count| self.constant_integer(count));
+            let count = unroll.count.as_ref().and_then(|count| self.cx.constant_integer(count));
             count.and_then(|count| u32::try_from(count).ok()).map_or(Unroll::Full, Unroll::By)
         });
-        let source = LoopSource { site: self.site(syntax.header), unroll };
+        let source = LoopSource { site: self.cx.site(syntax.header), unroll };
         let (condition, step) = match &syntax.kind {
             LoopKind::For { init, condition, step } => {
                 init.iter().for_each(|init| self.statement(init));
@@ -94,7 +93,7 @@ impl<'a> Context<'a> {
     }
 
     fn do_while(&mut self, body: &'a Stmt, condition: &'a Expr, source: LoopSource) {
-        let (head, site) = (self.begin_loop(source), self.site(condition.range));
+        let (head, site) = (self.begin_loop(source), self.cx.site(condition.range));
         let to = self.body.targets(BranchKind::Loop, site);
         self.loop_body(body, to.otherwise);
         self.condition(condition, to);
@@ -152,11 +151,11 @@ impl<'a> Context<'a> {
         if let ValueKind::List(elements) = &range.kind
             && let Some(first) = elements.first()
         {
-            let element = self.types.decayed(first.value.ty);
-            let array = self.types.array(element, Length::Known(elements.len() as u64));
+            let element = self.cx.types.decayed(first.value.ty);
+            let array = self.cx.types.array(element, Length::Known(elements.len() as u64));
             range = self.construct(array, Initial::Copy(range));
         }
-        if let Some((_, Length::Known(length))) = self.types.element(range.ty) {
+        if let Some((_, Length::Known(length))) = self.cx.types.element(range.ty) {
             return Walk::Indexed {
                 range,
                 index: self.counter(0),
@@ -166,11 +165,12 @@ impl<'a> Context<'a> {
         let ends =
             self.call_method(&range, name!("begin")).zip(self.call_method(&range, name!("end")));
         let Some((begin, end)) = ends else { return Walk::Unknown(range) };
-        let iterator = match self.types.is_aggregate(begin.ty) {
+        let iterator = match self.cx.types.is_aggregate(begin.ty) {
             true => self.construct(begin.ty, Initial::Copy(begin)).with_category(false),
             false => {
                 let begin = self.loaded(&begin);
-                let register = self.body.copy_to_register(begin.operand(), self.types.ir(begin.ty));
+                let register =
+                    self.body.copy_to_register(begin.operand(), self.cx.types.ir(begin.ty));
                 Value::new(begin.ty, ValueKind::Variable(register))
             }
         };
@@ -179,13 +179,14 @@ impl<'a> Context<'a> {
 
     /// `object.name()`, or else `name(object)`.
     fn call_method(&mut self, object: &Value, name: Symbol) -> Option<Value> {
-        let Some(Entity::Functions(candidates)) = self.member(self.types.class(object.ty)?, name)
+        let Some(Entity::Functions(candidates)) =
+            self.cx.member(self.cx.types.class(object.ty)?, name)
         else {
             let mut free = Vec::new();
-            self.add_associated(object.ty, name, &mut free);
+            self.cx.add_associated(object.ty, name, &mut free);
             let (free, values) =
                 (Overloads { candidates: free.into(), explicit: None }, vec![object.clone()]);
-            let function = self.best_overload(&free, Arguments::new(None, &values))?;
+            let function = self.cx.best_overload(&free, Arguments::new(None, &values))?;
             return Some(self.call_function(function, None, values));
         };
         Some(self.call_overloads(&candidates.into(), Some(object), Vec::new()))

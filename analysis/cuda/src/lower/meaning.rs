@@ -3,8 +3,8 @@
 use gpulint_ir::{Allocator, External, FunctionRole, HostEffect, Intrinsic, Library};
 use gpulint_syntax::{Symbol, name};
 
+use super::Lowerer;
 use super::inlining::word;
-use crate::context::Context;
 use crate::functions::Overload;
 use crate::names::{Entity, NamespaceId};
 
@@ -43,7 +43,7 @@ pub(super) fn effect(overload: &Overload) -> Option<HostEffect> {
     })
 }
 
-impl Context<'_> {
+impl Lowerer<'_, '_> {
     /// `effect` is what the caller knows of it already.
     pub(super) fn external(
         &mut self,
@@ -62,14 +62,14 @@ impl Context<'_> {
             .filter(|name| !name.contains(':'))
             .map(Symbol::new)?;
         let Entity::Namespace(table) =
-            self.lookup_in_namespace(NamespaceId::GLOBAL, name!("__host_calls"))?
+            self.cx.lookup_in_namespace(NamespaceId::GLOBAL, name!("__host_calls"))?
         else {
             return None;
         };
         [table, NamespaceId::GLOBAL].into_iter().find_map(|namespace| {
-            match self.lookup_in_namespace(namespace, name)? {
+            match self.cx.lookup_in_namespace(namespace, name)? {
                 Entity::Functions(overloads) => {
-                    overloads.iter().find_map(|&id| effect(&self.functions[id]))
+                    overloads.iter().find_map(|&id| effect(&self.cx.functions[id]))
                 }
                 _ => None,
             }

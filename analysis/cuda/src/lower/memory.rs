@@ -1,57 +1,34 @@
 //! Loads, stores, addresses and temporaries.
 
 use gpulint_ir::{
-    Access, BinaryOp, Instruction, Object, ObjectId, Op, Operand, Register, SiteId, Space, Type,
+    Access, BinaryOp, Instruction, Object, ObjectId, Op, Operand, Register, Space, Type,
 };
 
 use super::body::Home;
 use super::value::MemoryPlace;
-use super::{Storage, Value, ValueKind};
+use super::{Lowerer, Value, ValueKind};
 use crate::constants::ImageId;
-use crate::context::{Context, NO_SITE, Side};
+use crate::context::{NO_SITE, Side};
 use crate::types::{BitField, Ty};
 
-impl Context<'_> {
-    /// Describes an object of this type.
-    pub fn object_of(&mut self, name: &str, site: SiteId, space: Space, ty: Ty) -> Object {
-        let extent = self.extent(ty);
-        // The size of a thread's own struct prices no access, so an estimate will do.
-        let is_sized =
-            extent.is_exact || (space == Space::Local && self.types.element(ty).is_none());
-        let mut object =
-            Object::new(name.into(), site, space, is_sized.then_some(extent.size), extent.align);
-        object.element_size = self.extent(self.types.innermost(ty)).size;
-        object
-    }
-
-    pub fn add_object(&mut self, object: Object) -> ObjectId {
-        let id = ObjectId::new(self.objects.len());
-        if object.space == Space::Local {
-            self.body.builder.function.locals.push(id);
-        }
-        self.objects.push(Storage { object, initializer: None });
+impl Lowerer<'_, '_> {
+    /// Adds an object that the current function owns, if it is in local memory.
+    pub fn add_own_object(&mut self, object: Object) -> ObjectId {
+        let is_local = object.space == Space::Local;
+        let id = self.cx.add_object(object);
+        self.body.builder.function.locals.extend(is_local.then_some(id));
         id
     }
 
-    pub fn object_place(&mut self, object: ObjectId, ty: Ty) -> MemoryPlace {
-        let enclosing = self.extent(ty).align;
-        let Object { align, space, .. } = self.objects[object.index()].object;
-        MemoryPlace {
-            enclosing,
-            is_local: space == Space::Local,
-            ..MemoryPlace::new(Operand::Object(object), align)
-        }
-    }
-
     pub fn temporary(&mut self, ty: Ty) -> Value {
-        let object = self.object_of("", NO_SITE, Space::Local, ty);
-        let object = self.add_object(object);
-        Value::memory(ty.unqualified(), self.object_place(object, ty)).with_category(true)
+        let object = self.cx.object_of("", NO_SITE, Space::Local, ty);
+        let object = self.add_own_object(object);
+        Value::memory(ty.unqualified(), self.cx.object_place(object, ty)).with_category(true)
     }
 
     /// Room for a new aggregate. A class without data needs none.
     pub fn fresh(&mut self, ty: Ty) -> Value {
-        if self.is_empty_class(ty) { Value::empty(ty.unqualified()) } else { self.temporary(ty) }
+        if self.cx.is_empty_class(ty) { Value::empty(ty.unqualified()) } else { self.temporary(ty) }
     }
 
     /// The object of a value that is a whole temporary, which its user may keep instead of a copy.
@@ -61,30 +38,25 @@ impl Context<'_> {
         else {
             return None;
         };
-        (place.is_rvalue && place.is_local && self.objects[id.index()].object.name.is_empty())
+        (place.is_rvalue && place.is_local && self.cx.objects[id.index()].object.name.is_empty())
             .then_some(id)
     }
 
     /// What a pointer or reference points to.
     pub fn pointed_to(&mut self, ty: Ty, address: Operand) -> Value {
-        if self.types.is_function(ty) {
+        if self.cx.types.is_function(ty) {
             return Value::scalar(ty, address);
         }
-        let mut place = MemoryPlace::new(address, self.extent(ty).align);
+        let mut place = MemoryPlace::new(address, self.cx.extent(ty).align);
         if let Operand::Object(object) = address {
-            place.is_local = self.objects[object.index()].object.space == Space::Local;
+            place.is_local = self.cx.objects[object.index()].object.space == Space::Local;
         }
         Value::memory(ty, place)
     }
 
     /// An aggregate that the caller keeps for this call alone.
     pub fn private_object(&mut self, ty: Ty, address: Operand) -> Value {
-        Value::memory(ty, MemoryPlace::local(address, self.extent(ty).align))
-    }
-
-    /// A variable whose type is known but that the current body cannot reach.
-    pub fn unreachable_variable(&self, ty: Ty) -> Value {
-        Value::memory(self.types.without_reference(ty), MemoryPlace::local(Operand::Unknown, 1))
+        Value::memory(ty, MemoryPlace::local(address, self.cx.extent(ty).align))
     }
 
     /// Where a value is, once it has been put in memory if it was not there.
@@ -98,7 +70,7 @@ impl Context<'_> {
             ValueKind::Variable(register) => {
                 let object = self.home(register, value.ty);
                 self.body.homes.insert(register, Home { object, is_written: true });
-                self.object_place(object, value.ty)
+                self.cx.object_place(object, value.ty)
             }
             ValueKind::Axes(_) => {
                 let copy = self.temporary(value.ty);
@@ -112,7 +84,7 @@ impl Context<'_> {
             _ => {
                 let value = self.loaded(value);
                 let copy = self.temporary(value.ty);
-                if !self.types.is_aggregate(value.ty) {
+                if !self.cx.types.is_aggregate(value.ty) {
                     self.store(&copy, value.operand());
                 }
                 self.place_of(&copy)
@@ -126,8 +98,8 @@ impl Context<'_> {
             return home.object;
         }
         let name = self.body.builder.function.registers[register.index()].name.clone();
-        let object = self.object_of(&name.unwrap_or_default(), NO_SITE, Space::Local, ty);
-        let object = self.add_object(object);
+        let object = self.cx.object_of(&name.unwrap_or_default(), NO_SITE, Space::Local, ty);
+        let object = self.add_own_object(object);
         self.body.homes.insert(register, Home { object, is_written: false });
         object
     }
@@ -136,25 +108,25 @@ impl Context<'_> {
     pub fn lend(&mut self, register: Register, ty: Ty) -> Operand {
         let address = Operand::Object(self.home(register, ty));
         // The evaluator follows a register through skipped trips better than it does memory.
-        let access = Access::new(address, self.types.ir(ty));
+        let access = Access::new(address, self.cx.types.ir(ty));
         self.body.emit(Op::Store { values: vec![register.into()], access });
         address
     }
 
     /// A constant aggregate in memory: its home, or a copy that is made when the function starts.
     fn image_place(&mut self, id: ImageId) -> MemoryPlace {
-        let image = &self.constants.images[id.index()];
+        let image = &self.cx.constants.images[id.index()];
         let ty = image.ty;
         let copy = self.body.images.iter().find(|(own, _)| *own == id).map(|&(_, object)| object);
         if let Some(object) = image.home.filter(|_| !self.body.is_scratch).or(copy) {
-            return self.object_place(object, ty);
+            return self.cx.object_place(object, ty);
         }
         let image = image.clone();
-        let object = self.object_of(&image.name, image.site, Space::Local, ty);
+        let object = self.cx.object_of(&image.name, image.site, Space::Local, ty);
         let bytes = object.size.unwrap_or(0);
-        let object = self.add_object(object);
+        let object = self.add_own_object(object);
         self.body.images.push((id, object));
-        let place = self.object_place(object, ty);
+        let place = self.cx.object_place(object, ty);
         let mut ops = Vec::new();
         if image.cells.iter().map(|cell| u64::from(cell.1.bytes())).sum::<u64>() < bytes {
             ops.push(Op::Zero {
@@ -185,7 +157,7 @@ impl Context<'_> {
 
     /// The field, base or element of type `ty` at a constant offset in an aggregate.
     pub fn part(&mut self, whole: &Value, ty: Ty, offset: u64) -> Value {
-        let ty = self.types.qualified_like(ty, whole.ty);
+        let ty = self.cx.types.qualified_like(ty, whole.ty);
         let part = match whole.kind {
             ValueKind::Axes(axis) if ty.is(Ty::UNSIGNED) => {
                 let which = axis((offset / 4).min(2) as u8);
@@ -194,12 +166,12 @@ impl Context<'_> {
                     self.body.define(Type::I32, |to| Op::Special { to, which }),
                 )
             }
-            ValueKind::Constant(image, start) if self.types.is_aggregate(ty) => {
+            ValueKind::Constant(image, start) if self.cx.types.is_aggregate(ty) => {
                 Value::new(ty, ValueKind::Constant(image, start.wrapping_add(offset)))
             }
             ValueKind::Constant(image, start) => {
-                let image = &self.constants.images[image.index()];
-                self.scalar(ty, image.read(start.wrapping_add(offset), self.types.ir(ty)))
+                let image = &self.cx.constants.images[image.index()];
+                self.cx.scalar(ty, image.read(start.wrapping_add(offset), self.cx.types.ir(ty)))
             }
             _ => {
                 let place = self.place_of(whole);
@@ -217,7 +189,7 @@ impl Context<'_> {
         Access {
             align,
             is_volatile: value.ty.is_volatile,
-            ..Access::new(address, self.types.ir(value.ty))
+            ..Access::new(address, self.cx.types.ir(value.ty))
         }
     }
 
@@ -229,8 +201,9 @@ impl Context<'_> {
 
     /// Says so, if the width of an access would be a guess that could show in a figure.
     fn is_unsized_access(&mut self, value: &Value) -> bool {
-        let is_unsized =
-            self.side == Side::Device && !value.is_local() && self.size_of(value.ty).is_none();
+        let is_unsized = self.cx.side == Side::Device
+            && !value.is_local()
+            && self.cx.size_of(value.ty).is_none();
         if is_unsized {
             let base = self.place_of(value).base;
             self.unknown_type_used(value.ty, &[base]);
@@ -241,12 +214,12 @@ impl Context<'_> {
     /// The value as a scalar in hand: variables are read, and arrays and functions become pointers.
     /// A class stays as it is.
     pub fn loaded(&mut self, value: &Value) -> Value {
-        let ty = self.types.decayed(value.ty);
+        let ty = self.cx.types.decayed(value.ty);
         let operand = match value.kind {
             ValueKind::Scalar(operand) => operand,
             ValueKind::Variable(register) => register.into(),
             ValueKind::Functions(_) => {
-                return match self.single_function(value.clone()) {
+                return match self.cx.single_function(value.clone()) {
                     Value { kind: ValueKind::Functions(_), .. } => {
                         self.unsupported("an overloaded function is used as a value", &[])
                     }
@@ -259,8 +232,8 @@ impl Context<'_> {
                     _ => self.unsupported("a braced list initialises an unknown type", &[]),
                 };
             }
-            _ if self.types.class(value.ty).is_some() => return value.clone(),
-            ValueKind::Memory(place) if self.types.element(value.ty).is_none() => {
+            _ if self.cx.types.class(value.ty).is_some() => return value.clone(),
+            ValueKind::Memory(place) if self.cx.types.element(value.ty).is_none() => {
                 self.at(value.site, |this| this.load(value, place))
             }
             _ => self.address_of(value),
@@ -278,11 +251,11 @@ impl Context<'_> {
         }
         let access = self.access(value, place, place.enclosing);
         let loaded = self.body.define(access.ty, |to| Op::Load { to: vec![to], access });
-        if self.side == Side::Host && !place.is_local {
+        if self.cx.side == Side::Host && !place.is_local {
             self.name_after_site(loaded);
         }
         let Some(BitField { start, width }) = place.bits else { return loaded };
-        let (ty, signed) = (access.ty, self.types.is_signed(value.ty));
+        let (ty, signed) = (access.ty, self.cx.types.is_signed(value.ty));
         let unused = i64::from(8 * ty.bytes()) - i64::from(width);
         let top = self.compute(
             BinaryOp::Shl,
@@ -326,11 +299,11 @@ impl Context<'_> {
 
     /// Copies the bytes of an aggregate that has the target's type.
     pub fn copy(&mut self, target: &Value, source: &Value) {
-        if !self.is_empty_class(target.ty)
+        if !self.cx.is_empty_class(target.ty)
             && !self.is_unsized_access(target)
             && !self.is_unsized_access(source)
         {
-            let bytes = self.extent(target.ty).size;
+            let bytes = self.cx.extent(target.ty).size;
             self.copy_bytes(target, source, bytes);
         }
     }
@@ -339,8 +312,8 @@ impl Context<'_> {
     pub fn copy_bytes(&mut self, target: &Value, source: &Value, bytes: u64) {
         if !target.is_local()
             && !source.is_local()
-            && self.side == Side::Device
-            && self.size_of(target.ty) == Some(bytes)
+            && self.cx.side == Side::Device
+            && self.cx.size_of(target.ty) == Some(bytes)
         {
             let between = self.temporary(target.ty);
             self.copy_bytes(&between, source, bytes);
@@ -353,8 +326,8 @@ impl Context<'_> {
     }
 
     pub fn fill_with_zero(&mut self, target: &Value) {
-        if !self.is_empty_class(target.ty) && !self.is_unsized_access(target) {
-            let (to, bytes) = (self.whole_access(target), self.extent(target.ty).size);
+        if !self.cx.is_empty_class(target.ty) && !self.is_unsized_access(target) {
+            let (to, bytes) = (self.whole_access(target), self.cx.extent(target.ty).size);
             self.body.emit(Op::Zero { to, bytes });
         }
     }
@@ -364,7 +337,7 @@ impl Context<'_> {
         const LONGEST: usize = 48;
         if !self.body.is_scratch
             && let Operand::Register(register) = operand
-            && let Some(text) = self.text_at(self.body.builder.site, LONGEST)
+            && let Some(text) = self.cx.text_at(self.body.builder.site, LONGEST)
         {
             self.body.name_register(register, &text);
         }

@@ -6,9 +6,8 @@ use gpulint_syntax::ast::{
     BinaryOperator, CompoundStatement, ConditionClause, If, Stmt, StmtKind, SwitchStatement,
 };
 
-use super::Value;
 use super::body::{Exit, JumpLabel, Targets};
-use crate::context::Context;
+use super::{Lowerer, Value};
 use crate::types::Ty;
 
 /// Calls `visit` on a `case`, `default` or label, or on those of a block.
@@ -28,7 +27,7 @@ fn has_marker(statement: &Stmt) -> bool {
     found
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn statements(&mut self, statements: &'a [Stmt]) {
         let (mut last_marker, outer_variables) = (None, self.body.undestroyed.len());
         for (position, statement) in statements.iter().enumerate() {
@@ -51,12 +50,14 @@ impl<'a> Context<'a> {
 
     /// A statement in a scope of its own.
     pub fn substatement(&mut self, statement: &'a Stmt) {
-        self.within(self.scope, |this| this.statements(std::slice::from_ref(statement)));
+        self.within(self.cx.scope, |this| this.statements(std::slice::from_ref(statement)));
     }
 
     pub fn statement(&mut self, statement: &'a Stmt) {
-        self.recover_at_statement();
-        let site = self.site(statement.range);
+        if !self.body.is_scratch {
+            self.cx.recover_at_statement();
+        }
+        let site = self.cx.site(statement.range);
         self.at(site, |this| {
             if this.bounded(|this| this.statement_kind(statement)).is_none() {
                 this.too_complex();
@@ -72,11 +73,13 @@ impl<'a> Context<'a> {
                 declarations.iter().for_each(|declaration| self.declaration(declaration))
             }
             StmtKind::Block(block) => {
-                self.within(self.scope, |this| this.statements(&block.statements))
+                self.within(self.cx.scope, |this| this.statements(&block.statements))
             }
-            StmtKind::If(syntax) => self.within(self.scope, |this| this.if_statement(syntax)),
-            StmtKind::Switch(syntax) => self.within(self.scope, |this| this.switch(syntax)),
-            StmtKind::Loop(syntax) => self.within(self.scope, |this| this.loop_statement(syntax)),
+            StmtKind::If(syntax) => self.within(self.cx.scope, |this| this.if_statement(syntax)),
+            StmtKind::Switch(syntax) => self.within(self.cx.scope, |this| this.switch(syntax)),
+            StmtKind::Loop(syntax) => {
+                self.within(self.cx.scope, |this| this.loop_statement(syntax))
+            }
             StmtKind::Case(_) | StmtKind::Default => {
                 match self.body.cases.iter().rfind(|(range, _)| *range == statement.range) {
                     Some(&(_, block)) => self.body.enter(block),
@@ -145,7 +148,7 @@ impl<'a> Context<'a> {
 
     /// GNU's `({ ...; value; })`.
     pub fn statement_expression(&mut self, block: &'a CompoundStatement) -> Value {
-        self.within(self.scope, |this| match block.statements.split_last() {
+        self.within(self.cx.scope, |this| match block.statements.split_last() {
             Some((Stmt { kind: StmtKind::Expr(last), .. }, before)) => {
                 this.statements(before);
                 this.expression(last)
@@ -163,7 +166,7 @@ impl<'a> Context<'a> {
             ConditionClause::Variable(variable) => {
                 self.local_variable(variable);
                 let (entity, site) =
-                    (self.resolve_path(&variable.name), self.site(variable.declarator));
+                    (self.cx.resolve_path(&variable.name), self.cx.site(variable.declarator));
                 self.named(&variable.name, entity).at(site)
             }
         }
@@ -172,7 +175,7 @@ impl<'a> Context<'a> {
     /// Branches on a statement's condition, and goes on where it holds.
     pub fn test(&mut self, condition: &'a ConditionClause, kind: BranchKind) -> Targets {
         if let ConditionClause::Expr(expression) = condition {
-            let site = self.site(expression.range);
+            let site = self.cx.site(expression.range);
             let to = self.body.targets(kind, site);
             self.condition(expression, to);
             return to;
@@ -186,7 +189,7 @@ impl<'a> Context<'a> {
     fn if_statement(&mut self, syntax: &'a If) {
         syntax.init.iter().for_each(|init| self.statement(init));
         if let (true, ConditionClause::Expr(condition)) = (syntax.is_constexpr, &syntax.condition)
-            && let Some(holds) = self.constant_integer(condition)
+            && let Some(holds) = self.cx.constant_integer(condition)
         {
             let arm = if holds != 0 { Some(&syntax.then) } else { syntax.otherwise.as_ref() };
             return arm.into_iter().for_each(|arm| self.substatement(arm));
@@ -204,7 +207,7 @@ impl<'a> Context<'a> {
         syntax.init.iter().for_each(|init| self.statement(init));
         let value = self.condition_value(&syntax.condition);
         let value = self.as_builtin(value);
-        let value = self.converted(&value, self.types.promoted(value.ty));
+        let value = self.converted(&value, self.cx.types.promoted(value.ty));
         let mut markers = Vec::new();
         for statement in &syntax.body.statements {
             visit_markers(statement, &mut |marker| markers.push(marker));

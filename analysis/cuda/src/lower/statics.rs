@@ -1,12 +1,13 @@
-//! Variables with static storage, and named constants.
+//! The objects of a program, variables with static storage, and named constants.
 
 use std::rc::Rc;
 
-use gpulint_ir::{Function, Object, ObjectId, Operand, Space};
+use gpulint_ir::{Dimension, Function, Object, ObjectId, Operand, SiteId, Space};
 use gpulint_syntax::ast::{Expr, ExprKind, Initializer, Specifiers, TypeKind, Variable};
 
 use super::initializers::Initial;
-use super::{Body, Value, ValueKind};
+use super::value::MemoryPlace;
+use super::{Body, Lowerer, Value, ValueKind};
 use crate::constants::{ConstantImage, ImageId};
 use crate::context::{Context, NO_SITE, Side};
 use crate::names::{Entity, Scope};
@@ -58,15 +59,16 @@ impl<'a> Context<'a> {
             let initial = this.initial(variable.initializer.as_ref());
             let ty =
                 if is_complete { written } else { this.initialized_type(&variable.ty, &initial) };
-            let ty = this.types.qualified(this.types.without_reference(ty), is_constexpr, false);
+            let ty =
+                this.cx.types.qualified(this.cx.types.without_reference(ty), is_constexpr, false);
             let value = match initial.only() {
-                _ if !is_constant && !this.is_empty_class(ty) => return (ty, None),
+                _ if !is_constant && !this.cx.is_empty_class(ty) => return (ty, None),
                 Some(only) if only.ty.is(ty) => only.clone(),
                 // A constant of an unknown type still has its value.
-                Some(only) if this.types.is_unknown(ty) && only.ty.is_arithmetic() => {
+                Some(only) if this.cx.types.is_unknown(ty) && only.ty.is_arithmetic() => {
                     return (ty, this.evaluate(only.clone()));
                 }
-                _ if this.types.is_aggregate(ty) => this.construct(ty, initial),
+                _ if this.cx.types.is_aggregate(ty) => this.construct(ty, initial),
                 _ => {
                     Value::scalar(ty, this.initial_scalar(ty, &initial).unwrap_or(Operand::Unknown))
                 }
@@ -77,24 +79,6 @@ impl<'a> Context<'a> {
                     .map(|value| this.named_constant(variable, value.with_type(ty))),
             )
         })
-    }
-
-    /// Gives a constant aggregate an image of its own, under the variable's name.
-    fn named_constant(&mut self, variable: &Variable, value: Value) -> Value {
-        match value.kind {
-            ValueKind::Constant(id, offset) if id != ImageId::EMPTY => {
-                let (name, site) =
-                    (variable.name.last().name.as_str().into(), self.site(variable.declarator));
-                let image = ConstantImage {
-                    name,
-                    site,
-                    home: None,
-                    ..self.constants.images[id.index()].clone()
-                };
-                Value::new(value.ty, ValueKind::Constant(self.constants.add(image), offset))
-            }
-            _ => value.at(NO_SITE),
-        }
     }
 
     pub fn static_variable(&mut self, scope: Scope, variable: &'a Variable) -> Entity {
@@ -159,12 +143,91 @@ impl<'a> Context<'a> {
         let (name, site) = (object.name.clone(), object.site);
         let body = Body::new(self.next_body(), name, site, Vec::new());
         Some(self.build(body, scope, |this| {
-            let target = Value::memory(ty.unqualified(), this.object_place(id, ty));
+            let target = Value::memory(ty.unqualified(), this.cx.object_place(id, ty));
             let initial = this.initial(variable.initializer.as_ref());
             if let Initial::Default = initial {
                 this.fill_with_zero(&target);
             }
             this.initialize(&target, initial);
         }))
+    }
+
+    /// Describes an object of this type.
+    pub fn object_of(&mut self, name: &str, site: SiteId, space: Space, ty: Ty) -> Object {
+        let extent = self.extent(ty);
+        // The size of a thread's own struct prices no access, so an estimate will do.
+        let is_sized =
+            extent.is_exact || (space == Space::Local && self.types.element(ty).is_none());
+        let mut object =
+            Object::new(name.into(), site, space, is_sized.then_some(extent.size), extent.align);
+        object.element_size = self.extent(self.types.innermost(ty)).size;
+        object
+    }
+
+    pub fn add_object(&mut self, object: Object) -> ObjectId {
+        self.objects.push(Storage { object, initializer: None });
+        ObjectId::new(self.objects.len() - 1)
+    }
+
+    pub fn object_place(&mut self, object: ObjectId, ty: Ty) -> MemoryPlace {
+        let enclosing = self.extent(ty).align;
+        let Object { align, space, .. } = self.objects[object.index()].object;
+        MemoryPlace {
+            enclosing,
+            is_local: space == Space::Local,
+            ..MemoryPlace::new(Operand::Object(object), align)
+        }
+    }
+
+    /// A variable whose type is known but that the current body cannot reach.
+    pub fn unreachable_variable(&self, ty: Ty) -> Value {
+        Value::memory(self.types.without_reference(ty), MemoryPlace::local(Operand::Unknown, 1))
+    }
+
+    /// Describes the object of a declared variable.
+    pub fn variable_object(&mut self, variable: &'a Variable, space: Space, mut ty: Ty) -> Object {
+        let site = self.site(variable.declarator);
+        let mut object = self.object_of(&variable.name.last().name, site, space, ty);
+        object.align = object.align.max(self.stated_alignment(&variable.attributes));
+        object.align = object.align.max(self.alias_alignment(&variable.ty, ty).unwrap_or(1));
+        object.is_const = ty.is_const && space != Space::Local;
+        if let Some(class) =
+            self.types.class(ty).filter(|_| space == Space::Shared && object.size.is_some())
+        {
+            object.members = self.data_members(class);
+        }
+        let mut syntax = &variable.ty;
+        while let (Some((element, Length::Known(length))), Some(_)) =
+            (self.types.element(ty), object.size)
+        {
+            let mut site = NO_SITE;
+            if let TypeKind::Array(inner, bound) = &syntax.kind {
+                site = bound.as_ref().map_or(NO_SITE, |bound| self.site(bound.range));
+                syntax = inner;
+            }
+            object.dimensions.push(Dimension { length, site });
+            ty = element;
+        }
+        object
+    }
+}
+
+impl Lowerer<'_, '_> {
+    /// Gives a constant aggregate an image of its own, under the variable's name.
+    fn named_constant(&mut self, variable: &Variable, value: Value) -> Value {
+        match value.kind {
+            ValueKind::Constant(id, offset) if id != ImageId::EMPTY => {
+                let (name, site) =
+                    (variable.name.last().name.as_str().into(), self.cx.site(variable.declarator));
+                let image = ConstantImage {
+                    name,
+                    site,
+                    home: None,
+                    ..self.cx.constants.images[id.index()].clone()
+                };
+                Value::new(value.ty, ValueKind::Constant(self.cx.constants.add(image), offset))
+            }
+            _ => value.at(NO_SITE),
+        }
     }
 }

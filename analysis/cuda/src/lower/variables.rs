@@ -1,28 +1,29 @@
 //! Declarations inside functions.
 
-use gpulint_ir::{Dimension, Object, Op, Operand, Space, Type};
+use gpulint_ir::{Op, Operand, Space, Type};
 use gpulint_syntax::ast::{
     Binding, Declaration, DeclarationKind, Initializer, Specifiers, TypeKind, Variable,
 };
 use gpulint_syntax::{Symbol, name};
 
 use super::initializers::Initial;
-use super::{Value, ValueKind};
-use crate::context::{Context, NO_SITE, Side};
+use super::{Lowerer, Value, ValueKind};
+use crate::context::{NO_SITE, Side};
 use crate::functions::Overloads;
 use crate::names::{Entity, Found, NamespaceId, Owner, ScopeKind};
 use crate::templates::ResolvedArgument;
-use crate::types::{Length, Ty};
+use crate::types::Ty;
 
-impl<'a> Context<'a> {
+impl<'a> Lowerer<'_, 'a> {
     pub fn declaration(&mut self, declaration: &'a Declaration) {
-        let found = Found::new(self.scope, declaration);
+        let found = Found::new(self.cx.scope, declaration);
         if let Some(enumeration) = found.enumeration().filter(|enumeration| !enumeration.is_scoped)
         {
-            let id = self.declare_enum(enumeration);
+            let id = self.cx.declare_enum(enumeration);
             for (identifier, _) in &enumeration.enumerators {
-                let value = self.enumerator(id, identifier.name).unwrap_or_else(Value::unevaluated);
-                self.bind(identifier.name, Entity::Value(value));
+                let value =
+                    self.cx.enumerator(id, identifier.name).unwrap_or_else(Value::unevaluated);
+                self.cx.bind(identifier.name, Entity::Value(value));
             }
         }
         match found.kind {
@@ -32,8 +33,9 @@ impl<'a> Context<'a> {
                 self.bind_parts(binding, initial.single());
             }
             DeclarationKind::UsingNamespace(path) => {
-                if let Some(Entity::Namespace(namespace)) = self.resolve_path(path) {
-                    self.scope = self.scopes.push(self.scope, ScopeKind::UsingNamespace(namespace));
+                if let Some(Entity::Namespace(namespace)) = self.cx.resolve_path(path) {
+                    self.cx.scope =
+                        self.cx.scopes.push(self.cx.scope, ScopeKind::UsingNamespace(namespace));
                 }
             }
             DeclarationKind::Error => _ = self.syntax_error(),
@@ -41,8 +43,8 @@ impl<'a> Context<'a> {
             DeclarationKind::Function(_) => {}
             _ => {
                 let Some(name) = found.name() else { return };
-                if let Some(entity) = self.entity_of(Owner::Function, name, &[found]) {
-                    self.bind(name, entity);
+                if let Some(entity) = self.cx.entity_of(Owner::Function, name, &[found]) {
+                    self.cx.bind(name, entity);
                 }
             }
         }
@@ -52,7 +54,7 @@ impl<'a> Context<'a> {
     pub fn local_entity(&mut self, value: Value) -> Entity {
         match value.is_constant() {
             true => Entity::Value(value),
-            false if self.is_empty_class(value.ty) => {
+            false if self.cx.is_empty_class(value.ty) => {
                 Entity::Value(Value::empty(value.ty).declared_as(value.declared))
             }
             false => Entity::Local(value, self.body.id),
@@ -67,9 +69,9 @@ impl<'a> Context<'a> {
         let storage =
             Specifiers::STATIC | Specifiers::EXTERN | Specifiers::SHARED | Specifiers::CONSTANT;
         let fixed = match variable.specifiers {
-            specifiers if specifiers.has(storage) => Some(self.static_value(variable)),
+            specifiers if specifiers.has(storage) => Some(self.cx.static_value(variable)),
             specifiers if specifiers.has(Specifiers::CONSTEXPR) => {
-                self.constant_variable(variable).1
+                self.cx.constant_variable(variable).1
             }
             _ => None,
         };
@@ -77,7 +79,7 @@ impl<'a> Context<'a> {
             self.require_known_type(value.ty, variable);
             // A static that nothing reads may be there for its initialiser, which naming it links.
             if let ValueKind::Memory(place) = value.kind
-                && self.side == Side::Host
+                && self.cx.side == Side::Host
                 && variable.initializer.is_some()
             {
                 self.body.define(Type::Pointer, |to| Op::Move { to, from: place.base });
@@ -99,7 +101,7 @@ impl<'a> Context<'a> {
             ty = inner;
         }
         let is_indirect = matches!(variable.ty.kind, TypeKind::Pointer(_) | TypeKind::Reference(_));
-        is_indirect && !self.reads_as_type(ty)
+        is_indirect && !self.cx.reads_as_type(ty)
     }
 
     /// Declares a variable as if it were neither static nor constant.
@@ -109,9 +111,12 @@ impl<'a> Context<'a> {
             matches!(variable.ty.kind, TypeKind::Reference(_) | TypeKind::RvalueReference(_));
         // A pointer's initialiser may name it, as in `sizeof(*p)`.
         if let (TypeKind::Pointer(_), Some(_)) = (&variable.ty.kind, &variable.initializer) {
-            let ty = self.resolve_type(&variable.ty);
-            if !self.types.is_dependent(ty) {
-                self.bind(variable.name.last().name, Entity::Value(self.unreachable_variable(ty)));
+            let ty = self.cx.resolve_type(&variable.ty);
+            if !self.cx.types.is_dependent(ty) {
+                self.cx.bind(
+                    variable.name.last().name,
+                    Entity::Value(self.cx.unreachable_variable(ty)),
+                );
             }
         }
         let initial = match &variable.initializer {
@@ -127,12 +132,12 @@ impl<'a> Context<'a> {
     /// Says so on the device, if a variable's size is not known and no other code will say it.
     fn require_known_type(&mut self, ty: Ty, variable: &Variable) {
         let is_shared = variable.specifiers.has(Specifiers::SHARED);
-        if self.side == Side::Device
+        if self.cx.side == Side::Device
             && variable.initializer.is_none()
             && !variable.specifiers.has(Specifiers::EXTERN)
-            && (self.types.is_unknown(ty) || (is_shared && self.size_of(ty).is_none()))
+            && (self.cx.types.is_unknown(ty) || (is_shared && self.cx.size_of(ty).is_none()))
         {
-            let site = self.site(variable.declarator);
+            let site = self.cx.site(variable.declarator);
             self.at(site, |this| this.unknown_type_used(ty, &[]));
         }
     }
@@ -141,21 +146,23 @@ impl<'a> Context<'a> {
     pub fn define_variable(&mut self, variable: &'a Variable, initial: Initial, mark: usize) {
         let name = variable.name.last().name;
         let ty = self.initialized_type(&variable.ty, &initial);
-        let ty = self.types.qualified(ty, variable.specifiers.has(Specifiers::CONSTEXPR), false);
+        let ty = self.cx.types.qualified(ty, variable.specifiers.has(Specifiers::CONSTEXPR), false);
         self.require_known_type(ty, variable);
-        let site = self.site(variable.declarator);
-        let value = self.at(site, |this| match this.types.referent(ty) {
+        let site = self.cx.site(variable.declarator);
+        let value = self.at(site, |this| match this.cx.types.referent(ty) {
             Some(target) => {
                 let referred = this.referred(&initial.single(), target);
                 this.pinned(referred, mark)
             }
-            None if this.types.is_aggregate(ty) => this.aggregate_variable(variable, ty, initial),
+            None if this.cx.types.is_aggregate(ty) => {
+                this.aggregate_variable(variable, ty, initial)
+            }
             None => {
                 let operand = this.initial_scalar(ty, &initial);
                 this.scalar_variable(name, ty, operand, mark)
             }
         });
-        if self.types.is_aggregate(ty) {
+        if self.cx.types.is_aggregate(ty) {
             self.destroy_later(&value);
         }
         self.at(site, |this| this.check_class_assertions(ty));
@@ -167,11 +174,11 @@ impl<'a> Context<'a> {
     fn bind_variable(&mut self, name: Symbol, entity: Entity) {
         let anonymous = name.is_empty().then(|| self.variable(&entity)).flatten();
         let Some((class, whole)) =
-            anonymous.and_then(|whole| Some((self.types.class(whole.ty)?, whole)))
+            anonymous.and_then(|whole| Some((self.cx.types.class(whole.ty)?, whole)))
         else {
-            return self.bind(name, entity);
+            return self.cx.bind(name, entity);
         };
-        for field in &self.layout(class).fields {
+        for field in &self.cx.layout(class).fields {
             let part = self.field_storage(&whole, field);
             let part = match entity {
                 Entity::Local(_, body) => Entity::Local(part, body),
@@ -188,13 +195,13 @@ impl<'a> Context<'a> {
         operand: Option<Operand>,
         mark: usize,
     ) -> Value {
-        let ir = self.types.ir(ty);
+        let ir = self.cx.types.ir(ty);
         let register = match operand.map(|operand| Value::scalar(ty, operand)) {
             Some(constant) if ty.is_const && constant.is_constant() => return constant,
             Some(value) => self.body.own_register(value.operand(), ir, mark),
             None => self.body.builder.register(ir),
         };
-        if !self.in_prelude() {
+        if !self.cx.in_prelude() {
             self.body.name_register(register, &name);
         }
         Value::new(ty, ValueKind::Variable(register))
@@ -204,7 +211,7 @@ impl<'a> Context<'a> {
     fn pinned(&mut self, mut value: Value, mark: usize) -> Value {
         let (operand, ty) = match &mut value.kind {
             ValueKind::Memory(place) => (&mut place.base, Type::Pointer),
-            ValueKind::Scalar(operand) => (operand, self.types.ir(value.ty)),
+            ValueKind::Scalar(operand) => (operand, self.cx.types.ir(value.ty)),
             _ => return value,
         };
         if let Operand::Register(_) = operand {
@@ -218,53 +225,26 @@ impl<'a> Context<'a> {
         if let Some(constant) = source.filter(|source| ty.is_const && source.is_constant()) {
             return constant.clone().with_type(ty);
         }
-        if self.is_empty_class(ty) {
+        if self.cx.is_empty_class(ty) {
             return self.construct(ty, initial).with_type(ty);
         }
-        let object = self.variable_object(variable, Space::Local, ty);
+        let object = self.cx.variable_object(variable, Space::Local, ty);
         if let Some(id) = source.and_then(|source| self.as_temporary(source))
-            && self.objects[id.index()].object.size == object.size
+            && self.cx.objects[id.index()].object.size == object.size
         {
-            self.objects[id.index()].object = object;
-            return Value::memory(ty, self.object_place(id, ty));
+            self.cx.objects[id.index()].object = object;
+            return Value::memory(ty, self.cx.object_place(id, ty));
         }
-        let id = self.add_object(object);
-        let value = Value::memory(ty, self.object_place(id, ty));
+        let id = self.add_own_object(object);
+        let value = Value::memory(ty, self.cx.object_place(id, ty));
         self.initialize(&value, initial);
         value
-    }
-
-    /// Describes the object of a declared variable.
-    pub fn variable_object(&mut self, variable: &'a Variable, space: Space, mut ty: Ty) -> Object {
-        let site = self.site(variable.declarator);
-        let mut object = self.object_of(&variable.name.last().name, site, space, ty);
-        object.align = object.align.max(self.stated_alignment(&variable.attributes));
-        object.align = object.align.max(self.alias_alignment(&variable.ty, ty).unwrap_or(1));
-        object.is_const = ty.is_const && space != Space::Local;
-        if let Some(class) =
-            self.types.class(ty).filter(|_| space == Space::Shared && object.size.is_some())
-        {
-            object.members = self.data_members(class);
-        }
-        let mut syntax = &variable.ty;
-        while let (Some((element, Length::Known(length))), Some(_)) =
-            (self.types.element(ty), object.size)
-        {
-            let mut site = NO_SITE;
-            if let TypeKind::Array(inner, bound) = &syntax.kind {
-                site = bound.as_ref().map_or(NO_SITE, |bound| self.site(bound.range));
-                syntax = inner;
-            }
-            object.dimensions.push(Dimension { length, site });
-            ty = element;
-        }
-        object
     }
 
     /// `auto [a, b] = value`.
     pub fn bind_parts(&mut self, binding: &'a Binding, value: Value) {
         let is_copy =
-            matches!(binding.ty.kind, TypeKind::Auto) && self.types.is_aggregate(value.ty);
+            matches!(binding.ty.kind, TypeKind::Auto) && self.cx.types.is_aggregate(value.ty);
         let whole = if is_copy { self.converted(&value, value.ty) } else { value };
         let whole = self.pinned(whole, self.body.register_mark());
         let mut parts = Vec::new();
@@ -280,33 +260,35 @@ impl<'a> Context<'a> {
         let mut parts = (parts.len() == binding.names.len()).then(|| parts.into_iter());
         for identifier in &binding.names {
             let part = parts.as_mut().and_then(Iterator::next).unwrap_or_else(|| {
-                let site = self.site(identifier.range);
+                let site = self.cx.site(identifier.range);
                 self.at(site, |this| this.unknown_part(&whole))
             });
             let entity = self.local_entity(part);
-            self.bind(identifier.name, entity);
+            self.cx.bind(identifier.name, entity);
         }
     }
 
     /// Whether it is a class of the user's for which `std::tuple_size` is defined.
     fn is_tuple_like(&mut self, ty: Ty) -> bool {
         let mut size = || {
-            self.types.class(ty).filter(|&class| !self.is_prelude_class(class))?;
+            self.cx.types.class(ty).filter(|&class| !self.cx.is_prelude_class(class))?;
             let Entity::Namespace(standard) =
-                self.lookup_in_namespace(NamespaceId::GLOBAL, name!("std"))?
+                self.cx.lookup_in_namespace(NamespaceId::GLOBAL, name!("std"))?
             else {
                 return None;
             };
-            let Entity::Template(size) = self.lookup_in_namespace(standard, name!("tuple_size"))?
+            let Entity::Template(size) =
+                self.cx.lookup_in_namespace(standard, name!("tuple_size"))?
             else {
                 return None;
             };
-            let Entity::Type(size) =
-                self.instantiate_template(size, vec![ResolvedArgument::Type(ty.unqualified())])?
+            let Entity::Type(size) = self
+                .cx
+                .instantiate_template(size, vec![ResolvedArgument::Type(ty.unqualified())])?
             else {
                 return None;
             };
-            self.class_definition(self.types.class(size)?)
+            self.cx.class_definition(self.cx.types.class(size)?)
         };
         size().is_some()
     }
@@ -314,7 +296,8 @@ impl<'a> Context<'a> {
     /// `whole.get<index>()`, or else `get<index>(whole)`.
     fn tuple_element(&mut self, whole: &Value, index: usize) -> Value {
         let explicit = Some([ResolvedArgument::integer(index as i64)].into());
-        let member = self.types.class(whole.ty).and_then(|class| self.member(class, name!("get")));
+        let member =
+            self.cx.types.class(whole.ty).and_then(|class| self.cx.member(class, name!("get")));
         if let Some(Entity::Functions(candidates)) = member {
             return self.call_overloads(
                 &Overloads { candidates, explicit },
@@ -323,7 +306,7 @@ impl<'a> Context<'a> {
             );
         }
         let mut free = Vec::new();
-        self.add_associated(whole.ty, name!("get"), &mut free);
+        self.cx.add_associated(whole.ty, name!("get"), &mut free);
         self.call_overloads(
             &Overloads { candidates: free.into(), explicit },
             None,
@@ -334,20 +317,23 @@ impl<'a> Context<'a> {
     /// The elements of an array, or the members of a class. The prelude's arrays and tuples keep
     /// theirs in a last member.
     fn push_parts(&mut self, whole: &Value, wanted: usize, parts: &mut Vec<Value>) {
-        if let Some((element, _)) = self.types.element(whole.ty) {
-            let size = self.extent(element).size;
+        if let Some((element, _)) = self.cx.types.element(whole.ty) {
+            let size = self.cx.extent(element).size;
             return parts
                 .extend((0..wanted as u64).map(|index| self.part(whole, element, index * size)));
         }
-        let Some(class) = self.types.class(whole.ty) else { return };
-        let (layout, name) = (self.layout(class), self.classes[class].name);
+        let Some(class) = self.cx.types.class(whole.ty) else { return };
+        let (layout, name) = (self.cx.layout(class), self.cx.classes[class].name);
         for (position, field) in layout.fields.iter().enumerate() {
             let part = self.field_value(whole, field);
-            let is_tail = self.is_prelude_class(class) && position + 1 == layout.fields.len();
-            let is_tuple =
-                self.types.class(part.ty).is_some_and(|inner| self.classes[inner].name == name);
+            let is_tail = self.cx.is_prelude_class(class) && position + 1 == layout.fields.len();
+            let is_tuple = self
+                .cx
+                .types
+                .class(part.ty)
+                .is_some_and(|inner| self.cx.classes[inner].name == name);
             if field.name.is_none()
-                || (is_tail && (is_tuple || self.types.element(part.ty).is_some()))
+                || (is_tail && (is_tuple || self.cx.types.element(part.ty).is_some()))
             {
                 self.push_parts(&part, wanted.saturating_sub(position), parts);
             } else {

@@ -9,7 +9,7 @@ use super::TemplateId;
 use crate::constants::ImageId;
 use crate::context::Context;
 use crate::functions::Overloads;
-use crate::lower::{Value, ValueKind, integer_literal};
+use crate::lower::{ValueKind, integer_literal};
 use crate::names::Entity;
 use crate::types::{Kind, Ty, Types};
 
@@ -205,7 +205,7 @@ impl<'a> Context<'a> {
         }
         self.scratch(|this| {
             let value = this.expression(expression);
-            let value = this.single_function(value);
+            let value = this.cx.single_function(value);
             if let ValueKind::Functions(overloads) = value.kind {
                 return ResolvedArgument::Overloads(overloads);
             }
@@ -230,20 +230,5 @@ impl<'a> Context<'a> {
             _ => return *argument == ResolvedArgument::Unknown,
         };
         self.bounded(|this| parts.iter().any(|part| this.holds_unknown(part))).unwrap_or(true)
-    }
-
-    pub(super) fn constant_argument(&mut self, value: Value) -> ResolvedArgument {
-        let value = if self.types.class(value.ty).is_some() { value } else { self.loaded(&value) };
-        match self.evaluate(value).map(|value| (value.ty, value.kind)) {
-            Some((ty, ValueKind::Scalar(operand))) => ResolvedArgument::Value(ty, operand),
-            Some((ty, ValueKind::Constant(image, offset))) if let Some(size) = self.size_of(ty) => {
-                let ty = ty.unqualified();
-                ResolvedArgument::Object(
-                    ty,
-                    self.constants.canonical(ty, image, offset..offset + size),
-                )
-            }
-            _ => ResolvedArgument::Unknown,
-        }
     }
 }

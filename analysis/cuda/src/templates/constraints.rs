@@ -5,11 +5,12 @@
 
 use gpulint_syntax::ast::{
     self, Attribute, AttributeKind, BinaryOperator, DeclarationKind, Expr, ExprKind, Path,
-    RequiresExpr, RequiresItem, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
+    RequiresExpr, Specifiers, TemplateParameter, TemplateParameterKind, TypeKind,
 };
 
 use super::{ResolvedArgument, TemplateId};
 use crate::context::Context;
+use crate::lower::Lowerer;
 use crate::names::{Entity, Scope};
 
 /// The constraints of one declaration, in the scope where their names are looked up.
@@ -86,16 +87,16 @@ impl<'a> Context<'a> {
 
     pub fn meets_requirements(&mut self, requires: &'a RequiresExpr) -> Option<bool> {
         self.scratch(|this| {
-            let bind_all = |this: &mut Self| {
+            let bind_all = |this: &mut Lowerer<'_, 'a>| {
                 for parameter in &requires.parameters {
                     let mut types = Vec::new();
                     match parameter.is_pack {
-                        true => this.push_parameter_types(parameter, &mut types),
-                        false => this.push_type_argument(&parameter.ty, &mut types),
+                        true => this.cx.push_parameter_types(parameter, &mut types),
+                        false => this.cx.push_type_argument(&parameter.ty, &mut types),
                     }
                     let types: Vec<_> =
                         types.iter().filter_map(ResolvedArgument::as_type).collect();
-                    this.bind_unevaluated(parameter, &types);
+                    this.cx.bind_unevaluated(parameter, &types);
                 }
             };
             if !this.sfinae(bind_all).1 {
@@ -106,21 +107,6 @@ impl<'a> Context<'a> {
                 if is_well_formed { holds } else { Some(false) }
             }))
         })
-    }
-
-    fn meets_requirement(&mut self, requirement: &'a RequiresItem) -> Option<bool> {
-        let (ty, concept) = match requirement {
-            RequiresItem::Nested(constraint) => return self.satisfies(constraint),
-            RequiresItem::Type(ty) => (self.resolve_type(ty), &None),
-            RequiresItem::Expression(expression, concept) => {
-                let value = self.expression(expression);
-                (self.expression_type(&value), concept)
-            }
-        };
-        if self.types.is_unknown(self.types.without_reference(ty)) {
-            return None;
-        }
-        concept.as_ref().map_or(Some(true), |it| self.meets_concept(it, ResolvedArgument::Type(ty)))
     }
 
     /// The concept of a type parameter such as `Small T`, which is parsed as a value parameter.

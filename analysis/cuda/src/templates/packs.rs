@@ -5,6 +5,7 @@ use gpulint_syntax::Symbol;
 
 use super::ResolvedArgument;
 use crate::context::Context;
+use crate::lower::Lowerer;
 use crate::names::Entity;
 
 #[derive(Clone, Copy, Default)]
@@ -16,7 +17,7 @@ pub struct PackExpansion {
     is_open: bool,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     pub fn current_element(&mut self, elements: &[Entity]) -> Option<Entity> {
         let expansion = self.expansion.as_mut()?;
         expansion.length = Some(elements.len());
@@ -29,17 +30,6 @@ impl Context<'_> {
         }
     }
 
-    /// One for each element of the packs in a pattern, and one in all if it names no known pack.
-    pub fn expansions<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Vec<PackExpansion> {
-        let length = self.for_element(PackExpansion::default(), |this| {
-            // Only reading the pattern shows its packs, and they may be empty.
-            this.sfinae(|this| this.scratch(read));
-            this.expansion?.length
-        });
-        let positions = 0..length.unwrap_or(1);
-        positions.map(|position| PackExpansion { position, ..PackExpansion::default() }).collect()
-    }
-
     pub fn for_element<T>(
         &mut self,
         element: PackExpansion,
@@ -49,12 +39,6 @@ impl Context<'_> {
         let result = read(self);
         self.expansion = outer;
         result
-    }
-
-    /// Reads a pattern for each of its [`Self::expansions`].
-    pub fn expand<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        let elements = self.expansions(&mut read).into_iter();
-        elements.map(|element| self.for_element(element, &mut read)).collect()
     }
 
     /// Expands a pattern into a list of arguments. One that holds placeholders stays an expansion.
@@ -87,5 +71,19 @@ impl Context<'_> {
             Entity::Pack(elements) => Some(elements.len()),
             _ => None,
         }
+    }
+
+    /// One for each element of the packs in a pattern, and one in all if it names no known pack.
+    pub fn expansions<T>(
+        &mut self,
+        read: impl FnOnce(&mut Lowerer<'_, 'a>) -> T,
+    ) -> Vec<PackExpansion> {
+        let length = self.for_element(PackExpansion::default(), |this| {
+            // Only reading the pattern shows its packs, and they may be empty.
+            this.sfinae(|this| this.scratch(read));
+            this.expansion?.length
+        });
+        let positions = 0..length.unwrap_or(1);
+        positions.map(|position| PackExpansion { position, ..PackExpansion::default() }).collect()
     }
 }

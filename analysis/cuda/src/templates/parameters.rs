@@ -107,10 +107,10 @@ impl<'a> Context<'a> {
             return Some(ResolvedArgument::Value(converted.ty, converted.operand()));
         }
         Some(self.scratch(|this| {
-            if this.types.is_unknown(ty) {
+            if this.cx.types.is_unknown(ty) {
                 return this.constant_argument(value);
             }
-            let ty = this.types.decayed(ty);
+            let ty = this.cx.types.decayed(ty);
             let operand = this.convert(&value, ty);
             this.constant_argument(Value::scalar(ty, operand))
         }))

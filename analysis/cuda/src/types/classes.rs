@@ -232,4 +232,23 @@ impl<'a> Context<'a> {
     pub fn is_prelude_class(&self, id: ClassId) -> bool {
         self.index.is_prelude(self.scopes.item(self.classes[id].outer))
     }
+
+    /// The `T` of `std::initializer_list<T>`, also in a pattern.
+    pub fn list_element(&self, ty: Ty) -> Option<Ty> {
+        let (template, arguments) = match self.types.kind(self.types.without_reference(ty)) {
+            Kind::Class(class) => self.classes[class].template.clone()?,
+            Kind::Specialization(head, arguments) if let ResolvedArgument::Template(id) = *head => {
+                (id, arguments)
+            }
+            _ => return None,
+        };
+        arguments
+            .first()?
+            .as_type()
+            .filter(|_| self.templates[template].name == name!("initializer_list"))
+    }
+
+    pub fn closure_of(&self, ty: Ty) -> Option<Rc<Closure>> {
+        self.classes[self.types.class(ty)?].closure.clone()
+    }
 }

@@ -185,7 +185,7 @@ impl<'a> Context<'a> {
     fn declared_type(&mut self, expression: &'a Expr) -> Ty {
         let value = self.scratch(|this| {
             let value = this.expression(expression);
-            this.single_function(value)
+            this.cx.single_function(value)
         });
         self.declared_type_of(expression, &value)
     }
