@@ -49,6 +49,7 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
     {
         return;
     }
+    let about = if longest.trips == Some(trips) { "" } else { "about " };
     let (words, name) = (kernel.words(), &kernel.kernel().name);
     // A launch that the host chooses by the size of the GPU may be meant for another.
     for site in
@@ -65,7 +66,10 @@ fn check(kernel: &KernelContext<'_>, findings: &mut Findings<'_>) {
         findings
             .at_span(span, message)
             .label("most of the GPU idles")
-            .related(kernel.code.span(&longest.place), format!("each thread loops {trips} times"))
+            .related(
+                kernel.code.span(&longest.place),
+                format!("each thread loops {about}{trips} times"),
+            )
             .help(format!("share the loop's trips among more {}s", words.block))
             .cost(trips as f64)
             .weigh(

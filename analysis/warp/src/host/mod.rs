@@ -273,6 +273,9 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
         // Where the block is a choice too, there are too many ways to combine the two.
         let least = (dynamic_shared.is_none() && has_exact_block)
             .then(|| choices.least(&launch.shared_bytes));
+        // The flag that chooses an instance with no wait may well leave out the attribute too.
+        let flag = choices.number(&launch.is_dependent);
+        let is_dependent = flag.map_or(launch.kernel.origin.is_exact(), |flag| flag != 0);
         Some(LaunchFacts {
             kernel,
             shared_opt_in: host.opt_in(kernel, FunctionAttribute::MaxDynamicShared),
@@ -283,6 +286,7 @@ fn launches(host: &HostTrace, index: usize, launch: &LaunchEvent) -> (Vec<Launch
             cluster,
             dynamic_shared,
             least_dynamic_shared: least.flatten().map(|bytes| bytes as u32),
+            dependent: common.dependent.clone().filter(|_| is_dependent),
             sizing: sizing::describe(host, launch, kernel, choices),
             arguments: launch
                 .arguments
