@@ -155,3 +155,19 @@ fn a_loop_of_symbolic_links() {
     }
     assert_eq!(check_within_caps(project)["diagnostics"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_persistent_kernel_with_heavy_tiles_is_followed_to_its_last_tile() {
+    let tile = "sum = sum * x + sum / x;\n".repeat(3000);
+    let source = format!(
+        "__device__ bool has_tile(int trip) {{ return trip * gridDim.x + blockIdx.x < 600; }}
+        __global__ void k(float* out, float x) {{
+            float sum = out[threadIdx.x];
+            for (int trip = 0; has_tile(trip); ++trip) {{ {tile} }}
+            out[threadIdx.x] = sum;
+        }}
+        void run(float* out, float x) {{ k<<<132, 32>>>(out, x); }}"
+    );
+    let kernels = Project::new().with_file("k.cu", source).report("k.cu");
+    assert!(kernels[0]["incomplete"].is_null(), "{}", kernels[0]["incomplete"]);
+}

@@ -57,6 +57,9 @@ const fn after(trips: u64, steps: usize) -> Enough {
 
 /// For any loop, on either side.
 const OVER_BUDGET: Enough = after(TRIPS_FOR_A_STEP, 40_000);
+/// In its place for a device loop that the launch decides but that cannot be skipped, as a persistent
+/// kernel's over its tiles. Its later trips are lost, so it may take most of a run.
+const OVER_BUDGET_UNCOUNTED: Enough = after(TRIPS_FOR_A_STEP, FULL_RUN_STEPS * 2 / 3);
 /// On the device, for a loop whose remaining trips are known. The more a trip costs, the fewer run.
 const COUNTED: [Enough; 4] = [
     after(4 * MERGED_TRIPS, 0),
@@ -142,8 +145,9 @@ impl Progress {
         limits.iter().any(|limit| self.trips >= limit.trips && self.steps > limit.steps)
     }
 
-    pub fn is_over_budget(&self) -> bool {
-        self.has_reached(&[OVER_BUDGET])
+    pub fn is_over_budget(&self, is_on_device: bool) -> bool {
+        let would_lose_trips = is_on_device && self.remaining.is_none() && self.exits.is_exact();
+        self.has_reached(&[if would_lose_trips { OVER_BUDGET_UNCOUNTED } else { OVER_BUDGET }])
     }
 
     fn is_short(&self, left: u64) -> bool {

@@ -50,7 +50,7 @@ impl<'a, S: Side> Machine<'a, S> {
             has_constant_bounds,
         };
         self.precision() == Precision::Minimal
-            || progress.is_over_budget()
+            || progress.is_over_budget(S::MEASURES)
             || if self.counts {
                 progress.is_enough_to_count()
             } else {
