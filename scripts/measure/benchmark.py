@@ -229,7 +229,9 @@ def header(bench: Bench) -> None:
     for name, seconds in header_seconds(bench, bench.gpulint).items():
         bench.results.figure(name, seconds, "s")
         if earlier:
-            bench.results.at_least(f"{name}: faster than --earlier", earlier[name] / seconds, "x", 4)
+            bench.results.at_least(
+                f"{name}: faster than --earlier", earlier[name] / seconds, "x", 4
+            )
 
 
 def workspace(bench: Bench) -> None:
