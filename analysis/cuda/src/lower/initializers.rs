@@ -189,16 +189,18 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ => false,
         };
-        let best = (!is_opaque)
-            .then(|| self.cx.best_overload(&constructors, Arguments::new(None, &values)));
+        let best = match is_opaque {
+            true => None,
+            false => self.cx.best_overload(&constructors, Arguments::new(None, &values)),
+        };
         // `T x({a, b})` passes the list to the implicit move constructor, if no other takes it.
         if let (Initial::Direct(_), [list]) = (initial, values.as_slice())
             && list.is_list()
-            && !best.flatten().is_some_and(|constructor| self.takes_first(constructor, list))
+            && !best.is_some_and(|constructor| self.takes_first(constructor, list))
         {
             return self.initialize(target, Initial::Copy(list.clone()));
         }
-        if let Some(constructor) = best.flatten() {
+        if let Some(constructor) = best {
             let elements = values.iter_mut().zip(initial.elements().unwrap_or_default());
             for ((value, element), &ty) in elements.zip(&*self.cx.functions[constructor].parameters)
             {

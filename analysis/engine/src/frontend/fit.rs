@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use gpulint_hardware::{CudaArch, Target, Variant};
 use gpulint_ir::{Availability, Lowered, Name, Note, Op, Program, Span, Support};
 use gpulint_syntax::{BranchId, Conditionals, InactiveCode};
-use rustc_hash::FxHashSet;
 
 use super::effects;
 
@@ -97,10 +96,10 @@ impl Fit {
         fit
     }
 
-    /// How many of the failing functions are sure to fail also in a unit that enters these branches.
-    pub fn still_failing(&self, entered: &FxHashSet<BranchId>) -> usize {
+    /// How many of the failing functions are sure to fail also in a unit whose active branches are these.
+    pub fn still_failing(&self, is_active: impl Fn(BranchId) -> bool) -> usize {
         let stays = |branches: &&Vec<BranchId>| {
-            !branches.is_empty() && !branches.iter().any(|branch| entered.contains(branch))
+            !branches.is_empty() && !branches.iter().any(|&branch| is_active(branch))
         };
         self.disabled.iter().filter(stays).count()
     }

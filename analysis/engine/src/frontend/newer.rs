@@ -132,7 +132,7 @@ impl LoweredUnit {
                 search.fit.candidates.contains(&arch)
                     && (search.is_older_than(oldest)
                         || search.has_other_path(&conditionals, arch)
-                        || search.may_suit_best(arch, &mut branches))
+                        || search.may_suit_best(&conditionals, arch, &mut branches))
             });
             if open.is_empty() {
                 continue;
@@ -218,13 +218,21 @@ impl Search {
         self.fit.candidates.range((Bound::Excluded(arch), Bound::Unbounded)).next().copied()
     }
 
-    fn may_suit_best(&self, arch: CudaArch, branches: &mut EnteredBranches<'_>) -> bool {
+    fn may_suit_best(
+        &self,
+        conditionals: &Conditionals<'_>,
+        arch: CudaArch,
+        branches: &mut EnteredBranches<'_>,
+    ) -> bool {
         let Fit { misfit, candidates, .. } = &self.fit;
         if misfit.is_stub || misfit.is_unsupported || misfit.failing_functions == 0 {
             return *misfit != Misfit::default();
         }
-        let mut failing = |arch| self.fit.still_failing(branches.on(arch));
-        let own = failing(arch);
+        let own = self.fit.still_failing(|branch| conditionals.is_active(branch));
+        let mut failing = |other| {
+            let entered = branches.on(other);
+            self.fit.still_failing(|branch| entered.contains(&branch))
+        };
         let mut later = candidates.iter().filter(|&&other| other > arch);
         own < misfit.failing_functions && (own == 0 || later.all(|&other| failing(other) >= own))
     }
